@@ -1,0 +1,38 @@
+import type { JsonObject } from "../game/json.js";
+import type { BotSource, DataFile } from "../hosts/source.js";
+import type { Terms } from "../match/terms.js";
+
+/** A named bot with its parameters. */
+export interface Entry {
+  readonly name: string;
+  readonly source: BotSource;
+  readonly params: JsonObject;
+  readonly files: readonly DataFile[];
+  /** Where the config lists it, to begin a message with: `experiment.yaml:12:5`, or `bots[2]` in an object. */
+  readonly place: string;
+}
+
+/** What a bot may use before it is stopped. None of it is part of an experiment's identity. */
+export interface Allowances {
+  /** For one decision. */
+  readonly timeoutMs: number;
+  readonly loadTimeoutMs: number;
+  /** For each worker, with all of its bots. */
+  readonly memoryBytes: number;
+}
+
+/** A config that has been read and checked, with every default filled in. Plain JSON. */
+export interface Experiment {
+  readonly name: string;
+  /** The absolute folder that the config's paths are relative to, and in which commands run. */
+  readonly root: string;
+  readonly terms: Terms;
+  /** False if the seed was drawn at random, because neither the config nor an override gave one. */
+  readonly seedGiven: boolean;
+  /** Hands at each table, as asked for and not yet rounded up to whole deals. In a freezeout, tournaments. */
+  readonly length: number;
+  /** The size of a seeded sample of the tables, or `null` for all of them. */
+  readonly sample: number | null;
+  readonly allowances: Allowances;
+  readonly entries: readonly Entry[];
+}

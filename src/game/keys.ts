@@ -1,0 +1,32 @@
+import { sha256 } from "@noble/hashes/sha2.js";
+import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
+import seedrandom from "seedrandom";
+import type { Key } from "./stream.js";
+
+/** The keys that a run's play needs. They come from the seed one way, so that none tells anything of another. */
+export interface Keys {
+  /** The cards and the seating of each deal. */
+  readonly cards: Key;
+  /** A player's `random()` during a hand. */
+  readonly players: Key;
+  /** A player's `random()` in its factory. */
+  readonly factories: Key;
+  /** The draw among a bot's weights, which no bot sees. */
+  readonly weights: Key;
+}
+
+/** The key of a seed for one purpose. */
+export function keyOf(seed: string, purpose: string): Key {
+  // Hashed first, because seedrandom's own mixing takes "1", "11" and "111" for one seed.
+  const random = seedrandom(bytesToHex(sha256(utf8ToBytes(`razz/1/${purpose}/${seed}`))));
+  return [random.int32(), random.int32(), random.int32(), random.int32()];
+}
+
+export function keysOf(seed: string): Keys {
+  return {
+    cards: keyOf(seed, "cards"),
+    players: keyOf(seed, "players"),
+    factories: keyOf(seed, "factories"),
+    weights: keyOf(seed, "weights"),
+  };
+}

@@ -1,0 +1,27 @@
+// A set of seats is a bit mask: seat 0 is the lowest bit.
+
+export const MIN_SEATS = 2;
+export const MAX_SEATS = 8;
+
+/** The lowest seat of a set that is not empty. */
+export function lowestSeat(seats: number): number {
+  return 31 - Math.clz32(seats & -seats);
+}
+
+/** The first seat of a set that is not empty, going up from `from` (0 to 8) and wrapping. */
+export function nextSeat(seats: number, from: number): number {
+  // The set is doubled, so that wrapping takes no branch.
+  return (from + lowestSeat((seats | (seats << 8)) >> from)) & 7;
+}
+
+/** Whether a set holds fewer than two seats. */
+export function atMostOne(seats: number): boolean {
+  return (seats & (seats - 1)) === 0;
+}
+
+/** The seats of a set, lowest first. */
+export function listSeats(seats: number): number[] {
+  const list: number[] = [];
+  for (let rest = seats; rest !== 0; rest &= rest - 1) list.push(lowestSeat(rest));
+  return list;
+}

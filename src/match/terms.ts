@@ -1,0 +1,32 @@
+import type { Rules } from "../game/rules.js";
+
+/** The stakes of a freezeout for a number of hands. The last level lasts until the tournament ends. */
+export interface Level {
+  readonly hands: number;
+  readonly rules: Rules;
+}
+
+/** Everything but the bots and the tables that decides how matches are played and scored. Plain JSON. */
+export interface Terms {
+  readonly seed: string;
+  readonly format: "table" | "round-robin" | "gauntlet" | "freezeout";
+  /** The size of every table. */
+  readonly seats: number;
+  readonly duplicate: boolean;
+  readonly dealsPerMatch: number;
+  readonly estimator: "adjusted" | "plain";
+  readonly onFault: "stop" | "fold";
+  /** In a freezeout, `stack` is what each seat begins the tournament with, and is never "deep". */
+  readonly rules: Rules;
+  /** Freezeout only, and otherwise empty. */
+  readonly levels: readonly Level[];
+  /** Freezeout only, and otherwise empty: the share of the prizes for each place, first place first. They add up to 1. */
+  readonly payouts: readonly number[];
+  /** Card numbers that every deal starts from, by seat and in the order dealt; `null` is drawn as usual. Mostly empty. */
+  readonly start: readonly (readonly (number | null)[])[];
+}
+
+/** How many times each deal is played. */
+export function rotationsOf(terms: Terms): number {
+  return terms.duplicate ? terms.seats : 1;
+}
