@@ -1,6 +1,7 @@
 import { type Card, rankOf } from "./cards.js";
 import { Deal } from "./dealer.js";
 import { History, Move } from "./history.js";
+import { countBits } from "./low.js";
 import { potsOf, shareOf } from "./pots.js";
 import { MAX_BETS, resolveRules, type Rules, startingStacks } from "./rules.js";
 import { atMostOne, lowestSeat, nextSeat } from "./seats.js";
@@ -201,6 +202,16 @@ export class Hand {
     return Math.min(bet, this.cells[LIMIT + seat]!) - this.cells[PAID + seat]!;
   }
 
+  /** How many players must still act after the actor, if the actor calls. */
+  dueAfterCall(): number {
+    const seat = this.actor;
+    const others = this.due & ~(1 << seat);
+    const leavesNoRival = this.toCall(seat) === this.stackOf(seat) && atMostOne(this.able & ~(1 << seat));
+    if (others === 0 || !leavesNoRival) return countBits(others);
+    const most = Math.max(this.mostPaid(), this.cells[LIMIT + seat]!);
+    return this.cells[PAID + lowestSeat(others)]! < Math.min(this.bet, most) ? 1 : 0;
+  }
+
   /** What a seat has put in on this street. */
   putIn(seat: number): number {
     return Math.max(0, this.cells[PAID + seat]! - this.floor);
@@ -243,6 +254,20 @@ export class Hand {
   /** What a seat shows, or showed before it folded, without a community card. */
   upCardsOf(seat: number): Card[] {
     return this.cardsBetween(seat, 2, Math.min(this.cardsHeld(seat), 6));
+  }
+
+  /** How many cards of a rank a live seat has seen: its own, and every board, folded ones too. */
+  seenBy(seat: number, rank: number): number {
+    const { deal } = this;
+    let count = 0;
+    for (let other = 0; other < this.seats; other++) {
+      const held = this.cardsHeld(other);
+      if (((deal.rankMask(other, held) >> (rank - 1)) & 1) === 0) continue;
+      const end = other === seat ? held : Math.min(held, 6);
+      for (let index = other === seat ? 0 : 2; index < end; index++)
+        count += +(rankOf(deal.card(other, index)) === rank);
+    }
+    return count;
   }
 
   /** The value of a seat's up cards. */
@@ -392,10 +417,15 @@ export class Hand {
   /** A player with no rival owes only up to the most that a live player has put in, and acts only if they owe. */
   private leaveWithoutRivals(): void {
     const { cells, able } = this;
-    let most = 0;
-    for (let rest = this.live; rest !== 0; rest &= rest - 1) most = Math.max(most, cells[PAID + lowestSeat(rest)]!);
-    this.bet = Math.min(this.bet, most);
+    this.bet = Math.min(this.bet, this.mostPaid());
     this.due = able !== 0 && cells[PAID + lowestSeat(able)]! < this.bet ? able : 0;
+  }
+
+  private mostPaid(): number {
+    let most = 0;
+    for (let rest = this.live; rest !== 0; rest &= rest - 1)
+      most = Math.max(most, this.cells[PAID + lowestSeat(rest)]!);
+    return most;
   }
 
   /** Deals on to the next street that has betting, or to the showdown. */

@@ -4,3 +4,11 @@ export type Json = null | boolean | number | string | readonly Json[] | JsonObje
 export interface JsonObject {
   readonly [key: string]: Json;
 }
+
+/** Freezes plain data and everything in it, so that it can be handed to a bot. */
+export function deepFreeze<T>(value: T): T {
+  if (typeof value === "object" && value !== null && !Object.isFrozen(value)) {
+    for (const item of Object.values(Object.freeze(value))) deepFreeze(item);
+  }
+  return value;
+}

@@ -1,0 +1,17 @@
+// What a bot gets from `import "razz-arena"`. It draws only on the pure folders, so it loads fast and runs anywhere.
+export { type Card, formatCards, parseCards, rankOf, suitOf } from "./game/cards.js";
+export type { Action, ActionName } from "./game/history.js";
+export { describeLow, type Low, lowOf } from "./game/low.js";
+export type { Rules } from "./game/rules.js";
+export {
+  type Answer,
+  type Bot,
+  defineBot,
+  type HandResult,
+  type HandResultData,
+  type Player,
+  type Setup,
+  type View,
+  type ViewData,
+  type Weights,
+} from "./match/bot.js";

@@ -1,0 +1,3 @@
+// The public API. Everything here is a promise: it works in every later release.
+export * from "./bot-api.js";
+export { InputError } from "./game/errors.js";

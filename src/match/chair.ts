@@ -1,0 +1,61 @@
+import type { Hand } from "../game/hand.js";
+import type { Keys } from "../game/keys.js";
+import { Stream } from "../game/stream.js";
+import type { HandResult, Player, View } from "./bot.js";
+import { NO_SEAT, SeatResult, SeatView, type Vantage } from "./view.js";
+
+/** An entry that is loaded and ready to play, however it is hosted. */
+export interface Contestant {
+  /** Calls the bot's factory. What comes back is not yet known to be a player. */
+  makePlayer(random: () => number): unknown;
+  /** Frees what a player holds, when its match is over. */
+  dismiss?(player: Player): void;
+}
+
+/** What a chair reads from its match. */
+export interface Sitting {
+  readonly hand: Hand;
+  readonly slots: ArrayLike<number>;
+  readonly keys: Keys;
+  readonly round: number;
+  /** The hand being played, as the counter and the lane that key its streams. */
+  readonly counter: number;
+  readonly lane: number;
+  /** Goes up with every hand. */
+  readonly serial: number;
+}
+
+/** Stands in for a player whose factory faulted. */
+export const ABSENT: Player = { act: () => "fold" };
+
+/** One player's place in a match: its seat in the present hand, what it is handed, and its random stream. */
+export class Chair implements Vantage {
+  seat: number = NO_SEAT;
+  player: Player = ABSENT;
+  readonly slot: number;
+  readonly hand: Hand;
+  readonly players: ArrayLike<number>;
+  readonly view: View = new SeatView(this);
+  readonly result: HandResult = new SeatResult(this);
+  private readonly sitting: Sitting;
+  private readonly stream = new Stream();
+  /** The hand that the stream was seeded for. Most bots never draw, so seeding waits until one does. */
+  private seededFor = -1;
+
+  constructor(sitting: Sitting, slot: number) {
+    this.sitting = sitting;
+    this.slot = slot;
+    this.hand = sitting.hand;
+    this.players = sitting.slots;
+  }
+
+  random(): number {
+    const { sitting } = this;
+    if (this.seededFor !== sitting.serial) {
+      this.seededFor = sitting.serial;
+      if (this.seat === NO_SEAT) this.stream.seed(sitting.keys.factories, sitting.round, 0);
+      else this.stream.seed(sitting.keys.players, sitting.counter, sitting.lane + this.seat);
+    }
+    return this.stream.fraction();
+  }
+}

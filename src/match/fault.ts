@@ -1,0 +1,61 @@
+/** The `hand` of a call to a bot's factory. */
+export const BEFORE_PLAY = -1;
+/** The `step` of a call to `onHandEnd`. */
+export const AFTER_HAND = 0x0fffffff;
+
+/** One call to a bot, wherever and whenever the match is played. Everything counts from 0. */
+export interface Call {
+  readonly round: number;
+  readonly table: number;
+  readonly rotation: number;
+  /** Which of this rotation's hands in the match, or {@link BEFORE_PLAY}. */
+  readonly hand: number;
+  /** How many actions the hand had seen, or {@link AFTER_HAND}. */
+  readonly step: number;
+  /** The entry's position in the table's list. */
+  readonly slot: number;
+}
+
+/** The first two can be caught where they happen. The rest are breakdowns: the bot's process has to be replaced. */
+export type FaultKind = "error" | "answer" | "timeout" | "memory" | "exit";
+
+/** Something that a bot did in place of answering. */
+export interface Fault {
+  readonly call: Call;
+  readonly kind: FaultKind;
+  /** What the bot did, to follow its name: `threw TypeError: …`, `did not answer within 10s`. */
+  readonly message: string;
+  /** What it threw, if anything: its stack says where. */
+  readonly error?: unknown;
+}
+
+/** A host throws this, or rejects with it, when the bot behind it has died or been stopped. */
+export class Breakdown extends Error {
+  readonly kind: FaultKind;
+
+  constructor(kind: "timeout" | "memory" | "exit", message: string) {
+    super(message);
+    this.kind = kind;
+  }
+}
+
+/** A fault that is already put into words, and that play can go on from: a bad answer, or one that a host caught. */
+export class Misplay extends Error {
+  readonly kind: FaultKind;
+
+  constructor(kind: FaultKind, message: string) {
+    super(message);
+    this.kind = kind;
+  }
+}
+
+export function sameCall(a: Call, b: Call): boolean {
+  return (
+    a.round === b.round &&
+    a.table === b.table &&
+    a.rotation === b.rotation &&
+    a.hand === b.hand &&
+    a.step === b.step &&
+    a.slot === b.slot
+  );
+}

@@ -1,0 +1,52 @@
+// What is counted for each entry at each table, besides its score: the raw material of its style.
+
+/** Offsets in one row of counts. */
+export const enum Count {
+  /** Hands, by four bits: won 1, reached the showdown 2, entered 4, raised 8. One increment counts all four. */
+  ByKind = 0,
+  /** By how the hand ended for it: on third to seventh street, or at the showdown. */
+  HandsByExit = 16,
+  ChipsByExit = 22,
+  /** By the rank of its door card, ace first. */
+  HandsByDoor = 28,
+  ChipsByDoor = 41,
+  /** In the first half of each match. */
+  EarlyHands = 54,
+  EarlyChips = 55,
+  Faults = 56,
+  Size = 57,
+}
+
+export const enum Kind {
+  Won = 1,
+  Showdown = 2,
+  Entered = 4,
+  Raised = 8,
+}
+
+/** How many hands of a row have all of these kinds. */
+export function handsOfKind(row: ArrayLike<number>, kinds: number): number {
+  let hands = 0;
+  for (let kind = 0; kind < 16; kind++) if ((kind & kinds) === kinds) hands += row[Count.ByKind + kind]!;
+  return hands;
+}
+
+/** How many of its biggest wins, and of its biggest losses, a row keeps. */
+export const EXTREMES = 3;
+/** An extreme is its chips, its round, and its order in the match (`8 * hand + rotation`). */
+export const EXTREME_SIZE = 3;
+
+/**
+ * Offers a hand to the list at `from`, which runs from its least extreme hand to its most. Of equal hands the earlier
+ * stays, so the list is the same in whatever order hands are offered.
+ */
+export function noteExtreme(lists: Float64Array, from: number, chips: number, round: number, order: number): void {
+  if (chips <= 0) return;
+  for (let at = from; at < from + EXTREMES * EXTREME_SIZE; at += EXTREME_SIZE) {
+    if ((chips - lists[at]! || lists[at + 1]! - round || lists[at + 2]! - order) <= 0) return;
+    for (let cell = at; at > from && cell < at + EXTREME_SIZE; cell++) lists[cell - EXTREME_SIZE] = lists[cell]!;
+    lists[at] = chips;
+    lists[at + 1] = round;
+    lists[at + 2] = order;
+  }
+}

@@ -1,0 +1,128 @@
+// Everything that is kept of some rounds. It is all whole numbers, so totals add up to the same bytes in any order,
+// and it is plain data, so it passes between threads, processes and machines.
+import { Count, EXTREME_SIZE, EXTREMES, noteExtreme } from "./counts.js";
+import { addProduct, addSums, type ExactSums, makeSums } from "./exact-sums.js";
+import { addTimeline, blockAt, makeTimeline, type Timeline } from "./timeline.js";
+
+export interface Shape {
+  readonly tables: number;
+  readonly seats: number;
+  readonly entries: number;
+  /**
+   * One for each measure: how many of its parts the timeline counts as one. The timeline is in doubles, so a finely
+   * divided measure is rounded there, match by match.
+   */
+  readonly grains: readonly number[];
+}
+
+/** A *row* is one entry at one table: see {@link rowOf}. */
+export interface Totals {
+  readonly shape: Shape;
+  rounds: number;
+  /** By table. */
+  readonly hands: Float64Array;
+  /** Two words for each table: sums of a hash of each hand. */
+  readonly digests: Int32Array;
+  /** By row, then {@link Count}. */
+  readonly counts: Float64Array;
+  /** By row: its biggest wins, then its biggest losses. */
+  readonly extremes: Float64Array;
+  /** Of each round's score, and of its square, by measure and row. */
+  readonly sums: ExactSums;
+  readonly squares: ExactSums;
+  /** Of the product of two entries' scores over all their tables, by measure and {@link pairIndex}. */
+  readonly products: ExactSums;
+  /** Rounds in which an entry's score was not zero, by measure and entry. */
+  readonly nonZero: Float64Array;
+  readonly timeline: Timeline;
+}
+
+/** The row of a slot at a table of these entries. An entry that has several seats there has one row, its first. */
+export function rowOf(table: number, entries: readonly number[], slot: number): number {
+  return table * entries.length + entries.indexOf(entries[slot]!);
+}
+
+function pairsOf(entries: number): number {
+  return (entries * (entries + 1)) / 2;
+}
+
+export function pairIndex(shape: Shape, measure: number, a: number, b: number): number {
+  return measure * pairsOf(shape.entries) + pairsOf(Math.max(a, b)) + Math.min(a, b);
+}
+
+/** How many scores a round has: one for each measure and row. */
+export function scoresPerRound(shape: Shape): number {
+  return shape.grains.length * shape.tables * shape.seats;
+}
+
+export function makeTotals(shape: Shape): Totals {
+  const rows = shape.tables * shape.seats;
+  const measures = shape.grains.length;
+  return {
+    shape,
+    rounds: 0,
+    hands: new Float64Array(shape.tables),
+    digests: new Int32Array(2 * shape.tables),
+    counts: new Float64Array(rows * Count.Size),
+    extremes: new Float64Array(rows * 2 * EXTREMES * EXTREME_SIZE),
+    sums: makeSums(measures * rows),
+    squares: makeSums(measures * rows),
+    products: makeSums(measures * pairsOf(shape.entries)),
+    nonZero: new Float64Array(measures * shape.entries),
+    timeline: makeTimeline(),
+  };
+}
+
+/** Adds rounds from `first` on, whose scores lie one after another. `tables` lists the entries at each table. */
+export function addRounds(
+  totals: Totals,
+  tables: readonly (readonly number[])[],
+  first: number,
+  scores: Float64Array,
+): void {
+  const { shape } = totals;
+  const size = scoresPerRound(shape);
+  const entryOfRow = tables.flat();
+  const byEntry = new Float64Array(shape.entries);
+  for (let from = 0, round = first; from < scores.length; from += size, round++) {
+    const block = blockAt(totals.timeline, round, size);
+    totals.rounds++;
+    block.rounds++;
+    for (let measure = 0, at = 0; measure < shape.grains.length; measure++) {
+      for (let entry = 0; entry < shape.entries; entry++) byEntry[entry] = 0;
+      for (let row = 0; row < entryOfRow.length; row++, at++) {
+        const score = scores[from + at]!;
+        byEntry[entryOfRow[row]!]! += score;
+        block.sums[at]! += Math.round(score / shape.grains[measure]!);
+        addProduct(totals.sums, at, score, 1);
+        addProduct(totals.squares, at, score, score);
+      }
+      for (let a = 0, pair = pairIndex(shape, measure, 0, 0); a < shape.entries; a++) {
+        if (byEntry[a] !== 0) totals.nonZero[measure * shape.entries + a]!++;
+        for (let b = 0; b <= a; b++) addProduct(totals.products, pair++, byEntry[a]!, byEntry[b]!);
+      }
+    }
+  }
+}
+
+function addEach(sums: Float64Array | Int32Array, other: Float64Array | Int32Array): void {
+  for (let i = 0; i < other.length; i++) sums[i]! += other[i]!;
+}
+
+/** Adds the totals of other rounds of the same experiment. */
+export function addTotals(totals: Totals, other: Totals): void {
+  totals.rounds += other.rounds;
+  addEach(totals.hands, other.hands);
+  addEach(totals.digests, other.digests);
+  addEach(totals.counts, other.counts);
+  addEach(totals.nonZero, other.nonZero);
+  addSums(totals.sums, other.sums);
+  addSums(totals.squares, other.squares);
+  addSums(totals.products, other.products);
+  addTimeline(totals.timeline, other.timeline);
+  const { extremes } = other;
+  for (let at = 0; at < extremes.length; at += EXTREME_SIZE) {
+    const list = at - (at % (EXTREMES * EXTREME_SIZE));
+    noteExtreme(totals.extremes, list, extremes[at]!, extremes[at + 1]!, extremes[at + 2]!);
+  }
+}
