@@ -1,0 +1,47 @@
+// The commands and their flags. Each command's code is loaded only when it runs, so that start-up stays quick.
+import { Command } from "commander";
+import { VERSION } from "../runner/version.js";
+import type { Exit } from "./exit.js";
+
+/** A command's file exports this as its default. It is given the command's arguments, and then its flags. */
+type Action = (...args: never[]) => Promise<Exit>;
+
+export function makeProgram(): Command {
+  const program = new Command("razz")
+    .description("Deals seeded hands of Razz between bots, and says who wins, by how much, and how surely.")
+    .version(VERSION)
+    .exitOverride()
+    .addHelpText("after", "\nExample:\n  razz run experiment.yaml --hands 1M");
+
+  const command = (
+    usage: string,
+    summary: string,
+    example: string,
+    load: () => Promise<{ default: Action }>,
+  ): Command =>
+    program
+      .command(usage)
+      .description(summary)
+      .addHelpText("after", `\nExample:\n  ${example}`)
+      .action(async (...args: unknown[]) => {
+        process.exitCode = await (await load()).default(...(args as never[]));
+      });
+
+  /** Adds the flags of every command that plays. */
+  const playing = (played: Command): Command =>
+    played
+      .option("--seed <seed>", "use this seed in place of the config's")
+      .option("--workers <n>", "threads to play on (default: every core)")
+      .option("--json", "print one JSON document and nothing else");
+
+  playing(
+    command(
+      "run <config>",
+      "play an experiment",
+      "razz run experiment.yaml --hands 1M --seed 42",
+      () => import("./run.js"),
+    ),
+  );
+
+  return program;
+}

@@ -1,0 +1,71 @@
+// Text and numbers as a terminal shows them.
+
+/** Users' text with control characters and direction overrides spelled out, so that it cannot steer a terminal. */
+export function printable(text: string): string {
+  return text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (character) =>
+    character === "\t" ? " " : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
+/** The same for text of several lines. */
+export function printableLines(text: string): string {
+  return text.split(/\r?\n/).map(printable).join("\n");
+}
+
+/** `1,234,567`. It does not use `Intl`, whose first call takes longer than a short run. */
+export function formatCount(count: number): string {
+  return String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
+/** `1 hand`, `2,000 hands`. */
+export function counted(count: number, noun: string): string {
+  return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** `950`, `12.3k`, `4.5M`. */
+export function formatRoughly(count: number): string {
+  const [size, suffix] = count >= 1e9 ? [1e9, "B"] : count >= 1e6 ? [1e6, "M"] : count >= 1e3 ? [1e3, "k"] : [1, ""];
+  return `${Number((count / size).toPrecision(3))}${suffix}`;
+}
+
+/** `+12.35`, `-0.40`, `0.00`. */
+export function formatSigned(value: number, digits = 2): string {
+  const size = Math.abs(value).toFixed(digits);
+  return Number(size) === 0 ? size : `${value < 0 ? "-" : "+"}${size}`;
+}
+
+/** A share from 0 to 1 as `41.3%`. */
+export function formatPercent(share: number, digits = 1): string {
+  return `${(100 * share).toFixed(digits)}%`;
+}
+
+/** `0.4s`, `42s`, `3m 05s`, `2h 10m`, `3d 04h`. */
+export function formatSeconds(seconds: number): string {
+  if (seconds < 9.95) return `${seconds.toFixed(1)}s`;
+  const whole = Math.round(seconds);
+  const two = (large: number, small: number, [first, second]: string): string =>
+    `${Math.floor(whole / large)}${first} ${String(Math.floor((whole % large) / small)).padStart(2, "0")}${second}`;
+  return whole < 60
+    ? `${whole}s`
+    : whole < 3600
+      ? two(60, 1, "ms")
+      : whole < 86400
+        ? two(3600, 60, "hm")
+        : two(86400, 3600, "dh");
+}
+
+/** `a`, `a and b`, `a, b and c`. */
+export function formatList(items: readonly string[]): string {
+  return items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} and ${items.at(-1)}`;
+}
+
+/** Breaks a paragraph into lines of at most 80 columns, where its words allow. */
+export function wrap(text: string): string {
+  return text.replace(/(.{1,80}|\S+)(?: +|$)/g, "$1\n").trimEnd();
+}
+
+/** One word of a command that is safe to paste into a shell. */
+export function shellWord(word: string): string {
+  if (/^[\p{L}\p{N}_@%+=:,./-]+$/u.test(word)) return word;
+  return process.platform === "win32" ? `"${word}"` : `'${word.replaceAll("'", `'\\''`)}'`;
+}

@@ -1,0 +1,35 @@
+import type { HandAddress } from "../match/address.js";
+import type { FaultKind } from "../match/fault.js";
+
+/** A bot's fault, as users see it. */
+export interface BotFault {
+  readonly bot: string;
+  readonly kind: FaultKind;
+  /** What the bot did, to follow its name: `threw TypeError: …`. */
+  readonly message: string;
+  /** The hand, or `null` if the fault came between calls to the bot. */
+  readonly address: HandAddress | null;
+  /** The place in the bot's own source and the line itself, if they are known. */
+  readonly where: string | null;
+}
+
+/** A bot faulted in play, and play could not go on. The command exits with 3. */
+export class BotFaultError extends Error {
+  override readonly name: string = "BotFaultError";
+  readonly code = "RAZZ_BOT_FAULT";
+  readonly fault: BotFault;
+
+  constructor(message: string, fault: BotFault) {
+    super(message);
+    this.fault = fault;
+  }
+}
+
+/** Play was stopped by its `signal`. */
+export class Interrupted extends Error {
+  override readonly name: string = "AbortError";
+
+  constructor() {
+    super("stopped before it was done");
+  }
+}
