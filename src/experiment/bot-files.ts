@@ -1,0 +1,125 @@
+// Finds a bot's code and data on disk.
+import { realpathSync } from "node:fs";
+import { basename, isAbsolute, join, parse, posix, relative, sep } from "node:path";
+import { fileURLToPath } from "node:url";
+import { InputError } from "../game/errors.js";
+import type { DataFile } from "../hosts/source.js";
+import { expandGlob, findPath, namesIn, similarFile, statOf } from "./paths.js";
+import { fold, listOf } from "./spelling.js";
+
+/** A bot that was found. */
+export interface FoundBot {
+  /** What to call it if the config does not say. */
+  readonly name: string;
+  /** The data that comes with it, unasked. */
+  readonly files: readonly DataFile[];
+}
+
+export interface FoundModule extends FoundBot {
+  /** Absolute. */
+  readonly path: string;
+  readonly builtin: boolean;
+}
+
+export interface FoundCommand extends FoundBot {
+  readonly command: readonly string[];
+}
+
+const BUILTIN_FOLDER = fileURLToPath(new URL("../../bots", import.meta.url));
+const BUILTIN = /^\s*built-?in\s*:/i;
+const MODULE = /(?<!\.d)\.(ts|mts|js|mjs|cjs)$/i;
+
+/** The names that `builtin:` takes. */
+export function builtinNames(): string[] {
+  return namesIn(BUILTIN_FOLDER).flatMap((file) => /^([^.]+)\.ts$/.exec(file)?.[1] ?? []);
+}
+
+function findBuiltin(typed: string): FoundModule {
+  const names = builtinNames();
+  const name = names.find((each) => fold(each) === fold(typed));
+  if (name === undefined) {
+    throw new InputError(`no built-in bot is called "${typed.trim()}". There are ${listOf(names, "and")}`);
+  }
+  const data = { name: `${name}.bin`, path: join(BUILTIN_FOLDER, `${name}.bin`) };
+  return { name, path: join(BUILTIN_FOLDER, `${name}.ts`), builtin: true, files: statOf(data.path) ? [data] : [] };
+}
+
+/**
+ * The one bot that a path or `builtin:NAME` means. `looked` is how a message says where the search began.
+ * It throws an `InputError` that has the cause and no place.
+ */
+export function resolveBotPath(text: string, root: string, looked = `in ${root}`): FoundModule {
+  if (BUILTIN.test(text)) return findBuiltin(text.replace(BUILTIN, ""));
+  const path = findPath(text, root);
+  const stats = statOf(path);
+  if (!stats) {
+    const hint = builtinNames().includes(text) ? `. Did you mean builtin:${text}?` : similarFile(path);
+    throw new InputError(`no bot at ${text}${isAbsolute(text) ? "" : ` (looked ${looked})`}${hint}`);
+  }
+  if (stats.isDirectory()) {
+    throw new InputError(`${text} is a folder. Name the bot's file, or all its bots with ${posix.join(text, "*.ts")}`);
+  }
+  if (!stats.isFile() || !MODULE.test(path)) {
+    throw new InputError(
+      `${text} is not a .ts, .mts, .js, .mjs or .cjs module. ` +
+        `A bot in another language needs a command, such as { command: [python3, bot.py] }`,
+    );
+  }
+  return { name: parse(path).name, path, builtin: false, files: [] };
+}
+
+/** The same for text that may be a glob. A file whose own name has a `*` is taken literally. */
+export function resolveBotGlob(text: string, root: string, looked: string): FoundModule[] {
+  if (!text.includes("*") || BUILTIN.test(text) || statOf(findPath(text, root))) {
+    return [resolveBotPath(text, root, looked)];
+  }
+  const matches = expandGlob(text, root).filter(({ path }) => MODULE.test(path));
+  if (matches.length === 0) throw new InputError(`no bot matches ${text} (looked ${looked})`);
+  return matches.map(({ path, stars }) => {
+    const matched = stars.filter((star) => star !== "").join("-");
+    return { name: matched.replace(MODULE, "") || parse(path).name, path, builtin: false, files: [] };
+  });
+}
+
+/** An item of a bot's `files`. */
+export function resolveDataFile(text: string, root: string, looked: string): DataFile {
+  const path = findPath(text, root);
+  const stats = statOf(path);
+  if (!stats) throw new InputError(`no file at ${text} (looked ${looked})${similarFile(path)}`);
+  if (!stats.isFile()) throw new InputError(`${text} is not a file. List each file that the bot needs`);
+  return { name: posix.normalize(text.replaceAll("\\", "/")).normalize(), path };
+}
+
+/** The path from a folder to something inside it, with forward slashes. */
+function pathInside(folder: string, path: string): string | undefined {
+  const steps = relative(folder, path).split(sep);
+  return steps[0] === ".." || isAbsolute(steps.join(sep)) ? undefined : steps.join("/");
+}
+
+/** A command, with the words that name files spelled as this system needs, and those under `root` as its `files`. */
+export function resolveCommand(words: readonly string[], root: string): FoundCommand {
+  const [program = ""] = words;
+  if (program.trim() === "") throw new InputError("command must begin with a program, as in [python3, bot.py]");
+  if (words.some((word) => word.includes("\0"))) throw new InputError("command cannot hold a null character");
+  if (words.length === 1 && /\s/.test(program) && !statOf(findPath(program, root))) {
+    const list = program.match(/"[^"]*"|'[^']*'|\S+/g)!.join(", ");
+    throw new InputError(`command is run with no shell, so give it as a list: command: [${list}]`);
+  }
+  const files: DataFile[] = [];
+  const command = words.map((word, at) => {
+    const path = findPath(word, root);
+    if (!statOf(path)?.isFile()) return word;
+    const inside = pathInside(root, path);
+    // A program that is a link out of the folder, like a virtual environment's python, is no part of the bot.
+    if (inside !== undefined && (at > 0 || pathInside(realpathSync(root), realpathSync(path)) !== undefined)) {
+      files.push({ name: inside.normalize(), path });
+    }
+    if (statOf(isAbsolute(word) ? word : join(root, word))) return word;
+    return inside === undefined ? path : /^\.[\\/]/.test(word) ? `./${inside}` : inside;
+  });
+  const script =
+    files[0]?.path ??
+    command.slice(1).find((word, at) => command[at] === "-m" || /^[^-\s]\S*\.[a-z]{1,4}$/i.test(word)) ??
+    program;
+  return { name: parse(script).name || basename(script), command, files };
+}

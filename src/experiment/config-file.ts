@@ -1,0 +1,39 @@
+import { closeSync, openSync, readSync } from "node:fs";
+import { InputError, messageOf } from "../game/errors.js";
+import { decodeText } from "./text-file.js";
+
+const MAX_FILE_BYTES = 2 * 1024 * 1024;
+
+/** Reads one byte past the limit at most, so that a pipe works, and an endless one is refused. */
+function readStart(file: string): Uint8Array {
+  const bytes = Buffer.allocUnsafe(MAX_FILE_BYTES + 1);
+  const handle = openSync(file, "r");
+  try {
+    let length = 0;
+    for (let got = 1; got > 0 && length < bytes.length; length += got) {
+      got = readSync(handle, bytes, length, bytes.length - length, null);
+    }
+    return bytes.subarray(0, length);
+  } finally {
+    closeSync(handle);
+  }
+}
+
+/** The text of a config file, with plain line ends. Messages call it `name`. */
+export function readConfigText(file: string, name: string): string {
+  let bytes: Uint8Array;
+  try {
+    bytes = readStart(file);
+  } catch (error) {
+    const causes: Record<string, string> = {
+      EISDIR: "this is a folder. Name the config file in it, such as experiment.yaml",
+      EACCES: "you have no permission to read this file",
+    };
+    const cause = causes[(error as NodeJS.ErrnoException).code ?? ""] ?? `cannot be read (${messageOf(error)})`;
+    throw new InputError(`${name}: ${cause}`);
+  }
+  if (bytes.length > MAX_FILE_BYTES) {
+    throw new InputError(`${name}: a config may be at most 2 MB. Put a bot's data in its "files", not in "params"`);
+  }
+  return decodeText(bytes, name).replace(/\r\n?/g, "\n");
+}

@@ -1,0 +1,97 @@
+import type { JsonObject } from "../game/json.js";
+
+/** A whole number, or text such as `"250k"`, `"1.5M"` or `"1,000,000"`. */
+type Count = number | string;
+
+/** An experiment, as its YAML file gives it. Only `bots` is required. */
+export interface Config {
+  /** For editors; ignored. */
+  readonly $schema?: string;
+  /** Default: the file's name, or `"experiment"` for an object. */
+  readonly name?: string;
+  /** Text or a whole number of any size; `42` and `"42"` are one seed. Default: 128 new bits. */
+  readonly seed?: string | number | bigint;
+  /** Hands at each table, rounded up to whole deals. Not in a freezeout. Default: 100,000. */
+  readonly hands?: Count;
+  /** Tournaments at each table. Freezeout only. Default: 1,000. */
+  readonly tournaments?: Count;
+  /** Default: `"table"`, which seats every entry at one table. */
+  readonly format?: "table" | "round-robin" | "gauntlet" | "freezeout";
+  /** The size of a table, 2 to 8. Default: 2, or in a freezeout all the entries, up to 8. */
+  readonly seats?: Count;
+  /** Plays a seeded, balanced sample of this many tables. Default: all of them. */
+  readonly tables?: Count;
+  /** Whether each deal is played in every rotation of the entries. Default: `true`. */
+  readonly duplicate?: boolean;
+  /** How many deals a player lives for. Default: 100. */
+  readonly dealsPerMatch?: Count;
+  /** Default: `"adjusted"`, which takes the luck of the cards out. */
+  readonly estimator?: "adjusted" | "plain";
+  /** What a bot's fault does. Default: `"stop"`. */
+  readonly onFault?: "stop" | "fold";
+  /** For one decision, such as `"500ms"`. A number is seconds. Default: `"10s"`. */
+  readonly timeout?: number | string;
+  /** For loading one bot. Default: `"60s"`. */
+  readonly loadTimeout?: number | string;
+  /** For each worker, with all of its bots. A number is bytes. Default: `"1GB"`. */
+  readonly memoryLimit?: number | string;
+  readonly rules?: RulesConfig;
+  /** How the stakes rise. Freezeout only. They go on rising after the last level. */
+  readonly levels?: readonly LevelConfig[];
+  /** Prizes by place, as amounts or as percentages (`"50%"`). Freezeout only. Default: the winner takes all. */
+  readonly payouts?: readonly (number | string)[];
+  /** Cards that every deal starts from, by seat and in the order dealt: `["A2 3", "?? K"]`. Not in a freezeout. */
+  readonly start?: readonly string[];
+  /** Each is a path, a glob, `"builtin:NAME"` or a {@link BotConfig}. */
+  readonly bots: readonly (string | BotConfig)[];
+}
+
+/** The stakes, in chips. */
+interface Stakes {
+  readonly ante?: Count;
+  readonly smallBet?: Count;
+  readonly bigBet?: Count;
+  readonly bringIn?: Count;
+}
+
+/** A preset, and any settings that differ from it. */
+export interface RulesConfig extends Stakes {
+  /** Default: `"classic"`. */
+  readonly preset?: "classic" | "casino";
+  readonly bringInTie?: "position" | "suit";
+  /** Full bets allowed on one street, or `"none"`. Default: 4. */
+  readonly cap?: Count;
+  /** Chips for every seat, a list by seat, or `"deep"`. Default: deep, or 50 big bets in a freezeout. */
+  readonly stack?: Count | readonly Count[];
+}
+
+/** One level of a freezeout. Stakes that it leaves out keep their proportion to the small bet. */
+export interface LevelConfig extends Stakes {
+  /** How long it lasts. */
+  readonly hands: Count;
+}
+
+/** One entry, or many if `path` is a glob. It has either a `path` or a `command`. */
+export interface BotConfig {
+  /** Default: the name of its file. */
+  readonly name?: string;
+  /** A module, a glob or `"builtin:NAME"`. */
+  readonly path?: string;
+  /** A program and its arguments, run with no shell. */
+  readonly command?: readonly string[];
+  /** Handed to the bot as they are. */
+  readonly params?: JsonObject;
+  /** Data that is part of the bot. */
+  readonly files?: readonly string[];
+  /** Runs the module with no file system, network or clock. Default: `false`. */
+  readonly sandbox?: boolean;
+}
+
+/** What the command line, or a caller, puts in the place of a config's own values. */
+export interface Overrides {
+  readonly seed?: string | number | bigint;
+  readonly hands?: string | number;
+  readonly tournaments?: string | number;
+  /** The folder that the paths of a config object are relative to. Default: the working directory. */
+  readonly root?: string;
+}

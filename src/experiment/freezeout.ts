@@ -1,0 +1,98 @@
+// The stakes and the prizes of a freezeout.
+import { MAX_BETS, MAX_STACK, ruleProblems, type Rules, startingStacks } from "../game/rules.js";
+import type { Level } from "../match/terms.js";
+import type { Problems } from "./problems.js";
+import { parseCount } from "./quantities.js";
+import type { LevelSettings, Settings } from "./settings.js";
+
+const DEFAULT_LEVEL_HANDS = 20;
+const DEFAULT_BIG_BETS = 50;
+
+/** All the chips at a freezeout's table. */
+export function chipsInPlay(rules: Rules, seats: number): number {
+  return startingStacks(rules, seats).reduce((sum, stack) => sum + stack, 0);
+}
+
+/** The level after `before`. `model` holds each stake's proportion to the small bet. */
+function stakesOf(level: LevelSettings, before: Rules, model: Record<string, readonly [number, number]>): Rules {
+  const [big, small] = model["bigBet"]!;
+  const smallBet =
+    level.smallBet ?? (level.bigBet === undefined ? before.smallBet : Math.ceil((level.bigBet * small) / big));
+  const stake = (key: "ante" | "bigBet" | "bringIn"): number => {
+    if (level[key] !== undefined) model[key] = [level[key], smallBet];
+    const [amount, bet] = model[key]!;
+    return amount === 0 ? 0 : Math.max(1, Math.round((amount * smallBet) / bet));
+  };
+  return { ...before, smallBet, ante: stake("ante"), bigBet: stake("bigBet"), bringIn: stake("bringIn") };
+}
+
+/** The levels that the config lists, or else one at the stakes of `rules`, each with the starting stack. */
+function listedLevels(settings: Settings["levels"], rules: Rules): Level[] {
+  const { ante, smallBet, bigBet, bringIn } = rules;
+  const model = { ante: [ante, smallBet], bigBet: [bigBet, smallBet], bringIn: [bringIn, smallBet] } as const;
+  const levels: Level[] = [];
+  const proportions = { ...model };
+  for (const level of settings?.length ? settings : [undefined]) {
+    const before = levels.at(-1)?.rules ?? rules;
+    const { hands = DEFAULT_LEVEL_HANDS, ...stakes } = level ?? {};
+    const doubles = levels.length > 0 && Object.values(stakes).every((stake) => stake === undefined);
+    levels.push({ hands, rules: stakesOf(doubles ? { smallBet: 2 * before.smallBet } : stakes, before, proportions) });
+  }
+  const stack = rules.stack === "deep" ? Math.min(MAX_STACK, DEFAULT_BIG_BETS * levels[0]!.rules.bigBet) : rules.stack;
+  return levels.map((level) => ({ ...level, rules: { ...level.rules, stack } }));
+}
+
+/** Levels at 2, 3, 4, 6, 8, 12, ... times the last one, until the ante puts every player all-in. */
+function laterLevels({ hands, rules }: Level, chips: number): Level[] {
+  const levels: Level[] = [];
+  for (let step = 0, ante = rules.ante; ante < chips; step++) {
+    const times = (2 + (step & 1)) * (1 << (step >> 1));
+    const raised = (bet: number): number => Math.min(MAX_STACK, bet * times);
+    ante = Math.min(chips, rules.ante === 0 ? times - 1 : rules.ante * times);
+    const bets = { smallBet: raised(rules.smallBet), bigBet: raised(rules.bigBet), bringIn: raised(rules.bringIn) };
+    levels.push({ hands, rules: { ...rules, ante, ...bets } });
+  }
+  return levels;
+}
+
+/** Every level of a tournament. A deep stack in `rules` stands for the default one. */
+export function levelsOf(settings: Settings["levels"], rules: Rules, seats: number, problems: Problems): Level[] {
+  const listed = listedLevels(settings, rules);
+  const chips = chipsInPlay(listed[0]!.rules, seats);
+  listed.forEach((level, index) => {
+    if (problems.has("levels", index) || problems.has("rules")) return;
+    const { cap, smallBet, bigBet } = level.rules;
+    for (const { setting, message } of ruleProblems(level.rules, seats)) {
+      const ofLevel = settings?.[index] !== undefined && setting !== "stack" && setting !== "cap";
+      problems.add(ofLevel ? ["levels", index, setting] : ["rules", setting], message);
+    }
+    // Stacks carry over, so two players can come to hold half of the chips each.
+    if (cap === "none" && chips / 2 > MAX_BETS * Math.min(smallBet, bigBet) && !problems.has("rules")) {
+      const most = (2 * MAX_BETS).toLocaleString("en");
+      problems.add(["rules", "cap"], `with "cap: none", all the stacks together may hold at most ${most} bets`);
+    }
+  });
+  return [...listed, ...laterLevels(listed.at(-1)!, chips)];
+}
+
+/** The share of the prizes for each place. */
+export function payoutsOf(texts: Settings["payouts"] = ["1"], seats: number, problems: Problems): number[] {
+  const amounts = texts.map((text = "0", index) => {
+    const amount = text.replace(/\s?%$/, "");
+    // A share may have decimals. What has none, or looks like thousands with dots, is read as a count.
+    const decimal = /^\d*\.\d+$/.test(amount) && (amount !== text || !/^[1-9]\d{0,2}\.\d{3}$/.test(amount));
+    if (decimal) return Number(amount);
+    return problems.attempt(["payouts", index], () => parseCount(amount, "each item of payouts", 0)) ?? 0;
+  });
+  const total = amounts.reduce((sum, amount) => sum + amount, 0);
+  const percentages = texts.filter((text) => text?.endsWith("%")).length;
+  if (problems.has("payouts")) return [];
+  if (texts.length > seats) {
+    problems.add(["payouts"], `payouts lists ${texts.length} places, and a table has ${seats} seats. Remove some`);
+  } else if (!(total > 0 && total < Infinity)) {
+    problems.add(["payouts"], "payouts must give some place a prize, as in [50%, 30%, 20%]");
+  } else if (percentages > 0 && texts.some((text, index) => !text!.endsWith("%") && amounts[index] !== 0)) {
+    problems.add(["payouts"], "payouts mixes percentages and amounts. Use one or the other");
+  }
+  return Array.from({ length: seats }, (_, place) => (amounts[place] ?? 0) / total);
+}

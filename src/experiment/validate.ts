@@ -1,0 +1,120 @@
+// Applies the schema one value at a time. Parsed as a whole, one wrong value would hide the rest of the config from
+// the checks that follow, and the user would meet its mistakes in instalments.
+import * as z from "zod";
+import { InputError } from "../game/errors.js";
+import { formatPath, type Path, type Problems } from "./problems.js";
+import { CONFIG } from "./schema.js";
+import type { Settings } from "./settings.js";
+import { fold, listOf, nearest } from "./spelling.js";
+import { isMapping, show, textOf } from "./written.js";
+
+/** Keys that people expect, and what to do instead. */
+const ADVICE = new Map([
+  ["builtin", "Write builtin:NAME, with no space after the colon"],
+  ["workers", "The number of workers changes no result, so it is a flag: --workers"],
+  ["out", "The results folder is a flag: --out"],
+  ["players", `Did you mean "bots"?`],
+  ["entries", `Did you mean "bots"?`],
+]);
+
+/** Whatever is right in a config. What is wrong goes to `problems`. */
+export function validate(config: unknown, problems: Problems): Settings {
+  return (read(CONFIG, config, [], problems) ?? {}) as Settings;
+}
+
+/** A single value of a top-level key, such as a flag gives. Its complaint begins with `what`. */
+export function validateOne<Key extends keyof Settings>(key: Key, value: unknown, what: string): Settings[Key] {
+  return readSingle(CONFIG.shape[key], value, what) as Settings[Key];
+}
+
+function readSingle(schema: z.ZodType, value: unknown, what: string): unknown {
+  let result;
+  try {
+    result = schema.safeParse(value);
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(what + error.message) : error;
+  }
+  if (!result.success) throw new InputError(`${what} must be ${result.error.issues[0]!.message}, not ${show(value)}`);
+  return result.data;
+}
+
+/** What a message calls the value at a path: `smallBet`, `each item of files`. */
+function subjectOf(path: Path): string {
+  const key = path.findLast((step) => typeof step === "string") ?? "a config";
+  return typeof path.at(-1) === "number" ? `each item of ${key}` : key;
+}
+
+function read(schema: z.core.$ZodType, value: unknown, path: Path, problems: Problems): unknown {
+  if (schema instanceof z.ZodOptional) {
+    // An empty `rules:` is one whose lines are all commented out. An empty `seed:` is a value forgotten.
+    const inner = schema.unwrap();
+    const absent = value === undefined || (value === null && !(inner instanceof z.ZodPipe));
+    return absent ? undefined : read(inner, value, path, problems);
+  }
+  if (schema instanceof z.ZodUnion) {
+    const [single, compound] = schema.options;
+    const fits = compound instanceof z.ZodArray ? Array.isArray(value) : isMapping(value);
+    return read(fits ? compound! : single!, value, path, problems);
+  }
+  return problems.attempt(path, () => {
+    if (schema instanceof z.ZodObject) return readMapping(schema.shape, value, path, problems);
+    if (schema instanceof z.ZodArray) return readList(schema, value, path, problems);
+    return readSingle(schema as z.ZodType, value, subjectOf(path));
+  });
+}
+
+function readList(schema: z.ZodArray, value: unknown, path: Path, problems: Problems): unknown[] {
+  // One value stands for a list of one: `files: weights.bin`.
+  const items: unknown = textOf(value) === undefined ? value : [value];
+  if (!Array.isArray(items)) {
+    const fix = `Begin each item with "- ", or write [a, b]`;
+    throw new InputError(`${subjectOf(path)} must be a list, not ${show(value)}. ${fix}`);
+  }
+  const most = schema._zod.bag["maximum"] as number;
+  if (items.length > most) {
+    throw new InputError(`${subjectOf(path)} has ${items.length} items, and may have at most ${most}`);
+  }
+  return Array.from(items, (item, index) => read(schema.element, item, [...path, index], problems));
+}
+
+function readMapping(shape: z.core.$ZodShape, value: unknown, path: Path, problems: Problems): object {
+  const known = Object.keys(shape).filter((key) => key !== "$schema");
+  if (!isMapping(value)) {
+    const keys = listOf(known, "or");
+    throw new InputError(`${subjectOf(path)} must be a mapping with keys such as ${keys}, not ${show(value)}`);
+  }
+  const spellings = new Map<string, string>();
+  const settings: Record<string, unknown> = {};
+  for (const [typed, item] of Object.entries(value)) {
+    if (item === undefined) continue;
+    const key = Object.keys(shape).find((each) => fold(each) === fold(typed));
+    if (key === undefined) {
+      const where = path.length > 0 ? ` in ${formatPath(path)}` : "";
+      problems.add([...path, typed], `unknown key ${show(typed)}${where}. ${adviceOn(typed, known, path)}`);
+    } else if (spellings.has(key)) {
+      problems.add([...path, typed], `${key} is given twice, as "${spellings.get(key)}" and as "${typed}". Keep one`);
+    } else {
+      spellings.set(key, typed);
+      settings[key] = read(shape[key]!, item, [...path, key], problems);
+    }
+  }
+  for (const key of known) {
+    if (spellings.has(key) || shape[key] instanceof z.ZodOptional) continue;
+    if (Object.keys(value).some((typed) => nearest(typed, known) === key)) continue;
+    const example = key === "bots" ? "bots: [builtin:tight, ./mine.ts]" : `${key}: 20`;
+    problems.add([...path, key], `"${key}" is missing. Add, say, "${example}"`);
+  }
+  return settings;
+}
+
+function adviceOn(typed: string, known: readonly string[], path: Path): string {
+  const isKeyOf = (keys: object): boolean => Object.keys(keys).some((key) => fold(key) === fold(typed));
+  const rules = (CONFIG.shape.rules as z.ZodOptional<z.ZodObject>).unwrap().shape;
+  if (path[0] !== "rules" && isKeyOf(rules)) return `It belongs under "rules"`;
+  if (path.length > 0 && isKeyOf(CONFIG.shape)) return "It belongs at the top level, not indented";
+  if (typed.includes(":")) return "Put a space after the colon";
+  const near = nearest(typed, known);
+  if (near !== undefined) return `Did you mean "${near}"?`;
+  const params = path[0] === "bots" ? `. A bot's own settings go under "params"` : "";
+  return ADVICE.get(fold(typed)) ?? `The keys are ${listOf(known, "and")}${params}`;
+}
