@@ -19,7 +19,7 @@ function readStart(file: string): Uint8Array {
   }
 }
 
-/** The text of a config file, with plain line ends. Messages call it `name`. */
+/** The text of a config file, with plain line ends and spaces. Messages call it `name`. */
 export function readConfigText(file: string, name: string): string {
   let bytes: Uint8Array;
   try {
@@ -35,5 +35,8 @@ export function readConfigText(file: string, name: string): string {
   if (bytes.length > MAX_FILE_BYTES) {
     throw new InputError(`${name}: a config may be at most 2 MB. Put a bot's data in its "files", not in "params"`);
   }
-  return decodeText(bytes, name).replace(/\r\n?/g, "\n");
+  // Text copied from a web page has no-break spaces where YAML needs plain ones: before a key, and after its colon.
+  return decodeText(bytes, name)
+    .replace(/\r\n?/g, "\n")
+    .replace(/^[ \u00a0-]*(?:\w[\w-]*:[ \u00a0]+)?/gm, (start) => start.replaceAll("\u00a0", " "));
 }

@@ -13,32 +13,28 @@ export function chipsInPlay(rules: Rules, seats: number): number {
   return startingStacks(rules, seats).reduce((sum, stack) => sum + stack, 0);
 }
 
-/** The level after `before`. `model` holds each stake's proportion to the small bet. */
-function stakesOf(level: LevelSettings, before: Rules, model: Record<string, readonly [number, number]>): Rules {
-  const [big, small] = model["bigBet"]!;
-  const smallBet =
-    level.smallBet ?? (level.bigBet === undefined ? before.smallBet : Math.ceil((level.bigBet * small) / big));
-  const stake = (key: "ante" | "bigBet" | "bringIn"): number => {
-    if (level[key] !== undefined) model[key] = [level[key], smallBet];
-    const [amount, bet] = model[key]!;
-    return amount === 0 ? 0 : Math.max(1, Math.round((amount * smallBet) / bet));
-  };
-  return { ...before, smallBet, ante: stake("ante"), bigBet: stake("bigBet"), bringIn: stake("bringIn") };
-}
-
 /** The levels that the config lists, or else one at the stakes of `rules`, each with the starting stack. */
 function listedLevels(settings: Settings["levels"], rules: Rules): Level[] {
-  const { ante, smallBet, bigBet, bringIn } = rules;
-  const model = { ante: [ante, smallBet], bigBet: [bigBet, smallBet], bringIn: [bringIn, smallBet] } as const;
+  // For each stake, the latest level that gave it: the stake keeps that proportion to the small bet, without drift.
+  const models = { ante: rules, bigBet: rules, bringIn: rules };
   const levels: Level[] = [];
-  const proportions = { ...model };
   for (const level of settings?.length ? settings : [undefined]) {
-    const before = levels.at(-1)?.rules ?? rules;
-    const { hands = DEFAULT_LEVEL_HANDS, ...stakes } = level ?? {};
-    const doubles = levels.length > 0 && Object.values(stakes).every((stake) => stake === undefined);
-    levels.push({ hands, rules: stakesOf(doubles ? { smallBet: 2 * before.smallBet } : stakes, before, proportions) });
+    const { hands = DEFAULT_LEVEL_HANDS, ...given }: LevelSettings = level ?? {};
+    let { smallBet } = levels.at(-1)?.rules ?? rules;
+    if (given.smallBet !== undefined) smallBet = given.smallBet;
+    else if (given.bigBet !== undefined)
+      smallBet = Math.ceil((given.bigBet * models.bigBet.smallBet) / models.bigBet.bigBet);
+    else if (levels.length > 0 && given.ante === undefined && given.bringIn === undefined) smallBet *= 2;
+
+    const stakes = { ...rules, smallBet };
+    for (const key of ["ante", "bigBet", "bringIn"] as const) {
+      const { [key]: amount, smallBet: bet } = models[key];
+      stakes[key] = given[key] ?? (amount === 0 ? 0 : Math.max(1, Math.round((amount * smallBet) / bet)));
+      if (given[key] !== undefined) models[key] = stakes;
+    }
+    levels.push({ hands, rules: stakes });
   }
-  const stack = rules.stack === "deep" ? Math.min(MAX_STACK, DEFAULT_BIG_BETS * levels[0]!.rules.bigBet) : rules.stack;
+  const stack = rules.stack === "deep" ? DEFAULT_BIG_BETS * levels[0]!.rules.bigBet : rules.stack;
   return levels.map((level) => ({ ...level, rules: { ...level.rules, stack } }));
 }
 
@@ -60,7 +56,7 @@ export function levelsOf(settings: Settings["levels"], rules: Rules, seats: numb
   const listed = listedLevels(settings, rules);
   const chips = chipsInPlay(listed[0]!.rules, seats);
   listed.forEach((level, index) => {
-    if (problems.has("levels", index) || problems.has("rules")) return;
+    if (problems.has("levels", index, "smallBet") || problems.has("rules")) return;
     const { cap, smallBet, bigBet } = level.rules;
     for (const { setting, message } of ruleProblems(level.rules, seats)) {
       const ofLevel = settings?.[index] !== undefined && setting !== "stack" && setting !== "cap";
@@ -72,6 +68,7 @@ export function levelsOf(settings: Settings["levels"], rules: Rules, seats: numb
       problems.add(["rules", "cap"], `with "cap: none", all the stacks together may hold at most ${most} bets`);
     }
   });
+  if (problems.has("rules") || problems.has("levels")) return listed;
   return [...listed, ...laterLevels(listed.at(-1)!, chips)];
 }
 

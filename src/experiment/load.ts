@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { basename, dirname, parse, resolve } from "node:path";
-import { InputError, messageOf } from "../game/errors.js";
+import { InputError } from "../game/errors.js";
 import { mostLoss, resolveRules, ruleProblems } from "../game/rules.js";
 import { rotationsOf, type Terms } from "../match/terms.js";
 import type { Config, Overrides } from "./config.js";
@@ -103,7 +103,7 @@ function readOverrides(overrides: Overrides, problems: Problems): Settings {
       return validateOne(key, overrides[key], `--${key}`);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      problems.addLine(messageOf(error));
+      problems.addLine(error.message);
       return undefined;
     }
   };
@@ -152,15 +152,11 @@ function gameOf(
       "nobody can bust from a deep stack. Give a number, or leave it out for 50 big bets",
     );
   }
-  if (!Object.keys(rules).some((setting) => problems.has("rules", setting))) {
+  // A default in the place of a wrong smallBet or stack would make other settings look wrong.
+  if (!problems.has("rules", "smallBet") && !problems.has("rules", "stack")) {
     // A freezeout's default stack comes from its first level, and is checked with it.
     const checked = freezeout && rules.stack === "deep" ? { ...rules, stack: 1 } : rules;
     for (const { setting, message } of ruleProblems(checked, stacks)) problems.add(["rules", setting], message);
-  } else if (!problems.has("rules", "smallBet") && rules.bringIn > rules.smallBet) {
-    const { bringIn, smallBet } = rules;
-    for (const { message } of ruleProblems(resolveRules({ bringIn, smallBet, stack: 1 }), stacks)) {
-      problems.add(["rules", "bringIn"], message);
-    }
   }
   if (!freezeout) {
     const start = startOf(settings.start, seats ?? Math.max(2, settings.start?.length ?? 0), problems);

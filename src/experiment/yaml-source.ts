@@ -22,6 +22,9 @@ const SYNTAX_ADVICE: Partial<Record<YAMLError["code"], string>> = {
 
 /** Reads YAML text. It throws if the syntax is wrong, and leaves lesser mistakes in `problems`. */
 export function readYaml(text: string, name: string): { value: Record<string, unknown>; problems: Problems } {
+  if (text.trimStart().startsWith("```")) {
+    throw new InputError(`${name}:1:1: this is a Markdown code block. Remove the lines of backticks round it`);
+  }
   const lineCounter = new LineCounter();
   const { contents, errors, warnings } = parseDocument(text, { lineCounter, prettyErrors: false, uniqueKeys: false });
   const placeAt = (offset: number): Place => {
@@ -137,6 +140,9 @@ class Reader {
   private scalar(node: Scalar.Parsed, path: Path): unknown {
     const { value, source, range } = node;
     if (typeof value === "number" || typeof value === "boolean") return new Bare(source, value);
+    if (node.type === "PLAIN" && /^[“„‘].*[”“’]$/.test(source)) {
+      this.complain(range[0], `${show(source)} is in curly quotes, which YAML takes for text. Use straight ones`);
+    }
     if (node.type !== "QUOTE_DOUBLE") return value === null ? null : source;
 
     // In ".\bots\tight.ts", YAML sees a backspace and a tab. No path holds those, so it is taken as typed.
