@@ -1,0 +1,107 @@
+// A model of how a player acts: the further its outlook is ahead of the best other board, the less it folds and the
+// more it raises. `Habits` bends the model towards what one player has been seen to do.
+
+// These were tuned by play. Distances are in spreads of outlook behind the best other board.
+/** The spread of outlooks on third street, and what each street adds: hands lie closer together early on. */
+const SPREAD = 0.8;
+const SPREAD_PER_STREET = 0.2;
+/** A player folds half the time this far behind, less so much for each unit of price. */
+const FOLD_AT = 3.5;
+const FOLD_PER_PRICE = 5;
+/** It bets half the time this far behind, less so much for each bet that is already in. */
+const RAISE_AT = 0;
+const RAISE_PER_BET = 1;
+/** How quickly one action gives way to the next. */
+const SHARPNESS = 1.2;
+/** How many surprises it takes to believe half of a habit. */
+const DOUBT = 2;
+
+/** What a player faces when it is its turn. All of it is public. */
+export interface Spot {
+  readonly street: number;
+  /** Full bets on this street. */
+  readonly bets: number;
+  /** What a call costs, as a share of the pot after it. 0 when checking is free. */
+  readonly price: number;
+  readonly canRaise: boolean;
+  /** Whether anyone has bet or raised on this street. A bring-in is neither. */
+  readonly contested: boolean;
+  /** The outlook of its own board, and of the best other one. */
+  readonly board: number;
+  readonly rivalBoard: number;
+}
+
+/** Rises from 0 to 1 around 0. Its tails are long, so that no action ever rules a hand out. */
+function ramp(x: number): number {
+  return 0.5 + (0.5 * x) / Math.sqrt(1 + x * x);
+}
+
+/** How often something happened, beside how often the model expected it. */
+class Tally {
+  /** From -1, for a player who never does it, through 0, as the model has it, to 1, for one who always does. */
+  lean = 0;
+  private chances = 0;
+  private expected = 0;
+  private seen = 0;
+
+  add(happened: boolean, expected: number): void {
+    this.chances++;
+    this.expected += expected;
+    this.seen += +happened;
+    const surplus = this.seen - this.expected;
+    this.lean = surplus / (DOUBT + (surplus > 0 ? this.chances - this.expected : this.expected));
+  }
+}
+
+function bend(chance: number, lean: number): number {
+  return chance + lean * (lean > 0 ? 1 - chance : chance);
+}
+
+/** How likely each action is in one spot, by the outlook of the hand. */
+export class Policy {
+  private readonly foldsAbove: number;
+  private readonly raisesBelow: number;
+  private readonly sharpness: number;
+  private readonly mayFold: boolean;
+  private readonly mayRaise: boolean;
+  private readonly foldLean: number;
+  private readonly raiseLean: number;
+
+  constructor({ street, bets, price, canRaise, rivalBoard }: Spot, foldLean = 0, raiseLean = 0) {
+    const spread = SPREAD + SPREAD_PER_STREET * (street - 3);
+    this.foldsAbove = rivalBoard + spread * (FOLD_AT - FOLD_PER_PRICE * price);
+    this.raisesBelow = rivalBoard + spread * (RAISE_AT - RAISE_PER_BET * (street === 3 ? Math.max(0, bets - 1) : bets));
+    this.sharpness = SHARPNESS / spread;
+    this.mayFold = price > 0;
+    this.mayRaise = canRaise;
+    this.foldLean = foldLean;
+    this.raiseLean = raiseLean;
+  }
+
+  folds(outlook: number): number {
+    return this.mayFold ? bend(ramp((outlook - this.foldsAbove) * this.sharpness), this.foldLean) : 0;
+  }
+
+  /** The chance of a bet or a raise, given that it does not fold. */
+  raises(outlook: number): number {
+    return this.mayRaise ? bend(ramp((this.raisesBelow - outlook) * this.sharpness), this.raiseLean) : 0;
+  }
+}
+
+/** One player's leanings in six kinds of spot. New habits have none. */
+export class Habits {
+  private readonly kinds = Array.from({ length: 6 }, () => ({ folds: new Tally(), raises: new Tally() }));
+
+  policy(spot: Spot): Policy {
+    const { folds, raises } = this.tallies(spot);
+    return new Policy(spot, folds.lean, raises.lean);
+  }
+
+  /**
+   * Third street is one kind until somebody raises, and another against a raise, which is often a steal. Later streets
+   * are split in the same way, and again by whether the player shows the best board or a bad one.
+   */
+  tallies({ street, contested, board, rivalBoard }: Spot): { folds: Tally; raises: Tally } {
+    return this.kinds[(street === 3 ? 0 : board <= rivalBoard ? 2 : 4) + +contested]!;
+  }
+}
