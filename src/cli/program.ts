@@ -43,5 +43,26 @@ export function makeProgram(): Command {
     ),
   );
 
+  command(
+    "verify <files...>",
+    "replay PHH hands through the engine: files, folders, or - for standard input",
+    "razz verify hands.phhs histories/",
+    () => import("./verify.js"),
+  ).option("--json", "print one JSON document and nothing else");
+
+  command(
+    "equity <hands...>",
+    "each hand's share of the pot, for 2 to 8 partial hands; ? is an unknown card",
+    "razz equity A23 45K --dead 66",
+    () => import("./equity.js"),
+  )
+    .option("--dead <cards>", "cards that are out of play", (cards, before?: string) =>
+      `${before ?? ""} ${cards}`.trim(),
+    )
+    .option("--community <card>", "the community card, once it is dealt")
+    .option("--samples <n>", "run-outs to draw where counting takes too long", "1M")
+    .option("--seed <seed>", "draw other run-outs")
+    .option("--json", "print one JSON document and nothing else");
+
   return program;
 }

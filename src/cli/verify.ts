@@ -1,0 +1,12 @@
+import { verify } from "../analysis/verify.js";
+import { formatFindings, formatVerification } from "../output/verify.js";
+import { Exit } from "./exit.js";
+import { note, print, printJson } from "./print.js";
+
+export default async function verifyCommand(paths: string[], flags: { json?: boolean }): Promise<Exit> {
+  const result = await verify(paths);
+  for (const line of formatFindings(result, ["broken"])) note(line);
+  if (flags.json) printJson(result);
+  else print([...formatFindings(result, ["differ", "unjudged"]), formatVerification(result)].join("\n"));
+  return result.differ > 0 ? Exit.CheckFailed : result.broken > 0 ? Exit.BadInput : Exit.Done;
+}
