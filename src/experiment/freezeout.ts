@@ -55,10 +55,14 @@ function laterLevels({ hands, rules }: Level, chips: number): Level[] {
 export function levelsOf(settings: Settings["levels"], rules: Rules, seats: number, problems: Problems): Level[] {
   const listed = listedLevels(settings, rules);
   const chips = chipsInPlay(listed[0]!.rules, seats);
+  // A level takes its proportions from those before it, and would repeat their mistakes.
+  let doubtful = problems.has("rules");
   listed.forEach((level, index) => {
-    if (problems.has("levels", index, "smallBet") || problems.has("rules")) return;
+    doubtful ||= problems.has("levels", index, "smallBet");
+    if (doubtful) return;
     const { cap, smallBet, bigBet } = level.rules;
     for (const { setting, message } of ruleProblems(level.rules, seats)) {
+      doubtful = true;
       const ofLevel = settings?.[index] !== undefined && setting !== "stack" && setting !== "cap";
       problems.add(ofLevel ? ["levels", index, setting] : ["rules", setting], message);
     }

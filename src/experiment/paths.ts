@@ -50,8 +50,13 @@ export function findPath(text: string, root: string): string {
 
 /** A hint to end a message with, if a file beside this missing one has nearly its name. */
 export function similarFile(path: string): string {
-  const near = nearest(basename(path), namesIn(dirname(path)));
-  return near === undefined || near === basename(path) ? "" : `. Did you mean ${near}?`;
+  const others = namesIn(dirname(path)).filter((name) => name !== basename(path));
+  // Without their endings, which would make any two short names look alike.
+  const stems = others.map((name) => parse(name).name);
+  const stem = nearest(parse(path).name, stems);
+  const alike = others.filter((_, at) => stems[at] === stem);
+  const near = alike.find((name) => parse(name).ext === parse(path).ext) ?? alike[0];
+  return near === undefined ? "" : `. Did you mean ${near}?`;
 }
 
 /** A path that a glob matched, and what each `*` stood for. */

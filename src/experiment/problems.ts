@@ -12,6 +12,8 @@ export interface Place {
 }
 
 const MAX_SHOWN = 100;
+/** Finding a place takes a search of the file, so the mistakes past this many are only counted. */
+const MAX_LOCATED = 1000;
 
 /** A path as code would write it: `bots[2].name`. */
 export function formatPath(path: Path): string {
@@ -25,7 +27,8 @@ export class Problems {
   constructor(readonly locate: (path: Path) => Place) {}
 
   add(path: Path, message: string): void {
-    const { text, offset } = this.locate(path);
+    const { text, offset } =
+      this.found.length < MAX_LOCATED ? this.locate(path) : { text: formatPath(path), offset: Infinity };
     this.found.push({ path, offset, line: `${text}: ${message}` });
   }
 

@@ -53,8 +53,13 @@ function text(error: string) {
   return fromText((typed) => typed, z.string({ error }).regex(/\S/, error));
 }
 
+/** Text that may be empty, or look like a number. */
+function anyText(error: string) {
+  return fromText((typed) => typed, z.string({ error }).meta({ type: ["string", "number", "boolean"] }));
+}
+
 function list<T extends z.ZodType>(item: T, most: number) {
-  return z.array(item).max(most);
+  return z.array(item).meta({ maxItems: most });
 }
 
 const truth = fromText((typed) => TRUTHS.get(fold(typed)), z.boolean({ error: "true or false" }));
@@ -103,8 +108,6 @@ const payout = fromText(
     .meta({ type: ["number", "string"] }),
 );
 
-const word = fromText((typed) => typed, z.string({ error: "text" }).meta({ type: ["string", "number", "boolean"] }));
-
 const stakes = {
   ante: count(0, MAX_STACK).optional().describe("Paid by everyone before the deal."),
   smallBet: count(1, MAX_STACK).optional().describe("The size of a bet on third and fourth street."),
@@ -129,7 +132,7 @@ const botPath = text("a path, a glob or builtin:NAME");
 const bot = z.strictObject({
   name: name.optional().describe("Default: the name of its file."),
   path: botPath.optional().describe("A module, a glob or builtin:NAME."),
-  command: list(word, 1000).optional().describe("A program and its arguments, run with no shell."),
+  command: list(anyText("text"), 1000).optional().describe("A program and its arguments, run with no shell."),
   params: z
     .unknown()
     .refine(isMapping, "a mapping, such as { enterWith: 8 }")
@@ -159,7 +162,9 @@ const config = z.strictObject({
   rules: rules.optional().describe("A preset, and any settings that differ from it."),
   levels: list(level, MAX_LEVELS).optional().describe("Freezeout only: how the stakes rise."),
   payouts: list(payout, 8).optional().describe("Freezeout only: prizes by place. Default: the winner takes all."),
-  start: list(word, 8).optional().describe('Cards that every deal starts from, by seat: ["A2 3", "?? K"].'),
+  start: list(anyText('cards in quotes, such as "?? K"'), 8)
+    .optional()
+    .describe('Cards that every deal starts from, by seat: ["A2 3", "?? K"].'),
   bots: list(z.union([botPath, bot]), MAX_ENTRIES).describe("The entries."),
 });
 

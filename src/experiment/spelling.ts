@@ -24,6 +24,7 @@ export function nearest(word: string, known: readonly string[]): string | undefi
   let best: string | undefined;
   let least = Math.max(1, Math.floor(typed.length / 3)) + 1;
   for (const each of known) {
+    if (Math.abs(typed.length - fold(each).length) >= least) continue;
     const slips = distance(typed, fold(each));
     if (slips < least) [best, least] = [each, slips];
   }

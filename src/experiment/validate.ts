@@ -70,7 +70,7 @@ function readList(schema: z.ZodArray, value: unknown, path: Path, problems: Prob
     const fix = `Begin each item with "- ", or write [a, b]`;
     throw new InputError(`${subjectOf(path)} must be a list, not ${show(value)}. ${fix}`);
   }
-  const most = schema._zod.bag["maximum"] as number;
+  const most = schema.meta()!["maxItems"] as number;
   if (items.length > most) {
     throw new InputError(`${subjectOf(path)} has ${items.length} items, and may have at most ${most}`);
   }

@@ -26,7 +26,11 @@ export function readYaml(text: string, name: string): { value: Record<string, un
     throw new InputError(`${name}:1:1: this is a Markdown code block. Remove the lines of backticks round it`);
   }
   const lineCounter = new LineCounter();
-  const { contents, errors, warnings } = parseDocument(text, { lineCounter, prettyErrors: false, uniqueKeys: false });
+  const { contents, errors, warnings } = parseDocument(text.replace(/\n--- *\n*$/, "\n"), {
+    lineCounter,
+    prettyErrors: false,
+    uniqueKeys: false,
+  });
   const placeAt = (offset: number): Place => {
     const { line, col } = lineCounter.linePos(offset);
     return { text: `${name}:${line}:${col}`, offset };
