@@ -1,14 +1,16 @@
 import { rankOf } from "../game/cards.js";
+import type { Intent } from "../game/hand.js";
 import { mix } from "../game/stream.js";
 import { Count, EXTREME_SIZE, EXTREMES, noteExtreme } from "../stats/counts.js";
 import { rowOf, type Totals } from "../stats/totals.js";
+import type { Mixture } from "./answer.js";
 import type { Fault } from "./fault.js";
 import { FreezeoutMatch } from "./freezeout-match.js";
+import { Luck, PARTS_OF_A_CHIP } from "./luck.js";
 import type { Match, MatchListener } from "./match.js";
 import type { Terms } from "./terms.js";
 
-/** Luck, and so the adjusted result, is counted in this many parts of a chip. */
-export const PARTS_OF_A_CHIP = 65536;
+export { PARTS_OF_A_CHIP };
 /** Every count of players that can share a place divides this, so shared places and wins stay whole numbers. */
 export const PARTS_OF_A_PLACE = 840;
 export const PARTS_OF_A_PRIZE: number = 840 * 1_000_000;
@@ -26,6 +28,7 @@ export class Scorer implements MatchListener {
   /** Faults since this was last emptied: each slot's first in a match. */
   readonly faults: Fault[] = [];
   private readonly terms: Terms;
+  private readonly luck: Luck | null;
   private totals!: Totals;
   private counts!: Float64Array;
   private extremes!: Float64Array;
@@ -42,6 +45,7 @@ export class Scorer implements MatchListener {
 
   constructor(terms: Terms) {
     this.terms = terms;
+    this.luck = measuresOf(terms).includes("adjusted") ? new Luck(terms) : null;
   }
 
   begin(totals: Totals, table: number, entries: readonly number[], earlyHands: number): void {
@@ -51,6 +55,7 @@ export class Scorer implements MatchListener {
     this.table = table;
     this.earlyHands = earlyHands;
     this.hands = this.faulted = this.digestLow = this.digestHigh = 0;
+    this.luck?.clear();
     for (let slot = 0; slot < entries.length; slot++) {
       this.rows[slot] = rowOf(table, entries, slot);
       this.chips[slot] = 0;
@@ -91,6 +96,11 @@ export class Scorer implements MatchListener {
     this.digestLow = (this.digestLow + hash) | 0;
     this.digestHigh = (this.digestHigh + Math.imul(hash, hash >>> 16)) | 0;
     if (++this.hands === this.earlyHands) this.noteEarly();
+    this.luck?.addCards(hand, slots, match.counter);
+  }
+
+  onDraw(match: Match, weights: Mixture, intent: Intent): void {
+    this.luck?.addDraw(match.hand, match.slots, weights, intent);
   }
 
   onFault(fault: Fault): void {
@@ -102,7 +112,7 @@ export class Scorer implements MatchListener {
 
   /** Adds the match's measures to those of its round: `scores[from + measure * rows + row]`, all whole numbers. */
   finish(match: Match, scores: Float64Array, from: number): void {
-    const { totals, table, terms } = this;
+    const { totals, table, terms, luck } = this;
     const rows = totals.shape.tables * terms.seats;
     totals.hands[table]! += this.hands;
     totals.digests[2 * table]! += this.digestLow;
@@ -122,7 +132,7 @@ export class Scorer implements MatchListener {
     for (let slot = 0; slot < terms.seats; slot++) {
       const at = from + this.rows[slot]!;
       scores[at]! += this.chips[slot]!;
-      if (terms.estimator === "adjusted") scores[at + rows]! += this.chips[slot]! * PARTS_OF_A_CHIP;
+      if (luck) scores[at + rows]! += this.chips[slot]! * PARTS_OF_A_CHIP - luck.parts[slot]!;
     }
   }
 

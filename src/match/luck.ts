@@ -1,0 +1,218 @@
+// The luck term of the `adjusted` estimator. For each chance event it takes an estimate of a seat's winnings, less the
+// exact mean of that estimate over all that could have happened. Only what was known before the event may weigh it.
+import { type Hand, Intent } from "../game/hand.js";
+import { countBits } from "../game/low.js";
+import { startingStacks } from "../game/rules.js";
+import { lowestSeat } from "../game/seats.js";
+import type { Mixture } from "./answer.js";
+import { Estimate, SCALE } from "./luck-estimate.js";
+import type { Terms } from "./terms.js";
+
+/** Goes up whenever the same hands would get other luck. Adjusted totals of different versions must not be added. */
+export const LUCK_VERSION = 1;
+
+/** Luck, and so the adjusted result, is counted in this many parts of a chip. */
+export const PARTS_OF_A_CHIP = 65536;
+
+/** The cells of a pool: the cards of each rank that could come next, and then their total. */
+const POOL = 14;
+const TOTAL = 13;
+/** Seven cards for each of eight seats, against seven rivals. */
+const MOST_TRANSFERS = 7 * 8 * 7;
+
+/**
+ * The luck of one match at a time. A seat's luck is its rivals' loss, so the parts always add up to 0.
+ *
+ * A *layer* is the cards of one index, one for each live seat. A card makes a *transfer* from each rival to its seat.
+ * Transfers depend on the deal and on who was live, not on the pot, so the rotations of a deal share them.
+ */
+export class Luck {
+  /** By slot: the luck since {@link clear}, in whole parts of a chip. */
+  readonly parts: Float64Array = new Float64Array(8);
+  private readonly estimate = new Estimate();
+  private readonly seats: number;
+  /** Over the rotations of a deal, third street's luck adds up to 0, so it is left out. */
+  private readonly firstLayer: number;
+  /** By layer: the seats whose card is fixed by `start`. */
+  private readonly fixed = new Uint8Array(7);
+  private readonly stacks: readonly number[];
+  private readonly antes: readonly number[];
+  private readonly deep: boolean;
+
+  /** The deal that the layers below `layers` were worked out for, and who was live in each. */
+  private deal = -1;
+  private layers = 0;
+  private readonly lives = new Uint8Array(7);
+  /** The pool before each layer. */
+  private readonly pools = new Int32Array(8 * POOL);
+  /** Where each layer's transfers start. */
+  private readonly starts = new Int32Array(8);
+  /** By transfer: `seat << 3 | rival`; the surprise in edge and in swing; and the parts that a chip at stake makes of one. */
+  private readonly pairs = new Uint8Array(MOST_TRANSFERS);
+  private readonly edges = new Int32Array(MOST_TRANSFERS);
+  private readonly swings = new Int32Array(MOST_TRANSFERS);
+  private readonly rates = new Float64Array(MOST_TRANSFERS);
+
+  /** By seat, as a street begins: what it has put in, and the chips that its edge and its swing are played for. */
+  private readonly invested = new Float64Array(8);
+  private readonly edgeStakes = new Float64Array(8);
+  private readonly swingStakes = new Float64Array(8);
+
+  constructor(terms: Terms) {
+    this.seats = terms.seats;
+    this.firstLayer = terms.duplicate ? 3 : 0;
+    this.stacks = startingStacks(terms.rules, terms.seats);
+    this.antes = this.stacks.map((stack) => Math.min(stack, terms.rules.ante));
+    this.deep = terms.rules.stack === "deep";
+    this.pools.fill(4, 0, TOTAL)[TOTAL] = 52;
+    for (const [seat, cards] of terms.start.entries()) {
+      for (const [layer, card] of cards.entries()) {
+        if (card === null) continue;
+        this.fixed[layer]! |= 1 << seat;
+        this.takeCard(0, card);
+      }
+    }
+  }
+
+  clear(): void {
+    this.parts.fill(0);
+    this.deal = -1;
+  }
+
+  /** Adds the luck of the cards of a hand that is over. Hands with one `deal` number must have the same cards. */
+  addCards(hand: Hand, slots: Uint8Array, deal: number): void {
+    const { history } = hand;
+    const { invested, seats } = this;
+    if (hand.street <= this.firstLayer) return;
+    if (deal !== this.deal) this.layers = 0;
+    this.deal = deal;
+    let live = (1 << seats) - 1;
+    let pot = 0;
+    for (let seat = 0; seat < seats; seat++) pot += invested[seat] = this.antes[seat]!;
+    for (let layer = 0, step = 0; layer < hand.street; layer++) {
+      for (; step < history.length && history.streetAt(step) <= layer; step++) {
+        const seat = history.seatAt(step);
+        pot += history.chipsAt(step);
+        invested[seat]! += history.chipsAt(step);
+        if (hand.cardsHeld(seat) <= layer) live &= ~(1 << seat);
+      }
+      if (layer >= this.layers || this.lives[layer] !== live) this.dealLayer(hand, layer, live);
+      if (layer < this.firstLayer) continue;
+      this.setStakes(hand, layer, live, pot);
+      this.payLayer(layer, slots);
+    }
+  }
+
+  /** Adds the luck of the actor's draw among its weights. Its chances are fractions, so this rounds to a part. */
+  addDraw(hand: Hand, slots: Uint8Array, { fold, call, raise }: Mixture, intent: Intent): void {
+    const { estimate, parts } = this;
+    const rivals = hand.live & ~(1 << hand.actor);
+    for (let rest = hand.live; rest !== 0; rest &= rest - 1) estimate.hold(hand, lowestSeat(rest), hand.street);
+    estimate.face(rivals);
+    const total = fold + call + raise;
+    const foldLuck = +(intent === Intent.Fold) - fold / total;
+    const raiseLuck = +(intent === Intent.Raise) - raise / total;
+    let chips = 0;
+    if (foldLuck !== 0) chips += foldLuck * estimate.gainOver(hand, Intent.Fold);
+    if (raiseLuck !== 0) chips += raiseLuck * estimate.gainOver(hand, Intent.Raise);
+    for (let rest = rivals; rest !== 0; rest &= rest - 1) {
+      const rival = lowestSeat(rest);
+      const luck = Math.round(chips * estimate.shares[rival]! * PARTS_OF_A_CHIP);
+      parts[slots[hand.actor]!]! += luck;
+      parts[slots[rival]!]! -= luck;
+    }
+  }
+
+  /** Works out a layer's transfers, and the pool that it leaves. */
+  private dealLayer(hand: Hand, layer: number, live: number): void {
+    const { estimate, pools } = this;
+    const pool = POOL * (layer + 1);
+    const counts = layer >= this.firstLayer;
+    const shared = layer === 6 && hand.community >= 0;
+    this.layers = layer + 1;
+    this.lives[layer] = live;
+    this.starts[layer + 1] = this.starts[layer]!;
+    for (let cell = pool; cell < pool + POOL; cell++) pools[cell] = pools[cell - POOL]!;
+    for (let rest = live; counts && rest !== 0; rest &= rest - 1) estimate.hold(hand, lowestSeat(rest), layer);
+    for (let rest = this.drawnSeats(layer, live, shared); rest !== 0; rest &= rest - 1) {
+      const seat = lowestSeat(rest);
+      if (counts) this.addTransfers(hand, layer, seat, live & ~(1 << seat));
+      // A community card is one event for all: each seat meets the same pool, and rivals that don't hold it yet.
+      if (shared) continue;
+      this.takeCard(pool, +hand.deal.card(seat, layer));
+      if (counts) estimate.hold(hand, seat, layer + 1);
+    }
+  }
+
+  /** The live seats whose card is as likely to be any of the pool. */
+  private drawnSeats(layer: number, live: number, shared: boolean): number {
+    const { fixed } = this;
+    if (layer < 6 || this.seats < 8) return live & ~fixed[layer]!;
+    if (shared || (fixed[3]! | fixed[4]! | fixed[5]!) === 0) return live;
+    // Past the deck's last four, seventh street takes cards that folded seats never got, and those may be fixed.
+    let late = live;
+    for (let spare = 0; spare < 4; spare++) late &= late - 1;
+    return live ^ late;
+  }
+
+  private takeCard(pool: number, card: number): void {
+    this.pools[pool + (card >> 2)]!--;
+    this.pools[pool + TOTAL]!--;
+  }
+
+  private addTransfers(hand: Hand, layer: number, seat: number, rivals: number): void {
+    const { estimate, pools } = this;
+    const { edges, swings, shares } = estimate;
+    const pool = POOL * (layer + 1);
+    const total = pools[pool + TOTAL]!;
+    estimate.face(rivals);
+    estimate.tryRanks(hand, seat, layer);
+    // Both surprises are `total` times too large, which keeps them whole, so that they add up to exactly 0 over the pool.
+    const dealt = +hand.deal.card(seat, layer) >> 2;
+    let edge = total * edges[dealt]!;
+    let swing = total * swings[dealt]!;
+    for (let rank = 0; rank < 13; rank++) {
+      edge -= Math.imul(pools[pool + rank]!, edges[rank]!);
+      swing -= Math.imul(pools[pool + rank]!, swings[rank]!);
+    }
+    const rate = PARTS_OF_A_CHIP / SCALE / total;
+    for (let rest = rivals; rest !== 0; rest &= rest - 1) {
+      const at = this.starts[layer + 1]!++;
+      this.pairs[at] = (seat << 3) | lowestSeat(rest);
+      this.edges[at] = edge;
+      this.swings[at] = swing;
+      this.rates[at] = rate * shares[lowestSeat(rest)]!;
+    }
+  }
+
+  private setStakes(hand: Hand, layer: number, live: number, pot: number): void {
+    const { invested, edgeStakes, swingStakes, seats } = this;
+    const swingStake = this.estimate.swingStake(hand, pot, countBits(live) - 1);
+    for (let rest = live; rest !== 0; rest &= rest - 1) {
+      const seat = lowestSeat(rest);
+      edgeStakes[seat] = pot / 2;
+      swingStakes[seat] = swingStake;
+      if (this.deep) continue;
+      // A short stack plays for only a part of the pot, and of the bets to come.
+      let reach = 0;
+      for (let other = 0; other < seats; other++) reach += Math.min(invested[other]!, invested[seat]!);
+      edgeStakes[seat] = reach / 2;
+      swingStakes[seat]! *= Math.min(1, (this.stacks[seat]! - invested[seat]!) / ((8 - layer) * hand.rules.bigBet));
+    }
+  }
+
+  private payLayer(layer: number, slots: Uint8Array): void {
+    const { parts, edgeStakes, swingStakes } = this;
+    for (let at = this.starts[layer]!, end = this.starts[layer + 1]!; at < end; at++) {
+      const seat = this.pairs[at]! >> 3;
+      const rival = this.pairs[at]! & 7;
+      const rate = this.rates[at]!;
+      // The weights are rounded, not their products with the surprises, so rounding leaves the mean at exactly 0.
+      const luck =
+        Math.floor(rate * Math.min(edgeStakes[seat]!, edgeStakes[rival]!)) * this.edges[at]! +
+        Math.floor(rate * Math.min(swingStakes[seat]!, swingStakes[rival]!)) * this.swings[at]!;
+      parts[slots[seat]!]! += luck;
+      parts[slots[rival]!]! -= luck;
+    }
+  }
+}
