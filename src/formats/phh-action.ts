@@ -36,8 +36,21 @@ export function makePhhCards(cards: readonly PhhCard[]): string {
   return text;
 }
 
+/** Most actions are one of a few hundred short texts. Longer ones are not kept: they hold on to the file's text. */
+const READ_BEFORE = new Map<string, PhhAction>();
+
 /** Reads one action, such as `"p2 cbr 10 # a steal"`. */
 export function parsePhhAction(text: string): PhhAction {
+  if (text.length > 12) return readAction(text);
+  let action = READ_BEFORE.get(text);
+  if (action === undefined) {
+    if (READ_BEFORE.size === 4096) READ_BEFORE.clear();
+    READ_BEFORE.set(text, (action = readAction(text)));
+  }
+  return action;
+}
+
+function readAction(text: string): PhhAction {
   const comment = text.indexOf("#");
   const words = (comment < 0 ? text : text.slice(0, comment)).trim().toLowerCase().split(/\s+/);
   const refuse = (advice: string): never => {

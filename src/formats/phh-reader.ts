@@ -32,8 +32,9 @@ function parseToml(text: string): Record<string, unknown> | TomlError {
   try {
     return parse(text, { integersAsBigInt: "asNeeded" });
   } catch (error) {
-    if (error instanceof TomlError) return error;
-    throw error;
+    if (!(error instanceof TomlError)) throw error;
+    // Text that was pasted from a web page has no-break spaces, which TOML does not take for spaces.
+    return text.includes("\u00a0") ? parseToml(text.replaceAll("\u00a0", " ")) : error;
   }
 }
 
@@ -78,9 +79,7 @@ export class PhhReader {
     if (this.stopped || piece === "") return;
     const fresh = this.afterReturn && piece.startsWith("\n") ? piece.slice(1) : piece;
     this.afterReturn = piece.endsWith("\r");
-    // Files that were joined keep their byte-order marks, and some editors end a file with Ctrl-Z.
-    // oxlint-disable-next-line no-control-regex
-    const clean = fresh.replace(/\r\n?/g, "\n").replace(/[\ufeff\x1a]/g, "");
+    const clean = fresh.replace(/\r\n?/g, "\n");
     const end = clean.lastIndexOf("\n") + 1;
     if (end > 0) this.cut(this.rest + clean.slice(0, end));
     this.rest = end > 0 ? clean.slice(end) : this.rest + clean;
@@ -96,12 +95,15 @@ export class PhhReader {
   /** Gives the hands that are left, once the text has ended. */
   *end(): Generator<PhhEntry> {
     if (this.stopped) return;
-    this.cut(`${this.rest}\n`);
+    // Some editors end a file with Ctrl-Z.
+    this.cut(`${this.rest.replace("\x1a", "")}\n`);
     this.close();
     yield* this.drain(0);
   }
 
-  private cut(lines: string): void {
+  private cut(wholeLines: string): void {
+    // Files that were joined keep their byte-order marks.
+    const lines = wholeLines.replace(/(?<=^|\n)\ufeff/g, "");
     let from = 0;
     for (const header of lines.matchAll(HEADER)) {
       this.text += lines.slice(from, header.index);

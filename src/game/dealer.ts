@@ -60,8 +60,8 @@ export class Deal {
    */
   arrange(known: readonly (readonly (Card | null)[])[], spare: readonly (Card | null)[] = []): this {
     const { deck, cells, seats } = this;
-    for (const card of [...known.flat(), ...spare]) {
-      if (card !== null) deck[deck.indexOf(+card, this.drawn)] = deck[this.drawn++]!;
+    for (const cards of [...known, spare]) {
+      for (const card of cards) if (card !== null) deck[deck.indexOf(+card, this.drawn)] = deck[this.drawn++]!;
     }
     for (let index = 0; index < (seats < 8 ? 7 : 6); index++) {
       for (let seat = 0; seat < seats; seat++) this.place(seat, index, +(known[seat]?.[index] ?? this.draw()));

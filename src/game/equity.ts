@@ -75,32 +75,29 @@ function raceOf(given: readonly PartialCards[], options: EquityOptions): { race:
   const dead = readCards(options.dead ?? [], "dead cards");
   const board = readCards(typeof last === "string" ? last : [last], "community card");
   if (board.length > 1) throw new InputError(`there is one community card, not ${board.length}`);
-  const [shared] = board;
-  const hands = given.map((cards: PartialCards, index) => {
+  const listed = given.map((cards: PartialCards, index) => {
     const hand = readCards(cards, `hand ${index + 1}`);
     if (hand.length > 7) throw new InputError(`hand ${index + 1} has ${hand.length} cards, and a hand has at most 7`);
-    // A view's cards end with the community card.
-    const isShared = shared && hand[6]?.rank === shared.rank && hand[6].suit === shared.suit;
-    return isShared ? hand.slice(0, 6) : hand;
+    return hand;
   });
 
-  const beforeSeventh = 52 - dead.length - 6 * hands.length;
-  if (beforeSeventh < 1) {
-    throw new InputError(
-      `${hands.length} hands leave room for ${51 - 6 * hands.length} dead cards, not ${dead.length}`,
-    );
-  }
-  const community = shared !== undefined || beforeSeventh < hands.length;
-  const full = community ? hands.findIndex((hand) => hand.length === 7) : -1;
-  if (full >= 0) {
-    const why = shared ? "" : `the deck is too short to give ${hands.length} hands a seventh card each, so `;
-    throw new InputError(
-      `hand ${full + 1} has 7 cards, but ${why}the seventh is a community card. Give six, and the community card apart`,
-    );
+  const count = listed.length;
+  const beforeSeventh = 52 - dead.length - 6 * count;
+  if (beforeSeventh < 1)
+    throw new InputError(`${count} hands leave room for ${51 - 6 * count} dead cards, not ${dead.length}`);
+  const community = board.length > 0 || beforeSeventh < count;
+  const hands = community ? listed.map((hand) => hand.slice(0, 6)) : listed;
+  // A hand may list the community card as its seventh, as a view's cards do.
+  const sevenths = community ? [...board, ...listed.flatMap((hand) => hand.slice(6))] : [];
+  const known = sevenths.filter(({ rank }) => rank !== null);
+  const shared = known.find(({ suit }) => suit !== null) ?? known[0];
+  if (known.some(({ rank, suit }) => rank !== shared!.rank || (suit !== null && suit !== shared!.suit))) {
+    const why = board.length > 0 ? "" : `the deck is too short to give ${count} hands a seventh card each, so `;
+    throw new InputError(`${why}every hand's seventh card must be the one community card`);
   }
 
   const left = Array<number>(13).fill(4);
-  const ranks = assignSuits([board, dead, ...hands]).map((cards) =>
+  const ranks = assignSuits([shared ? [shared] : [], dead, ...hands]).map((cards) =>
     cards.filter((card) => card !== null).map((card) => rankOf(card) - 1),
   );
   for (const group of ranks) for (const rank of group) left[rank]!--;

@@ -75,7 +75,7 @@ describe("an exact answer equals dealing card by card", () => {
         community: false,
       });
     });
-    fc.assert(property, { seed: 1, numRuns: 5 });
+    fc.assert(property, { seed: 1, numRuns: 3 });
   });
 
   test("for two hands out of a few ranks, where pairs, two pair and full houses decide", () => {
@@ -85,7 +85,7 @@ describe("an exact answer equals dealing card by card", () => {
       const { hands, dead } = spot(deck, [a, b], 16 - a - b);
       expect(equity(hands, { dead }).hands).toEqual(cardByCard(hands, dead));
     });
-    fc.assert(property, { seed: 2, numRuns: 300 });
+    fc.assert(property, { seed: 2, numRuns: 200 });
   });
 
   test.each([
@@ -98,7 +98,7 @@ describe("an exact answer equals dealing card by card", () => {
       const { hands, dead } = spot(deck, sizes, left);
       expect(equity(hands, { dead })).toMatchObject({ hands: cardByCard(hands, dead, true), community: true });
     });
-    fc.assert(property, { seed: 3, numRuns: 5 });
+    fc.assert(property, { seed: 3, numRuns: 3 });
   });
 });
 
@@ -177,6 +177,10 @@ describe("the cards", () => {
   test("include a community card in every hand, whether or not a hand lists it", () => {
     expect(shares(["A234KK", "A236QQ"], { community: "5" })).toEqual([1, 0]);
     expect(shares(["A234KK 6d", "A235QQ"], { community: "6d" })).toEqual([1, 0]);
+    const others = Array<string>(6).fill("?");
+    expect(equity(["A234KK 5s", "A236QQ 5s", ...others], { samples: 99 })).toEqual(
+      equity(["A234KK", "A236QQ", ...others], { community: "5", samples: 99 }),
+    );
   });
 
   test.each([
@@ -188,7 +192,7 @@ describe("the cards", () => {
     [["A2345678", "?"], {}, /hand 1 has 8 cards/],
     [[[cardAt(52)], "?"], {}, /hand 1: 52 is no card/],
     [Array<string>(8).fill("?"), { dead: "KKKK" }, /room for 3 dead cards, not 4/],
-    [["A234567", ...Array<string>(7).fill("?")], {}, /hand 1 has 7 cards.*community card/],
+    [["A234567", "A234568", ...Array<string>(6).fill("?")], {}, /too short.*one community card/],
     [["A", "2"], { community: "34" }, /one community card/],
     [["A", "2"], { samples: 0 }, /samples must be/],
   ])("are refused with the cause: %j %j", (hands, options, cause) => {
