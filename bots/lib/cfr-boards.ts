@@ -1,0 +1,94 @@
+// What a board says of the hand behind it: a table, filled once, of how each board of one to four cards ends up.
+import { Draws, PLACES, RANK_COUNT } from "./cfr-draws.ts";
+
+/** How likely a player is to have stayed in with a hole card of each rank, ace first, and with a pair in the hole. */
+const STAYS = [1, 1, 1, 1, 1, 1, 0.95, 0.85, 0.7, 0.5, 0.35, 0.25, 0.2];
+const STAYS_PAIRED = 0.4;
+
+/** The final hands of a board, or of four cards, are summed up by this many, evenly spaced from best to worst. */
+const SAMPLES = 24;
+/** A chance of 1, in the table's units. */
+export const CERTAIN = 65535;
+
+/** The number of one to four cards, by how many they are, less one, and their ranks. */
+const NUMBERS = new Uint16Array(4 * 8192);
+const BOARDS: { cards: number; ranks: number }[] = [];
+for (let cards = 1; cards <= 4; cards++) {
+  for (let ranks = 1; ranks < 8192; ranks++) {
+    if (RANK_COUNT[ranks]! <= cards) NUMBERS[8192 * (cards - 1) + ranks] = BOARDS.push({ cards, ranks }) - 1;
+  }
+}
+
+/** `BEATS[PLACES * board + place]` is the chance that a final hand in that place beats the board's, a tie as half. */
+export const BEATS = new Uint16Array(PLACES * BOARDS.length);
+const BEHIND_BOARD = new Uint8Array(SAMPLES * BOARDS.length);
+const FROM_FOUR_CARDS = new Uint8Array(SAMPLES * BOARDS.length);
+fillTables();
+
+/** The board of the first `cards` of these up cards' ranks (0 is an ace). */
+export function boardOf(upRanks: readonly number[], cards: number): number {
+  let ranks = 0;
+  for (let i = 0; i < cards; i++) ranks |= 1 << upRanks[i]!;
+  return NUMBERS[8192 * (cards - 1) + ranks]!;
+}
+
+/** The chance that one board's player beats the other's, for someone who sees only the boards. */
+export function leadOf(board: number, other: number): number {
+  return chanceOf(BEHIND_BOARD, board, other);
+}
+
+/** The chance that a hand of four cards with these ranks beats a board. Counting its draws each time is too slow. */
+export function earlyChanceOf(ranks: number, board: number): number {
+  return chanceOf(FROM_FOUR_CARDS, NUMBERS[8192 * 3 + ranks]!, board);
+}
+
+/** The place of a board's middling final hand. */
+export function medianOf(board: number): number {
+  return BEHIND_BOARD[SAMPLES * board + SAMPLES / 2]!;
+}
+
+function chanceOf(samples: Uint8Array, number: number, board: number): number {
+  let sum = 0;
+  for (let i = 0; i < SAMPLES; i++) sum += BEATS[PLACES * board + samples[SAMPLES * number + i]!]!;
+  return sum / (SAMPLES * CERTAIN);
+}
+
+function fillTables(): void {
+  const draws = new Draws();
+  BOARDS.forEach(({ cards, ranks }, board) => {
+    const shares = sharesBehind(ranks, cards, draws);
+    for (let place = 0, worse = 1; place < PLACES; place++) {
+      worse -= shares[place]!;
+      BEATS[PLACES * board + place] = Math.round(CERTAIN * (worse + shares[place]! / 2));
+    }
+    BEHIND_BOARD.set(samplesOf(shares), SAMPLES * board);
+    if (cards < 4) return;
+    draws.list(ranks, 4, []).addTo(shares.fill(0), 1);
+    FROM_FOUR_CARDS.set(samplesOf(shares), SAMPLES * board);
+  });
+}
+
+function samplesOf(shares: Float64Array): number[] {
+  const samples: number[] = [];
+  for (let place = 0, better = 0; place < PLACES; place++) {
+    better += shares[place]!;
+    while (samples.length + 0.5 < better * SAMPLES) samples.push(place);
+  }
+  return samples;
+}
+
+/** The chance of each place, over every pair of hole cards and every draw behind a board. */
+function sharesBehind(ranks: number, cards: number, draws: Draws): Float64Array {
+  const unseen = (rank: number): number => 4 - ((ranks >> rank) & 1);
+  const weights = new Float64Array(PLACES);
+  let total = 0;
+  for (let high = 0; high < 13; high++) {
+    for (let low = 0; low <= high; low++) {
+      const pairs = low < high ? unseen(low) * unseen(high) : (STAYS_PAIRED * unseen(low) * (unseen(low) - 1)) / 2;
+      const weight = pairs * STAYS[low]! * STAYS[high]!;
+      draws.list(ranks | (1 << low) | (1 << high), cards + 2, []).addTo(weights, weight);
+      total += weight;
+    }
+  }
+  return weights.map((weight) => weight / total);
+}
