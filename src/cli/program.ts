@@ -41,7 +41,34 @@ export function makeProgram(): Command {
       "razz run experiment.yaml --hands 1M --seed 42",
       () => import("./run.js"),
     ),
+  )
+    .option("--hands <n>", "hands at each table, such as 250k or 1M")
+    .option("--tournaments <n>", "tournaments at each table, in a freezeout")
+    .option("--out <dir>", "the results folder (default: results/NAME-XXXXXXXX)")
+    .option("--force", "overwrite whatever that folder holds")
+    .option("--dry-run", "say how many tables and hands that is, and about how long it will take")
+    .option("--resume", "go on from the last checkpoint; with more hands, extend a finished run")
+    .option("--precision <bb100>", "stop once every interval is within this either way; hands is the ceiling")
+    .option("--shard <i/n>", "play one share of the run, such as 2/8, for merge to join");
+
+  playing(
+    command(
+      "reproduce <run>",
+      "play a stored run again, and check its hashes and digest",
+      "razz reproduce results/first-look-1a2b3c4d",
+      () => import("./reproduce.js"),
+    ),
   );
+
+  command(
+    "merge <runs...>",
+    "join shards into the run that one machine would have made",
+    "razz merge shard-1 shard-2 shard-3 --out whole",
+    () => import("./merge.js"),
+  )
+    .requiredOption("--out <dir>", "the results folder to write")
+    .option("--force", "overwrite whatever that folder holds")
+    .option("--json", "print one JSON document and nothing else");
 
   command(
     "verify <files...>",

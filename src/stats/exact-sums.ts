@@ -11,7 +11,7 @@ export function makeSums(length: number): ExactSums {
   return { small: new Float64Array(length), big: new Map() };
 }
 
-function addBig(sums: ExactSums, index: number, amount: bigint): void {
+export function addBig(sums: ExactSums, index: number, amount: bigint): void {
   sums.big.set(index, (sums.big.get(index) ?? 0n) + amount);
 }
 

@@ -27,11 +27,12 @@ export interface Totals {
   readonly counts: Float64Array;
   /** By row: its biggest wins, then its biggest losses. */
   readonly extremes: Float64Array;
-  /** Of each round's score, and of its square, by measure and row. */
+  /** Of each round's score, by measure and row. */
   readonly sums: ExactSums;
-  readonly squares: ExactSums;
-  /** Of the product of two entries' scores over all their tables, by measure and {@link pairIndex}. */
-  readonly products: ExactSums;
+  /** Of the product of two scores at one table, by {@link slotPairIndex}. */
+  readonly tableProducts: ExactSums;
+  /** Of the product of two entries' scores over all their tables, by {@link entryPairIndex}. */
+  readonly entryProducts: ExactSums;
   /** Rounds in which an entry's score was not zero, by measure and entry. */
   readonly nonZero: Float64Array;
   readonly timeline: Timeline;
@@ -46,8 +47,12 @@ function pairsOf(entries: number): number {
   return (entries * (entries + 1)) / 2;
 }
 
-export function pairIndex(shape: Shape, measure: number, a: number, b: number): number {
+export function entryPairIndex(shape: Shape, measure: number, a: number, b: number): number {
   return measure * pairsOf(shape.entries) + pairsOf(Math.max(a, b)) + Math.min(a, b);
+}
+
+export function slotPairIndex(shape: Shape, measure: number, table: number, a: number, b: number): number {
+  return (measure * shape.tables + table) * pairsOf(shape.seats) + pairsOf(Math.max(a, b)) + Math.min(a, b);
 }
 
 /** How many scores a round has: one for each measure and row. */
@@ -66,8 +71,8 @@ export function makeTotals(shape: Shape): Totals {
     counts: new Float64Array(rows * Count.Size),
     extremes: new Float64Array(rows * 2 * EXTREMES * EXTREME_SIZE),
     sums: makeSums(measures * rows),
-    squares: makeSums(measures * rows),
-    products: makeSums(measures * pairsOf(shape.entries)),
+    tableProducts: makeSums(measures * shape.tables * pairsOf(shape.seats)),
+    entryProducts: makeSums(measures * pairsOf(shape.entries)),
     nonZero: new Float64Array(measures * shape.entries),
     timeline: makeTimeline(),
   };
@@ -88,18 +93,19 @@ export function addRounds(
     const block = blockAt(totals.timeline, round, size);
     totals.rounds++;
     block.rounds++;
-    for (let measure = 0, at = 0; measure < shape.grains.length; measure++) {
+    for (let measure = 0, at = 0, slotPair = 0; measure < shape.grains.length; measure++) {
       for (let entry = 0; entry < shape.entries; entry++) byEntry[entry] = 0;
       for (let row = 0; row < entryOfRow.length; row++, at++) {
         const score = scores[from + at]!;
         byEntry[entryOfRow[row]!]! += score;
         block.sums[at]! += Math.round(score / shape.grains[measure]!);
         addProduct(totals.sums, at, score, 1);
-        addProduct(totals.squares, at, score, score);
+        for (let other = at - (row % shape.seats); other <= at; other++)
+          addProduct(totals.tableProducts, slotPair++, score, scores[from + other]!);
       }
-      for (let a = 0, pair = pairIndex(shape, measure, 0, 0); a < shape.entries; a++) {
+      for (let a = 0, pair = entryPairIndex(shape, measure, 0, 0); a < shape.entries; a++) {
         if (byEntry[a] !== 0) totals.nonZero[measure * shape.entries + a]!++;
-        for (let b = 0; b <= a; b++) addProduct(totals.products, pair++, byEntry[a]!, byEntry[b]!);
+        for (let b = 0; b <= a; b++) addProduct(totals.entryProducts, pair++, byEntry[a]!, byEntry[b]!);
       }
     }
   }
@@ -117,8 +123,8 @@ export function addTotals(totals: Totals, other: Totals): void {
   addEach(totals.counts, other.counts);
   addEach(totals.nonZero, other.nonZero);
   addSums(totals.sums, other.sums);
-  addSums(totals.squares, other.squares);
-  addSums(totals.products, other.products);
+  addSums(totals.tableProducts, other.tableProducts);
+  addSums(totals.entryProducts, other.entryProducts);
   addTimeline(totals.timeline, other.timeline);
   const { extremes } = other;
   for (let at = 0; at < extremes.length; at += EXTREME_SIZE) {

@@ -1,0 +1,24 @@
+import { ProgressMeter } from "../output/progress.js";
+import type { PlayOptions } from "../runner/play-options.js";
+import { stopSignal } from "./exit.js";
+
+/** The flags of every command that plays. */
+export interface PlayFlags {
+  readonly seed?: string;
+  readonly workers?: string;
+  readonly json?: boolean;
+}
+
+/** Runs a library call with progress on standard error, and with SIGINT and SIGTERM as its signal. */
+export async function withProgress<T>(
+  { seed, workers }: PlayFlags,
+  play: (options: PlayOptions) => Promise<T>,
+): Promise<T> {
+  const meter = new ProgressMeter();
+  const { onProgress, onWarning, onPrint } = meter;
+  try {
+    return await play({ seed, workers, signal: stopSignal(), onProgress, onWarning, onPrint });
+  } finally {
+    meter.stop();
+  }
+}

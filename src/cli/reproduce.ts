@@ -1,0 +1,14 @@
+import { counted, printable } from "../output/text.js";
+import { reproduce } from "../runner/reproduce.js";
+import { Exit } from "./exit.js";
+import { type PlayFlags, withProgress } from "./playing.js";
+import { print, printJson } from "./print.js";
+
+export default async function reproduceCommand(folder: string, flags: PlayFlags): Promise<Exit> {
+  const result = await withProgress(flags, (options) => reproduce(folder, options));
+  if (flags.json) printJson(result);
+  else if (result.same)
+    print(`Reproduced: the hashes hold, and ${counted(result.hands, "hand")} give the same digest, ${result.digest}.`);
+  else print(["Not reproduced. What differs:", ...result.differences.map((line) => `  ${printable(line)}`)].join("\n"));
+  return result.same ? Exit.Done : Exit.CheckFailed;
+}

@@ -1,0 +1,91 @@
+import { readFileSync } from "node:fs";
+import { isBuiltin } from "node:module";
+import { extname, isAbsolute, relative, sep } from "node:path";
+import { build, type BuildFailure, type Loader, type Message, type Plugin } from "esbuild";
+import { type PackedBot, packageToken, sha256 } from "./packed.js";
+
+export type Bundle = Pick<PackedBot, "main" | "code" | "sourceMap" | "sources" | "problem">;
+
+const LOADERS: Record<string, Loader> = { ".ts": "ts", ".mts": "ts", ".cts": "ts", ".tsx": "tsx", ".jsx": "jsx" };
+const RESOLVING = Symbol("resolving");
+
+/** Bundles a module with the bot's own files that it imports. npm packages stay outside, as native ones must. */
+export async function bundle(path: string, root: string): Promise<Bundle> {
+  const nameOf = (file: string): string => relative(root, file).split(sep).join("/");
+  const sources = new Map<string, string>();
+  const found = (): Pick<Bundle, "main" | "sources"> => ({
+    main: nameOf(path),
+    sources: Object.fromEntries([...sources].toSorted(([a], [b]) => (a < b ? -1 : 1))),
+  });
+  try {
+    const { outputFiles } = await build({
+      entryPoints: [path],
+      absWorkingDir: root,
+      outfile: "bot.js",
+      write: false,
+      bundle: true,
+      format: "esm",
+      platform: "node",
+      target: "es2023",
+      charset: "utf8",
+      sourcemap: "external",
+      logLevel: "silent",
+      banner: { js: " " },
+      define: { "import.meta": "__razzFile", __dirname: "__razzFile.dirname", __filename: "__razzFile.filename" },
+      plugins: [leavePackages(nameOf), readSources(nameOf, sources)],
+    });
+    const textOf = (ending: string): string => outputFiles.find((file) => file.path.endsWith(ending))!.text;
+    return { ...found(), code: textOf(".js"), sourceMap: textOf(".map"), problem: null };
+  } catch (error) {
+    const { errors } = error as Partial<BuildFailure>;
+    if (!errors) throw error;
+    return { ...found(), code: "", sourceMap: "", problem: errors.slice(0, 5).map(describe).join("\n") };
+  }
+}
+
+function describe({ location, text }: Message): string {
+  if (!location) return text;
+  const advice = text.startsWith("Could not resolve") ? ". Mend the path, or install the package beside the bot" : "";
+  return `${location.file}:${location.line}:${location.column + 1}: ${text}${advice}`;
+}
+
+function leavePackages(nameOf: (file: string) => string): Plugin {
+  return {
+    name: "leave-packages",
+    setup(bundler) {
+      bundler.onResolve({ filter: /^[^.]/ }, async ({ path, importer, resolveDir, kind, pluginData }) => {
+        if (kind === "entry-point" || pluginData === RESOLVING || isAbsolute(path) || isBuiltin(path)) return null;
+        // A bare name may also be an alias for one of the bot's own files, from its tsconfig.json or package.json.
+        const own =
+          path !== "razz-arena" && (await bundler.resolve(path, { importer, resolveDir, kind, pluginData: RESOLVING }));
+        if (own && !own.path.split(sep).includes("node_modules")) return null;
+        return { external: true, path: kind === "require-call" ? path : packageToken(path, nameOf(importer)) };
+      });
+    },
+  };
+}
+
+/** Hashes each file as it is read, and gives it its own `import.meta`, `__dirname` and `__filename`. */
+function readSources(nameOf: (file: string) => string, sources: Map<string, string>): Plugin {
+  return {
+    name: "read-sources",
+    setup(bundler) {
+      bundler.onLoad({ filter: /./, namespace: "file" }, ({ path }) => {
+        const bytes = readFileSync(path);
+        sources.set(nameOf(path), sha256(bytes));
+        if (!/\.[cm]?[jt]sx?$/i.test(path)) return null;
+        let contents = decodeSource(bytes).replace(/^#!/, "//");
+        if (/import\s*\.\s*meta|__dirname|__filename/.test(contents)) {
+          contents = `const __razzFile = __razz.file(${JSON.stringify(nameOf(path))});${contents}`;
+        }
+        return { contents, loader: LOADERS[extname(path).toLowerCase()] ?? "js" };
+      });
+    },
+  };
+}
+
+/** Windows PowerShell saves as UTF-16. */
+function decodeSource(bytes: Buffer): string {
+  const mark = bytes.length < 2 ? 0 : bytes.readUInt16BE();
+  return new TextDecoder(mark === 0xfffe ? "utf-16le" : mark === 0xfeff ? "utf-16be" : "utf-8").decode(bytes);
+}

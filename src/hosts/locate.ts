@@ -1,0 +1,28 @@
+import { SourceMap, type SourceMapPayload } from "node:module";
+import type { PackedBot } from "./packed.js";
+
+/** The stack of whatever a bot threw, if it has one. */
+export function stackOf(error: unknown): string {
+  try {
+    return String((error as Error).stack);
+  } catch {
+    return "";
+  }
+}
+
+/** The innermost place in a bot's own source that a stack passes through, and that line: `mine.ts:7:5: return x.y;` */
+export function locate(stack: string, bot: PackedBot, script: string): string | null {
+  const at = stack.indexOf(`${script}:`);
+  const frame = at < 0 ? null : /^:(\d+)(?::(\d+))?/.exec(stack.slice(at + script.length));
+  if (!frame || bot.sourceMap === "") return null;
+  const payload = JSON.parse(bot.sourceMap) as SourceMapPayload;
+  const place = new SourceMap(payload).findEntry(Number(frame[1]) - 1, Number(frame[2] ?? 1000) - 1);
+  if (!("originalSource" in place)) return null;
+
+  const source = payload.sourcesContent[payload.sources.indexOf(place.originalSource)] ?? "";
+  const line = source.split(/\r\n?|\n/)[place.originalLine] ?? "";
+  // The bundler may have put a declaration of its own at the start of the first line.
+  const added = /^const __razzFile = .*?"\);/.exec(line)?.[0].length ?? 0;
+  const file = decodeURIComponent(place.originalSource.replace(/%(?![0-9a-f]{2})/gi, "%25"));
+  return `${file}:${place.originalLine + 1}:${place.originalColumn - added + 1}: ${line.slice(added).trim().slice(0, 160)}`;
+}

@@ -1,0 +1,20 @@
+import { Stream } from "../game/stream.js";
+import { drawForActingPlayer } from "../match/match.js";
+
+let loading: Stream | null = null;
+
+/** Makes this thread's `Math.random` the stream of whichever player is being called. */
+export function takeOverMathRandom(): void {
+  const unseeded = Math.random;
+  Math.random = (): number => drawForActingPlayer() ?? loading?.fraction() ?? unseeded();
+}
+
+/** Loads a module with a fixed `Math.random`, so that a table that it fills on import is the same on every thread. */
+export async function withFixedMathRandom<T>(load: () => Promise<T>): Promise<T> {
+  loading = new Stream().seed([1, 2, 3, 4], 0, 0);
+  try {
+    return await load();
+  } finally {
+    loading = null;
+  }
+}

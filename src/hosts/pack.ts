@@ -1,0 +1,30 @@
+import { readFileSync, realpathSync, statSync } from "node:fs";
+import { InputError, messageOf } from "../game/errors.js";
+import { BUILTIN_ROOT, type PackedBot } from "./packed.js";
+import type { BotSource, DataFile } from "./source.js";
+
+const MAX_FILE_BYTES = 2 ** 30;
+
+/** Reads a bot and its data files once. What is wrong with its code comes back as the `problem`, and is not thrown. */
+export async function packBot(source: BotSource, dataFiles: readonly DataFile[], folder: string): Promise<PackedBot> {
+  const files = Object.fromEntries(dataFiles.map(({ name, path }) => [name, readDataFile(path)]));
+  // The bundler sees through links, so paths are relative to the real folder.
+  const root = realpathSync(folder);
+  if (source.kind === "command") {
+    const { command } = source;
+    return { kind: "command", root, main: "", command, code: "", sourceMap: "", sources: {}, files, problem: null };
+  }
+  const { bundle } = await import("./bundle.js");
+  const home = source.builtin ? BUILTIN_ROOT : root;
+  const kind = source.sandbox ? "sandbox" : "module";
+  return { kind, root: home, command: [], files, ...(await bundle(source.path, home)) };
+}
+
+function readDataFile(path: string): Uint8Array {
+  try {
+    if (statSync(path).size <= MAX_FILE_BYTES) return readFileSync(path);
+  } catch (error) {
+    throw new InputError(`cannot read ${path}: ${messageOf(error)}`);
+  }
+  throw new InputError(`${path} is over 1 GB, the limit for one of a bot's files. Have the bot open it by its path`);
+}

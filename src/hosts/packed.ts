@@ -1,0 +1,42 @@
+import { createHash } from "node:crypto";
+import { fileURLToPath } from "node:url";
+
+/** A bot with all that it needs but its npm packages: plain data, which can be stored and sent to other machines. */
+export interface PackedBot {
+  readonly kind: "module" | "sandbox" | "command";
+  /** The absolute folder that every other path here is relative to. It is no part of the bot's identity. */
+  readonly root: string;
+  /** The module that was bundled, or "" for a command. */
+  readonly main: string;
+  readonly command: readonly string[];
+  /** Its own files as one ES module, whose first line is left empty for the host to fill. */
+  readonly code: string;
+  readonly sourceMap: string;
+  /** The hash of each of its own source files. */
+  readonly sources: Readonly<Record<string, string>>;
+  readonly files: Readonly<Record<string, Uint8Array>>;
+  /** Why it could not be packed, if it could not. */
+  readonly problem: string | null;
+}
+
+/** The `root` of the bots that ship with the package. */
+export const BUILTIN_ROOT: string = fileURLToPath(new URL("../../bots", import.meta.url));
+
+export function sha256(data: string | Uint8Array): string {
+  return createHash("sha256").update(data).digest("hex");
+}
+
+/**
+ * A bundle imports a package by a token that says who asked for what, and no more. Each host puts the package's real
+ * place there as it loads the bundle, so the bundle holds nothing of the machine that made it.
+ */
+export function packageToken(specifier: string, importer: string): string {
+  return `razz-package:${encodeURIComponent(specifier)}:${encodeURIComponent(importer)}`;
+}
+
+/** Replaces each package token in a bundle. */
+export function linkPackages(code: string, locate: (specifier: string, importer: string) => string): string {
+  return code.replace(/"razz-package:([^":]+):([^":]+)"/g, (_, specifier: string, importer: string) =>
+    JSON.stringify(locate(decodeURIComponent(specifier), decodeURIComponent(importer))),
+  );
+}

@@ -1,0 +1,59 @@
+// The bots' bundles and data files, kept in the folder under their hashes, so that a run outlives edits to its bots.
+import { existsSync, readdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { join, relative, resolve, sep } from "node:path";
+import { BUILTIN_ROOT, type PackedBot, sha256 } from "../../hosts/packed.js";
+import { writeWhole } from "./files.js";
+import { fileHashes } from "./identity.js";
+import { DamagedError } from "./stored-json.js";
+
+const STORE = "stored-bots";
+const HASH = /^[0-9a-f]{64}$/;
+
+/** A packed bot as the manifest has it: hashes in place of contents. */
+export interface StoredBot extends Omit<PackedBot, "root" | "files"> {
+  /** Relative to the results folder; `null` for a built-in bot. */
+  readonly root: string | null;
+  readonly files: Readonly<Record<string, string>>;
+}
+
+export function describeBot(folder: string, bot: PackedBot): StoredBot {
+  const root = bot.root === BUILTIN_ROOT ? null : relative(realpathSync(folder), bot.root).split(sep).join("/");
+  return { ...bot, root, code: sha256(bot.code), sourceMap: sha256(bot.sourceMap), files: fileHashes(bot) };
+}
+
+/** Stores these bots, and removes any others that an earlier experiment left. */
+export function storeBots(folder: string, bots: readonly PackedBot[]): void {
+  const wanted = new Map<string, string | Uint8Array>();
+  for (const bot of bots) {
+    wanted.set(`${sha256(bot.code)}.js`, bot.code).set(`${sha256(bot.sourceMap)}.map`, bot.sourceMap);
+    for (const [name, hash] of Object.entries(fileHashes(bot))) wanted.set(`${hash}.data`, bot.files[name]!);
+  }
+  for (const [name, content] of wanted) {
+    const path = join(folder, STORE, name);
+    if (!existsSync(path) || !name.startsWith(sha256(readFileSync(path)))) writeWhole(path, content);
+  }
+  for (const name of readdirSync(join(folder, STORE))) {
+    if (HASH.test(name.split(".")[0]!) && !wanted.has(name)) rmSync(join(folder, STORE, name));
+  }
+}
+
+/** Reads a bot back, and checks each part against its hash. */
+export function restoreBot(folder: string, stored: StoredBot): PackedBot {
+  const contentOf = (hash: string, ending: string, what: string): Buffer => {
+    const path = join(folder, STORE, hash + ending);
+    const content = HASH.test(hash) && existsSync(path) ? readFileSync(path) : null;
+    if (content !== null && sha256(content) === hash) return content;
+    throw new DamagedError(
+      `${path}, which holds ${what}, ${content === null ? "is missing" : "has been changed: its hash is wrong"}`,
+    );
+  };
+  return {
+    ...stored,
+    root: stored.root === null ? BUILTIN_ROOT : resolve(realpathSync(folder), stored.root),
+    code: contentOf(stored.code, ".js", `the code of ${stored.main}`).toString(),
+    sourceMap: contentOf(stored.sourceMap, ".map", `the source map of ${stored.main}`).toString(),
+    files: Object.fromEntries(
+      Object.entries(stored.files).map(([name, hash]) => [name, contentOf(hash, ".data", name)]),
+    ),
+  };
+}

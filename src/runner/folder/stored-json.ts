@@ -1,0 +1,32 @@
+import { readFileSync } from "node:fs";
+import { InputError } from "../../game/errors.js";
+
+/** A stored file is not as it was written. */
+export class DamagedError extends InputError {}
+
+/** A stored file was written by a later release. */
+export class NewerFormatError extends InputError {}
+
+/** Reads a file of a format such as `razz-manifest/1`, or gives `null` if there is no such file. */
+export function readStored<T>(path: string, format: string): T | null {
+  let found: unknown;
+  let value: unknown;
+  try {
+    value = JSON.parse(readFileSync(path, "utf8").replace(/^\ufeff/, ""));
+    found = (value as { format?: unknown } | null)?.format;
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    if (code === "ENOENT" || code === "ENOTDIR") return null;
+    throw code
+      ? new InputError(`cannot read ${path}: ${message}`)
+      : new DamagedError(`${path} is damaged: it is not whole JSON`);
+  }
+  if (found === format) return value as T;
+  const kind = format.slice(0, format.indexOf("/") + 1);
+  if (typeof found === "string" && found.startsWith(kind)) {
+    throw new NewerFormatError(
+      `${path} is in a newer format (${found.slice(0, 40)}) than this release reads (${format}). Upgrade razz-arena`,
+    );
+  }
+  throw new DamagedError(`${path} was not written by razz: its "format" is not "${format}"`);
+}

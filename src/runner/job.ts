@@ -1,0 +1,38 @@
+import type { Allowances, Experiment } from "../experiment/experiment.js";
+import { tablesOf } from "../experiment/tables.js";
+import type { JsonObject } from "../game/json.js";
+import { packBot } from "../hosts/pack.js";
+import type { PackedBot } from "../hosts/packed.js";
+import type { Terms } from "../match/terms.js";
+
+export interface JobEntry {
+  readonly name: string;
+  readonly params: JsonObject;
+  /** Where the config lists it, to begin a message with. */
+  readonly place: string;
+  readonly bot: PackedBot;
+}
+
+/** All that a worker needs in order to play any match of an experiment. Plain data: it needs no file to be there. */
+export interface Job {
+  readonly name: string;
+  readonly terms: Terms;
+  /** Hands at each table; in a freezeout, tournaments. */
+  readonly length: number;
+  readonly allowances: Allowances;
+  readonly entries: readonly JobEntry[];
+  /** The entries at each table, by slot. */
+  readonly tables: readonly (readonly number[])[];
+}
+
+/** Packs an experiment's bots, each once however many entries use it, and lists its tables. */
+export async function jobOf(experiment: Experiment): Promise<Job> {
+  const { name, terms, length, allowances, root } = experiment;
+  const packed = new Map<string, Promise<PackedBot>>();
+  const entries = experiment.entries.map(async ({ name, params, place, source, files }) => {
+    const key = JSON.stringify([source, files]);
+    if (!packed.has(key)) packed.set(key, packBot(source, files, root));
+    return { name, params, place, bot: await packed.get(key)! };
+  });
+  return { name, terms, length, allowances, entries: await Promise.all(entries), tables: tablesOf(experiment) };
+}

@@ -1,0 +1,100 @@
+import { InputError } from "../game/errors.js";
+import { scheduleOf } from "../match/terms.js";
+import { addTotals } from "../stats/totals.js";
+import { addConduct } from "./conduct.js";
+import { changesBetween } from "./folder/identity.js";
+import { ResultsFolder } from "./folder/results-folder.js";
+import { readRun, type StoredRun } from "./folder/stored-run.js";
+import { makeLedger, nextRound } from "./ledger.js";
+import type { RunResult } from "./run.js";
+import { roundsOfShard } from "./shard.js";
+import { carefulSitting } from "./sitting.js";
+import { summarize } from "./summarize.js";
+import type { Summary } from "./summary.js";
+
+export interface MergeOptions {
+  /** The folder to write the whole run to. Without it, nothing is written. */
+  readonly out?: string | undefined;
+  /** Overwrites whatever that folder holds. */
+  readonly force?: boolean | undefined;
+}
+
+/** Joins the results folders of all of a run's shards into the run that one machine would have made. */
+export async function merge(folders: readonly string[], options: MergeOptions = {}): Promise<Summary> {
+  return (await mergeShards(folders, options)).summary;
+}
+
+export async function mergeShards(folders: readonly string[], { out, force }: MergeOptions): Promise<RunResult> {
+  const shards = wholeSet(folders.map(readRun));
+  const { job } = shards[0]!;
+  const ledger = makeLedger(job, 0);
+  for (const part of shards.map((shard) => shard.ledger!)) {
+    addTotals(ledger.totals, part.totals);
+    addConduct(ledger.conduct, job, part.conduct);
+    ledger.short ??= part.short;
+    if (ledger.probes.length === 0) ledger.probes = part.probes;
+    ledger.seconds += part.seconds;
+    part.samples.forEach((times, entry) => (ledger.samples[entry]! += times));
+  }
+  const summary = summarize(job, ledger);
+
+  if (out !== undefined) {
+    const { lengthFromFlag, startedAt, workers } = shards[0]!.manifest;
+    const request = { shard: null, precision: null, lengthFromFlag, startedAt };
+    const folder = await ResultsFolder.claim(out);
+    try {
+      const finished = force ? null : carefulSitting(folder, job, request).finished;
+      if (finished && finished.digest !== summary.digest) {
+        throw new InputError(
+          `${out} holds a different result of this experiment. Choose another --out, or overwrite it with --force`,
+        );
+      }
+      folder.begin(job, ledger, request, workers, finished);
+      folder.end(job, ledger, request, workers, summary);
+    } finally {
+      folder.release();
+    }
+  }
+  return { job, ledger, summary, shard: null, folder: out ?? null, stop: null };
+}
+
+/** The shards in order, if they are all of one run, each once, and all finished. */
+function wholeSet(runs: readonly StoredRun[]): StoredRun[] {
+  if (runs.length === 0) throw new InputError("there is nothing to merge. Name the results folder of each shard");
+  const identityOf = ({ manifest }: StoredRun): Record<string, string> => ({
+    ...manifest.identity,
+    "the length": JSON.stringify(manifest.config.length),
+    "the number of shards": JSON.stringify(manifest.shard?.count ?? 1),
+  });
+  // The stranger is whichever differs from most of the others, even if it was named first.
+  const keys = runs.map((run) =>
+    JSON.stringify([run.manifest.hash, run.manifest.config.length, run.manifest.shard?.count]),
+  );
+  const votes = new Map<string, number>();
+  for (const key of keys) votes.set(key, (votes.get(key) ?? 0) + 1);
+  const model = runs[keys.indexOf([...votes].toSorted((a, b) => b[1] - a[1])[0]![0])]!;
+  const count = model.manifest.shard?.count ?? 1;
+
+  const problems: string[] = [];
+  const byIndex = new Map<number, StoredRun>();
+  for (const run of runs) {
+    const { folder, manifest, job, ledger } = run;
+    const index = manifest.shard?.index ?? 1;
+    const changes = changesBetween(identityOf(model), identityOf(run));
+    const [, to] = roundsOfShard(manifest.shard, scheduleOf(job.terms, job.length).rounds);
+    if (changes.length > 0) {
+      problems.push(`${folder} is from another experiment than ${model.folder}: ${changes.join("; ")}`);
+    } else if (byIndex.has(index)) {
+      problems.push(`shard ${index}/${count} is given twice: in ${byIndex.get(index)!.folder} and in ${folder}`);
+    } else {
+      byIndex.set(index, run);
+      if (ledger === null || nextRound(ledger) !== to)
+        problems.push(`shard ${index}/${count} in ${folder} is unfinished. Finish it with --resume`);
+    }
+  }
+  const missing = Array.from({ length: count }, (_, index) => index + 1).filter((index) => !byIndex.has(index));
+  problems.push(...missing.slice(0, 20).map((index) => `shard ${index}/${count} is missing`));
+  if (missing.length > 20) problems.push(`and so are ${missing.length - 20} more`);
+  if (problems.length > 0) throw new InputError(problems);
+  return [...byIndex].toSorted(([a], [b]) => a - b).map(([, run]) => run);
+}

@@ -1,0 +1,87 @@
+import { parseCount } from "../experiment/quantities.js";
+import { InputError } from "../game/errors.js";
+import { PRINT_BUDGET } from "../hosts/printing.js";
+import { type Conduct, disqualified } from "./conduct.js";
+import { usableCores } from "./cores.js";
+import { describeFault } from "./fault-errors.js";
+import type { Job } from "./job.js";
+import { Session } from "./session.js";
+import { ThreadPool } from "./threads/pool.js";
+
+export const MAX_WORKERS = 512;
+
+/** How far some work has got. */
+export interface Progress {
+  /** The hands played so far, those of earlier sittings too. */
+  readonly hands: number;
+  /** From 0 to 1. */
+  readonly share: number;
+  readonly workers: number;
+}
+
+/** What everything that plays takes. */
+export interface PlayOptions {
+  /** In place of the config's. */
+  readonly seed?: string | number | bigint | undefined;
+  /** Threads to play on. Default: every core that the process may use. */
+  readonly workers?: number | string | undefined;
+  /** Stops the play. */
+  readonly signal?: AbortSignal | undefined;
+  readonly onProgress?: ((progress: Progress) => void) | undefined;
+  /** Takes warnings that do not stop the play. Default: standard error. */
+  readonly onWarning?: ((text: string) => void) | undefined;
+  /** Takes the start of what bots print. Default: standard error. */
+  readonly onPrint?: ((text: string) => void) | undefined;
+}
+
+export function warn(options: PlayOptions, text: string): void {
+  if (options.onWarning) options.onWarning(text);
+  else process.stderr.write(`${text}\n`);
+}
+
+/** Gives the workers their job, once. */
+export type OpenSession = (job: Job, conduct?: Conduct) => Promise<Session>;
+
+/**
+ * Starts the workers, and stops them when `work` is over. They boot while `work` reads its config and packs its bots,
+ * which is why the job is given later, through `open`.
+ */
+export async function withWorkers<T>(options: PlayOptions, work: (open: OpenSession) => Promise<T>): Promise<T> {
+  const pool = new ThreadPool({ workers: workersOf(options), onPrint: rationed(options) });
+  try {
+    return await work(async (job, conduct) => {
+      const session = new Session(job, pool.open(job), options.signal, conduct);
+      session.onSetback = (fault) => {
+        const reason = disqualified(session.conduct).get(fault.entry);
+        const { name } = job.entries[fault.entry]!;
+        warn(options, reason === undefined ? describeFault(job, fault) : `bot "${name}" is disqualified: ${reason}`);
+      };
+      return session;
+    });
+  } finally {
+    await pool.close();
+  }
+}
+
+export function workersOf({ workers }: PlayOptions): number {
+  const count = workers === undefined ? Math.min(usableCores(), MAX_WORKERS) : parseCount(workers, "--workers");
+  if (count > MAX_WORKERS) throw new InputError(`--workers can be at most ${MAX_WORKERS}, not ${count}`);
+  return count;
+}
+
+/** Passes on what bots print until the budget is spent, and then says so, once. */
+export function rationed(options: PlayOptions): (text: string) => void {
+  const print = options.onPrint ?? ((text: string): void => void process.stderr.write(text));
+  let left = PRINT_BUDGET;
+  return (text) => {
+    if (left < 0) return;
+    print(text.slice(0, left));
+    left -= text.length;
+    if (left >= 0) return;
+    print("\n");
+    warn(
+      options,
+      "The bots have printed a lot, and the rest is not shown. `razz replay` shows what they print in one hand.",
+    );
+  };
+}

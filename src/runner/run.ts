@@ -1,0 +1,194 @@
+import type { Config } from "../experiment/config.js";
+import { InputError } from "../game/errors.js";
+import { playsPerMatch } from "../match/terms.js";
+import { noteUnrepeatable } from "./conduct.js";
+import { Interrupted } from "./errors.js";
+import { FaultStop } from "./fault-errors.js";
+import { WriteError } from "./folder/files.js";
+import { ResultsFolder } from "./folder/results-folder.js";
+import type { Job } from "./job.js";
+import { handsPlayed, type Ledger, nextRound } from "./ledger.js";
+import { hasPrecision, playOn } from "./play-on.js";
+import { type OpenSession, type PlayOptions, warn, withWorkers } from "./play-options.js";
+import { prepareRun } from "./prepare-run.js";
+import { checkRepeats, chooseProbes } from "./repeat-check.js";
+import type { Session } from "./session.js";
+import { roundsOfShard, type Shard } from "./shard.js";
+import { carefulSitting, freshSitting, resumedSitting, type Sitting } from "./sitting.js";
+import type { Summary } from "./summary.js";
+
+export interface RunOptions extends PlayOptions {
+  /** Hands at each table, in place of the config's: a number, or text such as `"1M"`. */
+  readonly hands?: number | string | undefined;
+  /** The same for a freezeout. */
+  readonly tournaments?: number | string | undefined;
+  /** The results folder, or `true` for `results/NAME-XXXXXXXX`. Without it, the library writes nothing. */
+  readonly out?: string | boolean | undefined;
+  /** Overwrites whatever the folder holds. */
+  readonly force?: boolean | undefined;
+  /** Goes on from the folder's checkpoint. With more hands, it extends a finished run. */
+  readonly resume?: boolean | undefined;
+  /** Stops once every interval is within this many bb100 either way, with `hands` as the ceiling. */
+  readonly precision?: number | string | undefined;
+  /** Plays one share of the run, such as `"2/8"`, for `merge` to join. */
+  readonly shard?: string | undefined;
+}
+
+/** How a run ended. */
+export interface RunResult {
+  readonly job: Job;
+  readonly ledger: Ledger;
+  readonly summary: Summary;
+  readonly shard: Shard | null;
+  /** Where the results are, if they were written. */
+  readonly folder: string | null;
+  /** What cut it short, if anything did. */
+  readonly stop: Interrupted | FaultStop | null;
+}
+
+/**
+ * Plays an experiment, given as the path of a config or as an object, and resolves to its summary. If `signal` aborts,
+ * that is the summary so far, with `complete: false`. It rejects with `InputError` or `BotFaultError`.
+ */
+export async function run(config: string | Config, options: RunOptions = {}): Promise<Summary> {
+  const { summary, stop } = await runExperiment(config, options);
+  if (stop instanceof FaultStop) throw stop;
+  return summary;
+}
+
+/** `onStart` is called once the bots have loaded, before the first hand. */
+export function runExperiment(
+  config: string | Config,
+  options: RunOptions,
+  onStart?: (job: Job) => void,
+): Promise<RunResult> {
+  return withWorkers(options, async (open) => {
+    const { job, request, path } = await prepareRun(config, options);
+    const folder = path === null ? null : await ResultsFolder.claim(path);
+    try {
+      const sitting =
+        !folder || options.force
+          ? freshSitting(job, request)
+          : options.resume
+            ? resumedSitting(folder, job, request, (text) => warn(options, text))
+            : carefulSitting(folder, job, request);
+      return await sit(open, sitting, folder, options, onStart);
+    } catch (error) {
+      if (!(error instanceof WriteError)) throw error;
+      throw new InputError([error.message, "What was written before is whole. Mend that, and go on with --resume"]);
+    } finally {
+      folder?.release();
+    }
+  });
+}
+
+async function sit(
+  open: OpenSession,
+  sitting: Sitting,
+  folder: ResultsFolder | null,
+  options: RunOptions,
+  onStart?: (job: Job) => void,
+): Promise<RunResult> {
+  const { ledger, request, finished } = sitting;
+  const session = await open(sitting.job, ledger.conduct);
+  // The statistics take a while to load, and so do the bots.
+  const [{ summarize }] = await Promise.all([import("./summarize.js"), session.load()]);
+  if (sitting.isResumed) await refuseChangedBots(session, ledger, folder!.path);
+  const { workers } = session.pool;
+  if (!finished)
+    folder?.begin(sitting.job, ledger, request, workers, sitting.isResumed ? summarize(sitting.job, ledger) : null);
+  onStart?.(sitting.job);
+
+  const stop = await playAndCheck(session, sitting, options, () => finished ?? folder?.checkpointIfDue(ledger));
+  const job = stop ? sitting.job : await settleLength(session, sitting, options);
+  const summary = summarize(job, ledger);
+  const result = { job, ledger, summary, shard: request.shard, folder: folder?.path ?? null, stop };
+  if (!finished) {
+    folder?.end(job, ledger, request, session.pool.workers, summary);
+    return result;
+  }
+  if (stop) return { ...result, folder: null };
+
+  // The folder holds a finished result of this run, and nothing has been written to it so far.
+  const isSame = finished.digest === summary.digest;
+  const target = isSame
+    ? folder!
+    : await ResultsFolder.claim(`${folder!.path.replace(/[\\/]+$/, "")}-${summary.digest.slice(0, 8)}`);
+  try {
+    target.begin(job, ledger, request, workers, summary);
+    target.end(job, ledger, request, workers, summary);
+  } finally {
+    if (!isSame) target.release();
+  }
+  if (isSame) return result;
+  throw new InputError([
+    `${folder!.path} holds a different result of this experiment (digest ${finished.digest}, and now ${summary.digest}), and is left as it was.`,
+    `The new result is in ${target.path}. To overwrite a result, use --force`,
+    ...summary.warnings,
+  ]);
+}
+
+/** Plays the rounds that are left, with the repeat check before and after. It returns what cut that short, if anything. */
+async function playAndCheck(
+  session: Session,
+  { ledger, request }: Sitting,
+  options: RunOptions,
+  onPlayed: () => unknown,
+): Promise<RunResult["stop"]> {
+  const [from, to] = roundsOfShard(request.shard, session.schedule.rounds);
+  const report = (): void =>
+    options.onProgress?.({
+      hands: handsPlayed(ledger),
+      share: (nextRound(ledger) - from) / Math.max(1, to - from),
+      workers: session.pool.workers,
+    });
+  const check = async (probes: Ledger["probes"]): Promise<void> => {
+    const repeated = await checkRepeats(session, probes);
+    if (ledger.probes.length === 0) ledger.probes = repeated.probes;
+    for (const entry of repeated.differing) noteUnrepeatable(ledger.conduct, entry);
+  };
+
+  const first = ledger.probes.length === 0 ? check(chooseProbes(session, from, to)) : null;
+  // If it fails, so does the play below, or else the `await` after it.
+  first?.catch(() => {});
+  try {
+    report();
+    await playOn(session, ledger, { to, precision: request.precision, onPlayed: () => (report(), onPlayed()) });
+    await first;
+    // Once more, with time gone by and the bots well used: that shows up a slow clock, and state that builds up.
+    await check(ledger.probes);
+    return null;
+  } catch (error) {
+    if (error instanceof FaultStop) ledger.stoppedBy = error.report;
+    if (error instanceof FaultStop || error instanceof Interrupted) return error;
+    throw error;
+  }
+}
+
+/** A run that stopped at its precision is from then on a run of the length that it had reached. */
+async function settleLength(session: Session, { job, ledger, request }: Sitting, options: RunOptions): Promise<Job> {
+  if (request.precision === null) return job;
+  if (await hasPrecision(session, ledger, request.precision)) {
+    return { ...job, length: ledger.totals.rounds * playsPerMatch(job.terms, job.terms.dealsPerMatch) };
+  }
+  warn(
+    options,
+    `The run reached its ceiling before it was sure of a precision of ±${request.precision}. Extend it with --resume, --precision and more --hands.`,
+  );
+  return job;
+}
+
+/** Hashes cannot see a file that a bot opens by itself, or an npm package, but its play can. */
+async function refuseChangedBots(session: Session, ledger: Ledger, folder: string): Promise<void> {
+  const { differing } = await checkRepeats(session, ledger.probes);
+  const changed = differing.filter((entry) => !ledger.conduct.unrepeatable.includes(entry));
+  if (changed.length === 0) return;
+  throw new InputError([
+    `${folder} cannot be resumed, because stored matches no longer come out as they did:`,
+    ...changed.map(
+      (entry) =>
+        `  bot "${session.job.entries[entry]!.name}" plays differently. Has a data file or a package that it uses changed?`,
+    ),
+    "Undo that, or start again with --force in place of --resume",
+  ]);
+}

@@ -1,0 +1,11 @@
+import { measuresOf, PARTS_OF_A_CHIP } from "../match/scorer.js";
+import type { Shape } from "../stats/totals.js";
+import type { Job } from "./job.js";
+
+/** The shape of a job's totals. */
+export function shapeOf({ terms, tables, entries }: Job): Shape {
+  const grains = measuresOf(terms).map((measure) =>
+    measure === "adjusted" ? PARTS_OF_A_CHIP : measure === "prize" ? 840 : 1,
+  );
+  return { tables: tables.length, seats: terms.seats, entries: entries.length, grains };
+}

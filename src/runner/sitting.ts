@@ -1,0 +1,113 @@
+// What a run starts from, given what its folder already holds.
+import { InputError } from "../game/errors.js";
+import { rotationsOf, scheduleOf } from "../match/terms.js";
+import type { Manifest, Request } from "./folder/manifest.js";
+import type { ResultsFolder } from "./folder/results-folder.js";
+import type { Job } from "./job.js";
+import { type Ledger, makeLedger } from "./ledger.js";
+import { roundsOfShard } from "./shard.js";
+import type { Summary } from "./summary.js";
+
+export interface Sitting {
+  readonly job: Job;
+  readonly request: Request;
+  readonly ledger: Ledger;
+  readonly isResumed: boolean;
+  /** A finished result of this very run, which stays in the folder unless the new one comes out the same. */
+  readonly finished: Summary | null;
+}
+
+export function freshSitting(job: Job, request: Request): Sitting {
+  const [from] = roundsOfShard(request.shard, scheduleOf(job.terms, job.length).rounds);
+  return { job, request, ledger: makeLedger(job, from), isResumed: false, finished: null };
+}
+
+function sameLength({ terms }: Job, a: number, b: number): boolean {
+  return JSON.stringify(scheduleOf(terms, a)) === JSON.stringify(scheduleOf(terms, b));
+}
+
+function unitOf({ terms }: Job): string {
+  return terms.format === "freezeout" ? "tournaments" : "hands";
+}
+
+function isFinished(job: Job, manifest: Manifest, summary: Summary | null): boolean {
+  if (manifest.shard === null) return summary?.complete === true;
+  const [from, to] = roundsOfShard(manifest.shard, scheduleOf(job.terms, manifest.config.length).rounds);
+  return summary?.rounds === to - from;
+}
+
+/** Starts from the beginning, unless that would overwrite something that cannot be had again. */
+export function carefulSitting(folder: ResultsFolder, job: Job, request: Request): Sitting {
+  const earlier = folder.earlierRunOf(
+    job,
+    request,
+    "holds another experiment",
+    "Choose another --out, or overwrite it with --force",
+  );
+  if (earlier === null) return freshSitting(job, request);
+  const finished = folder.summary();
+  if (!isFinished(job, earlier, finished)) {
+    throw new InputError(
+      `${folder.path} holds an unfinished run. Go on with it with --resume, or start again with --force`,
+    );
+  }
+  const { length } = earlier.config;
+  if (request.precision === null ? !sameLength(job, length, job.length) : request.precision !== earlier.precision) {
+    const extend = length < job.length ? "Extend it with --resume, choose" : "Choose";
+    throw new InputError(
+      `${folder.path} holds this experiment at ${length} ${unitOf(job)}. ${extend} another --out, or overwrite it with --force`,
+    );
+  }
+  return { ...freshSitting(job, request), finished };
+}
+
+/** Goes on from the folder's checkpoint, or from the beginning if it has none. */
+export function resumedSitting(
+  folder: ResultsFolder,
+  asked: Job,
+  request: Request,
+  warn: (text: string) => void,
+): Sitting {
+  const earlier = folder.earlierRunOf(
+    asked,
+    request,
+    "cannot be resumed, because the experiment has changed",
+    "Undo that, or start a new run without --resume",
+  );
+  if (earlier === null) {
+    warn(`${folder.path} holds no run to resume, so it starts from the beginning.`);
+    return freshSitting(asked, request);
+  }
+  const stored = earlier.config.length;
+  const keepsLength = earlier.lengthFromFlag && !isFinished(asked, earlier, folder.summary());
+  const length = request.lengthFromFlag ? asked.length : keepsLength ? stored : Math.max(stored, asked.length);
+  const job = { ...asked, length };
+  if (request.shard && !sameLength(job, stored, length)) {
+    throw new InputError(
+      `${folder.path} is a shard of ${stored} ${unitOf(job)}, and cannot change its length. Merge the shards, and extend that run`,
+    );
+  }
+  const goingOn: Request = {
+    ...request,
+    precision: request.precision ?? (request.lengthFromFlag && length > stored ? null : earlier.precision),
+    lengthFromFlag: request.lengthFromFlag || (earlier.lengthFromFlag && length === stored),
+    startedAt: earlier.startedAt,
+  };
+
+  const ledger = folder.ledger(earlier, job, (problem) => warn(`${problem}. What it held will be played again.`));
+  if (ledger === null) return freshSitting(job, goingOn);
+  const { fullRounds, rounds, lastDeals } = scheduleOf(job.terms, length);
+  const played = ledger.from + ledger.totals.rounds;
+  const shortFits =
+    ledger.short === null || played < fullRounds || (played < rounds && ledger.short.deals <= lastDeals);
+  if (played > fullRounds || !shortFits) {
+    const deals = played * job.terms.dealsPerMatch + (ledger.short?.deals ?? 0);
+    const least = job.terms.format === "freezeout" ? played : deals * rotationsOf(job.terms);
+    throw new InputError(
+      `${folder.path} has already played ${least} ${unitOf(job)}, and a run cannot be shortened. Ask for at least that many`,
+    );
+  }
+  if (played < fullRounds || ledger.short?.deals !== lastDeals) ledger.short = null;
+  ledger.stoppedBy = null;
+  return { job, request: goingOn, ledger, isResumed: true, finished: null };
+}

@@ -1,0 +1,110 @@
+import { sha256 } from "../hosts/packed.js";
+import { scheduleOf } from "../match/terms.js";
+import { type HeadsUp, headsUpOf } from "../stats/heads-up.js";
+import { FEWEST_TELLING_ROUNDS } from "../stats/precision.js";
+import { decidedByTheMachine, disqualified, strikesOf, tablesInPlay } from "./conduct.js";
+import type { Job } from "./job.js";
+import { handsAt, type Ledger, nextRound, partsOf } from "./ledger.js";
+import { NO_WINNINGS, Standings } from "./standings.js";
+import { type Row, type Summary, SUMMARY_FORMAT } from "./summary.js";
+
+/** The summary of what a ledger holds. */
+export function summarize(job: Job, ledger: Ledger): Summary {
+  const { conduct } = ledger;
+  const inPlay = tablesInPlay(conduct, job);
+  const standings = new Standings(job, ledger);
+  const ranked = standings.rows();
+  const tables = inPlay.map((table) => ({
+    table: table + 1,
+    hands: handsAt(ledger, table),
+    bots: new Standings(job, ledger, table).rows(),
+  }));
+  const rounds = nextRound(ledger) - ledger.from;
+  return {
+    format: SUMMARY_FORMAT,
+    seed: job.terms.seed,
+    estimator: job.terms.estimator,
+    complete: rounds === scheduleOf(job.terms, job.length).rounds && inPlay.length > 0 && ledger.stoppedBy === null,
+    reproducible: conduct.unrepeatable.length === 0 && !decidedByTheMachine(conduct),
+    hands: tables.reduce((sum, { hands }) => sum + hands, 0),
+    rounds,
+    digest: digestOf(job, ledger, inPlay),
+    handsSaved: job.terms.estimator === "adjusted" ? handsSavedBy(ranked) : null,
+    warnings: warningsOf(job, ledger, standings),
+    bots: [...ranked, ...unranked(job, ledger, standings)],
+    ...(job.terms.seats === 2 && inPlay.length > 1 && { headsUp: headsUp(job, ledger, ranked, inPlay) }),
+    tables,
+  };
+}
+
+function digestOf(job: Job, ledger: Ledger, tables: readonly number[]): string {
+  const wordAt = (index: number): number =>
+    partsOf(job, ledger).reduce((sum, { totals }) => (sum + totals.digests[index]!) | 0, 0);
+  return sha256(tables.map((table) => `${wordAt(2 * table)} ${wordAt(2 * table + 1)}`).join("\n")).slice(0, 16);
+}
+
+function handsSavedBy(rows: readonly Row[]): number | null {
+  const varianceOf = (stderrs: (number | null)[]): number =>
+    stderrs.reduce<number>((sum, stderr) => sum + (stderr ?? 0) * (stderr ?? 0), 0);
+  const adjusted = varianceOf(rows.map(({ stderr }) => stderr));
+  return adjusted === 0 ? null : varianceOf(rows.map(({ raw }) => raw.stderr)) / adjusted;
+}
+
+/** The disqualified, and before them any entry that met nobody else. */
+function unranked(job: Job, { conduct }: Ledger, standings: Standings): Row[] {
+  const reasons = disqualified(conduct);
+  const rows = job.entries.flatMap(({ name }, entry): Row[] => {
+    if (standings.subjects.some((subject) => subject.entry === entry)) return [];
+    const reason = reasons.get(entry);
+    const status = reason === undefined ? ({ status: "ok" } as const) : ({ status: "disqualified", reason } as const);
+    const faults = reason === undefined ? 0 : strikesOf(conduct, entry).length;
+    return [
+      { name, ...status, hands: 0, chips: 0, ...NO_WINNINGS, raw: NO_WINNINGS, winRate: 0, tiedWith: [], faults },
+    ];
+  });
+  return rows.toSorted((a, b) => +(a.status === "disqualified") - +(b.status === "disqualified"));
+}
+
+function headsUp(job: Job, ledger: Ledger, ranked: readonly Row[], tables: readonly number[]): HeadsUp {
+  const duels = tables.map((table) => {
+    const standings = new Standings(job, ledger, table);
+    const [first, second] = standings.subjects;
+    return {
+      first: job.entries[first!.entry]!.name,
+      second: job.entries[second!.entry]!.name,
+      lead: standings.score(first!, second),
+    };
+  });
+  return headsUpOf(
+    ranked.map(({ name }) => name),
+    duels,
+    duels[0]!.lead.rounds,
+  );
+}
+
+function warningsOf(job: Job, ledger: Ledger, standings: Standings): string[] {
+  const warnings: string[] = [];
+  const { conduct } = ledger;
+  const unsure = standings.subjects.filter((subject) => standings.tellingRounds(subject) < FEWEST_TELLING_ROUNDS);
+  const rounds = nextRound(ledger) - ledger.from;
+  if (rounds < FEWEST_TELLING_ROUNDS) {
+    warnings.push(
+      `The run is too short for its intervals to be trusted: they need ${FEWEST_TELLING_ROUNDS} rounds, and it has ${rounds}. ` +
+        (job.terms.format === "freezeout" ? "Play more tournaments." : "Play more hands, or lower dealsPerMatch."),
+    );
+  } else if (unsure.length > 0 && job.terms.format !== "freezeout") {
+    const names = unsure.map(({ entry }) => job.entries[entry]!.name).join(", ");
+    warnings.push(
+      `Fewer than ${FEWEST_TELLING_ROUNDS} rounds had a result other than zero, so the intervals may be too narrow, for: ${names}.`,
+    );
+  }
+  for (const entry of conduct.unrepeatable.toSorted((a, b) => a - b)) {
+    warnings.push(
+      `Bot "${job.entries[entry]!.name}" does not repeat itself: it played the same hands differently when asked again. ` +
+        "It may read the clock, or keep something between players, such as in a variable at the top of its module.",
+    );
+  }
+  if (decidedByTheMachine(conduct))
+    warnings.push("Time or memory decided some of the play, so another run may come out differently.");
+  return warnings;
+}

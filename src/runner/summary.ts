@@ -1,0 +1,81 @@
+// The shape of summary.json. It holds nothing of the machine or the time, so one experiment always gives the same bytes.
+import type { Terms } from "../match/terms.js";
+import type { HeadsUp } from "../stats/heads-up.js";
+import type { Estimate } from "../stats/interval.js";
+import type { Style } from "../stats/style.js";
+
+export const SUMMARY_FORMAT = "razz-summary/1";
+
+/** Big bets won per 100 hands. All is `null` where there are no hands or no fixed stakes; the interval, with one round. */
+export interface Winnings {
+  readonly bb100: number | null;
+  readonly stderr: number | null;
+  readonly ci95: readonly [number, number] | null;
+}
+
+/** One entry, over the whole run or at one table. `bb100` and its interval are by the run's estimator. */
+export interface Row extends Winnings {
+  readonly name: string;
+  readonly status: "ok" | "disqualified";
+  /** Why it was disqualified. */
+  readonly reason?: string;
+  readonly hands: number;
+  /** The chips that it really won. */
+  readonly chips: number;
+  /** From the chips alone. */
+  readonly raw: Winnings;
+  /** The share of hands that it ended with more chips than it began. */
+  readonly winRate: number;
+  /** Freezeouts only. */
+  readonly tournaments?: TournamentRecord;
+  /** The entries that it cannot be told from, at 5% over all pairs. */
+  readonly tiedWith: readonly string[];
+  readonly faults: number;
+  /** Given over the whole run, and not by table. */
+  readonly style?: Style;
+}
+
+/** How an entry did in freezeouts. Each rotation of a tournament counts as one played. */
+export interface TournamentRecord {
+  readonly played: number;
+  readonly wins: number;
+  /** The share of those played that it won. */
+  readonly winShare: Estimate;
+  readonly meanPlace: Estimate;
+  /** Its mean share of the prizes, by which entries are ranked. */
+  readonly prizeShare: Estimate;
+}
+
+export interface TableSummary {
+  /** From 1. */
+  readonly table: number;
+  readonly hands: number;
+  /** Best first. */
+  readonly bots: readonly Row[];
+}
+
+/** The result of a run. */
+export interface Summary {
+  readonly format: "razz-summary/1";
+  readonly seed: string;
+  readonly estimator: Terms["estimator"];
+  /** False if the run was stopped, or is one shard of several. */
+  readonly complete: boolean;
+  /** False if time or memory decided a hand, or a bot did not repeat itself. */
+  readonly reproducible: boolean;
+  /** Over all the tables that count. */
+  readonly hands: number;
+  readonly rounds: number;
+  /** It changes if the play of any hand does. */
+  readonly digest: string;
+  /** How many times as many hands plain chips would need for the same intervals. `null` unless the estimator is `adjusted`. */
+  readonly handsSaved: number | null;
+  /** Whatever a reader should know before trusting the figures. */
+  readonly warnings: readonly string[];
+  /** Best first, and the disqualified last. */
+  readonly bots: readonly Row[];
+  /** Given for two seats and more than one table. */
+  readonly headsUp?: HeadsUp;
+  /** Those of a disqualified bot are left out. */
+  readonly tables: readonly TableSummary[];
+}

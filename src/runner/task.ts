@@ -1,0 +1,67 @@
+// What passes between the coordinator and wherever work is done.
+import type { Call, Fault, FaultKind } from "../match/fault.js";
+
+/** The most matches that a thread has under way while it waits for bots, and so the largest batch of views. */
+export const MAX_MATCHES = 256;
+
+/** A piece of work on a range of rounds. */
+export interface Task<Input = unknown> {
+  /** The module whose default export does the work: a path under `dist/` without `.js`, or a `file:` URL. */
+  readonly name: string;
+  readonly input: Input;
+  readonly from: number;
+  /** The first round that is not in the range. */
+  readonly to: number;
+  /** The deals in each match. */
+  readonly deals: number;
+  /** The tables to play. Their entries are loaded before the work begins. */
+  readonly tables: readonly number[];
+  /** The breakdowns known so far. */
+  readonly stored: readonly Fault[];
+  /** Plays one match at a time, so that a breakdown can be pinned on one call. */
+  readonly alone: boolean;
+}
+
+/** A fault as plain data. */
+export interface FaultReport {
+  readonly entry: number;
+  /** `null` if it came between calls, or while the bot was loading. */
+  readonly call: Call | null;
+  readonly kind: FaultKind;
+  readonly message: string;
+  /** The place in the bot's own source, and that line. */
+  readonly where: string | null;
+}
+
+export interface Done<Result = unknown> {
+  readonly kind: "done";
+  readonly value: Result;
+  readonly ms: number;
+  /** Whether any bot answered with a promise: such bots do better with many matches at once. */
+  readonly paused: boolean;
+  /** How often the watchdog found each entry being called, or its answer being played: `[entry, times]`. */
+  readonly samples: readonly (readonly [number, number])[];
+}
+
+export type Outcome<Result = unknown> =
+  | Done<Result>
+  /** The task's earliest fault, under `onFault: stop`. */
+  | { readonly kind: "fault"; readonly fault: FaultReport }
+  /** A bot hung, died or ran out of memory. The task can be played again with the fault stored. */
+  | { readonly kind: "breakdown"; readonly fault: FaultReport }
+  | { readonly kind: "unloadable"; readonly faults: readonly FaultReport[] }
+  /** The task threw an `InputError`. */
+  | { readonly kind: "refused"; readonly problems: readonly string[] }
+  | { readonly kind: "bug"; readonly stack: string };
+
+/** Where the tasks of one job are done. */
+export interface Pool {
+  /** How many workers there are just now. */
+  readonly workers: number;
+  /** How long a task should take, for handing it over to cost next to nothing. */
+  readonly taskMs: number;
+  /** Tasks start in the order given. */
+  run(task: Task): Promise<Outcome>;
+  /** Drops the tasks that are left, whose promises then never settle, and frees everything. */
+  close(): Promise<void>;
+}

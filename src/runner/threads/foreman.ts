@@ -1,0 +1,92 @@
+// The entry point of the child process that holds the threads. A thread does not contain a bot (a growing array aborts
+// the whole process), so this process is the one that is lost, and the coordinator carries on.
+import type { Job } from "../job.js";
+import { blame, entryOf } from "./blame.js";
+import { killGroup } from "./kill.js";
+import type { Assignment, FromForeman, ToForeman } from "./messages.js";
+import { TICK_MS, WatchedThread } from "./watched-thread.js";
+
+/** What a process with no bots in it takes, over and above the allowance. */
+const OWN_BYTES = 128 * 2 ** 20;
+
+const queue: Assignment[] = [];
+// The threads boot while the coordinator is still reading the config.
+const threads = Array.from({ length: Number(process.argv[2]) }, startThread);
+let brief: Extract<ToForeman, { kind: "job" }> | null = null;
+let memoryLimit = Infinity;
+let lastMemory = 0;
+/** On trial: by how much memory grew while each entry was at work, and its pulse when that was last seen. */
+const growth = new Map<number, { bytes: number; pulse: Int32Array }>();
+
+function send(message: FromForeman): void {
+  process.send!(message, undefined, undefined, () => {});
+}
+
+function startThread(): WatchedThread {
+  return new WatchedThread((assignment, outcome) => {
+    if (assignment && outcome) send({ kind: "outcome", id: assignment.id, outcome });
+    else if (assignment) queue.unshift({ id: assignment.id, task: { ...assignment.task, alone: true } });
+    dispatch();
+  });
+}
+
+function dispatch(): void {
+  for (let index = 0; index < threads.length && queue.length > 0; index++) {
+    if (threads[index]!.broken) (threads[index] = startThread()).brief(brief!.job, brief!.tracePath);
+    if (threads[index]!.assignment === null) threads[index]!.assign(queue.shift()!);
+  }
+}
+
+/** Moves the bots' data files into memory that all threads share, and returns their size. */
+function shareFiles(job: Job): number {
+  let total = 0;
+  for (const bot of new Set(job.entries.map((entry) => entry.bot))) {
+    for (const [name, bytes] of Object.entries(bot.files)) {
+      const shared = new Uint8Array(new SharedArrayBuffer(bytes.length));
+      shared.set(bytes);
+      Object.defineProperty(bot.files, name, { value: shared });
+      total += bytes.length;
+    }
+  }
+  return total;
+}
+
+function watchMemory({ job, onTrial }: NonNullable<typeof brief>): void {
+  const memory = process.memoryUsage.rss();
+  const { pulse, assignment } = threads[0]!;
+  const entry = onTrial ? entryOf(job, pulse) : null;
+  if (entry !== null)
+    growth.set(entry, { bytes: (growth.get(entry)?.bytes ?? 0) + memory - lastMemory, pulse: pulse.slice() });
+  lastMemory = memory;
+  if (memory <= memoryLimit) return;
+
+  memoryLimit = Infinity;
+  if (!onTrial || !assignment) {
+    return send({ kind: "memory", ids: threads.flatMap((thread) => thread.assignment?.id ?? []) });
+  }
+  // Whoever happens to be at work as the limit is passed may be innocent: the blame goes to whoever took the most.
+  const [greediest] = [...growth.values()].toSorted((a, b) => b.bytes - a.bytes);
+  const message = `used more than ${Math.round(job.allowances.memoryBytes / 2 ** 20)} MB of memory`;
+  send({ kind: "outcome", id: assignment.id, outcome: blame(job, greediest?.pulse ?? null, "memory", message) });
+}
+
+process.on("message", (message: ToForeman) => {
+  if (message.kind === "task") {
+    queue.push(message);
+    return dispatch();
+  }
+  brief = message;
+  // The files came in a message and were copied, so they may be in memory three times until that is collected.
+  memoryLimit = OWN_BYTES + 3 * shareFiles(message.job) + threads.length * message.job.allowances.memoryBytes;
+  for (const thread of threads) thread.brief(message.job, message.tracePath);
+  lastMemory = process.memoryUsage.rss();
+  setInterval(() => {
+    for (const thread of threads) thread.tick();
+    watchMemory(message);
+  }, TICK_MS);
+});
+
+process.on("disconnect", () => killGroup(process.pid));
+if (!process.connected) killGroup(process.pid);
+// A scheduler may signal every process of a job. The coordinator decides when this one goes.
+process.on("SIGINT", () => {}).on("SIGTERM", () => {});

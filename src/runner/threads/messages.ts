@@ -1,0 +1,27 @@
+// The coordinator runs no bot code. It talks to one child process, the foreman, whose threads play.
+import type { Job } from "../job.js";
+import type { Outcome, Task } from "../task.js";
+
+export interface Assignment {
+  readonly id: number;
+  readonly task: Task;
+}
+
+export type ToForeman =
+  | { readonly kind: "job"; readonly job: Job; readonly tracePath: string | null; readonly onTrial: boolean }
+  | ({ readonly kind: "task" } & Assignment);
+
+export type FromForeman =
+  | { readonly kind: "outcome"; readonly id: number; readonly outcome: Outcome }
+  /** It is past its memory limit, and these tasks were being played. */
+  | { readonly kind: "memory"; readonly ids: readonly number[] };
+
+export type ToThread =
+  | { readonly kind: "job"; readonly job: Job; readonly tracePath: string | null }
+  | { readonly kind: "task"; readonly task: Task };
+
+export type FromThread =
+  | { readonly kind: "outcome"; readonly outcome: Outcome }
+  | { readonly kind: "spawned"; readonly pid: number }
+  /** A bot is ending the thread. `entry` is the one whose code did it, if the stack tells. */
+  | { readonly kind: "dying"; readonly entry: number | null; readonly message: string; readonly where: string | null };

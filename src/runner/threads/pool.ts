@@ -1,0 +1,151 @@
+import { type ChildProcess, fork } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Job } from "../job.js";
+import type { Outcome, Pool, Task } from "../task.js";
+import { blame } from "./blame.js";
+import { killGroup } from "./kill.js";
+import type { FromForeman, ToForeman } from "./messages.js";
+import { readTrace } from "./trace.js";
+
+interface Pending {
+  readonly task: Task;
+  readonly settle: (outcome: Outcome) => void;
+  /** What happened to a process that it was in, if it has yet to be cleared of that. */
+  suspectedOf: "memory" | "death" | null;
+}
+
+export interface ThreadOptions {
+  readonly workers: number;
+  /** Takes whatever the bots print. */
+  readonly onPrint: (text: string) => void;
+  /** Flags for the Node process that holds the threads, such as `--inspect`. */
+  readonly execArgv?: readonly string[];
+}
+
+/**
+ * Threads on this machine, in one child process. If that process dies or runs out of memory, each task that may have
+ * caused it is put on trial: played alone, in a process of its own, where the bot and the call can be named.
+ */
+export class ThreadPool implements Pool {
+  readonly workers: number;
+  readonly taskMs = 150;
+  private readonly options: ThreadOptions;
+  private readonly pending = new Map<number, Pending>();
+  private nextId = 0;
+  private closed = false;
+  private job!: Job;
+  private child: ChildProcess | null;
+  private onTrial: number | null = null;
+  private traceFolder: string | null = null;
+
+  /** The threads start at once, so that they boot while the job is being made. */
+  constructor(options: ThreadOptions) {
+    this.options = options;
+    this.workers = options.workers;
+    this.child = this.spawn(options.workers);
+  }
+
+  /** Gives the pool its job. This comes once, before any task. */
+  open(job: Job): this {
+    this.job = job;
+    this.send({ kind: "job", job, tracePath: null, onTrial: false });
+    return this;
+  }
+
+  run(task: Task): Promise<Outcome> {
+    return new Promise((settle) => {
+      if (this.closed) return;
+      const id = this.nextId++;
+      this.pending.set(id, { task, settle, suspectedOf: null });
+      if (!this.child) this.restart();
+      else if (this.onTrial === null) this.send({ kind: "task", id, task });
+    });
+  }
+
+  async close(): Promise<void> {
+    const { child } = this;
+    this.pending.clear();
+    this.closed = true;
+    this.kill();
+    if (this.traceFolder) rmSync(this.traceFolder, { recursive: true, force: true });
+    if (child?.pid !== undefined && child.exitCode === null && child.signalCode === null) {
+      await new Promise((resolve) => child.once("exit", resolve));
+    }
+  }
+
+  private spawn(threads: number): ChildProcess {
+    const child = fork(new URL("./foreman.js", import.meta.url), [String(threads)], {
+      // A group of its own keeps Ctrl-C away from it, and lets one signal end it with all that bots have started.
+      detached: process.platform !== "win32",
+      stdio: ["ignore", "pipe", "pipe", "ipc"],
+      serialization: "advanced",
+      execArgv: [...(this.options.execArgv ?? [])],
+    });
+    for (const stream of [child.stdout, child.stderr]) stream?.setEncoding("utf8").on("data", this.options.onPrint);
+    child.on("message", (message: FromForeman) => child === this.child && this.hear(message));
+    child.on("exit", (code, signal) => child === this.child && this.mourn(signal ?? `code ${code}`));
+    child.on("error", (error) => child === this.child && child.pid === undefined && this.mourn(error.message));
+    return child;
+  }
+
+  private send(message: ToForeman): void {
+    // A message that cannot be sent means that the process has died, which its exit reports.
+    this.child?.send(message, () => {});
+  }
+
+  private kill(): void {
+    if (this.child?.pid !== undefined) killGroup(this.child.pid);
+    this.child = null;
+  }
+
+  private hear(message: FromForeman): void {
+    if (message.kind === "memory") {
+      for (const id of message.ids) this.pending.get(id)!.suspectedOf = "memory";
+      return this.restart();
+    }
+    this.settle(message.id, message.outcome);
+    if (message.id === this.onTrial) this.restart();
+  }
+
+  private mourn(cause: string): void {
+    const tried = this.onTrial === null ? undefined : this.pending.get(this.onTrial);
+    if (tried?.suspectedOf === "death") {
+      // V8 ends a process in one of these ways when an array or the heap can grow no more.
+      const kind = ["SIGKILL", "SIGTRAP", "SIGABRT", "SIGILL"].includes(cause) ? "memory" : "exit";
+      const message = `${kind === "memory" ? "ran out of memory or " : ""}crashed its process (${cause})`;
+      this.settle(this.onTrial!, blame(this.job, readTrace(this.tracePath()), kind, message));
+    } else {
+      // Tasks start in order, so those that were being played are the oldest.
+      for (const pending of tried ? [tried] : [...this.pending.values()].slice(0, this.workers))
+        pending.suspectedOf = "death";
+    }
+    this.restart();
+  }
+
+  private settle(id: number, outcome: Outcome): void {
+    this.pending.get(id)?.settle(outcome);
+    this.pending.delete(id);
+  }
+
+  /** Starts a new process: for the next trial if one is due, and otherwise for all the tasks that are left. */
+  private restart(): void {
+    this.kill();
+    this.onTrial = null;
+    if (this.pending.size === 0) return;
+    const [id, suspect] = [...this.pending].find(([, { suspectedOf }]) => suspectedOf !== null) ?? [];
+    const tracePath = suspect?.suspectedOf === "death" ? this.tracePath() : null;
+    if (tracePath) rmSync(tracePath, { force: true });
+    this.child = this.spawn(suspect ? 1 : this.workers);
+    this.onTrial = id ?? null;
+    this.send({ kind: "job", job: this.job, tracePath, onTrial: suspect !== undefined });
+    if (suspect) this.send({ kind: "task", id: id!, task: { ...suspect.task, alone: true } });
+    else for (const [each, { task }] of this.pending) this.send({ kind: "task", id: each, task });
+  }
+
+  private tracePath(): string {
+    this.traceFolder ??= mkdtempSync(join(tmpdir(), "razz-"));
+    return join(this.traceFolder, "trace");
+  }
+}

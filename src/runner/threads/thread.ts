@@ -1,0 +1,64 @@
+// The entry point of a thread that plays.
+import { setImmediate } from "node:timers/promises";
+import { parentPort, workerData } from "node:worker_threads";
+import { InputError } from "../../game/errors.js";
+import { stackOf } from "../../hosts/locate.js";
+import { takeOverMathRandom } from "../../hosts/math-random.js";
+import { takeOverPrinting } from "../../hosts/printing.js";
+import { describeThrown } from "../../match/match.js";
+import { IDLE, Pulse } from "../../match/pulse.js";
+import type { Outcome, Task } from "../task.js";
+import { Cut, entryInStack, type Work, Workbench } from "../workbench.js";
+import type { FromThread, ToThread } from "./messages.js";
+import { openTrace } from "./trace.js";
+
+const port = parentPort!;
+const pulse = workerData as Int32Array;
+const now = performance.now.bind(performance);
+let bench: Workbench;
+
+function post(message: FromThread): void {
+  port.postMessage(message);
+}
+
+async function perform(task: Task): Promise<Outcome> {
+  try {
+    const url = task.name.startsWith("file:") ? task.name : new URL(`../../${task.name}.js`, import.meta.url).href;
+    const { default: work } = (await import(url)) as { default: Work<unknown, unknown> };
+    await bench.load(task.tables);
+    bench.paused = false;
+    const began = now();
+    const value = await work(bench, task);
+    const ms = now() - began;
+    // Gives a promise that a bot rejected, and nobody awaited, the chance to be blamed on this task.
+    await setImmediate();
+    return { kind: "done", value, ms, paused: bench.paused, samples: [] };
+  } catch (error) {
+    if (error instanceof Cut) return error.outcome;
+    if (error instanceof InputError) return { kind: "refused", problems: error.problems };
+    return { kind: "bug", stack: stackOf(error) };
+  } finally {
+    pulse[Pulse.Step] = IDLE;
+  }
+}
+
+function die(message: string, error: unknown): void {
+  const entry = entryInStack(stackOf(error));
+  post({ kind: "dying", entry, message, where: entry === null ? null : bench.where(entry, error) });
+}
+
+takeOverPrinting();
+takeOverMathRandom();
+process.on("exit", (code) => die(`called process.exit(${code})`, new Error()));
+process.on("uncaughtException", (error) =>
+  die(`threw ${describeThrown(error)}, in code that nothing was waiting for`, error),
+);
+
+port.on("message", (message: ToThread) => {
+  if (message.kind === "task") {
+    void perform(message.task).then((outcome) => post({ kind: "outcome", outcome }));
+    return;
+  }
+  const trace = message.tracePath === null ? null : openTrace(message.tracePath, pulse);
+  bench = new Workbench(message.job, pulse, (pid) => post({ kind: "spawned", pid }), trace);
+});

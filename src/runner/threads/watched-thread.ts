@@ -1,0 +1,124 @@
+import { Worker } from "node:worker_threads";
+import { AFTER_HAND, BEFORE_PLAY, type FaultKind } from "../../match/fault.js";
+import { callOf, IDLE, Pulse } from "../../match/pulse.js";
+import type { Job } from "../job.js";
+import type { Outcome, Task } from "../task.js";
+import { blame, entryOf } from "./blame.js";
+import { killQuietly } from "./kill.js";
+import type { Assignment, FromThread, ToThread } from "./messages.js";
+
+/** The watchdog's tick. It counts ticks, and does not read the clock, so a laptop that sleeps times nobody out. */
+export const TICK_MS = 20;
+
+/** A thread that plays, as the foreman sees it: it is given one task at a time, and its pulse is watched. */
+export class WatchedThread {
+  assignment: Assignment | null = null;
+  /** It has broken down, and is to be replaced. */
+  broken = false;
+  readonly pulse: Int32Array = new Int32Array(new SharedArrayBuffer(4 * Pulse.Size)).fill(
+    IDLE,
+    Pulse.Step,
+    Pulse.Step + 1,
+  );
+  private readonly worker: Worker;
+  private readonly children: number[] = [];
+  private readonly lastPulse = new Int32Array(Pulse.Size);
+  private stillTicks = 0;
+  private samples = new Map<number, number>();
+  private job!: Job;
+  /** With no outcome, the task is to be played again, one match at a time. */
+  private readonly onFree: (assignment: Assignment | null, outcome: Outcome | null) => void;
+
+  constructor(onFree: (assignment: Assignment | null, outcome: Outcome | null) => void) {
+    this.onFree = onFree;
+    // The foreman watches the memory of the whole process, so the heap's own limit is kept out of its way.
+    const resourceLimits = { maxOldGenerationSizeMb: 1 << 20, maxYoungGenerationSizeMb: 24 };
+    this.worker = new Worker(new URL("./thread.js", import.meta.url), { workerData: this.pulse, resourceLimits });
+    this.worker.on("message", (message: FromThread) => this.hear(message));
+    this.worker.on("error", (error: NodeJS.ErrnoException) => {
+      if (error.code === "ERR_WORKER_OUT_OF_MEMORY") this.breakDown("memory", "ran out of memory");
+      else this.finish({ kind: "bug", stack: String(error.stack) }, true);
+    });
+    this.worker.on("exit", (code) => this.breakDown("exit", `ended its thread with code ${code}`));
+  }
+
+  brief(job: Job, tracePath: string | null): void {
+    this.job = job;
+    this.post({ kind: "job", job, tracePath });
+  }
+
+  assign(assignment: Assignment): void {
+    this.assignment = assignment;
+    this.samples = new Map();
+    this.stillTicks = 0;
+    this.post({ kind: "task", task: assignment.task });
+  }
+
+  tick(): void {
+    const { pulse, lastPulse, job } = this;
+    const still = lastPulse.every((cell, index) => cell === pulse[index]);
+    lastPulse.set(pulse);
+    const entry = this.assignment && entryOf(job, lastPulse);
+    this.stillTicks = still && entry !== null ? this.stillTicks + 1 : 0;
+    if (entry === null) return;
+
+    const loading = lastPulse[Pulse.Loading]! > 0;
+    if (!loading) this.samples.set(entry, (this.samples.get(entry) ?? 0) + 1);
+    const limit = loading ? job.allowances.loadTimeoutMs : job.allowances.timeoutMs;
+    if (this.stillTicks * TICK_MS < limit) return;
+    const call = loading ? null : callOf(lastPulse);
+    const what = !call
+      ? "finish"
+      : call.hand === BEFORE_PLAY
+        ? "make a player"
+        : call.step === AFTER_HAND
+          ? "finish onHandEnd"
+          : "answer";
+    this.breakDown("timeout", `did not ${what} within ${limit / 1000}s`);
+  }
+
+  private post(message: ToThread): void {
+    this.worker.postMessage(message);
+  }
+
+  private hear(message: FromThread): void {
+    if (message.kind === "spawned") {
+      this.children.push(message.pid);
+    } else if (message.kind === "outcome") {
+      const { outcome } = message;
+      // After a breakdown or a bug the thread may have matches half played, so it is not used again.
+      if (outcome.kind === "breakdown" && this.isCrowded(this.assignment?.task)) this.finish(null, true);
+      else if (outcome.kind === "done") this.finish({ ...outcome, samples: [...this.samples] }, false);
+      else this.finish(outcome, outcome.kind === "breakdown" || outcome.kind === "bug");
+    } else if (message.entry === null || message.entry === entryOf(this.job, this.pulse)) {
+      this.breakDown("exit", message.message, message.where);
+    } else {
+      const { entry, where } = message;
+      this.finish(
+        { kind: "breakdown", fault: { entry, call: null, kind: "exit", message: message.message, where } },
+        true,
+      );
+    }
+  }
+
+  private isCrowded(task: Task | undefined): boolean {
+    return this.pulse[Pulse.Matches]! > 1 && task?.alone === false;
+  }
+
+  private breakDown(kind: FaultKind, message: string, where: string | null = null): void {
+    if (this.broken) return;
+    this.finish(this.isCrowded(this.assignment?.task) ? null : blame(this.job, this.pulse, kind, message, where), true);
+  }
+
+  private finish(outcome: Outcome | null, broken: boolean): void {
+    if (this.broken) return;
+    const { assignment } = this;
+    this.assignment = null;
+    this.broken = broken;
+    if (broken) {
+      void this.worker.terminate();
+      for (const pid of this.children) killQuietly(pid);
+    }
+    this.onFree(assignment, outcome);
+  }
+}

@@ -1,0 +1,77 @@
+import { type Estimate, holm } from "./interval.js";
+
+/** One heads-up table: what `first` made against `second`. */
+export interface Duel {
+  readonly first: string;
+  readonly second: string;
+  /** Above 0 if `first` is ahead. */
+  readonly lead: Estimate;
+}
+
+/** Who beats whom, and what a ranking by mean score hides. */
+export interface HeadsUp {
+  /** For each bot, those that it beats at their own table, with Holm's correction over all the tables. */
+  readonly beats: readonly { readonly name: string; readonly others: readonly string[] }[];
+  /** Circles of bots in which each beats the next, and the last beats the first. The ten shortest at most. */
+  readonly cycles: readonly (readonly string[])[];
+  /** Set if the winner leads only by what it takes from the last in the ranking: without that bot, `otherwise` would win. */
+  readonly farming: { readonly winner: string; readonly weakest: string; readonly otherwise: string } | null;
+}
+
+const MOST_CYCLES = 10;
+
+/** `ranking` is best first. */
+export function headsUpOf(ranking: readonly string[], duels: readonly Duel[], rounds: number): HeadsUp {
+  const real = holm(
+    duels.map(({ lead }) => lead),
+    rounds,
+  );
+  const beats = new Map(ranking.map((name) => [name, [] as string[]]));
+  duels.forEach(({ first, second, lead }, index) => {
+    if (real[index]) beats.get(lead.mean > 0 ? first : second)!.push(lead.mean > 0 ? second : first);
+  });
+  return {
+    beats: [...beats].map(([name, others]) => ({ name, others })),
+    cycles: cyclesOf(beats),
+    farming: farmingOf(ranking, duels, beats),
+  };
+}
+
+/** The shortest cycle through each bot, each cycle once. */
+function cyclesOf(beats: ReadonlyMap<string, readonly string[]>): string[][] {
+  const cycles = new Map<string, string[]>();
+  for (const start of beats.keys()) {
+    const paths = new Map([[start, [start]]]);
+    // A map's iterator also visits what is added on the way, which makes this a breadth-first search.
+    for (const [name, path] of paths) {
+      if (beats.get(name)!.includes(start)) {
+        const members = JSON.stringify(path.toSorted());
+        if (!cycles.has(members)) cycles.set(members, path);
+        break;
+      }
+      for (const other of beats.get(name)!) if (!paths.has(other)) paths.set(other, [...path, other]);
+    }
+  }
+  return [...cycles.values()].toSorted((a, b) => a.length - b.length).slice(0, MOST_CYCLES);
+}
+
+function farmingOf(
+  ranking: readonly string[],
+  duels: readonly Duel[],
+  beats: ReadonlyMap<string, readonly string[]>,
+): HeadsUp["farming"] {
+  if (ranking.length < 3) return null;
+  const [winner, weakest] = [ranking[0]!, ranking.at(-1)!];
+  const rest = duels.filter(({ first, second }) => first !== weakest && second !== weakest);
+  const scoreOf = (name: string): number => {
+    const leads = rest.flatMap(({ first, second, lead }) =>
+      first === name ? lead.mean : second === name ? -lead.mean : [],
+    );
+    return leads.length === 0 ? -Infinity : leads.reduce((sum, lead) => sum + lead) / leads.length;
+  };
+  const scores = ranking.map(scoreOf);
+  const otherwise = ranking[scores.indexOf(Math.max(...scores))]!;
+  // Noise alone can swap two close bots, so the winner must also be shown to lose to someone.
+  const isBeaten = [...beats.values()].some((others) => others.includes(winner));
+  return otherwise !== winner && isBeaten ? { winner, weakest, otherwise } : null;
+}

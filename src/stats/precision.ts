@@ -1,0 +1,23 @@
+import type { Estimate } from "./interval.js";
+
+/** With fewer rounds than this that have a result other than zero, an interval cannot be trusted. */
+export const FEWEST_TELLING_ROUNDS = 30;
+
+const FIRST_LOOK = 100;
+
+/** The first round number after this one at which a precision is looked for: 100, and then every 5% more. */
+export function nextPrecisionLook(round: number): number {
+  let look = FIRST_LOOK;
+  while (look <= round) look += Math.ceil(look / 20);
+  return look;
+}
+
+/** Whether a run may stop after so many rounds. Each estimate comes with its count of rounds that were not zero. */
+export function isPrecise(
+  rounds: number,
+  estimates: readonly (readonly [Estimate, number])[],
+  target: number,
+): boolean {
+  if (nextPrecisionLook(rounds - 1) !== rounds) return false;
+  return estimates.every(([{ mean, ci95 }, nonZero]) => nonZero >= FEWEST_TELLING_ROUNDS && ci95![1] - mean <= target);
+}
