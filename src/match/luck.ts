@@ -29,7 +29,7 @@ const MOST_TRANSFERS = 7 * 8 * 7;
 export class Luck {
   /** By slot: the luck since {@link clear}, in whole parts of a chip. */
   readonly parts: Float64Array = new Float64Array(8);
-  private readonly estimate = new Estimate();
+  private readonly estimate: Estimate;
   private readonly seats: number;
   /** Over the rotations of a deal, third street's luck adds up to 0, so it is left out. */
   private readonly firstLayer: number;
@@ -58,7 +58,8 @@ export class Luck {
   private readonly edgeStakes = new Float64Array(8);
   private readonly swingStakes = new Float64Array(8);
 
-  constructor(terms: Terms) {
+  constructor(terms: Terms, estimate: Estimate = new Estimate()) {
+    this.estimate = estimate;
     this.seats = terms.seats;
     this.firstLayer = terms.duplicate ? 3 : 0;
     this.stacks = startingStacks(terms.rules, terms.seats);
@@ -113,8 +114,8 @@ export class Luck {
     const foldLuck = +(intent === Intent.Fold) - fold / total;
     const raiseLuck = +(intent === Intent.Raise) - raise / total;
     let chips = 0;
-    if (foldLuck !== 0) chips += foldLuck * estimate.gainOver(hand, Intent.Fold);
-    if (raiseLuck !== 0) chips += raiseLuck * estimate.gainOver(hand, Intent.Raise);
+    if (foldLuck !== 0) chips += foldLuck * estimate.gainByFold(hand);
+    if (raiseLuck !== 0) chips += raiseLuck * estimate.gainByRaise(hand);
     for (let rest = rivals; rest !== 0; rest &= rest - 1) {
       const rival = lowestSeat(rest);
       const luck = Math.round(chips * estimate.shares[rival]! * PARTS_OF_A_CHIP);
@@ -197,7 +198,10 @@ export class Luck {
       let reach = 0;
       for (let other = 0; other < seats; other++) reach += Math.min(invested[other]!, invested[seat]!);
       edgeStakes[seat] = reach / 2;
-      swingStakes[seat]! *= Math.min(1, (this.stacks[seat]! - invested[seat]!) / ((8 - layer) * hand.rules.bigBet));
+      swingStakes[seat]! *= Math.min(
+        1,
+        (this.stacks[seat]! - invested[seat]!) / (0.7 * (7 - layer) * hand.rules.bigBet),
+      );
     }
   }
 
