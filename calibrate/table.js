@@ -1,0 +1,85 @@
+// One table, played in this process by the product's own match, scorer and totals.
+import { keysOf } from "../dist/game/keys.js";
+import { resolveRules } from "../dist/game/rules.js";
+import { DealsMatch } from "../dist/match/deals-match.js";
+import { measuresOf, PARTS_OF_A_CHIP, Scorer } from "../dist/match/scorer.js";
+import { playsPerMatch } from "../dist/match/terms.js";
+import { shapeOf } from "../dist/runner/shape.js";
+import { measureOf, nonZeroRounds, subjectsAt } from "../dist/stats/scores.js";
+import { addRounds, makeTotals, scoresPerRound } from "../dist/stats/totals.js";
+import { contestantsOf } from "./bots.js";
+
+export const ESTIMATORS = ["plain", "adjusted"];
+
+const DEFAULTS = {
+  seed: "",
+  format: "table",
+  duplicate: true,
+  dealsPerMatch: 100,
+  estimator: "adjusted",
+  onFault: "stop",
+  levels: [],
+  payouts: [],
+  start: [],
+};
+
+/** Loads `bots` into the seats, in turn. Any other key is one of the terms. */
+export async function openTable({ bots, seats = bots.length, rules, ...terms }) {
+  return {
+    terms: { ...DEFAULTS, ...terms, seats, rules: resolveRules(rules) },
+    contestants: await contestantsOf(bots, seats),
+  };
+}
+
+/** A function that plays any round of a seed to a listener, and returns the match. */
+export function playerOf({ terms, contestants }, seed, listener) {
+  const match = new DealsMatch(terms, keysOf(seed), listener);
+  return (round) => {
+    match.begin({ round, table: 0, contestants, deals: terms.dealsPerMatch, stored: [] });
+    if (match.advance() !== null) throw new Error("a bot answered with a promise");
+    if (match.fault !== null) throw new Error(match.fault.message, { cause: match.fault.error });
+    return match;
+  };
+}
+
+/** The run of one seed at a table, in which every seat is an entry of its own. */
+export class Run {
+  constructor(table, seed) {
+    const { terms, contestants } = table;
+    this.terms = terms;
+    this.entries = contestants.map((_, entry) => entry);
+    this.totals = makeTotals(shapeOf({ terms, tables: [this.entries], entries: this.entries }));
+    this.parts = [{ totals: this.totals, plays: playsPerMatch(terms, terms.dealsPerMatch) }];
+    this.scorer = new Scorer(terms);
+    this.play = playerOf(table, seed, this.scorer);
+  }
+
+  get hands() {
+    return this.totals.hands[0];
+  }
+
+  /** Plays on until it has so many rounds. It returns the new ones' scores: by round, measure and entry. */
+  playTo(rounds) {
+    const { totals, scorer, entries } = this;
+    const first = totals.rounds;
+    const size = scoresPerRound(totals.shape);
+    const scores = new Float64Array((rounds - first) * size);
+    for (let round = first; round < rounds; round++) {
+      scorer.begin(totals, 0, entries, 0);
+      scorer.finish(this.play(round), scores, (round - first) * size);
+    }
+    addRounds(totals, [entries], first, scores);
+    return scores;
+  }
+
+  /** An entry's bb100 with its interval, and in how many rounds its score was not zero. */
+  result(estimator, entry = 0) {
+    const measure = measuresOf(this.terms).indexOf(estimator === "plain" ? "chips" : estimator);
+    const scale = 100 / this.terms.rules.bigBet / (estimator === "plain" ? 1 : PARTS_OF_A_CHIP);
+    const subject = subjectsAt([this.entries], [0])[entry];
+    return {
+      ...measureOf(this.parts, "entries", measure, scale, subject),
+      nonZero: nonZeroRounds(this.parts, measure, entry),
+    };
+  }
+}
