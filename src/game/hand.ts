@@ -4,7 +4,10 @@ import { History, Move } from "./history.js";
 import { countBits } from "./low.js";
 import { potsOf, shareOf } from "./pots.js";
 import { MAX_BETS, resolveRules, type Rules, startingStacks } from "./rules.js";
-import { atMostOne, lowestSeat, nextSeat } from "./seats.js";
+import * as seatSets from "./seats.js";
+
+// V8 checks an imported function at every call, even an inlined one, but takes a constant on trust.
+const { atMostOne, lowestSeat, nextSeat } = seatSets;
 
 /** What a player means to do. Each is always legal: see {@link Hand.act}. */
 export const enum Intent {
@@ -14,11 +17,11 @@ export const enum Intent {
 }
 
 // Offsets in `cells`, each of a block with one cell for a seat.
-const ANTE = 0;
-/** What the seat has to bet with, after its ante. */
-const LIMIT = 8;
-/** What it has bet, over all streets. */
-const PAID = 16;
+/** What the seat has bet, over all streets. */
+const PAID = 0;
+const ANTE = 8;
+/** What it has to bet with, after its ante. */
+const LIMIT = 16;
 /** What it took from the pots. */
 const WON = 24;
 /** The street on which it folded. */
@@ -60,15 +63,15 @@ export class Hand {
   due = 0;
   /** The seats that have bet or raised in this hand. */
   raisers = 0;
-  /** The seats that have put in chips of their own free will. */
-  entered = 0;
   /** The length of the history when this street began. */
   streetStart = 0;
   /** The community card's number, or -1. */
   community = -1;
 
-  /** The seats that have acted since the last full bet. */
-  private acted = 0;
+  /** The seats that acted before a short all-in, and since the last full bet: they must answer it, but may not raise. */
+  private barred = 0;
+  /** What was posted as the bring-in. */
+  private posted = 0;
   private bet = 0;
   private level = 0;
   /** The bet when this street began. */
@@ -120,7 +123,7 @@ export class Hand {
     this.pot = this.antes;
     this.live = (1 << seats) - 1;
     this.able = this.ableAtStart;
-    this.bets = this.bet = this.level = this.floor = this.acted = this.streetStart = this.raisers = this.entered = 0;
+    this.bets = this.bet = this.level = this.floor = this.barred = this.streetStart = this.raisers = this.posted = 0;
     this.lastRaiser = this.community = -1;
     this.isBringIn = false;
 
@@ -145,7 +148,7 @@ export class Hand {
   act(intent: Intent): void {
     const seat = this.actor;
     if (intent === Intent.Raise && this.canRaise()) this.raiseTo(this.fullRaise());
-    else if (this.isBringIn) this.postBringIn(seat);
+    else if (this.isBringIn === true) this.postBringIn(seat);
     else if (intent === Intent.Fold && this.cells[PAID + seat]! < this.bet) this.fold();
     else this.call(seat);
   }
@@ -153,7 +156,7 @@ export class Hand {
   /** Whether the actor may bet or raise. */
   canRaise(): boolean {
     const seat = this.actor;
-    return ((this.acted >> seat) & 1) === 0 && this.bets < this.cap && this.canGoBeyond(seat, this.bet);
+    return ((this.barred >> seat) & 1) === 0 && this.bets < this.cap && this.canGoBeyond(seat, this.bet);
   }
 
   /** What the actor's bet or raise would go to, on this street. */
@@ -170,13 +173,14 @@ export class Hand {
     if (total - this.level >= this.betSize - (total - this.level)) {
       this.level = total;
       this.bets++;
-      this.acted = 0;
+      this.barred = 0;
+    } else {
+      this.barred |= this.able & ~this.due;
     }
     this.bet = total;
     this.isBringIn = false;
     this.lastRaiser = seat;
     this.raisers |= bit;
-    this.entered |= bit;
     this.due = this.able;
     this.passTurn(seat);
   }
@@ -232,6 +236,11 @@ export class Hand {
     return this.cells[WON + seat]! - this.invested(seat);
   }
 
+  /** Whether a seat has put in chips of its own free will: more than its ante and the bring-in. */
+  hasEntered(seat: number): boolean {
+    return this.cells[PAID + seat]! > (seat === this.bringInSeat ? this.posted : 0);
+  }
+
   isLive(seat: number): boolean {
     return ((this.live >> seat) & 1) === 1;
   }
@@ -277,14 +286,15 @@ export class Hand {
 
   /** Those of some live seats that hold the lowest hand. */
   lowestHands(contenders: number): number {
-    let best = 0x7fffffff;
+    let best = 0x3fffffff;
     let winners = 0;
     for (let rest = contenders; rest !== 0; rest &= rest - 1) {
       const seat = lowestSeat(rest);
       const value = this.deal.value(seat, 7);
-      if (value < best) winners = 0;
-      if (value <= best) winners |= 1 << seat;
-      best = Math.min(best, value);
+      const lower = (value - best) >> 31;
+      const higher = (best - value) >> 31;
+      winners = (winners & ~lower) | ((1 << seat) & ~higher);
+      best ^= (best ^ value) & lower;
     }
     return winners;
   }
@@ -308,10 +318,10 @@ export class Hand {
     this.able = other.able;
     this.due = other.due;
     this.raisers = other.raisers;
-    this.entered = other.entered;
     this.streetStart = other.streetStart;
     this.community = other.community;
-    this.acted = other.acted;
+    this.barred = other.barred;
+    this.posted = other.posted;
     this.bet = other.bet;
     this.level = other.level;
     this.floor = other.floor;
@@ -329,12 +339,13 @@ export class Hand {
 
   /** The seat that brings in. */
   protected highestDoor(): number {
-    const bySuit = this.rules.bringInTie === "suit";
+    const ignored = this.rules.bringInTie === "suit" ? 0 : 3;
     let highest = 0;
     for (let seat = 0; seat < this.seats; seat++) {
       const card = this.deal.card(seat, 2);
-      // The seat rides in the low bits, counted down, so that one `max` also gives a tie to the lowest seat.
-      highest = Math.max(highest, ((bySuit ? +card : rankOf(card)) << 3) | (7 - seat));
+      // The seat rides in the low bits, counted down, so that a tie goes to the lowest seat. This `max` has no branch.
+      const higher = (((+card | ignored) << 3) | (7 - seat)) - highest;
+      highest += higher & ~(higher >> 31);
     }
     return 7 - (highest & 7);
   }
@@ -342,7 +353,7 @@ export class Hand {
   /** The seat that opens fourth street and later ones. */
   protected lowestBoard(): number {
     const count = Math.min(this.street, 6) - 2;
-    let best = 0x7fffffff;
+    let best = 0x3fffffff;
     let opener = 0;
     for (let rest = this.live; rest !== 0; rest &= rest - 1) {
       const seat = lowestSeat(rest);
@@ -386,7 +397,7 @@ export class Hand {
 
   private postBringIn(seat: number): void {
     const { bringIn, smallBet } = this.rules;
-    const chips = this.pay(seat, bringIn);
+    const chips = (this.posted = this.pay(seat, bringIn));
     if (chips > 0) this.history.add(seat, 3, Move.BringIn, chips);
     if (bringIn === smallBet) {
       this.level = smallBet;
@@ -399,19 +410,30 @@ export class Hand {
   }
 
   private call(seat: number): void {
-    const chips = this.pay(seat, this.bet);
-    if (chips > 0) this.entered |= 1 << seat;
-    this.history.add(seat, this.street, chips > 0 ? Move.Call : Move.Check, chips);
-    this.passTurn(seat);
+    const { bet, cells } = this;
+    if (bet >= this.shortest) {
+      this.history.addCall(seat, this.street, this.pay(seat, bet));
+      return this.passTurn(seat);
+    }
+    // The commonest action of all, with nobody near all-in.
+    const chips = (bet - cells[PAID + seat]!) | 0;
+    cells[PAID + seat] = bet;
+    this.pot = (this.pot + chips) | 0;
+    this.history.addCall(seat, this.street, chips);
+    this.turnTo(this.due & ~(1 << seat), seat);
   }
 
-  /** Notes that a seat has acted, and finds who is next. */
+  /** Finds who is next, after an action that may have left a player with no rival. */
   private passTurn(seat: number): void {
-    this.acted |= 1 << seat;
     this.due &= ~(1 << seat);
     if (atMostOne(this.able)) this.leaveWithoutRivals();
-    if (this.due === 0) this.nextStreet();
-    else this.actor = nextSeat(this.due, seat + 1);
+    this.turnTo(this.due, seat);
+  }
+
+  private turnTo(due: number, after: number): void {
+    this.due = due;
+    if (due === 0) this.nextStreet();
+    else this.actor = nextSeat(due, (after + 1) | 0);
   }
 
   /** A player with no rival owes only up to the most that a live player has put in, and acts only if they owe. */
@@ -437,7 +459,7 @@ export class Hand {
       if (atMostOne(this.able)) continue;
       if (street === 5) this.betSize = this.rules.bigBet;
       this.floor = this.level = this.bet;
-      this.bets = this.acted = 0;
+      this.bets = this.barred = 0;
       this.streetStart = this.history.length;
       this.due = this.able;
       this.actor = nextSeat(this.able, this.lowestBoard());

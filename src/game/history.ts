@@ -22,25 +22,32 @@ export const enum Move {
 
 const NAMES: readonly ActionName[] = ["bringIn", "check", "call", "bet", "raise", "fold"];
 
+/** The most actions that can follow one another with no bet or raise among them: eight seats on five streets. */
+const QUIET_RUN = 41;
+
 /** The actions of one hand, two integers each. */
 export class History {
   length = 0;
-  /** A running hash of who did what. */
+  /** A hash of who did what. Calls are left out: the rules and the other actions' places say where they were. */
   hash = 0;
-  private cells = new Int32Array(128);
+  private cells = new Int32Array(256);
 
   clear(): void {
     this.length = 0;
     this.hash = 0;
   }
 
+  /** Adds any action but a call or a check, and makes room for all of those that can follow it. */
   add(seat: number, street: number, move: Move, chips: number): void {
-    const at = 2 * this.length++;
-    if (at === this.cells.length) this.grow(at);
-    const word = (street << 6) | (move << 3) | seat;
-    this.cells[at] = word;
-    this.cells[at + 1] = chips;
-    this.hash = Math.imul(((this.hash << 13) | (this.hash >>> 19)) ^ word, 0x9e3779b1);
+    const { length } = this;
+    if (2 * (length + 1 + QUIET_RUN) > this.cells.length) this.grow();
+    this.hash = Math.imul(((this.hash << 13) | (this.hash >>> 19)) ^ (length << 6) ^ (move << 3) ^ seat, 0x9e3779b1);
+    this.write((street << 6) | (move << 3) | seat, chips);
+  }
+
+  /** Adds a call, which is a check if it is of no chips. */
+  addCall(seat: number, street: number, chips: number): void {
+    this.write((street << 6) | (Move.Call << 3) | seat, chips);
   }
 
   seatAt(index: number): number {
@@ -52,7 +59,8 @@ export class History {
   }
 
   moveAt(index: number): Move {
-    return (this.cells[2 * index]! >> 3) & 7;
+    const move: Move = (this.cells[2 * index]! >> 3) & 7;
+    return move === Move.Call && this.chipsAt(index) === 0 ? Move.Check : move;
   }
 
   chipsAt(index: number): number {
@@ -75,14 +83,21 @@ export class History {
 
   copyFrom(other: History): void {
     const used = 2 * other.length;
-    if (used > this.cells.length) this.grow(used);
+    while (this.cells.length < other.cells.length) this.grow();
     for (let i = 0; i < used; i++) this.cells[i] = other.cells[i]!;
     this.length = other.length;
     this.hash = other.hash;
   }
 
-  private grow(used: number): void {
-    const larger = new Int32Array(2 * used);
+  private write(word: number, chips: number): void {
+    const { cells, length } = this;
+    cells[(length << 1) | 1] = chips;
+    cells[length << 1] = word;
+    this.length = (length + 1) | 0;
+  }
+
+  private grow(): void {
+    const larger = new Int32Array(2 * this.cells.length);
     larger.set(this.cells);
     this.cells = larger;
   }

@@ -11,7 +11,8 @@ export function lowestSeat(seats: number): number {
 /** The first seat of a set that is not empty, going up from `from` (0 to 8) and wrapping. */
 export function nextSeat(seats: number, from: number): number {
   // The set is doubled, so that wrapping takes no branch.
-  return (from + lowestSeat((seats | (seats << 8)) >> from)) & 7;
+  const ahead = (seats | (seats << 8)) >> from;
+  return (from + 31 - Math.clz32(ahead & -ahead)) & 7;
 }
 
 /** Whether a set holds fewer than two seats. */

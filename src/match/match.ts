@@ -3,7 +3,7 @@ import { deepFreeze } from "../game/json.js";
 import type { Keys } from "../game/keys.js";
 import { fractionOf, keyedWord, mix } from "../game/stream.js";
 import { isPromise, Mixture, sketch } from "./answer.js";
-import type { Player } from "./bot.js";
+import type { Player, View } from "./bot.js";
 import { ABSENT, Chair, type Contestant, type Sitting } from "./chair.js";
 import { AFTER_HAND, BEFORE_PLAY, Breakdown, type Call, type Fault, Misplay, sameCall } from "./fault.js";
 import { Pulse } from "./pulse.js";
@@ -45,6 +45,14 @@ const NO_INTENT = -1;
 
 let playing: Match | null = null;
 
+/** Each slot has a call of its own, which at one table only ever meets one bot: V8 can then inline that bot. */
+const ask = (slot: number, player: Player, view: View): unknown => {
+  if (slot < 2) return slot === 0 ? player.act(view) : player.act(view);
+  if (slot < 4) return slot === 2 ? player.act(view) : player.act(view);
+  if (slot < 6) return slot === 4 ? player.act(view) : player.act(view);
+  return slot === 6 ? player.act(view) : player.act(view);
+};
+
 /** A draw from the stream of the player that is being called right now, or `null` if none is. */
 export function drawForActingPlayer(): number | null {
   return playing === null ? null : playing.calledChair().random();
@@ -85,6 +93,8 @@ export abstract class Match implements Sitting {
   private hasStored = false;
   /** By rotation and slot, eight to a rotation. */
   private chairs: Chair[] = [];
+  /** By seat, in the present hand. */
+  private readonly seated: Chair[] = Array.from({ length: 8 }, () => new Chair(this, 0));
   private anyListens = false;
   private phase = Phase.Over;
   /** How far seating, or telling, has got. */
@@ -197,9 +207,9 @@ export abstract class Match implements Sitting {
 
   private dealHand(): void {
     if (!this.nextHand()) return this.halt();
-    const { hand, chairs, slots } = this;
+    const { hand, chairs, seated, slots } = this;
     const first = 8 * this.rotation;
-    for (let seat = 0; seat < hand.seats; seat++) chairs[first + slots[seat]!]!.seat = seat;
+    for (let seat = 0; seat < hand.seats; seat++) (seated[seat] = chairs[first + slots[seat]!]!).seat = seat;
     this.serial = (this.serial + 1) | 0;
     this.pulse[Pulse.Hand] = (this.handIndex << 3) | this.rotation;
     this.phase = Phase.Playing;
@@ -208,16 +218,15 @@ export abstract class Match implements Sitting {
 
   /** The hot loop. */
   private playHand(): void {
-    const { hand, chairs, slots } = this;
-    const first = 8 * this.rotation;
+    const { hand, seated } = this;
     while (hand.actor >= 0) {
-      const slot = slots[hand.actor]!;
-      const chair = chairs[first + slot]!;
+      const chair = seated[hand.actor]!;
+      const { slot } = chair;
       const step = hand.history.length;
       let intent: number;
       try {
         this.noteCall(slot, step);
-        const answer = chair.player.act(chair.view);
+        const answer = ask(slot, chair.player, chair.view);
         if (answer === "call") intent = Intent.Call;
         else if (answer === "fold") intent = Intent.Fold;
         else if (answer === "raise") intent = Intent.Raise;
@@ -234,10 +243,9 @@ export abstract class Match implements Sitting {
   }
 
   private tellPlayers(): void {
-    const { hand, chairs, slots } = this;
-    const first = 8 * this.rotation;
-    while (this.anyListens && this.cursor < hand.seats) {
-      const { player, result, slot } = chairs[first + slots[this.cursor++]!]!;
+    const { hand, seated } = this;
+    while (this.anyListens === true && this.cursor < hand.seats) {
+      const { player, result, slot } = seated[this.cursor++]!;
       try {
         this.noteCall(slot, AFTER_HAND);
         const done = player.onHandEnd?.(result);
@@ -248,7 +256,7 @@ export abstract class Match implements Sitting {
       if (this.waiting !== null || this.phase === Phase.Over) return;
     }
     // A view that a bot has kept must show nothing of the hands that other rotations play.
-    for (let seat = 0; seat < hand.seats; seat++) chairs[first + slots[seat]!]!.seat = NO_SEAT;
+    for (let seat = 0; seat < hand.seats; seat++) seated[seat]!.seat = NO_SEAT;
     this.dealHand();
   }
 
@@ -283,7 +291,7 @@ export abstract class Match implements Sitting {
 
   private noteCall(slot: number, step: number): void {
     this.pulse[Pulse.Step] = (step << 3) | slot;
-    if (this.hasStored) this.throwIfStored(slot, step);
+    if (this.hasStored === true) this.throwIfStored(slot, step);
   }
 
   private throwIfStored(slot: number, step: number): void {

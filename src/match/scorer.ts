@@ -1,4 +1,3 @@
-import { rankOf } from "../game/cards.js";
 import type { Intent } from "../game/hand.js";
 import { mix } from "../game/stream.js";
 import { Count, EXTREME_SIZE, EXTREMES, noteExtreme } from "../stats/counts.js";
@@ -14,6 +13,8 @@ export { PARTS_OF_A_CHIP };
 /** Every count of players that can share a place divides this, so shared places and wins stay whole numbers. */
 export const PARTS_OF_A_PLACE = 840;
 export const PARTS_OF_A_PRIZE: number = 840 * 1_000_000;
+
+const LIST_SIZE = EXTREMES * EXTREME_SIZE;
 
 /** What a round is scored in. The last of a format's measures is the one that it ranks by. */
 export type Measure = "chips" | "adjusted" | "wins" | "place" | "prize";
@@ -74,17 +75,17 @@ export class Scorer implements MatchListener {
       const net = hand.net(seat);
       const held = hand.cardsHeld(seat);
       const shown = showdown & (hand.live >> seat);
-      const door = rankOf(hand.deal.card(seat, 2)) - 1;
+      const door = +hand.deal.card(seat, 2) >> 2;
       const won = -net >>> 31;
-      const kind = won | (shown << 1) | (((hand.entered >> seat) & 1) << 2) | (((hand.raisers >> seat) & 1) << 3);
+      const kind = won | (shown << 1) | (+hand.hasEntered(seat) << 2) | (((hand.raisers >> seat) & 1) << 3);
       chips[slot]! += net;
       counts[at + Count.ByKind + kind]!++;
       counts[at + Count.HandsByExit + held - 3 + shown]!++;
       counts[at + Count.ChipsByExit + held - 3 + shown]! += net;
       counts[at + Count.HandsByDoor + door]!++;
       counts[at + Count.ChipsByDoor + door]! += net;
-      const wins = 2 * row * EXTREMES * EXTREME_SIZE;
-      const losses = wins + EXTREMES * EXTREME_SIZE;
+      const wins = 2 * row * LIST_SIZE;
+      const losses = wins + LIST_SIZE;
       if (net >= extremes[wins]!) noteExtreme(extremes, wins, net, match.round, this.orderOf(match));
       if (-net >= extremes[losses]!) noteExtreme(extremes, losses, -net, match.round, this.orderOf(match));
       hash = Math.imul(
