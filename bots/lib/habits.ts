@@ -1,20 +1,18 @@
 // A model of how a player acts: the further its outlook is ahead of the best other board, the less it folds and the
 // more it raises. `Habits` bends the model towards what one player has been seen to do.
 
-// These were tuned by play. Distances are in spreads of outlook behind the best other board.
-/** The spread of outlooks on third street, and what each street adds: hands lie closer together early on. */
-const SPREAD = 0.8;
-const SPREAD_PER_STREET = 0.2;
-/** A player folds half the time this far behind, less so much for each unit of price. */
-const FOLD_AT = 3.5;
-const FOLD_PER_PRICE = 5;
-/** It bets half the time this far behind, less so much for each bet that is already in. */
-const RAISE_AT = 0;
-const RAISE_PER_BET = 1;
-/** How quickly one action gives way to the next. */
-const SHARPNESS = 1.2;
-/** How many surprises it takes to believe half of a habit. */
-const DOUBT = 2;
+// The figures were tuned by play. They are in ranks of outlook behind the best other board, from third street on.
+/** How far behind a player folds half of the time, at the usual price. */
+const FOLD_AT = [0.6, 0.9, 1.6, 2.3, 3];
+const USUAL_PRICE = 0.25;
+const FOLD_PER_PRICE = 4;
+/** How far behind it bets half of the time, less so much for each bet that it faces. */
+const RAISE_AT = [-0.5, -0.1, -0.1, -0.1, -0.1];
+const RAISE_PER_BET = 0.9;
+/** Over how many ranks one action gives way to the next. Hands lie closer together early on. */
+const SPREAD = [0.4, 0.9, 1.3, 1.7, 2.1];
+/** A habit that is this many squared standard errors from the model is half believed. */
+const DOUBT = 1.5;
 
 /** What a player faces when it is its turn. All of it is public. */
 export interface Spot {
@@ -43,13 +41,16 @@ class Tally {
   private chances = 0;
   private expected = 0;
   private seen = 0;
+  private variance = 0.25;
 
   add(happened: boolean, expected: number): void {
     this.chances++;
     this.expected += expected;
     this.seen += +happened;
     const surplus = this.seen - this.expected;
-    this.lean = surplus / (DOUBT + (surplus > 0 ? this.chances - this.expected : this.expected));
+    this.variance += expected * (1 - expected);
+    const trust = (surplus * surplus) / (surplus * surplus + DOUBT * this.variance);
+    this.lean = (trust * surplus) / (1 + (surplus > 0 ? this.chances - this.expected : this.expected));
   }
 }
 
@@ -68,10 +69,11 @@ export class Policy {
   private readonly raiseLean: number;
 
   constructor({ street, bets, price, canRaise, rivalBoard }: Spot, foldLean = 0, raiseLean = 0) {
-    const spread = SPREAD + SPREAD_PER_STREET * (street - 3);
-    this.foldsAbove = rivalBoard + spread * (FOLD_AT - FOLD_PER_PRICE * price);
-    this.raisesBelow = rivalBoard + spread * (RAISE_AT - RAISE_PER_BET * (street === 3 ? Math.max(0, bets - 1) : bets));
-    this.sharpness = SHARPNESS / spread;
+    // On third street the first bet is no news: it is the bring-in, or its completion.
+    const faced = street === 3 ? Math.max(0, bets - 1) : bets;
+    this.foldsAbove = rivalBoard + FOLD_AT[street - 3]! - FOLD_PER_PRICE * (price - USUAL_PRICE);
+    this.raisesBelow = rivalBoard + RAISE_AT[street - 3]! - RAISE_PER_BET * faced;
+    this.sharpness = 1 / SPREAD[street - 3]!;
     this.mayFold = price > 0;
     this.mayRaise = canRaise;
     this.foldLean = foldLean;

@@ -8,17 +8,18 @@ import { boardsOn, rivalBoardOf, type Turn, turnsOf } from "./turns.ts";
 import { Unseen } from "./unseen.ts";
 import { Verdict } from "./verdict.ts";
 
-export const DEFAULT_EFFORT = 80;
+export const DEFAULT_EFFORT = 60;
 const MOST_EFFORT = 1_000_000;
 
 // These were tuned by play.
 /** The big bets that each street to come adds to a winning hand's stake. */
-const LATER_BETS = 0.5;
+const LATER_BETS = 0.15;
 /** The part of that which a losing hand pays: it often gets away before the end. */
-const LOSER_PAYS = 0.8;
-/** The bets by which a bet, and a raise, must beat a call. They reopen the betting, which has a cost of its own. */
-const BET_MARGIN = 0.02;
-const RAISE_MARGIN = 0.05;
+const LOSER_PAYS = 0.6;
+/** The bets that being raised costs, in this round and those that follow from it. */
+const RAISED_BETS = 2;
+/** The bets by which raising another player's bet must beat calling it. */
+const RAISE_MARGIN = 0.3;
 
 /** An opponent, and what it holds in the hand that is being imagined. */
 interface Rival {
@@ -37,6 +38,11 @@ interface Rival {
   whim: number;
 }
 
+/** Whether anyone has bet or raised on this street. */
+function isContested(view: View): boolean {
+  return view.street === 3 ? view.lastRaiser !== null : view.toCall > 0;
+}
+
 /** One way to stay in the hand: a call, or a raise. */
 class Line {
   /** How each rival answers it, or `null` for one who has no turn. */
@@ -47,7 +53,7 @@ class Line {
   private readonly most: number;
   /** What I have put in after it, and what a further raise and the later streets would add. */
   private readonly level: number;
-  private readonly betSize: number;
+  private readonly raised: number;
   private readonly later: number;
 
   constructor(view: View, rivals: readonly Rival[], boards: readonly number[], raise: boolean) {
@@ -59,10 +65,10 @@ class Line {
     this.invested = view.invested(seat);
     this.most = this.invested + view.stack;
     this.level = this.invested + cost;
-    this.betSize = view.betSize;
+    this.raised = view.betSize * RAISED_BETS;
     this.later = (7 - street) * rules.bigBet * LATER_BETS;
 
-    const contested = raise || (street === 3 ? view.lastRaiser !== null : view.toCall > 0);
+    const contested = raise || isContested(view);
     const after = (rival: Rival): number => (rival.seat - seat + seats) % seats;
     const able = rivals.filter(({ stack }) => stack > 0);
     const toAct = raise ? able : able.toSorted((a, b) => after(a) - after(b)).slice(0, view.toAct);
@@ -99,7 +105,7 @@ class Line {
       sharers += theirs < showdown ? Infinity : +(theirs === showdown);
     }
     const later = sharers === Infinity ? this.later * LOSER_PAYS : this.later;
-    const level = Math.min(this.most, this.level + (raised ? this.betSize : 0) + later);
+    const level = Math.min(this.most, this.level + (raised ? this.raised : 0) + later);
     let pot = this.pot + level - this.invested;
     for (let i = 0; i < rivals.length; i++) {
       const { invested, stack } = rivals[i]!;
@@ -139,7 +145,7 @@ export class PotOdds {
     const raise = view.canRaise ? new Line(view, rivals, boards, true) : null;
 
     const verdict = new Verdict(view.toCall > 0 && !view.isBringIn, raise !== null);
-    const margin = view.betSize * (view.toCall > 0 ? RAISE_MARGIN : BET_MARGIN);
+    const margin = isContested(view) ? view.betSize * RAISE_MARGIN : 0;
     const batch = Math.ceil(this.effort / 5);
     for (let hand = 0; hand < this.effort; hand++) {
       if (hand > 0 && hand % batch === 0 && verdict.isClear()) break;
