@@ -1,6 +1,7 @@
 // The public API. Everything here is a promise: it works in every later release.
 export * from "./bot-api.js";
 export { InputError } from "./game/errors.js";
+export { exploit, type Exploitation, type ExploitOptions, type Leak } from "./analysis/exploit.js";
 export { type Finding, type Verification, verify, type VerifyOptions } from "./analysis/verify.js";
 export type { BotConfig, Config, LevelConfig, RulesConfig } from "./experiment/config.js";
 export type { HandAddress } from "./match/address.js";

@@ -70,6 +70,18 @@ export function makeProgram(): Command {
     .option("--force", "overwrite whatever that folder holds")
     .option("--json", "print one JSON document and nothing else");
 
+  playing(
+    command(
+      "exploit <config>",
+      "find a lower bound on how much a bot can be beaten by, heads-up",
+      "razz exploit experiment.yaml --bot mine",
+      () => import("./exploit.js"),
+    ),
+  )
+    .requiredOption("--bot <name>", "the entry to play against")
+    .option("--hands <n>", "hands to play (default: the config's, up to 10,000)")
+    .option("--effort <n>", "the most hands to imagine for one decision (default: 128)");
+
   command(
     "verify <files...>",
     "replay PHH hands through the engine: files, folders, or - for standard input",

@@ -94,4 +94,6 @@ export interface Overrides {
   readonly tournaments?: string | number;
   /** The folder that the paths of a config object are relative to. Default: the working directory. */
   readonly root?: string;
+  /** Accepts a config of one bot, as at a table of two, for a command that brings the opponent itself. */
+  readonly mayBeAlone?: boolean;
 }

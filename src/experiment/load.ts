@@ -39,7 +39,9 @@ export function loadExperiment(config: string | Config, overrides: Overrides = {
   if (!problems.has("format")) checkKeysApply(settings, flags, format, problems);
 
   const entries = entriesOf(settings.bots, source, problems);
-  const { seats, sample } = seatingOf(settings, format, countEntries(settings, entries.length, problems), problems);
+  const count = countEntries(settings, entries.length, problems);
+  const { seats, sample } =
+    overrides.mayBeAlone && count === 1 ? { seats: 2, sample: null } : seatingOf(settings, format, count, problems);
   const seed = flags.seed ?? settings.seed;
   const lengthKey = format === "freezeout" ? "tournaments" : "hands";
   const game = gameOf(settings, format, seats, problems);

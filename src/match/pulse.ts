@@ -16,6 +16,8 @@ export const enum Pulse {
   Matches,
   /** 1 + the entry that is being loaded, or 0. */
   Loading,
+  /** Counts the calls to a bot that are made outside a match's turns, such as the questions of a search. */
+  Beat,
   /** Whole cache lines, so that threads do not slow each other. */
   Size = 32,
 }

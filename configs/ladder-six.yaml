@@ -1,0 +1,15 @@
+# The built-in bots at six-handed tables, in every group of six. docs/built-in-bots.md holds the result.
+# cfr is left out, since at this size it plays as equity does.
+name: ladder-six
+seed: ladder
+hands: 60k # at each table
+format: round-robin
+seats: 6
+bots:
+  - builtin:adaptive
+  - builtin:equity
+  - builtin:tight
+  - builtin:loose
+  - builtin:call
+  - builtin:raise
+  - builtin:random
