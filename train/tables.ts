@@ -88,3 +88,8 @@ export function playedAt(ledger: Float32Array, spot: number): readonly number[] 
   const row = Ledger.Size * spot + Ledger.Played;
   return [ledger[row]!, ledger[row + 1]!, ledger[row + 2]!];
 }
+
+export function wasPlayed(ledger: Float32Array, spot: number): boolean {
+  const row = Ledger.Size * spot + Ledger.Played;
+  return ledger[row]! + ledger[row + 1]! + ledger[row + 2]! > 0;
+}
