@@ -5,12 +5,22 @@ import { packBot } from "../dist/hosts/pack.js";
 
 const FOLDER = fileURLToPath(new URL("../bots/", import.meta.url));
 
+/** Each bot is loaded once, since every new instance slows the calls to all of them. */
+const loaded = new Map();
+
 async function load(name, params = {}) {
   const bot = await packBot({ kind: "module", path: `${FOLDER}${name}.ts`, builtin: true, sandbox: false }, [], FOLDER);
   return loadBot({ name, bot, params, script: `${name}.js`, onSpawn() {} });
 }
 
-/** Fills the seats with these bots in turn. Each is a name, or a name and its parameters. */
+function contestantOf(bot) {
+  if (typeof bot === "function") return Promise.resolve({ makePlayer: bot });
+  const key = JSON.stringify(bot);
+  if (!loaded.has(key)) loaded.set(key, load(...[bot].flat()));
+  return loaded.get(key);
+}
+
+/** Fills the seats with these bots in turn. Each is a name, a name and its parameters, or a function that makes a player. */
 export function contestantsOf(bots, seats) {
-  return Promise.all(Array.from({ length: seats }, (_, slot) => load(...[bots[slot % bots.length]].flat())));
+  return Promise.all(Array.from({ length: seats }, (_, slot) => contestantOf(bots[slot % bots.length])));
 }

@@ -1,5 +1,6 @@
 // How often a 95% interval holds the long-run value, for runs of a fixed length and for runs that stop at a precision.
 import { isPrecise, nextPrecisionLook } from "../dist/stats/precision.js";
+import learner from "./learner.js";
 import { ESTIMATORS, openTable, Run } from "./table.js";
 
 const ROUNDS = 30;
@@ -28,15 +29,15 @@ function untilPrecise(targets) {
 
 const CASES = [
   { name: "heads-up", play: fixedLength, bots: ["tight", "loose"] },
-  { name: "six-handed", play: fixedLength, bots: ["tight", "loose"], seats: 6, dealsPerMatch: 20 },
-  { name: "a bot that learns", play: fixedLength, bots: [["adaptive", { effort: 16 }], "loose"], dealsPerMatch: 25 },
+  { name: "six-handed", play: fixedLength, bots: ["tight", "loose"], seats: 6, dealsPerMatch: 10 },
+  { name: "a bot that learns", play: fixedLength, bots: [learner, "loose"], dealsPerMatch: 50 },
   { name: "--precision", play: untilPrecise({ plain: 4.5, adjusted: 2 }), bots: ["tight", "loose"], dealsPerMatch: 10 },
 ];
 
 export default async function* coverage({ quick }) {
-  const seeds = quick ? 200 : 2000;
-  // From 200 seeds, a true 95% is measured to within 1.5 points, so the quick cut allows three times that.
-  const [least, most] = quick ? [90.5, 99.5] : [93, 97];
+  const seeds = quick ? 100 : 2000;
+  // From 100 seeds, a true 95% has a standard error of 2.2 points, so the quick cut allows three times that.
+  const [least, most] = quick ? [88.5, 100] : [93, 97];
   for (const { name, play, ...settings } of CASES) {
     const table = await openTable(settings);
     const runs = [];

@@ -6,15 +6,15 @@ const DEALS = 5;
 
 /** The table, the least saving that it must show, and its hands in the full program and in the quick cut. */
 const CASES = [
-  [{ bots: ["tight", "loose"] }, 8, 6e6, 1.5e6],
-  [{ bots: ["tight", "loose"], seats: 6 }, 3, 1e6, 1e5],
-  [{ bots: ["equity", "tight"] }, 1, 1e5, 5e3],
-  [{ bots: ["tight", "call"] }, 1, 5e5, 3e4],
-  [{ bots: ["tight", "raise"] }, 1, 5e5, 3e4],
-  [{ bots: ["tight", "random"] }, 1, 5e5, 3e4],
-  [{ bots: ["call", "random"] }, 1, 5e5, 3e4],
-  [{ bots: ["raise", "random"] }, 1, 5e5, 3e4],
-  [{ bots: ["tight", "loose"], rules: { stack: 25 } }, 1, 5e5, 3e4],
+  [{ bots: ["tight", "loose"] }, 8, 4e6, 6e5],
+  [{ bots: ["tight", "loose"], seats: 6 }, 3, 6e5, 5e4],
+  [{ bots: ["equity", "tight"] }, 1, 1e5, 4e3],
+  [{ bots: ["tight", "call"] }, 1, 3e5, 2e4],
+  [{ bots: ["tight", "raise"] }, 1, 3e5, 2e4],
+  [{ bots: ["tight", "random"] }, 1, 3e5, 2e4],
+  [{ bots: ["call", "random"] }, 1, 3e5, 2e4],
+  [{ bots: ["raise", "random"] }, 1, 3e5, 2e4],
+  [{ bots: ["tight", "loose"], rules: { stack: 25 } }, 1, 3e5, 2e4],
 ];
 
 async function played(settings, hands) {

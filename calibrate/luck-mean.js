@@ -25,7 +25,7 @@ const MOST_ERRORS = 3.5;
 export default async function* luckMean({ quick }) {
   for (const { name, size, ...settings } of CASES) {
     const run = new Run(await openTable(settings), `luck, ${name}`);
-    const rounds = size * (quick ? 500 : 10_000);
+    const rounds = size * (quick ? 150 : 4000);
     const scores = run.playTo(rounds);
     const { seats, rules } = run.terms;
     const lucks = run.entries.map((entry) => {

@@ -49,9 +49,9 @@ function edgeOf(lead: number, doubt: number): number {
 export class Estimate {
   /** After {@link face}: the part of the seat's winnings that each rival pays. */
   readonly shares: Float64Array = new Float64Array(8);
-  /** After {@link tryRanks}, by rank from 0. */
-  readonly edges: Int32Array = new Int32Array(13);
-  readonly swings: Int32Array = new Int32Array(13);
+  /** After {@link tryRanks}. */
+  edgeSurprise = 0;
+  swingSurprise = 0;
   protected readonly table: Float32Array = (swingTable ??= readSwings());
   private readonly moments = outlooks().moments;
   private readonly kinds = outlooks().kinds;
@@ -102,21 +102,32 @@ export class Estimate {
     this.rivalVariance = variance;
   }
 
-  /** Tries each rank as the next card of a seat that holds `count`. */
-  tryRanks({ deal }: Hand, seat: number, count: number): void {
-    const { moments, kinds, edges, swings, rivalKind, rivalBoard, rivalMean, rivalVariance } = this;
+  /**
+   * Tries each rank as the next card of a seat that holds `count`. The pool at `from` has the cards of each rank, and
+   * then their total. A *surprise* is the value of the card dealt, less the pool's mean, all times that total. That
+   * keeps it whole, so the surprises of a pool's cards add up to exactly 0.
+   */
+  tryRanks({ deal }: Hand, seat: number, count: number, pools: Int32Array, from: number): void {
+    const { moments, kinds, rivalKind, rivalBoard, rivalMean, rivalVariance } = this;
     const held = outlookAt(count + 1, count === 0 ? 0 : deal.rankMask(seat, count));
+    const dealt = 1 << (+deal.card(seat, count) >> 2);
+    const total = pools[from + 13]!;
     const board = this.boards[seat]!;
     const stage = 2 * (count - 3) + +(this.rival < seat);
+    let edges = 0;
+    let swings = 0;
     for (let rank = 0; rank < 13; rank++) {
       const at = held | (1 << rank);
       const edge = edgeOf(rivalMean - moments[2 * at]!, rivalVariance + moments[2 * at + 1]!);
-      // The sign bit, since a branch on cards would often be mispredicted.
+      // Bits in place of branches, which cards would often mispredict.
       const best = ((count < 6 ? addRank(board, 4 * rank) : board) - rivalBoard - 1) >>> 31;
-      edges[rank] = SCALE * edge;
-      swings[rank] =
-        SCALE * (count < 3 ? THIRD_STREET_SWING * edge : this.swingOf(stage, kinds[at]!, rivalKind, best, edge));
+      const weight = (total & -((dealt >> rank) & 1)) - pools[from + rank]!;
+      const swing = count < 3 ? THIRD_STREET_SWING * edge : this.swingOf(stage, kinds[at]!, rivalKind, best, edge);
+      edges = (edges + Math.imul(weight, SCALE * edge)) | 0;
+      swings = (swings + Math.imul(weight, SCALE * swing)) | 0;
     }
+    this.edgeSurprise = edges;
+    this.swingSurprise = swings;
   }
 
   /** The chips that a swing of one is worth as a street begins, where nobody is short. */

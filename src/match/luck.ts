@@ -1,6 +1,7 @@
 // The luck term of the `adjusted` estimator. For each chance event it takes an estimate of a seat's winnings, less the
 // exact mean of that estimate over all that could have happened. Only what was known before the event may weigh it.
 import { type Hand, Intent } from "../game/hand.js";
+import { Move } from "../game/history.js";
 import { countBits } from "../game/low.js";
 import { startingStacks } from "../game/rules.js";
 import { lowestSeat } from "../game/seats.js";
@@ -85,20 +86,19 @@ export class Luck {
     const { history } = hand;
     const { invested, seats } = this;
     if (hand.street <= this.firstLayer) return;
-    if (deal !== this.deal) this.layers = 0;
-    this.deal = deal;
+    if (deal !== this.deal) this.beginDeal(hand, deal);
     let live = (1 << seats) - 1;
     let pot = 0;
     for (let seat = 0; seat < seats; seat++) pot += invested[seat] = this.antes[seat]!;
-    for (let layer = 0, step = 0; layer < hand.street; layer++) {
+    for (let layer = this.firstLayer, step = 0; layer < hand.street; layer++) {
       for (; step < history.length && history.streetAt(step) <= layer; step++) {
         const seat = history.seatAt(step);
-        pot += history.chipsAt(step);
-        invested[seat]! += history.chipsAt(step);
-        if (hand.cardsHeld(seat) <= layer) live &= ~(1 << seat);
+        const chips = history.chipsAt(step);
+        pot += chips;
+        invested[seat]! += chips;
+        live ^= +(history.moveAt(step) === Move.Fold) << seat;
       }
       if (layer >= this.layers || this.lives[layer] !== live) this.dealLayer(hand, layer, live);
-      if (layer < this.firstLayer) continue;
       this.setStakes(hand, layer, live, pot);
       this.payLayer(layer, slots);
     }
@@ -124,24 +124,36 @@ export class Luck {
     }
   }
 
+  private beginDeal(hand: Hand, deal: number): void {
+    const { pools, firstLayer } = this;
+    this.deal = deal;
+    this.layers = firstLayer;
+    if (firstLayer === 0) return;
+    const pool = POOL * firstLayer;
+    for (let cell = 0; cell < POOL; cell++) pools[pool + cell] = pools[cell]!;
+    for (let layer = 0; layer < firstLayer; layer++) {
+      for (let rest = ((1 << this.seats) - 1) & ~this.fixed[layer]!; rest !== 0; rest &= rest - 1)
+        this.takeCard(pool, +hand.deal.card(lowestSeat(rest), layer));
+    }
+  }
+
   /** Works out a layer's transfers, and the pool that it leaves. */
   private dealLayer(hand: Hand, layer: number, live: number): void {
     const { estimate, pools } = this;
     const pool = POOL * (layer + 1);
-    const counts = layer >= this.firstLayer;
     const shared = layer === 6 && hand.community >= 0;
     this.layers = layer + 1;
     this.lives[layer] = live;
     this.starts[layer + 1] = this.starts[layer]!;
     for (let cell = pool; cell < pool + POOL; cell++) pools[cell] = pools[cell - POOL]!;
-    for (let rest = live; counts && rest !== 0; rest &= rest - 1) estimate.hold(hand, lowestSeat(rest), layer);
+    for (let rest = live; rest !== 0; rest &= rest - 1) estimate.hold(hand, lowestSeat(rest), layer);
     for (let rest = this.drawnSeats(layer, live, shared); rest !== 0; rest &= rest - 1) {
       const seat = lowestSeat(rest);
-      if (counts) this.addTransfers(hand, layer, seat, live & ~(1 << seat));
+      this.addTransfers(hand, layer, seat, live & ~(1 << seat));
       // A community card is one event for all: each seat meets the same pool, and rivals that don't hold it yet.
       if (shared) continue;
       this.takeCard(pool, +hand.deal.card(seat, layer));
-      if (counts) estimate.hold(hand, seat, layer + 1);
+      estimate.hold(hand, seat, layer + 1);
     }
   }
 
@@ -163,26 +175,16 @@ export class Luck {
 
   private addTransfers(hand: Hand, layer: number, seat: number, rivals: number): void {
     const { estimate, pools } = this;
-    const { edges, swings, shares } = estimate;
     const pool = POOL * (layer + 1);
-    const total = pools[pool + TOTAL]!;
     estimate.face(rivals);
-    estimate.tryRanks(hand, seat, layer);
-    // Both surprises are `total` times too large, which keeps them whole, so that they add up to exactly 0 over the pool.
-    const dealt = +hand.deal.card(seat, layer) >> 2;
-    let edge = total * edges[dealt]!;
-    let swing = total * swings[dealt]!;
-    for (let rank = 0; rank < 13; rank++) {
-      edge -= Math.imul(pools[pool + rank]!, edges[rank]!);
-      swing -= Math.imul(pools[pool + rank]!, swings[rank]!);
-    }
-    const rate = PARTS_OF_A_CHIP / SCALE / total;
+    estimate.tryRanks(hand, seat, layer, pools, pool);
+    const rate = PARTS_OF_A_CHIP / SCALE / pools[pool + TOTAL]!;
     for (let rest = rivals; rest !== 0; rest &= rest - 1) {
       const at = this.starts[layer + 1]!++;
       this.pairs[at] = (seat << 3) | lowestSeat(rest);
-      this.edges[at] = edge;
-      this.swings[at] = swing;
-      this.rates[at] = rate * shares[lowestSeat(rest)]!;
+      this.edges[at] = estimate.edgeSurprise;
+      this.swings[at] = estimate.swingSurprise;
+      this.rates[at] = rate * estimate.shares[lowestSeat(rest)]!;
     }
   }
 

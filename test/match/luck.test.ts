@@ -7,7 +7,7 @@ import { resolveRules, type RuleSettings } from "../../src/game/rules.js";
 import { Mixture } from "../../src/match/answer.js";
 import type { Answer, View } from "../../src/match/bot.js";
 import { DealsMatch, shuffleDeal } from "../../src/match/deals-match.js";
-import { Luck, PARTS_OF_A_CHIP } from "../../src/match/luck.js";
+import { Luck, LUCK_VERSION, PARTS_OF_A_CHIP } from "../../src/match/luck.js";
 import { Scorer } from "../../src/match/scorer.js";
 import type { Terms } from "../../src/match/terms.js";
 import { makeTotals } from "../../src/stats/totals.js";
@@ -242,6 +242,23 @@ describe("a match's adjusted score", () => {
     expect(adjusted!.slice(0, 3)).toEqual(plain!.slice(0, 3));
     expect(adjusted!.slice(3)).not.toEqual(adjusted!.slice(0, 3));
     expect(adjusted![3]! + adjusted![4]! + adjusted![5]!).toBe(0);
+  });
+
+  test("is the golden one for its version: other figures need another LUCK_VERSION", () => {
+    const short = termsOf(8, { duplicate: false }, { preset: "casino", stack: 40 });
+    const sums = [termsOf(2), termsOf(5), short].map(
+      (terms) => sumOf(scoresOf(terms, [mixes, callsAll], 4))[terms.seats]! * PARTS_OF_A_CHIP,
+    );
+    expect({ version: LUCK_VERSION, sums }).toMatchInlineSnapshot(`
+      {
+        "sums": [
+          60814893,
+          116130343,
+          124960254,
+        ],
+        "version": 1,
+      }
+    `);
   });
 
   test.each([true, false])("varies under half as much as the chips, with duplicate: %s", (duplicate) => {
