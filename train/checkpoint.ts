@@ -1,9 +1,9 @@
 // A training run on disk: a line of JSON, then the ledger as little-endian 32-bit floats.
 import { createHash } from "node:crypto";
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { readFileSync } from "node:fs";
 import { z } from "zod";
 import { InputError, messageOf } from "../src/game/errors.ts";
+import { writeWhole } from "../src/runner/folder/files.ts";
 
 const FORMAT = "razz-cfr-checkpoint/1";
 
@@ -50,15 +50,4 @@ export function loadCheckpoint(path: string, cells: number): { run: Run; ledger:
 
 export function sha256Of(bytes: Uint8Array): string {
   return createHash("sha256").update(bytes).digest("hex");
-}
-
-/** Writes a file so that it appears whole or not at all. */
-export function writeWhole(path: string, bytes: Uint8Array): void {
-  try {
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(`${path}.part`, bytes, { flush: true });
-    renameSync(`${path}.part`, path);
-  } catch (error) {
-    throw new InputError(`cannot write ${path}: ${messageOf(error)}`);
-  }
 }

@@ -1,14 +1,14 @@
 // The flags of `npm run train`.
-import { availableParallelism } from "node:os";
 import { resolve } from "node:path";
 import { Command, Option } from "commander";
 import { Exit, exitCodeOf, stoppedExit, stopSignal } from "../src/cli/exit.ts";
 import { parseCount } from "../src/experiment/quantities.ts";
 import { InputError } from "../src/game/errors.ts";
 import { formatCount } from "../src/output/text.ts";
+import { usableCores } from "../src/runner/cores.ts";
 import { SHIPPED, train, type Training } from "./train.ts";
 
-/** No spot comes up in one deal in four, so a batch of this size cannot overflow a tally. */
+/** A spot comes up in far fewer than one deal in ten, so a batch of this size cannot overflow its counts. */
 const MOST_BATCH = 100_000;
 /** Each worker has a tally of its own, of 16 bytes a spot. */
 const MOST_WORKERS = 256;
@@ -37,7 +37,7 @@ export async function main(root: string): Promise<Exit> {
       "--workers <n>",
       "threads to train on",
       countUpTo(MOST_WORKERS, "--workers"),
-      Math.min(availableParallelism(), MOST_WORKERS),
+      Math.min(usableCores(), MOST_WORKERS),
     )
     .option("--out <file>", "where the strategy goes", path, resolve(root, "bots/cfr.bin"))
     .option("--checkpoint <file>", "where the run is saved", path, resolve(root, "results/cfr.checkpoint"))

@@ -1,11 +1,14 @@
 // A training run from start to finish: batches on every thread, checkpoints, progress, and the strategy file.
 import { existsSync, statSync } from "node:fs";
+import { dirname } from "node:path";
 import { SPOTS } from "../bots/lib/cfr-spots.ts";
 import { note, print } from "../src/cli/print.ts";
 import { InputError } from "../src/game/errors.ts";
 import { keyOf } from "../src/game/keys.ts";
-import { counted, formatCount, formatPercent, formatRoughly, formatSeconds, printable } from "../src/output/text.ts";
-import { loadCheckpoint, type Run, saveCheckpoint, sha256Of, writeWhole } from "./checkpoint.ts";
+import { ProgressMeter } from "../src/output/progress.ts";
+import { counted, formatCount, formatPercent, printable } from "../src/output/text.ts";
+import { makeFolder, writeWhole } from "../src/runner/folder/files.ts";
+import { loadCheckpoint, type Run, saveCheckpoint, sha256Of } from "./checkpoint.ts";
 import { Crew } from "./crew.ts";
 import { strategyOf } from "./strategy.ts";
 import { Ledger, makeTables, matchRegrets } from "./tables.ts";
@@ -14,7 +17,6 @@ import { Ledger, makeTables, matchRegrets } from "./tables.ts";
 export const SHIPPED = { seed: "1", deals: 25_000_000, dealsPerBatch: 25_000 };
 
 const CHECKPOINT_MS = 60_000;
-const PROGRESS_MS = process.stderr.isTTY ? 1000 : 15_000;
 
 export interface Training {
   readonly seed?: string;
@@ -32,6 +34,7 @@ export async function train(training: Training, signal: AbortSignal): Promise<bo
   const { workers, out, checkpoint } = training;
   if (existsSync(out) && !statSync(out).isFile()) throw new InputError(`--out ${out} is not a file. Name a file`);
   if (out === checkpoint) throw new InputError("--out and --checkpoint are the same file. Name two");
+  for (const path of [out, checkpoint]) makeFolder(dirname(path));
   const tables = makeTables(SPOTS, workers);
   const run = begin(training, tables.ledger);
   for (let spot = 0; spot < SPOTS; spot++) matchRegrets(tables, spot);
@@ -40,19 +43,21 @@ export async function train(training: Training, signal: AbortSignal): Promise<bo
   note(`Training ${formatCount(SPOTS)} spots on ${deals}, seed ${run.seed}, ${counted(workers, "worker")}`);
 
   const crew = new Crew(tables, keyOf(run.seed, "training"));
-  const showProgress = every(PROGRESS_MS, progressOf(run));
-  const saveAtTimes = every(CHECKPOINT_MS, save);
+  const meter = new ProgressMeter("deals");
+  let savedAt = Date.now();
   try {
     while (run.done < run.batches && !signal.aborted) {
       const batch = run.done + 1;
       await crew.carryOut({ step: "sample", batch, count: run.dealsPerBatch });
       await crew.carryOut({ step: "settle", batch, count: SPOTS });
       run.done = batch;
-      showProgress();
-      saveAtTimes();
+      meter.onProgress({ share: batch / run.batches, hands: batch * run.dealsPerBatch, workers });
+      if (Date.now() - savedAt < CHECKPOINT_MS) continue;
+      save();
+      savedAt = Date.now();
     }
   } finally {
-    if (process.stderr.isTTY) process.stderr.write("\r\x1b[K");
+    meter.stop();
     await crew.dismiss();
   }
   save();
@@ -88,28 +93,4 @@ function begin({ seed, deals, batch, checkpoint, resume, force }: Training, ledg
   }
   ledger.set(stored);
   return { ...run, batches };
-}
-
-/** Shows how far a run has come, each time that it is called. */
-function progressOf(run: Run): () => void {
-  const startedAt = Date.now();
-  const doneAtStart = run.done;
-  return () => {
-    const { done, batches, dealsPerBatch } = run;
-    const perSecond = (1000 * (done - doneAtStart)) / (Date.now() - startedAt);
-    const line =
-      `${formatPercent(done / batches)}  ${formatRoughly(done * dealsPerBatch)} deals  ` +
-      `${formatRoughly(perSecond * dealsPerBatch)} a second  ${formatSeconds((batches - done) / perSecond)} left`;
-    process.stderr.write(process.stderr.isTTY ? `\r${line}\x1b[K` : `${line}\n`);
-  };
-}
-
-/** A function that acts when it is called for the first time, and then whenever `ms` have passed. */
-function every(ms: number, act: () => void): () => void {
-  let lastAt = 0;
-  return () => {
-    if (Date.now() - lastAt < ms) return;
-    act();
-    lastAt = Date.now();
-  };
 }

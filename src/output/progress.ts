@@ -19,6 +19,9 @@ export class ProgressMeter {
   private lineGap = FIRST_LINE_MS;
   private lineDue = 0;
 
+  /** `unit` is what the reports' `hands` count. */
+  constructor(private readonly unit: string = "hands") {}
+
   readonly onProgress = (progress: Progress): void => {
     const at = performance.now();
     this.recent.push({ ...progress, at });
@@ -67,8 +70,8 @@ export class ProgressMeter {
   private describe(): string {
     const [first, last] = [this.recent[0]!, this.recent.at(-1)!];
     const seconds = (last.at - first.at) / 1000;
-    const parts = [`${Math.floor(100 * last.share)}%`, `${formatRoughly(last.hands)} hands`];
-    if (last.hands > first.hands) parts.push(`${formatRoughly((last.hands - first.hands) / seconds)} hands/s`);
+    const parts = [`${Math.floor(100 * last.share)}%`, `${formatRoughly(last.hands)} ${this.unit}`];
+    if (last.hands > first.hands) parts.push(`${formatRoughly((last.hands - first.hands) / seconds)} ${this.unit}/s`);
     if (last.share > first.share)
       parts.push(`${formatSeconds(((1 - last.share) * seconds) / (last.share - first.share))} left`);
     return [...parts, counted(last.workers, "worker")].join(", ");

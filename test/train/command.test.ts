@@ -20,7 +20,7 @@ describe("npm run train", () => {
     expect(train(cwd, "--deals 1000 --batch 500 --workers 2").status).toBe(0);
     const { status, stdout, stderr } = train(cwd, "--deals 2000 --resume --workers 1");
     expect(status).toBe(0);
-    expect(stderr).toMatch(/^75\.0% +1\.5k deals .* left$/m);
+    expect(stderr).toContain("on 2,000 deals, seed 1, 1 worker");
     expect(stdout).toContain(GOLDEN);
     expect(sha256Of(readFileSync(join(cwd, "cfr.bin")))).toBe(GOLDEN);
   });
