@@ -1,4 +1,5 @@
 // What a board says of the hand behind it: a table, filled once, of how each board of one to four cards ends up.
+import { type Card, rankOf } from "razz-arena";
 import { Draws, PLACES, RANK_COUNT } from "./cfr-draws.ts";
 
 /** How likely a player is to have stayed in with a hole card of each rank, ace first, and with a pair in the hole. */
@@ -25,10 +26,10 @@ const BEHIND_BOARD = new Uint8Array(SAMPLES * BOARDS.length);
 const FROM_FOUR_CARDS = new Uint8Array(SAMPLES * BOARDS.length);
 fillTables();
 
-/** The board of the first `cards` of these up cards' ranks (0 is an ace). */
-export function boardOf(upRanks: readonly number[], cards: number): number {
+/** The board of the first `cards` of these up cards. */
+export function boardOf(upCards: readonly Card[], cards: number): number {
   let ranks = 0;
-  for (let i = 0; i < cards; i++) ranks |= 1 << upRanks[i]!;
+  for (let i = 0; i < cards; i++) ranks |= 1 << (rankOf(upCards[i]!) - 1);
   return NUMBERS[8192 * (cards - 1) + ranks]!;
 }
 
@@ -48,8 +49,11 @@ export function medianOf(board: number): number {
 }
 
 function chanceOf(samples: Uint8Array, number: number, board: number): number {
+  // A bundler turns a module's constants into variables, which a loop would read again on each pass.
+  const beats = BEATS;
+  const row = PLACES * board;
   let sum = 0;
-  for (let i = 0; i < SAMPLES; i++) sum += BEATS[PLACES * board + samples[SAMPLES * number + i]!]!;
+  for (let at = SAMPLES * number, end = at + SAMPLES; at < end; at++) sum += beats[row + samples[at]!]!;
   return sum / (SAMPLES * CERTAIN);
 }
 

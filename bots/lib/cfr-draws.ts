@@ -1,4 +1,5 @@
 // Where a hand can end up. Suits count for nothing, so a hand is its ranks as 13 bits, ace lowest.
+import { type Card, rankOf } from "razz-arena";
 
 /** Final hands in order, best first: the 165 unpaired lows as their top three cards tell them apart, then any pair. */
 export const PLACES = 166;
@@ -31,19 +32,20 @@ export class Draws {
   total = 0;
   private readonly unseen = [4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4];
 
-  /** Lists the outcomes for `held` cards with these ranks, when cards of the `dead` ranks (0 is an ace) are gone. */
-  list(ranks: number, held: number, dead: readonly number[]): this {
+  /** Lists the outcomes for `held` cards with these ranks, when the `dead` cards are gone. */
+  list(ranks: number, held: number, dead: readonly Card[]): this {
     const { unseen } = this;
     const deck = 52 - held - dead.length;
     let helpful = 4 * (13 - RANK_COUNT[ranks]!);
-    for (const rank of dead) {
+    for (let i = 0; i < dead.length; i++) {
+      const rank = rankOf(dead[i]!) - 1;
       unseen[rank]!--;
       helpful -= ~(ranks >> rank) & 1;
     }
     this.length = 0;
     this.total = CHOOSE[8 * deck + 7 - held]!;
     this.extend(ranks, ~ranks & 0x1fff, 7 - held, deck - helpful, helpful, 1);
-    for (const rank of dead) unseen[rank] = 4;
+    for (let i = 0; i < dead.length; i++) unseen[rankOf(dead[i]!) - 1] = 4;
     return this;
   }
 
@@ -63,6 +65,10 @@ export class Draws {
       if (RANK_COUNT[ranks & (bit - 1)]! >= 5) break;
       const cards = this.unseen[31 - Math.clz32(bit)]!;
       helpful -= cards;
+      if (toCome === 1) {
+        this.add(ranks | bit, ways * cards);
+        continue;
+      }
       for (let taken = 1; taken <= cards && taken <= toCome; taken++) {
         const further = ways * CHOOSE[8 * cards + taken]!;
         if (taken === toCome) this.add(ranks | bit, further);

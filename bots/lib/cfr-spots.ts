@@ -54,9 +54,9 @@ export function spotOf(view: View, draws: Draws): number {
 export function bucketOf(view: View, draws: Draws): number {
   const { seat, street } = view;
   const { first, holdings, contexts } = STREETS[street - 3]!;
-  const mine = ranksOf(view.upCards(seat));
-  const theirs = ranksOf(view.upCards(1 - seat));
-  const boards = street === 3 ? 13 * mine[0]! + theirs[0]! : classOfBoards(mine, theirs);
+  const mine = view.upCards(seat);
+  const theirs = view.upCards(1 - seat);
+  const boards = street === 3 ? 13 * (rankOf(mine[0]!) - 1) + rankOf(theirs[0]!) - 1 : classOfBoards(mine, theirs);
   const holding = street === 3 ? classOfHole(view) : classOfHolding(view, theirs, draws);
   return first + (boards * holdings + holding) * contexts;
 }
@@ -78,14 +78,10 @@ export function contextOf(view: View): number {
     ending = (past.action === "raise" ? 3 : 1) + (past.seat === seat ? 0 : 1);
   }
   let pot = 0;
-  for (const step of POT_STEPS[street - 4]!) if (paid >= step * view.rules.smallBet) pot++;
+  const steps = POT_STEPS[street - 4]!;
+  const smallBets = paid / view.rules.smallBet;
+  while (pot < steps.length && smallBets >= steps[pot]!) pot++;
   return (pot * ENDINGS + ending) * TURNS + 2 * bets + checked;
-}
-
-function ranksOf(cards: readonly Card[]): number[] {
-  const ranks: number[] = [];
-  for (const card of cards) ranks.push(rankOf(card) - 1);
-  return ranks;
 }
 
 /** Which of `count` equal parts of 0 to 1 a value is in, or nearest to. */
@@ -94,13 +90,15 @@ function partOf(value: number, count: number): number {
 }
 
 function classOfHole(view: View): number {
-  const [a, b] = ranksOf(view.cards) as [number, number];
+  const { cards } = view;
+  const a = rankOf(cards[0]!) - 1;
+  const b = rankOf(cards[1]!) - 1;
   const high = Math.max(a, b);
   return (high * (high + 1)) / 2 + Math.min(a, b);
 }
 
 /** What both players know: whose board leads, whom the last up cards helped, and how good the better board is. */
-function classOfBoards(mine: readonly number[], theirs: readonly number[]): number {
+function classOfBoards(mine: readonly Card[], theirs: readonly Card[]): number {
   const cards = mine.length;
   const myBoard = boardOf(mine, cards);
   const theirBoard = boardOf(theirs, cards);
@@ -114,15 +112,18 @@ function classOfBoards(mine: readonly number[], theirs: readonly number[]): numb
 }
 
 /** My chance to beat their board at a showdown and, with cards to come, whether it rests on a draw. */
-function classOfHolding(view: View, theirs: readonly number[], draws: Draws): number {
+function classOfHolding(view: View, theirs: readonly Card[], draws: Draws): number {
   const { street } = view;
   const board = boardOf(theirs, theirs.length);
   if (street === 4) return partOf(1.2 * earlyChanceOf(view.rankMask, board) - 0.1, HOLDINGS);
   const { length, places, ways, total } = draws.list(view.rankMask, street, theirs);
+  const beats = BEATS;
+  const row = PLACES * board;
+  const unit = 1 / CERTAIN;
   let sum = 0;
   let squares = 0;
   for (let i = 0; i < length; i++) {
-    const chance = BEATS[PLACES * board + places[i]!]! * (1 / CERTAIN);
+    const chance = beats[row + places[i]!]! * unit;
     sum += ways[i]! * chance;
     squares += ways[i]! * chance * chance;
   }

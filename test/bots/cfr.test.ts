@@ -6,6 +6,7 @@ import equity from "../../bots/equity.js";
 import { Draws, PLACES } from "../../bots/lib/cfr-draws.js";
 import { byteOf, makeStrategy, PARTS, parseStrategy } from "../../bots/lib/cfr-file.js";
 import { bucketOf, contextOf, SPOTS, spotOf, STREETS } from "../../bots/lib/cfr-spots.js";
+import { parseCards } from "../../src/game/cards.js";
 import { Hand } from "../../src/game/hand.js";
 import { resolveRules } from "../../src/game/rules.js";
 import { Stream } from "../../src/game/stream.js";
@@ -34,7 +35,7 @@ describe("the draws of a hand", () => {
 
   it("leave out dead cards", () => {
     // A-2-3-4-K-K against a board with two fives: two of the 42 unseen cards make a wheel.
-    const { places, ways, total } = draws.list(0b1_0000_0000_1111, 6, [4, 4, 0, 8]);
+    const { places, ways, total } = draws.list(0b1_0000_0000_1111, 6, parseCards("55A9"));
     expect([places[0], ways[0], total]).toEqual([0, 2, 42]);
   });
 });
