@@ -79,7 +79,7 @@ export function makeProgram(): Command {
     ),
   )
     .requiredOption("--bot <name>", "the entry to play against")
-    .option("--hands <n>", "hands to play (default: the config's, up to 10,000)")
+    .option("--hands <n>", "hands to play (default: the config's, up to 6,000)")
     .option("--effort <n>", "the most hands to imagine for one decision (default: 128)");
 
   command(
