@@ -1,70 +1,89 @@
+// The matches are played in this thread, on one instance of each bot: most of a short run's time goes on warming up.
+import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import equity from "../../bots/equity.js";
-import { run } from "../../dist/index.js";
-import { folder } from "../razz.js";
+import { keysOf } from "../../dist/game/keys.js";
+import { resolveRules } from "../../dist/game/rules.js";
+import { loadBot } from "../../dist/hosts/load.js";
+import { packBot } from "../../dist/hosts/pack.js";
+import { DealsMatch } from "../../dist/match/deals-match.js";
+import { ROOT } from "../razz.js";
 
-const own = folder({
-  // Pays to see fourth street, and then gives up anything worse than a smooth draw.
-  "timid.js": `export default () => ({
-    act: (view) => (view.street === 3 || view.lowCards(8) >= Math.min(view.street, 5) ? "call" : "fold"),
-  });`,
-});
-
-function play(bots, hands, more = {}) {
-  const entries = bots.map((bot) => (typeof bot === "string" && !bot.includes("/") ? `builtin:${bot}` : bot));
-  return run({ seed: "built-in bots", hands, bots: entries, ...more }, { workers: 1, onWarning() {} });
+async function builtin(name, params = {}) {
+  const source = { kind: "module", path: join(ROOT, "bots", `${name}.ts`), builtin: true, sandbox: false };
+  return loadBot({ name, params, bot: await packBot(source, [], ROOT), script: `${name}.js`, onSpawn() {} });
 }
 
-const rowOf = ({ bots }, name) => bots.find((row) => row.name === name);
+const [call, raise, random, tight, loose, equity, adaptive] = await Promise.all(
+  ["call", "raise", "random", "tight", "loose", "equity", "adaptive"].map((name) => builtin(name)),
+);
 
-/** The rows of the first bot against each of the others, heads-up. */
-async function gauntlet(bots, hands) {
-  const { tables } = await play(bots, hands, { format: "gauntlet", seats: 2, dealsPerMatch: 50 });
-  return tables.map((table) => rowOf(table, bots[0]));
+/** The first bot's chips in each of some duplicate matches. */
+function play(contestants, rounds, deals, settings = {}) {
+  const seats = contestants.length;
+  const terms = {
+    seats,
+    duplicate: true,
+    dealsPerMatch: deals,
+    onFault: "stop",
+    rules: resolveRules(settings),
+    start: [],
+  };
+  const chips = Array(rounds).fill(0);
+  const onHand = ({ hand, slots, round }) => (chips[round] += hand.net(slots.indexOf(0)));
+  const match = new DealsMatch(terms, keysOf("built-in bots"), { onHand });
+  for (let round = 0; round < rounds; round++) {
+    match.begin({ round, table: 0, contestants, deals, stored: [] });
+    match.advance();
+    if (match.fault) throw new Error(match.fault.message);
+  }
+  return chips;
 }
 
-describe("the ladder", () => {
-  it("has tight ahead of call, raise, random and loose", async () => {
-    const rows = await gauntlet(["tight", "call", "raise", "random", "loose"], 4000);
-    expect(rows.map(({ ci95 }) => ci95[0] > 0)).toEqual([true, true, true, true]);
-  });
+/** How many standard errors a mean is above zero. From 2.3, a 95% interval over ten or more rounds is clear of it. */
+function certainty(values) {
+  const mean = values.reduce((sum, value) => sum + value) / values.length;
+  const squares = values.reduce((sum, value) => sum + (value - mean) ** 2, 0);
+  return mean / Math.sqrt(squares / values.length / (values.length - 1));
+}
 
-  it("has equity ahead of tight and loose heads-up", async () => {
-    const rows = await gauntlet(["equity", "tight", "loose"], 2000);
-    expect(rows.map(({ ci95 }) => ci95[0] > 0)).toEqual([true, true]);
-  });
-
-  it("has equity ahead of tight and loose six-handed", async () => {
-    const summary = await play(["equity", "tight", "loose", "tight", "loose", "tight"], 4500, { dealsPerMatch: 25 });
-    expect(summary.bots[0].name).toBe("equity");
-    expect(summary.bots[0].ci95[0]).toBeGreaterThan(summary.bots[1].bb100);
-  });
-});
-
-describe("adaptive", () => {
-  it("wins more from a bot that folds too much than with its learning off, when it plays as equity does", async () => {
-    const unlearning = { name: "off", path: "builtin:adaptive", params: { learn: false } };
-    const summary = await play([`${own}/timid.js`, "adaptive", unlearning, "equity"], 2000, {
-      format: "gauntlet",
-      seats: 2,
-    });
-    expect(rowOf(summary, "adaptive").ci95[0]).toBeGreaterThan(rowOf(summary, "off").ci95[1]);
-    expect(rowOf(summary, "off").chips).toBe(rowOf(summary, "equity").chips);
-  });
-
-  it("plays eight-handed with short stacks, a small bring-in and no cap", async () => {
-    const rules = { preset: "casino", cap: "none", stack: [1, 2, 4, 9, 17, 40, 90, 300] };
-    const bots = ["adaptive", "equity", "raise", "call", "call", "call", "call", "call"];
-    const summary = await play(bots, 400, { rules });
-    // A NaN in its sums would make it call everything, and so do no better than a caller.
-    const callers = summary.bots.filter(({ name }) => name.startsWith("call")).map(({ bb100 }) => bb100);
-    expect(rowOf(summary, "adaptive").bb100).toBeGreaterThan(Math.max(...callers));
+describe("tight", () => {
+  it.each(Object.entries({ call, raise, random, loose }))("beats %s", (_, other) => {
+    expect(certainty(play([tight, other], 50, 100))).toBeGreaterThan(2.3);
   });
 });
 
 describe("equity", () => {
-  it("says what is wrong with an effort that is no count", () => {
-    const setup = { params: { effort: 0 }, random: () => 0, files: {} };
-    expect(() => equity(setup)).toThrow("effort must be a whole number from 1 to 1,000,000, not 0");
+  it.each(Object.entries({ tight, loose }))("beats %s heads-up", (_, other) => {
+    expect(certainty(play([equity, other], 30, 50))).toBeGreaterThan(2.3);
+  });
+
+  it.each(Object.entries({ tight, loose }))("beats five of %s", (_, other) => {
+    expect(certainty(play([equity, ...Array(5).fill(other)], 30, 30))).toBeGreaterThan(2.3);
+  });
+
+  it("says what is wrong with an effort that is no count", async () => {
+    const idle = await builtin("equity", { effort: 0 });
+    expect(() => play([idle, call], 1, 1)).toThrow("effort must be a whole number from 1 to 1,000,000, not 0");
+  });
+});
+
+describe("adaptive", async () => {
+  const unlearning = await builtin("adaptive", { learn: false });
+  // It pays to see fourth street, and then gives up anything worse than a draw to an eight.
+  const act = (view) => (view.street === 3 || view.lowCards(8) >= Math.min(view.street, 5) ? "call" : "fold");
+  const timid = { makePlayer: () => ({ act }) };
+
+  it("wins more from a bot that folds too much than it does with its learning off", () => {
+    const [on, off] = [adaptive, unlearning].map((bot) => play([bot, timid], 10, 100));
+    expect(certainty(on.map((chips, round) => chips - off[round]))).toBeGreaterThan(2.3);
+  });
+
+  it("plays exactly as equity does with its learning off", () => {
+    expect(play([unlearning, loose], 2, 50)).toEqual(play([equity, loose], 2, 50));
+  });
+
+  it("beats callers eight-handed, with short stacks, a small bring-in and no cap", () => {
+    const rules = { preset: "casino", cap: "none", stack: [1, 2, 4, 9, 17, 40, 90, 300] };
+    expect(certainty(play([adaptive, raise, ...Array(6).fill(call)], 15, 10, rules))).toBeGreaterThan(2.3);
   });
 });
