@@ -33,7 +33,7 @@ function play(contestants, rounds, deals, settings = {}) {
   const match = new DealsMatch(terms, keysOf("built-in bots"), { onHand });
   for (let round = 0; round < rounds; round++) {
     match.begin({ round, table: 0, contestants, deals, stored: [] });
-    match.advance();
+    expect(match.advance()).toBeNull();
     if (match.fault) throw new Error(match.fault.message);
   }
   return chips;
