@@ -64,6 +64,7 @@ function wholeSet(runs: readonly StoredRun[]): StoredRun[] {
   const identityOf = ({ manifest }: StoredRun): Record<string, string> => ({
     ...manifest.identity,
     "the length": JSON.stringify(manifest.config.length),
+    "the version of the adjusted estimator": String(manifest.versions.luck ?? "none"),
     "the number of shards": JSON.stringify(manifest.shard?.count ?? 1),
   });
   // The stranger is whichever differs from most of the others, even if it was named first.

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Allowances } from "../../experiment/experiment.js";
 import type { JsonObject } from "../../game/json.js";
+import { LUCK_VERSION } from "../../match/luck.js";
 import type { Terms } from "../../match/terms.js";
 import type { BotFault } from "../errors.js";
 import { botFaultOf } from "../fault-errors.js";
@@ -31,7 +32,8 @@ export interface Manifest extends Request {
   readonly name: string;
   /** Of `identity`. */
   readonly hash: string;
-  readonly versions: { readonly razz: string; readonly node: string };
+  /** `luck` is the version of the adjusted estimator, or `null` if the run does not use it. */
+  readonly versions: { readonly razz: string; readonly node: string; readonly luck: number | null };
   readonly writtenAt: string;
   /** Spent in play, start-up left out, over all sittings. */
   readonly seconds: number;
@@ -55,6 +57,10 @@ export interface Manifest extends Request {
   readonly identity: Identity;
 }
 
+export function luckVersionOf({ terms }: Job): number | null {
+  return terms.estimator === "adjusted" ? LUCK_VERSION : null;
+}
+
 export function writeManifest(folder: string, job: Job, ledger: Ledger, request: Request, workers: number): void {
   const bots = [...new Set(job.entries.map(({ bot }) => bot))];
   const identity = identityOf(job);
@@ -70,7 +76,7 @@ export function writeManifest(folder: string, job: Job, ledger: Ledger, request:
     format: FORMAT,
     name: job.name,
     hash: hashOf(identity),
-    versions: { razz: VERSION, node: process.version },
+    versions: { razz: VERSION, node: process.version, luck: luckVersionOf(job) },
     shard: request.shard,
     precision: request.precision,
     lengthFromFlag: request.lengthFromFlag,
@@ -99,9 +105,10 @@ export function readManifest(folder: string): Manifest | null {
   const path = join(folder, MANIFEST);
   const manifest = readStored<Manifest>(path, FORMAT);
   if (manifest === null) return null;
-  const { config, bots, identity, hash, shard } = manifest as Partial<Manifest>;
+  const { config, bots, identity, hash, shard, versions } = manifest as Partial<Manifest>;
   const isWhole =
     Array.isArray(bots) &&
+    typeof versions?.razz === "string" &&
     Array.isArray(config?.entries) &&
     Number.isSafeInteger(config.length) &&
     config.length > 0 &&

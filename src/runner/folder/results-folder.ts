@@ -6,13 +6,15 @@ import type { Ledger } from "../ledger.js";
 import type { Summary } from "../summary.js";
 import { readCheckpoint, removeCheckpoints, writeCheckpoint } from "./checkpoint.js";
 import { makeFolder } from "./files.js";
-import { changesBetween, hashOf, identityOf } from "./identity.js";
+import { changesBetween, hashOf, type Identity, identityOf } from "./identity.js";
 import { lockFolder } from "./lock.js";
-import { MANIFEST, type Manifest, readManifest, type Request, writeManifest } from "./manifest.js";
+import { luckVersionOf, MANIFEST, type Manifest, readManifest, type Request, writeManifest } from "./manifest.js";
 import { storeBots } from "./stored-bots.js";
 import { DamagedError } from "./stored-json.js";
 import { readSummary, SUMMARY, writeSummary } from "./stored-run.js";
 
+/** Checkpoints come soon at first, so that a run that is killed again and again still gets on, and then every 2 seconds. */
+const FIRST_CHECKPOINT_MS = 100;
 const CHECKPOINT_MS = 2000;
 /** However large the checkpoint, at most one part in this many of the time goes to writing it. */
 const CHECKPOINT_SHARE = 100;
@@ -26,6 +28,7 @@ export class ResultsFolder {
   private readonly unlock: () => void;
   private readonly isNew: boolean;
   private hash = "";
+  private beganAt = 0;
   private checkpointDue = 0;
 
   private constructor(path: string, isNew: boolean, unlock: () => void) {
@@ -63,12 +66,13 @@ export class ResultsFolder {
       throw new InputError([`${this.path} holds files that would be overwritten: ${error.message}`, advice]);
     }
     if (manifest === null) return null;
-    const shardOf = (each: Request["shard"]): Record<string, string> => ({
-      "--shard": each ? `${each.index}/${each.count}` : "not given",
+    const besides = (share: Request["shard"], luck: number | null): Identity => ({
+      "--shard": share ? `${share.index}/${share.count}` : "not given",
+      "the version of the adjusted estimator": String(luck ?? "none"),
     });
     const changes = changesBetween(
-      { ...manifest.identity, ...shardOf(manifest.shard) },
-      { ...identityOf(job), ...shardOf(shard) },
+      { ...manifest.identity, ...besides(manifest.shard, manifest.versions.luck) },
+      { ...identityOf(job), ...besides(shard, luckVersionOf(job)) },
     );
     if (changes.length > 0)
       throw new InputError([`${this.path} ${refusal}:`, ...changes.map((change) => `  ${change}`), advice]);
@@ -90,14 +94,16 @@ export class ResultsFolder {
     }
     storeBots(this.path, [...new Set(job.entries.map(({ bot }) => bot))]);
     writeManifest(this.path, job, ledger, request, workers);
-    this.checkpointDue = performance.now() + CHECKPOINT_MS / 2;
+    this.beganAt = performance.now();
+    this.checkpointDue = this.beganAt + FIRST_CHECKPOINT_MS;
   }
 
   checkpointIfDue(ledger: Ledger): void {
     const began = performance.now();
     if (began < this.checkpointDue) return;
     writeCheckpoint(this.path, this.hash, ledger);
-    this.checkpointDue = began + Math.max(CHECKPOINT_MS, CHECKPOINT_SHARE * (performance.now() - began));
+    const gap = Math.min(began - this.beganAt, CHECKPOINT_MS);
+    this.checkpointDue = began + Math.max(gap, CHECKPOINT_SHARE * (performance.now() - began));
   }
 
   /** Writes where a run has ended, whether it is complete or not. */
