@@ -1,0 +1,36 @@
+import phe from "phe";
+import { valueOfCards } from "../../dist/game/low.js";
+import { Stream } from "../../dist/game/stream.js";
+import { bestOf, roughly } from "../measure.js";
+
+const HANDS = 10_000;
+
+/** Both are given the same hands, each as a list of seven card numbers, and start from nothing on each. */
+export default async function (figure) {
+  const stream = new Stream().seed([1, 2, 3, 4], 0, 0);
+  const deck = Uint8Array.from({ length: 52 }, (_, card) => card);
+  const hands = Array.from({ length: HANDS }, () => (stream.drawCards(deck, 0, 7), Array.from(deck.subarray(0, 7))));
+  const rateOf = (passes, sumOverHands) => () => {
+    const began = performance.now();
+    let sum = 0;
+    for (let pass = 0; pass < passes; pass++) sum ^= pass + sumOverHands();
+    if (sum === 0) throw new Error("the values were not used");
+    return (1000 * passes * HANDS) / (performance.now() - began);
+  };
+  const [ours, theirs] = await bestOf(5, [
+    rateOf(1000, () => {
+      let sum = 0;
+      for (let i = 0; i < HANDS; i++) sum = (sum + valueOfCards(hands[i], 0, 7)) | 0;
+      return sum;
+    }),
+    rateOf(100, () => {
+      let sum = 0;
+      for (let i = 0; i < HANDS; i++) sum = (sum + phe.evaluateCardCodes(hands[i])) | 0;
+      return sum;
+    }),
+  ]);
+  figure("seven cards, against phe", ours / theirs, {
+    atLeast: 10,
+    from: `${roughly(ours)} and ${roughly(theirs)} a second`,
+  });
+}
