@@ -2,7 +2,6 @@
 // hot loop is for ever, so bots are given one that writes at once and has a budget.
 import { Console } from "node:console";
 import { writeSync } from "node:fs";
-import { Writable } from "node:stream";
 
 /** How much of what bots print is shown, in bytes. */
 export const PRINT_BUDGET = 20_000;
@@ -27,19 +26,18 @@ export function printForBot(text: string): void {
   }
 }
 
-/** Replaces this thread's `console`, `process.stdout` and `process.stderr`. */
+/** Takes over this thread's `console`, `process.stdout` and `process.stderr`. */
 export function takeOverPrinting(): void {
-  const stream = new Writable();
-  // Writable's own `write` leaves a callback for the next tick at each call, and those would pile up as well.
-  stream.write = (chunk: string | Uint8Array, ...rest: unknown[]): boolean => {
+  const write = (chunk: string | Uint8Array, ...rest: unknown[]): boolean => {
     printForBot(typeof chunk === "string" ? chunk : Buffer.from(chunk).toString());
     const done = rest.at(-1);
     if (typeof done === "function") done();
     return true;
   };
-  for (const name of ["stdout", "stderr"]) Object.defineProperty(process, name, { value: stream });
+  // The streams themselves stay, since Node 22 and later call private methods of theirs.
+  process.stdout.write = process.stderr.write = write;
 
-  const own = new Console({ stdout: stream, stderr: stream, ignoreErrors: false });
+  const own = new Console({ stdout: process.stdout, stderr: process.stderr, ignoreErrors: false });
   for (const [name, method] of Object.entries(own) as [string, (...args: unknown[]) => void][]) {
     const print = (...args: unknown[]): void => (listener || spent <= PRINT_BUDGET ? method(...args) : undefined);
     Object.assign(console, { [name]: print });
