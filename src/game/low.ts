@@ -54,6 +54,18 @@ export function valueOfMasks(once: number, twice: number, thrice: number, four: 
 
 /** The value of the `count` card numbers that start at `from`. */
 export function valueOfCards(cards: ArrayLike<number>, from: number, count: number): number {
+  if (count === 7) {
+    // Nineteen hands in twenty have five different ranks, and need only the first mask.
+    const held =
+      (1 << (cards[from]! >> 2)) |
+      (1 << (cards[from + 1]! >> 2)) |
+      (1 << (cards[from + 2]! >> 2)) |
+      (1 << (cards[from + 3]! >> 2)) |
+      (1 << (cards[from + 4]! >> 2)) |
+      (1 << (cards[from + 5]! >> 2)) |
+      (1 << (cards[from + 6]! >> 2));
+    if (BITS[held]! >= 5) return LOWEST_FIVE[held]!;
+  }
   let once = 0;
   let twice = 0;
   let thrice = 0;

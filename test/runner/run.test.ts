@@ -210,7 +210,7 @@ describe("run()", () => {
     );
     const [tight, call] = summary.bots;
     expect([tight.hands, call.hands, tight.chips + call.chips, summary.hands]).toEqual([4000, 12_000, 0, 4000]);
-    expect(call.raw.bb100).toBeCloseTo(-tight.raw.bb100 / 3, 10);
+    expect(call.raw.bb100).toBeCloseTo(tight.raw.bb100 / -3, 10);
     expect(call.raw.stderr).toBeCloseTo(tight.raw.stderr / 3, 10);
   });
 
