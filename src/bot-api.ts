@@ -16,3 +16,4 @@ export {
   type ViewData,
   type Weights,
 } from "./match/bot.js";
+export { encodeView, ENCODING } from "./match/environment-encoding.js";

@@ -1,4 +1,5 @@
-import type { Intent } from "../game/hand.js";
+import type { Hand, Intent } from "../game/hand.js";
+import { fractionOf, mix } from "../game/stream.js";
 import { Misplay } from "./fault.js";
 
 /** An answer as a weight for each intent. */
@@ -41,6 +42,12 @@ export class Mixture {
     const point = fraction * (fold + call + raise);
     return +(point >= fold) + +(point >= fold + call);
   }
+}
+
+/** The draw among the actor's weights: from the hand's word, the seat, the street and the decision's place in it. */
+export function fractionForDecision(word: number, hand: Hand): number {
+  const decision = ((hand.history.length - hand.streetStart) << 6) | (hand.street << 3) | hand.actor;
+  return fractionOf(mix(word ^ Math.imul(decision, 0x9e3779b1)));
 }
 
 function badAnswer(answer: unknown, advice: string): Misplay {

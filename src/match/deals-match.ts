@@ -6,7 +6,7 @@ import { type Fixture, Match } from "./match.js";
 import type { Terms } from "./terms.js";
 
 /** Makes `deal` the deal with this number, from 0, under these terms. */
-export function shuffleDeal(deal: Deal, terms: Terms, key: Key, number: number): void {
+export function shuffleDeal(deal: Deal, terms: Pick<Terms, "seats" | "start">, key: Key, number: number): void {
   deal.shuffle(key, number, terms.seats);
   if (terms.start.length > 0)
     deal.arrange(terms.start.map((cards) => cards.map((card) => (card === null ? null : cardAt(card)))));

@@ -1,8 +1,8 @@
 import { Hand, Intent } from "../game/hand.js";
 import { deepFreeze } from "../game/json.js";
 import type { Keys } from "../game/keys.js";
-import { fractionOf, keyedWord, mix } from "../game/stream.js";
-import { isPromise, Mixture, sketch } from "./answer.js";
+import { keyedWord } from "../game/stream.js";
+import { fractionForDecision, isPromise, Mixture, sketch } from "./answer.js";
 import type { Player, View } from "./bot.js";
 import { ABSENT, Chair, type Contestant, type Sitting } from "./chair.js";
 import { AFTER_HAND, BEFORE_PLAY, Breakdown, type Call, type Fault, Misplay, sameCall } from "./fault.js";
@@ -268,8 +268,7 @@ export abstract class Match implements Sitting {
       this.drawWordFor = this.serial;
       this.drawWord = keyedWord(this.keys.weights, this.counter, this.lane);
     }
-    const decision = ((hand.history.length - hand.streetStart) << 6) | (hand.street << 3) | hand.actor;
-    const intent = weights.pick(fractionOf(mix(this.drawWord ^ Math.imul(decision, 0x9e3779b1))));
+    const intent = weights.pick(fractionForDecision(this.drawWord, hand));
     this.listener.onDraw?.(this, weights, intent);
     return intent;
   }
