@@ -106,13 +106,14 @@ export class Luck {
 
   /** Adds the luck of the actor's draw among its weights. Its chances are fractions, so this rounds to a part. */
   addDraw(hand: Hand, slots: Uint8Array, { fold, call, raise }: Mixture, intent: Intent): void {
+    const total = fold + call + raise;
+    const foldLuck = +(intent === Intent.Fold) - fold / total;
+    const raiseLuck = +(intent === Intent.Raise) - raise / total;
+    if (foldLuck === 0 && raiseLuck === 0) return;
     const { estimate, parts } = this;
     const rivals = hand.live & ~(1 << hand.actor);
     for (let rest = hand.live; rest !== 0; rest &= rest - 1) estimate.hold(hand, lowestSeat(rest), hand.street);
     estimate.face(rivals);
-    const total = fold + call + raise;
-    const foldLuck = +(intent === Intent.Fold) - fold / total;
-    const raiseLuck = +(intent === Intent.Raise) - raise / total;
     let chips = 0;
     if (foldLuck !== 0) chips += foldLuck * estimate.gainByFold(hand);
     if (raiseLuck !== 0) chips += raiseLuck * estimate.gainByRaise(hand);
