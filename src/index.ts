@@ -2,12 +2,14 @@
 export * from "./bot-api.js";
 export { InputError } from "./game/errors.js";
 export type { RuleSettings } from "./game/rules.js";
+export { compare, type CompareOptions, type Comparison, type CostlyHand, type Parting } from "./analysis/compare.js";
 export { exploit, type Exploitation, type ExploitOptions, type Leak } from "./analysis/exploit.js";
 export { type Finding, type Verification, verify, type VerifyOptions } from "./analysis/verify.js";
 export type { BotConfig, Config, LevelConfig, RulesConfig } from "./experiment/config.js";
 export type { HandAddress } from "./match/address.js";
 export { Environment, type EnvironmentOptions } from "./match/environment.js";
 export { spot, type SpotOptions } from "./match/spot.js";
+export { formatComparison } from "./output/compare.js";
 export { dryRun, type RunPlan } from "./runner/dry-run.js";
 export { type BotFault, BotFaultError } from "./runner/errors.js";
 export { makePlayer, type PlayerOptions } from "./runner/make-player.js";

@@ -72,6 +72,24 @@ export function makeProgram(): Command {
 
   playing(
     command(
+      "compare <config>",
+      "did this bot get worse? Exits 0 if not, 1 if so, and 4 if the budget ran out first",
+      "razz compare experiment.yaml --bot mine --baseline git:main --max-time 5m",
+      () => import("./compare.js"),
+    ),
+  )
+    .requiredOption("--bot <name>", "the entry to judge")
+    .requiredOption("--baseline <path|git:ref>", "another bot's file, or this entry as a commit has it")
+    .option("--margin <bb100>", "a loss this small still passes (default: 1)")
+    .option("--expect <claim>", "better: pass only a proven gain (default: not-worse)")
+    .option("--max-hands <n>", "the most hands for each version at each table (default: 10M)")
+    .option("--max-time <time>", "the most time in all, such as 90s or 5m")
+    .option("--on-undecided <pass|fail>", "exit 0 or 1, in place of 4, when the budget runs out")
+    .option("--junit <file>", "also write the verdict as JUnit XML")
+    .option("--markdown <file>", "also write the report as Markdown");
+
+  playing(
+    command(
       "exploit <config>",
       "find a lower bound on how much a bot can be beaten by, heads-up",
       "razz exploit experiment.yaml --bot mine",

@@ -91,7 +91,7 @@ export function resolveDataFile(text: string, root: string, looked: string): Dat
 }
 
 /** The path from a folder to something inside it, with forward slashes. */
-function pathInside(folder: string, path: string): string | undefined {
+export function pathInside(folder: string, path: string): string | undefined {
   const steps = relative(folder, path).split(sep);
   return steps[0] === ".." || isAbsolute(steps.join(sep)) ? undefined : steps.join("/");
 }

@@ -20,7 +20,8 @@ export const enum Move {
   Fold,
 }
 
-const NAMES: readonly ActionName[] = ["bringIn", "check", "call", "bet", "raise", "fold"];
+/** By `Move`. */
+export const ACTION_NAMES: readonly ActionName[] = ["bringIn", "check", "call", "bet", "raise", "fold"];
 
 /** The most actions that can follow one another with no bet or raise among them: eight seats on five streets. */
 const QUIET_RUN = 41;
@@ -74,7 +75,7 @@ export class History {
       actions.push({
         seat: this.seatAt(i),
         street: this.streetAt(i),
-        action: NAMES[this.moveAt(i)]!,
+        action: ACTION_NAMES[this.moveAt(i)]!,
         chips: this.chipsAt(i),
       });
     }

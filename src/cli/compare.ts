@@ -1,0 +1,72 @@
+import { lstatSync, writeFileSync } from "node:fs";
+import { compare, type CompareOptions, type Comparison, ComparisonFault } from "../analysis/compare.js";
+import { InputError, messageOf } from "../game/errors.js";
+import { formatComparison, formatNoComparison } from "../output/compare.js";
+import { replayCommand, replayCommands } from "../output/compare-words.js";
+import { wrap } from "../output/text.js";
+import { WriteError, writeWhole } from "../runner/folder/files.js";
+import { Exit, stoppedExit } from "./exit.js";
+import { type PlayFlags, withProgress } from "./playing.js";
+import { note, print, printJson } from "./print.js";
+
+type Flags = PlayFlags &
+  Omit<CompareOptions, keyof PlayFlags> & { readonly junit?: string; readonly markdown?: string };
+
+export default async function compareCommand(config: string, flags: Flags): Promise<Exit> {
+  const { bot, baseline } = flags;
+  const reports = (["junit", "markdown"] as const).flatMap((format) => {
+    const path = flags[format];
+    if (path === "") throw new InputError(`--${format} must name a file`);
+    return path === undefined ? [] : [{ format, path }];
+  });
+  const writeError = (message: string, some = reports): void => {
+    for (const { format, path } of some) writeReport(path, formatNoComparison(bot, baseline, message, format));
+  };
+  // A path that cannot be written is refused before any play, and a job that is killed leaves no older verdict behind.
+  writeError(
+    "It was ended before it was done.",
+    reports.filter(({ path }) => !isStream(path)),
+  );
+
+  let result: Comparison;
+  try {
+    result = await withProgress(flags, (options) => compare(config, { ...flags, ...options }));
+  } catch (error) {
+    if (error instanceof ComparisonFault && error.fault.address !== null)
+      error.message += `\nReplay it with: ${replayCommand(config, error.seed, error.fault.address, bot, error.baseline)}`;
+    writeError(messageOf(error));
+    throw error;
+  }
+
+  if (flags.json) {
+    printJson({
+      ...result,
+      costliest: result.costliest.map((hand) => ({ ...hand, replay: replayCommands(result, hand) })),
+    });
+  } else print(formatComparison(result));
+  for (const warning of result.warnings) note(wrap(`Warning: ${warning}`));
+  for (const { format, path } of reports) writeReport(path, formatComparison(result, format));
+
+  if (result.stoppedBy === "signal") return stoppedExit();
+  if (result.passed) return Exit.Done;
+  return result.verdict === "fail" || result.onUndecided === "fail" ? Exit.CheckFailed : Exit.Undecided;
+}
+
+/** A pipe, a device or a link, such as /dev/stdout, is written to and not replaced. */
+function isStream(path: string): boolean {
+  try {
+    const stats = lstatSync(path);
+    return !stats.isFile() && !stats.isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+function writeReport(path: string, report: string): void {
+  if (!isStream(path)) return writeWhole(path, `${report}\n`);
+  try {
+    writeFileSync(path, `${report}\n`);
+  } catch (error) {
+    throw new WriteError(path, error);
+  }
+}

@@ -1,0 +1,81 @@
+// An interval that holds however often it is looked at: a normal-mixture confidence sequence, over paired rounds.
+export type Verdict = "pass" | "fail" | "undecided";
+
+/** What a comparison has to show. */
+export interface Claim {
+  readonly expect: "not-worse" | "better";
+  /** In bb100. */
+  readonly margin: number;
+}
+
+export type Interval = readonly [number, number];
+
+/** There is no interval before this many rounds. */
+export const FIRST_LOOK = 30;
+const CHANCE = 0.05;
+
+/** The first round number after this one at which a verdict is looked for: 30, and then every 5% more. */
+export function nextVerdictLook(round: number): number {
+  let look = FIRST_LOOK;
+  while (look <= round) look += Math.ceil(look / 20);
+  return look;
+}
+
+/** What an interval of the difference, in bb100, says of a claim. */
+export function verdictOf(interval: Interval | null, { expect, margin }: Claim): Verdict {
+  if (interval === null) return "undecided";
+  const [passAbove, failBelow] = expect === "better" ? [0, margin] : [-margin, 0];
+  return interval[0] > passAbove ? "pass" : interval[1] < failBelow ? "fail" : "undecided";
+}
+
+/** The differences between two versions, round by round. Rounds must be added in order, as the sums are rounded. */
+export class Sequence {
+  rounds = 0;
+  hands = 0;
+  private sum = 0;
+  /** Σ(x-x̄)², by Welford's update. */
+  private spread = 0;
+  /** Variance that is assumed before any is seen: two versions that have not differed yet may still differ greatly. */
+  private readonly rho: number;
+
+  /** `mostLoss` is the most big bets that one hand can lose. */
+  constructor(seats: number, mostLoss: number) {
+    const scale = 4 * seats * mostLoss;
+    this.rho = scale * scale;
+  }
+
+  /** Adds a round of so many hands, whose paired difference is in big bets. */
+  add(difference: number, hands: number): void {
+    const before = this.rounds === 0 ? 0 : this.sum / this.rounds;
+    this.rounds++;
+    this.hands += hands;
+    this.sum += difference;
+    this.spread += (difference - before) * (difference - this.sum / this.rounds);
+  }
+
+  /** The mean difference in bb100. */
+  get difference(): number {
+    return this.hands === 0 ? 0 : (100 * this.sum) / this.hands;
+  }
+
+  get interval(): Interval | null {
+    return this.rounds < FIRST_LOOK ? null : this.intervalAt(this.rounds);
+  }
+
+  /** The hands in all that a verdict would take if the mean and the spread stayed as they are, or `null` if none would do. */
+  handsNeeded(claim: Claim): number | null {
+    if (this.rounds < 2) return null;
+    const handsPerRound = this.hands / this.rounds;
+    for (let look = nextVerdictLook(this.rounds); look * handsPerRound < 2 ** 53; look = nextVerdictLook(look)) {
+      if (verdictOf(this.intervalAt(look), claim) !== "undecided") return Math.round(look * handsPerRound);
+    }
+    return null;
+  }
+
+  private intervalAt(rounds: number): Interval {
+    const variance = (rounds * this.spread) / (this.rounds - 1) + this.rho;
+    const reach = Math.sqrt(variance * Math.log(variance / (CHANCE * CHANCE * this.rho)));
+    const half = (100 * reach) / (this.hands * (rounds / this.rounds));
+    return [this.difference - half, this.difference + half];
+  }
+}
