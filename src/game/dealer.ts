@@ -16,7 +16,8 @@ const RANKS = (1 << CARD_SHIFT) - 1;
 const SPARE = 48;
 
 const scratch = new Uint8Array(7);
-const FRESH_DECK = new Int32Array(Uint8Array.from({ length: 52 }, (_, card) => card).buffer);
+/** A deck in order, eight cards to a word. No byte is above 63, so no word is a NaN, and each is copied bit for bit. */
+const FRESH = new Float64Array(Uint8Array.from({ length: 56 }, (_, card) => (card < 52 ? card : 0)).buffer);
 
 /**
  * One arrangement of the cards. It draws third street, and then the rest, only when a hand gets that far: a card for
@@ -31,8 +32,8 @@ export class Deal {
   private readonly stream = new Stream();
   /** The cards drawn, in order, and then the rest. It has room for a seventh card that eight seats are never dealt. */
   private readonly deck = new Uint8Array(56);
-  /** The same bytes, so that a fresh deck takes 13 stores. */
-  private readonly deckWords = new Int32Array(this.deck.buffer);
+  /** The same bytes, so that a fresh deck takes seven stores. */
+  private readonly deckWords = new Float64Array(this.deck.buffer);
   private readonly cells = new Int32Array(8 * ROW);
 
   /** Becomes the deal with this number. A tournament gives its own number, and the hand's (from 1) as `hand`. */
@@ -40,7 +41,13 @@ export class Deal {
     this.seats = seats;
     this.street = 2;
     const { deckWords, stream } = this;
-    for (let i = 0; i < 13; i++) deckWords[i] = FRESH_DECK[i]!;
+    deckWords[6] = FRESH[6]!;
+    deckWords[5] = FRESH[5]!;
+    deckWords[4] = FRESH[4]!;
+    deckWords[3] = FRESH[3]!;
+    deckWords[2] = FRESH[2]!;
+    deckWords[1] = FRESH[1]!;
+    deckWords[0] = FRESH[0]!;
     stream.seed(key, number, seats + 16 * hand);
 
     // An inside-out shuffle, with all of its picks taken from one word.

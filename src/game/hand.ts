@@ -7,7 +7,7 @@ import { MAX_BETS, resolveRules, type Rules, startingStacks } from "./rules.js";
 import * as seatSets from "./seats.js";
 
 // V8 checks an imported function at every call, even an inlined one, but takes a constant on trust.
-const { atMostOne, lowestSeat, nextSeat } = seatSets;
+const { atMostOne, listSeats, lowestSeat, nextSeat } = seatSets;
 
 /** What a player means to do. Each is always legal: see {@link Hand.act}. */
 export const enum Intent {
@@ -452,21 +452,28 @@ export class Hand {
 
   /** Deals on to the next street that has betting, or to the showdown. */
   private nextStreet(): void {
-    while (this.street < 7) {
-      const street = ++this.street;
-      this.deal.drawThrough(street);
-      if (street === 7 && this.seats === 8) this.dealSeventhToEight();
-      if (atMostOne(this.able)) continue;
-      if (street === 5) this.betSize = this.rules.bigBet;
-      this.floor = this.level = this.bet;
-      this.bets = this.barred = 0;
-      this.streetStart = this.history.length;
-      this.due = this.able;
-      this.actor = nextSeat(this.able, this.lowestBoard());
-      return;
-    }
+    const { able } = this;
+    if (this.street === 7 || atMostOne(able)) return this.showDown();
+    const street = this.dealStreet();
+    if (street === 5) this.betSize = this.rules.bigBet;
+    this.floor = this.level = this.bet;
+    this.bets = this.barred = 0;
+    this.streetStart = this.history.length;
+    this.due = able;
+    this.actor = nextSeat(able, this.lowestBoard());
+  }
+
+  private dealStreet(): number {
+    const street = ++this.street;
+    if (street === 4) this.deal.drawThrough(7);
+    if (street === 7 && this.seats === 8) this.dealSeventhToEight();
+    return street;
+  }
+
+  private showDown(): void {
+    while (this.street < 7) this.dealStreet();
     this.actor = -1;
-    if (this.able === this.live && this.equalAntes) this.award(this.pot, this.live);
+    if (this.able === this.live && this.equalAntes === true) this.award(this.pot, this.live);
     else this.awardSidePots();
   }
 
@@ -482,10 +489,7 @@ export class Hand {
 
   private award(chips: number, contenders: number): void {
     const winners = this.lowestHands(contenders);
-    const alone = atMostOne(winners);
-    for (let rest = winners; rest !== 0; rest &= rest - 1) {
-      const seat = lowestSeat(rest);
-      this.cells[WON + seat]! += alone ? chips : shareOf(chips, winners, seat);
-    }
+    if (atMostOne(winners)) this.cells[WON + lowestSeat(winners)]! += chips;
+    else for (const seat of listSeats(winners)) this.cells[WON + seat]! += shareOf(chips, winners, seat);
   }
 }

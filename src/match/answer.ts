@@ -1,5 +1,6 @@
 import type { Hand, Intent } from "../game/hand.js";
 import { fractionOf, mix } from "../game/stream.js";
+import type { Weights } from "./bot.js";
 import { Misplay } from "./fault.js";
 
 /** An answer as a weight for each intent. */
@@ -10,6 +11,22 @@ export class Mixture {
 
   /** Takes any answer that a bot may give, or throws a {@link Misplay}. A plain answer has all the weight. */
   read(answer: unknown): this {
+    if (typeof answer !== "object" || answer === null) return this.readAny(answer);
+    // The usual weights, read by their names, which is several times quicker than by a key.
+    let keys = 0;
+    for (const key in answer) keys += key === "fold" || key === "call" || key === "raise" ? 1 : 4;
+    const { fold = 0, call = 0, raise = 0 } = answer as Weights;
+    if (keys > 3 || typeof fold !== "number" || typeof call !== "number" || typeof raise !== "number")
+      return this.readAny(answer);
+    const total = fold + call + raise;
+    if (!(fold >= 0 && call >= 0 && raise >= 0 && total > 0 && total < Infinity)) return this.readAny(answer);
+    this.fold = fold;
+    this.call = call;
+    this.raise = raise;
+    return this;
+  }
+
+  private readAny(answer: unknown): this {
     let fold = 0;
     let call = 0;
     let raise = 0;

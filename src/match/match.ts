@@ -227,10 +227,11 @@ export abstract class Match implements Sitting {
       try {
         this.noteCall(slot, step);
         const answer = ask(slot, chair.player, chair.view);
-        if (answer === "call") intent = Intent.Call;
-        else if (answer === "fold") intent = Intent.Fold;
-        else if (answer === "raise") intent = Intent.Raise;
-        else intent = isPromise(answer) ? this.waitForAnswer(answer, slot, step) : this.draw(answer);
+        if (typeof answer !== "string")
+          intent = isPromise(answer) ? this.waitForAnswer(answer, slot, step) : this.draw(answer);
+        else if (answer === "call") intent = Intent.Call;
+        else if (answer === "fold" || answer === "check") intent = Intent.Fold;
+        else intent = answer === "raise" ? Intent.Raise : this.draw(answer);
       } catch (error) {
         intent = this.noteFault(slot, step, error);
       }

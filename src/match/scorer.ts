@@ -76,7 +76,8 @@ export class Scorer implements MatchListener {
       const held = hand.cardsHeld(seat);
       const shown = showdown & (hand.live >> seat);
       const door = +hand.deal.card(seat, 2) >> 2;
-      const won = -net >>> 31;
+      const lost = (0 - net) | 0;
+      const won = lost >>> 31;
       const kind = won | (shown << 1) | (+hand.hasEntered(seat) << 2) | (((hand.raisers >> seat) & 1) << 3);
       chips[slot]! += net;
       counts[at + Count.ByKind + kind]!++;
@@ -87,7 +88,7 @@ export class Scorer implements MatchListener {
       const wins = 2 * row * LIST_SIZE;
       const losses = wins + LIST_SIZE;
       if (net >= extremes[wins]!) noteExtreme(extremes, wins, net, match.round, this.orderOf(match));
-      if (-net >= extremes[losses]!) noteExtreme(extremes, losses, -net, match.round, this.orderOf(match));
+      if (lost >= extremes[losses]!) noteExtreme(extremes, losses, lost, match.round, this.orderOf(match));
       hash = Math.imul(
         (hash ^ (hash >>> 15)) + ((hand.deal.rankMask(seat, held) << 3) | slot) + (net << 16),
         0x297a2d39,
