@@ -1,5 +1,6 @@
 // The entry point of the child process that holds the threads. A thread does not contain a bot (a growing array aborts
 // the whole process), so this process is the one that is lost, and the coordinator carries on.
+import { setFlagsFromString } from "node:v8";
 import type { Job } from "../job.js";
 import { blame, entryOf } from "./blame.js";
 import { killGroup } from "./kill.js";
@@ -8,6 +9,12 @@ import { TICK_MS, WatchedThread } from "./watched-thread.js";
 
 /** What a process with no bots in it takes, over and above the allowance. */
 const OWN_BYTES = 128 * 2 ** 20;
+
+/**
+ * Lets V8 compile a whole hand, bots and all, as one piece: its usual budget runs out half-way. These are set only once
+ * a task is done, since with other flags than its own, Node cannot use its cached code, and threads take longer to boot.
+ */
+const inlining = ["--max-inlined-bytecode-size=1000", "--max-inlined-bytecode-size-cumulative=5000"];
 
 const queue: Assignment[] = [];
 // The threads boot while the coordinator is still reading the config.
@@ -26,6 +33,7 @@ function startThread(): WatchedThread {
   return new WatchedThread((assignment, outcome) => {
     if (assignment && outcome) send({ kind: "outcome", id: assignment.id, outcome });
     else if (assignment) queue.unshift({ id: assignment.id, task: { ...assignment.task, alone: true } });
+    for (const flag of inlining.splice(0)) setFlagsFromString(flag);
     dispatch();
   });
 }

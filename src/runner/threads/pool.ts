@@ -9,9 +9,6 @@ import { killGroup } from "./kill.js";
 import type { FromForeman, ToForeman } from "./messages.js";
 import { readTrace } from "./trace.js";
 
-/** Lets V8 compile a whole hand, bots and all, as one piece. Its usual budget runs out half-way. */
-const INLINING = ["--max-inlined-bytecode-size=1000", "--max-inlined-bytecode-size-cumulative=5000"];
-
 interface Pending {
   readonly task: Task;
   readonly settle: (outcome: Outcome) => void;
@@ -84,7 +81,7 @@ export class ThreadPool implements Pool {
       detached: process.platform !== "win32",
       stdio: ["ignore", "pipe", "pipe", "ipc"],
       serialization: "advanced",
-      execArgv: [...INLINING, ...(this.options.execArgv ?? [])],
+      execArgv: [...(this.options.execArgv ?? [])],
     });
     for (const stream of [child.stdout, child.stderr]) stream?.setEncoding("utf8").on("data", this.options.onPrint);
     child.on("message", (message: FromForeman) => child === this.child && this.hear(message));
