@@ -4,6 +4,7 @@ export { InputError } from "./game/errors.js";
 export type { RuleSettings } from "./game/rules.js";
 export { compare, type CompareOptions, type Comparison, type CostlyHand, type Parting } from "./analysis/compare.js";
 export { exploit, type Exploitation, type ExploitOptions, type Leak } from "./analysis/exploit.js";
+export { type Confirmation, type Sweep, sweep, type SweepOptions, type Trial } from "./analysis/sweep.js";
 export { type Finding, type Verification, verify, type VerifyOptions } from "./analysis/verify.js";
 export type { BotConfig, Config, LevelConfig, RulesConfig } from "./experiment/config.js";
 export type { HandAddress } from "./match/address.js";

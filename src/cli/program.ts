@@ -90,6 +90,23 @@ export function makeProgram(): Command {
 
   playing(
     command(
+      "sweep <config>",
+      "find a bot's best parameters, and confirm them on fresh deals",
+      "razz sweep experiment.yaml --bot mine --param enterWith=7,8,9 --param steal=0..1:0.25",
+      () => import("./sweep.js"),
+    ),
+  )
+    .requiredOption("--bot <name>", "the entry to tune")
+    .requiredOption(
+      "--param <key=values>",
+      "a list (7,8,9) or a range (7..9, 0..1:0.25); repeat it for a grid of up to 1,000 settings",
+      (param, before?: string[]) => [...(before ?? []), param],
+    )
+    .option("--hands <n>", "the most that one setting plays at each table (default: the config's)")
+    .option("--confirm-hands <n>", "what the winner and the present setting then play (default: as --hands)");
+
+  playing(
+    command(
       "exploit <config>",
       "find a lower bound on how much a bot can be beaten by, heads-up",
       "razz exploit experiment.yaml --bot mine",

@@ -1,0 +1,23 @@
+import { parseGrid } from "../analysis/sweep-grid.js";
+import { sweep } from "../analysis/sweep.js";
+import { formatSweep } from "../output/sweep.js";
+import { wrap } from "../output/text.js";
+import { Exit } from "./exit.js";
+import { type PlayFlags, withProgress } from "./playing.js";
+import { note, print, printJson } from "./print.js";
+
+interface Flags extends PlayFlags {
+  readonly bot: string;
+  readonly param: readonly string[];
+  readonly hands?: string;
+  readonly confirmHands?: string;
+}
+
+export default async function sweepCommand(config: string, flags: Flags): Promise<Exit> {
+  const params = parseGrid(flags.param);
+  const result = await withProgress(flags, (options) => sweep(config, { ...flags, ...options, params }));
+  if (flags.json) printJson(result);
+  else print(formatSweep(result));
+  for (const warning of result.warnings) note(wrap(`Warning: ${warning}`));
+  return Exit.Done;
+}
