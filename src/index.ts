@@ -3,6 +3,7 @@ export * from "./bot-api.js";
 export { InputError } from "./game/errors.js";
 export type { RuleSettings } from "./game/rules.js";
 export { compare, type CompareOptions, type Comparison, type CostlyHand, type Parting } from "./analysis/compare.js";
+export { type Check, type Checkup, type Diagnosis, doctor, type DoctorOptions } from "./analysis/doctor.js";
 export { exploit, type Exploitation, type ExploitOptions, type Leak } from "./analysis/exploit.js";
 export { type Confirmation, type Sweep, sweep, type SweepOptions, type Trial } from "./analysis/sweep.js";
 export { type Finding, type Verification, verify, type VerifyOptions } from "./analysis/verify.js";

@@ -117,6 +117,17 @@ export function makeProgram(): Command {
     .option("--hands <n>", "hands to play (default: the config's, up to 6,000)")
     .option("--effort <n>", "the most hands to imagine for one decision (default: 128)");
 
+  playing(
+    command(
+      "doctor <config|bot>",
+      "try a bot at every table size, on short stacks and in the rare spots",
+      "razz doctor bot.ts",
+      () => import("./doctor.js"),
+    ),
+  )
+    .option("--bot <name>", "the one entry to check (default: all that are not built in)")
+    .option("--hands <n>", "hands in each trial (default: 400)");
+
   command(
     "verify <files...>",
     "replay PHH hands through the engine: files, folders, or - for standard input",

@@ -52,6 +52,13 @@ export function parseCount(text: string | number, what: string, least = 1): numb
   return count;
 }
 
+/** As {@link parseCount}, with a limit. */
+export function countUpTo(text: number | string, flag: string, most: number): number {
+  const count = parseCount(text, flag);
+  if (count > most) throw new InputError(`${flag} can be at most ${most.toLocaleString("en")}, not ${text}`);
+  return count;
+}
+
 /** Milliseconds, from text such as `500ms`, `10s`, `2m` or `1h30m`. A bare number is seconds. */
 export function parseDuration(text: string | number, what: string): number {
   const typed = tidy(text).replace(/^[\d.]+$/, "$&s");

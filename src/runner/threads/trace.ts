@@ -1,9 +1,8 @@
 // Shared memory dies with its process. So when a process has died without a word, its tasks are played again with
 // the pulse written to a file before each call to a bot, and the file then names the call that it died in.
 import { openSync, readFileSync, writeSync } from "node:fs";
-import { isPromise } from "../../match/answer.js";
-import type { Player } from "../../match/bot.js";
 import type { Contestant } from "../../match/chair.js";
+import { withStandIns } from "../../match/stand-in.js";
 
 export function openTrace(path: string, pulse: Int32Array): () => void {
   const file = openSync(path, "w");
@@ -22,24 +21,9 @@ export function readTrace(path: string): Int32Array | null {
 
 /** The same contestant, with `trace` called before each call to it. */
 export function watched(contestant: Contestant, trace: () => void): Contestant {
-  const real = new WeakMap<Player, Player>();
-  const watch = (made: unknown): unknown => {
-    const player = made as Player | null | undefined;
-    if (typeof player?.act !== "function") return made;
-    const stand: Player = {
-      act: (view) => (trace(), player.act(view)),
-      onHandEnd: (result) => (trace(), player.onHandEnd?.(result)),
-    };
-    real.set(stand, player);
-    return stand;
-  };
-  return {
-    ...contestant,
-    makePlayer(random) {
-      trace();
-      const made = contestant.makePlayer(random);
-      return isPromise(made) ? made.then(watch) : watch(made);
-    },
-    dismiss: (player) => contestant.dismiss?.(real.get(player)!),
-  };
+  const traced = withStandIns(contestant, (player) => ({
+    act: (view) => (trace(), player.act(view)),
+    onHandEnd: (result) => (trace(), player.onHandEnd?.(result)),
+  }));
+  return { ...traced, makePlayer: (random) => (trace(), traced.makePlayer(random)) };
 }

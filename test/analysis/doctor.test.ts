@@ -1,0 +1,102 @@
+import { describe, expect, it } from "vitest";
+import { doctor, makePlayer, spot } from "../../dist/index.js";
+import { folder, razz } from "../razz.js";
+
+const QUICK = ["--seed", "1", "--workers", "1", "--hands", "40"];
+
+/** A bot that calls, after running this statement. */
+const bot = (statement, top = "") =>
+  `${top}\nexport default () => ({\n act(view) {\n${statement};\n return "call" } });`;
+const named = (checks, status) => checks.filter((check) => check.status === status).map(({ name }) => name);
+
+describe("razz doctor", () => {
+  it("passes a sound bot, having met every kind of decision", async () => {
+    const { code, stdout } = await razz(folder(), "doctor", "builtin:tight", "--seed", "1", "--workers", "2", "--json");
+    const { status, bots } = JSON.parse(stdout);
+    expect([code, status, bots.length]).toEqual([0, "healthy", 1]);
+    const trials = bots[0].checks.filter(({ name }) => name !== "repeats" && name !== "time");
+    expect(trials.map(({ name }) => name)).toEqual([
+      ...[2, 3, 4, 5, 6, 7, 8].map((seats) => `${seats} seats`),
+      ...["short stacks", "bring-in choice", "capped street", "community card"],
+    ]);
+    expect(trials.filter((check) => check.status !== "ok" || check.decisions < 20)).toEqual([]);
+    expect(bots[0].time.slowestMs).toBeGreaterThan(bots[0].time.meanMs);
+  });
+
+  it("finds the bug that only one kind of decision shows, and gives the spot that brings it back", async () => {
+    const bugs = {
+      "7 seats": "view.seats === 7",
+      "short stacks": "view.opponents.some((seat) => view.stackOf(seat) === 0)",
+      "bring-in choice": "view.isBringIn",
+      "capped street": "view.bets === 4",
+      "community card": "view.street === 7 && view.opponents.length === 7",
+    };
+    const files = Object.entries(bugs).map(([name, when]) => [
+      `${name}.js`,
+      bot(`if (${when}) throw new Error("bug")`),
+    ]);
+    const cwd = folder({
+      ...Object.fromEntries(files),
+      "e.yaml": { format: "gauntlet", bots: ["builtin:call", "./*.js"] },
+    });
+    const { status, bots } = await doctor(`${cwd}/e.yaml`, { seed: 1, workers: 1, hands: 40 });
+    expect([status, bots.map(({ name }) => name)]).toEqual(["faulted", Object.keys(bugs).toSorted()]);
+    for (const { name, checks } of bots) {
+      const { fault, problem } = checks.find((check) => check.name === name);
+      expect([problem, fault.where]).toEqual(["It threw Error: bug", expect.stringContaining(`${name}.js:4`)]);
+      const player = await makePlayer(`${cwd}/${name}.js`);
+      expect(() => player.act(spot(fault.spot.lines, { rules: fault.spot.rules }))).toThrow("bug");
+    }
+  });
+
+  it("exits with 3 for a fault, and prints the fix and a spot that can be pasted", async () => {
+    const cwd = folder({ "bot.js": bot("if (view.isBringIn) return undefined") });
+    const { code, stdout } = await razz(cwd, "doctor", "bot.js", ...QUICK);
+    expect(code).toBe(3);
+    expect(stdout).toMatch(/bring-in choice:\n {2}It answered undefined[^]*Fix: Have every path/);
+    const [, lines] = /spot\(`([^`]+)`, \{ rules: \{ bringIn: 2 \} \}\)/.exec(stdout);
+    expect(spot(lines, { rules: { bringIn: 2 } }).isBringIn).toBe(true);
+  });
+
+  it("names the decision that a bot hangs in, and does not wait for it again", async () => {
+    const cwd = folder({
+      "bot.js": bot("while (view.street === 5)"),
+      "e.yaml": { timeout: "1s", bots: ["./bot.js"] },
+    });
+    const { checks } = (await doctor(`${cwd}/e.yaml`, { seed: 1, workers: 1 })).bots[0];
+    expect(named(checks, "faulted")).toEqual(["2 seats"]);
+    expect(checks[0].fault.kind).toBe("timeout");
+    expect(spot(checks[0].fault.spot.lines).street).toBe(5);
+    expect(named(checks, "skipped")).toContain("community card");
+  });
+
+  it("exits with 1 for play that does not repeat, and for a decision near the timeout", async () => {
+    const cwd = folder({
+      "sharing.js": bot(`if (++turns % 7 === 0) return "fold"`, "let turns = 0;"),
+      "slow.js": bot(
+        `if (view.seats === 8 && slow--  > 0) return new Promise((done) => setTimeout(done, 2050, "call"))`,
+        "let slow = 1;",
+      ),
+      "e.yaml": { timeout: "4s", bots: ["./sharing.js", "./slow.js"] },
+    });
+    const { code, stdout } = await razz(cwd, "doctor", "e.yaml", "--json", ...QUICK);
+    expect(code).toBe(1);
+    expect(JSON.parse(stdout).bots.map(({ checks }) => named(checks, "failed"))).toEqual([["repeats"], ["time"]]);
+  });
+
+  it("says so when the bot never gets to a spot", async () => {
+    const cwd = folder({ "bot.js": bot(`return "fold"`) });
+    const { status, bots } = await doctor(`${cwd}/bot.js`, { seed: 1, workers: 1, hands: 1 });
+    expect(status).toBe("healthy");
+    expect(bots[0].checks.find(({ name }) => name === "community card")).toMatchObject({
+      status: "warning",
+      decisions: 0,
+      problem: "It never stayed to seventh street in 1 hand, so this was not tested.",
+    });
+  });
+
+  it("exits with 2 for a bot that does not load", async () => {
+    const { code, stderr } = await razz(folder({ "bot.ts": "export const a = 1" }), "doctor", "bot.ts", ...QUICK);
+    expect([code, stderr]).toEqual([2, expect.stringContaining("does not load: it has no default export")]);
+  });
+});
