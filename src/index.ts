@@ -6,6 +6,7 @@ export { compare, type CompareOptions, type Comparison, type CostlyHand, type Pa
 export { type Check, type Checkup, type Diagnosis, doctor, type DoctorOptions } from "./analysis/doctor.js";
 export { exploit, type Exploitation, type ExploitOptions, type Leak } from "./analysis/exploit.js";
 export { type Confirmation, type Sweep, sweep, type SweepOptions, type Trial } from "./analysis/sweep.js";
+export { init, type InitOptions, type Project } from "./analysis/init.js";
 export { type Finding, type Verification, verify, type VerifyOptions } from "./analysis/verify.js";
 export type { BotConfig, Config, LevelConfig, RulesConfig } from "./experiment/config.js";
 export type { HandAddress } from "./match/address.js";

@@ -31,7 +31,9 @@ export default async function observe(bench: Workbench, task: Task<Trial>): Prom
   const observed = nothingObserved();
   const match = bench.makeMatch(
     {
-      onHand: () => void observed.hands++,
+      onHand() {
+        observed.hands++;
+      },
       onFault({ call }) {
         if (call.hand !== BEFORE_PLAY && call.step !== AFTER_HAND) observed.spot = writeSpot(viewOf(match.hand));
       },

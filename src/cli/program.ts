@@ -117,6 +117,15 @@ export function makeProgram(): Command {
     .option("--hands <n>", "hands to play (default: the config's, up to 6,000)")
     .option("--effort <n>", "the most hands to imagine for one decision (default: 128)");
 
+  command(
+    "init [dir]",
+    "start a bot project, with a config, a test and a CI job; it overwrites nothing",
+    "razz init my-bot",
+    () => import("./init.js"),
+  )
+    .option("--python", "write the bot in Python")
+    .option("--json", "print one JSON document and nothing else");
+
   playing(
     command(
       "doctor <config|bot>",

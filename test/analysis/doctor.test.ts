@@ -17,7 +17,10 @@ describe("razz doctor", () => {
     const trials = bots[0].checks.filter(({ name }) => name !== "repeats" && name !== "time");
     expect(trials.map(({ name }) => name)).toEqual([
       ...[2, 3, 4, 5, 6, 7, 8].map((seats) => `${seats} seats`),
-      ...["short stacks", "bring-in choice", "capped street", "community card"],
+      "short stacks",
+      "bring-in choice",
+      "capped street",
+      "community card",
     ]);
     expect(trials.filter((check) => check.status !== "ok" || check.decisions < 20)).toEqual([]);
     expect(bots[0].time.slowestMs).toBeGreaterThan(bots[0].time.meanMs);

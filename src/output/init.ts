@@ -1,0 +1,24 @@
+import type { Project } from "../analysis/init.js";
+import { printable, shellWord, wrap } from "./text.js";
+
+/** `typed` is the folder as the user named it. */
+export function formatProject({ folder, written, kept, tarball, test }: Project, typed: string): string {
+  const list = (title: string, items: readonly string[]): string[] =>
+    items.length === 0 ? [] : [[title, ...items.map((item) => `  ${printable(item)}`)].join("\n")];
+  const ownManifest = kept.includes("package.json");
+  return [
+    ...list(`Wrote, in ${printable(folder)}:`, written),
+    ...list("Already there, and left alone:", kept),
+    ...list("Next:", [
+      ...(typed === "." ? [] : [`cd ${shellWord(typed.replace(/^-/, "./-"))}`]),
+      "npx razz run experiment.yaml",
+      "npx razz doctor experiment.yaml",
+      ownManifest ? test : "npm test",
+    ]),
+    wrap(
+      ownManifest
+        ? `Unless your package.json has razz-arena already, add it for CI and other machines: npm install --save-dev ./${tarball}`
+        : `These work now. Commit ${tarball} with the rest: in CI and on other machines, npm install takes Razz Arena from it.`,
+    ),
+  ].join("\n\n");
+}
