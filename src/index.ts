@@ -18,6 +18,7 @@ export { type BotFault, BotFaultError } from "./runner/errors.js";
 export { makePlayer, type PlayerOptions } from "./runner/make-player.js";
 export { merge, type MergeOptions } from "./runner/merge.js";
 export type { PlayOptions, Progress } from "./runner/play-options.js";
+export { worker, type WorkerOptions } from "./runner/queue/worker.js";
 export { reproduce, type Reproduction } from "./runner/reproduce.js";
 export { run, type RunOptions } from "./runner/run.js";
 export type { Row, Summary, TableSummary, TournamentRecord, Winnings } from "./runner/summary.js";

@@ -6,11 +6,15 @@ import type { Exit } from "./exit.js";
 /** A command's file exports this as its default. It is given the command's arguments, and then its flags. */
 type Action = (...args: never[]) => Promise<Exit>;
 
+const QUEUE_FLAG = ["--queue <url>", "play on the workers at this redis:// or rediss:// URL"] as const;
+
 export function makeProgram(): Command {
   const program = new Command("razz")
     .description("Deals seeded hands of Razz between bots, and says who wins, by how much, and how surely.")
     .version(VERSION)
     .exitOverride()
+    // A mistyped flag is quoted back, and may hold a queue's password.
+    .configureOutput({ outputError: (text, write) => write(text.replace(/:\/\/.*@/g, "://***@")) })
     .addHelpText("after", "\nExample:\n  razz run experiment.yaml --hands 1M");
 
   const command = (
@@ -49,7 +53,17 @@ export function makeProgram(): Command {
     .option("--dry-run", "say how many tables and hands that is, and about how long it will take")
     .option("--resume", "go on from the last checkpoint; with more hands, extend a finished run")
     .option("--precision <bb100>", "stop once every interval is within this either way; hands is the ceiling")
-    .option("--shard <i/n>", "play one share of the run, such as 2/8, for merge to join");
+    .option("--shard <i/n>", "play one share of the run, such as 2/8, for merge to join")
+    .option(...QUEUE_FLAG);
+
+  command(
+    "worker",
+    "play matches for the runs on a queue that are signed with RAZZ_QUEUE_SECRET",
+    "razz worker --queue redis://:PASSWORD@HOST:6379",
+    () => import("./worker.js"),
+  )
+    .requiredOption("--queue <url>", "the redis:// or rediss:// URL of the pool to join")
+    .option("--workers <n>", "threads to play on (default: every core)");
 
   playing(
     command(
@@ -86,7 +100,8 @@ export function makeProgram(): Command {
     .option("--max-time <time>", "the most time in all, such as 90s or 5m")
     .option("--on-undecided <pass|fail>", "exit 0 or 1, in place of 4, when the budget runs out")
     .option("--junit <file>", "also write the verdict as JUnit XML")
-    .option("--markdown <file>", "also write the report as Markdown");
+    .option("--markdown <file>", "also write the report as Markdown")
+    .option(...QUEUE_FLAG);
 
   playing(
     command(

@@ -5,7 +5,9 @@ import { type Conduct, disqualified } from "./conduct.js";
 import { usableCores } from "./cores.js";
 import { describeFault } from "./fault-errors.js";
 import type { Job } from "./job.js";
+import { readSettings } from "./queue/settings.js";
 import { Session } from "./session.js";
+import type { Pool } from "./task.js";
 import { ThreadPool } from "./threads/pool.js";
 
 export const MAX_WORKERS = 512;
@@ -25,6 +27,8 @@ export interface PlayOptions {
   readonly seed?: string | number | bigint | undefined;
   /** Threads to play on. Default: every core that the process may use. */
   readonly workers?: number | string | undefined;
+  /** The `redis://` or `rediss://` URL of a pool of workers to play on, in place of threads. It needs `RAZZ_QUEUE_SECRET`. */
+  readonly queue?: string | undefined;
   /** Stops the play. */
   readonly signal?: AbortSignal | undefined;
   readonly onProgress?: ((progress: Progress) => void) | undefined;
@@ -47,17 +51,25 @@ export type OpenSession = (job: Job, conduct?: Conduct) => Promise<Session>;
  * which is why the job is given later, through `open`.
  */
 export async function withWorkers<T>(options: PlayOptions, work: (open: OpenSession) => Promise<T>): Promise<T> {
-  const pool = new ThreadPool({ workers: workersOf(options), onPrint: rationed(options) });
+  const sessionOn = (pool: Pool, job: Job, conduct?: Conduct): Session => {
+    const session = new Session(job, pool, options.signal, conduct);
+    session.onSetback = (fault) => {
+      const reason = disqualified(session.conduct).get(fault.entry);
+      const { name } = job.entries[fault.entry]!;
+      warn(options, reason === undefined ? describeFault(job, fault) : `bot "${name}" is disqualified: ${reason}`);
+    };
+    return session;
+  };
+  const onPrint = rationed(options);
+  if (options.queue !== undefined) {
+    const settings = readSettings(options.queue);
+    if (options.workers !== undefined) warn(options, "--workers does nothing with --queue: give it to `razz worker`.");
+    const { withQueue } = await import("./queue/with-queue.js");
+    return withQueue(settings, { sessionOn, onPrint, onWarning: (text) => warn(options, text) }, work);
+  }
+  const pool = new ThreadPool({ workers: workersOf(options), onPrint });
   try {
-    return await work(async (job, conduct) => {
-      const session = new Session(job, pool.open(job), options.signal, conduct);
-      session.onSetback = (fault) => {
-        const reason = disqualified(session.conduct).get(fault.entry);
-        const { name } = job.entries[fault.entry]!;
-        warn(options, reason === undefined ? describeFault(job, fault) : `bot "${name}" is disqualified: ${reason}`);
-      };
-      return session;
-    });
+    return await work(async (job, conduct) => sessionOn(pool.open(job), job, conduct));
   } finally {
     await pool.close();
   }

@@ -172,7 +172,8 @@ export class Session {
     return error;
   }
 
-  private unlessStopped<T>(work: Promise<T>): Promise<T> {
+  /** Waits for some work, or throws `Interrupted` when the signal aborts. */
+  unlessStopped<T>(work: Promise<T>): Promise<T> {
     const { signal } = this;
     return new Promise((resolve, reject) => {
       const stop = (): void => reject(new Interrupted());

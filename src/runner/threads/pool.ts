@@ -22,6 +22,8 @@ export interface ThreadOptions {
   readonly onPrint: (text: string) => void;
   /** Flags for the Node process that holds the threads, such as `--inspect`. */
   readonly execArgv?: readonly string[];
+  /** In place of this process's environment. The settings of a queue are withheld from bots either way. */
+  readonly env?: NodeJS.ProcessEnv;
 }
 
 /**
@@ -76,12 +78,14 @@ export class ThreadPool implements Pool {
   }
 
   private spawn(threads: number): ChildProcess {
+    const variables = Object.entries(this.options.env ?? process.env);
     const child = fork(new URL("./foreman.js", import.meta.url), [String(threads)], {
       // A group of its own keeps Ctrl-C away from it, and lets one signal end it with all that bots have started.
       detached: process.platform !== "win32",
       stdio: ["ignore", "pipe", "pipe", "ipc"],
       serialization: "advanced",
       execArgv: [...(this.options.execArgv ?? [])],
+      env: Object.fromEntries(variables.filter(([name]) => !name.startsWith("RAZZ_QUEUE_"))),
     });
     for (const stream of [child.stdout, child.stderr]) stream?.setEncoding("utf8").on("data", this.options.onPrint);
     child.on("message", (message: FromForeman) => child === this.child && this.hear(message));

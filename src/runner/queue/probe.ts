@@ -1,0 +1,59 @@
+// The test that a worker must pass before it is given any of a run's work.
+import { tablesInPlay } from "../conduct.js";
+import { describeFault, loadError } from "../fault-errors.js";
+import type { Job } from "../job.js";
+import { chooseProbes } from "../repeat-check.js";
+import type { Session } from "../session.js";
+import type { Outcome, Task } from "../task.js";
+import type { Fingerprint } from "./probe-task.js";
+
+const MOST_DEALS = 20;
+
+export interface Probe {
+  /** It loads every bot, and plays at enough tables to seat them all. */
+  readonly task: Task<readonly number[]>;
+  /** By table of the task's input; `null` where the bots do not repeat themselves even on one machine. */
+  readonly hashes: readonly (string | null)[];
+}
+
+/** Plays the probe on the run's own machine, whose bots have loaded. */
+export async function recordProbe(session: Session): Promise<Probe> {
+  const { job, conduct, pool } = session;
+  const matches = chooseProbes(session, 0, 1);
+  let input = matches.map(({ table }) => table);
+  const deals = Math.min(MOST_DEALS, matches[0]?.deals ?? 1);
+  const tables = tablesInPlay(conduct, job);
+  for (;;) {
+    const task = { name: "runner/queue/probe-task", input, from: 0, to: 1, deals, tables, stored: [], alone: true };
+    if (input.length === 0) return { task, hashes: [] };
+    const first = await session.unlessStopped(pool.run(task));
+    const second = first.kind === "done" ? await session.unlessStopped(pool.run(task)) : first;
+    if (first.kind === "done" && second.kind === "done") {
+      const [once, again] = [first.value, second.value] as [Fingerprint[], Fingerprint[]];
+      return { task, hashes: once.map(({ hash }, index) => (hash === again[index]!.hash ? hash : null)) };
+    }
+    // What went wrong is for the run itself to meet and report, in its proper order.
+    const rest = input.filter(
+      (table) => second.kind === "breakdown" && !job.tables[table]!.includes(second.fault.entry),
+    );
+    input = rest.length < input.length ? rest : [];
+  }
+}
+
+/** Why a worker with this outcome of the probe is turned away, if it is. */
+export function probeRefusal(job: Job, { task, hashes }: Probe, outcome: Outcome): string | null {
+  if (outcome.kind !== "done") return describeFailure(job, outcome);
+  const prints = outcome.value as Fingerprint[];
+  const index = hashes.findIndex((hash, at) => hash !== null && hash !== prints[at]!.hash);
+  if (index < 0) return null;
+  const names = new Set(job.tables[task.input[index]!]!.map((entry) => `"${job.entries[entry]!.name}"`));
+  const { fault } = prints[index]!;
+  const cause = fault ? describeFault(job, fault) : "Does a bot use a package, a file or a setting that differs there?";
+  return `its probe match of ${[...names].join(", ")} differs from the run's. ${cause}`;
+}
+
+export function describeFailure(job: Job, outcome: Exclude<Outcome, { kind: "done" }>): string {
+  if (outcome.kind === "unloadable") return loadError(job, outcome.faults).message;
+  if (outcome.kind === "refused") return outcome.problems.join("\n");
+  return outcome.kind === "bug" ? outcome.stack : describeFault(job, outcome.fault);
+}
