@@ -7,6 +7,11 @@ export { type Check, type Checkup, type Diagnosis, doctor, type DoctorOptions } 
 export { exploit, type Exploitation, type ExploitOptions, type Leak } from "./analysis/exploit.js";
 export { type Confirmation, type Sweep, sweep, type SweepOptions, type Trial } from "./analysis/sweep.js";
 export { init, type InitOptions, type Project } from "./analysis/init.js";
+export { exportHands, type ExportOptions, type HandExport, type HandFormat } from "./analysis/export.js";
+export { exportLeaderboard, type LeaderboardFormat } from "./output/leaderboard-files.js";
+export { type Replay, replay, type ReplayNote, type ReplayOptions } from "./analysis/replay.js";
+export type { HandStory, StoryAction, StoryPot, StorySeat } from "./formats/story.js";
+export { formatReplay } from "./output/replay.js";
 export { type Finding, type Verification, verify, type VerifyOptions } from "./analysis/verify.js";
 export type { BotConfig, Config, LevelConfig, RulesConfig } from "./experiment/config.js";
 export type { HandAddress } from "./match/address.js";

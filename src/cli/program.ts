@@ -132,6 +132,38 @@ export function makeProgram(): Command {
     .option("--hands <n>", "hands to play (default: the config's, up to 6,000)")
     .option("--effort <n>", "the most hands to imagine for one decision (default: 128)");
 
+  playing(
+    command(
+      "replay <config|run|phh>",
+      "show one hand, street by street",
+      "razz replay results/first-look-1a2b3c4d --hand 1234 --as mine",
+      () => import("./replay.js"),
+    ),
+  )
+    .option("--hand <n>", "the hand's number at its table, in its tournament, or in the PHH file")
+    .option("--table <t>", "the table (default: 1)")
+    .option("--tournament <n>", "the tournament, in a freezeout (default: 1)")
+    .option("--rotation <n>", "the rotation of that tournament (default: 1)")
+    .option("--as <name>", "show only what this bot saw")
+    .option("--inspect [port]", "wait for a debugger, and stop it at the bot's decisions (default port: 9229)");
+
+  playing(
+    command(
+      "export <config|run>",
+      "write hands, or a run's leaderboard, for other tools",
+      "razz export results/first-look-1a2b3c4d --format parquet --out hands.parquet",
+      () => import("./export.js"),
+    ),
+  )
+    .option("--format <format>", "phh, jsonl, csv or parquet (default: by the ending of --out)")
+    .option("--hands <n>", "hands at each table")
+    .option("--tournaments <n>", "tournaments at each table, in a freezeout")
+    .option("--range <a-b>", "only these hands, such as 101-200; in a freezeout, these tournaments")
+    .option("--table <t>", "only this table")
+    .option("--leaderboard", "write the leaderboard in place of hands, as csv, markdown or latex")
+    .option("--out <file>", "the file to write (default: standard output)")
+    .option("--force", "overwrite that file");
+
   command(
     "init [dir]",
     "start a bot project, with a config, a test and a CI job; it overwrites nothing",

@@ -49,7 +49,8 @@ function formatEstimate({ mean, ci95 }: Estimate, format: (value: number) => str
   return `${format(mean)} ${formatMargin(ci95, format).replace("%", "")}`.trimEnd();
 }
 
-export function formatLeaderboard(summary: Summary): string {
+/** The leaderboard's columns, for the ranked rows. */
+export function leaderboardFields(summary: Summary): Field[] {
   const rows = rankedRows(summary);
   const rankOf = new Map(rows.map(({ name }, index) => [name, index + 1]));
   const fields: Field[] = [
@@ -65,9 +66,14 @@ export function formatLeaderboard(summary: Summary): string {
       of: ({ tiedWith }) => formatRanks(tiedWith.map((name) => rankOf.get(name)!)),
     });
   }
+  return fields;
+}
+
+export function formatLeaderboard(summary: Summary): string {
+  const fields = leaderboardFields(summary);
   return formatTable(
     fields,
-    rows.map((row) => fields.map(({ of }) => of(row))),
+    rankedRows(summary).map((row) => fields.map(({ of }) => of(row))),
   );
 }
 

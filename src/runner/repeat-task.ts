@@ -21,7 +21,7 @@ export interface Repeated {
 
 const FIRST_CHARACTER = 48;
 
-class Recorder implements MatchListener {
+export class Recorder implements MatchListener {
   actions: string[] = [];
 
   onHand({ hand: { history }, slots, rotation }: Match): void {

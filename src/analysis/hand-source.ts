@@ -1,0 +1,90 @@
+// Where hands are played again from: a config with today's bots, or a results folder with its stored ones.
+import { statSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import type { Config, Overrides } from "../experiment/config.js";
+import { parseCount } from "../experiment/quantities.js";
+import { InputError } from "../game/errors.js";
+import { rotationsOf, scheduleOf } from "../match/terms.js";
+import { MANIFEST } from "../runner/folder/manifest.js";
+import { readRun, type StoredRun, SUMMARY } from "../runner/folder/stored-run.js";
+import type { Job } from "../runner/job.js";
+import { nextRound } from "../runner/ledger.js";
+import { type PlayOptions, warn } from "../runner/play-options.js";
+import { roundsOfShard } from "../runner/shard.js";
+
+export interface HandSource {
+  readonly job: Job;
+  /** `null` for a config. */
+  readonly run: StoredRun | null;
+}
+
+/** Hands at one table, or in a freezeout tournaments, counted from 1. It is empty if `last` is below `first`. */
+export interface Span {
+  readonly first: number;
+  readonly last: number;
+}
+
+/** The results folder that a path means, which may also be that of its summary or manifest; otherwise `null`. */
+export function runFolderAt(path: string): string | null {
+  try {
+    if (statSync(path).isDirectory()) return path;
+    return [SUMMARY, MANIFEST].includes(basename(path)) ? dirname(path) : null;
+  } catch {
+    return null;
+  }
+}
+
+/** `length` applies to a config alone. */
+export async function openSource(
+  source: string | Config,
+  options: PlayOptions,
+  length: Pick<Overrides, "hands" | "tournaments"> = {},
+): Promise<HandSource> {
+  const { seed } = options;
+  const folder = typeof source === "string" ? runFolderAt(source) : null;
+  if (folder !== null) {
+    const run = readRun(folder);
+    const stored = run.job.terms.seed;
+    if (seed === undefined || String(seed) === stored) return { job: run.job, run };
+    throw new InputError(`${folder} was played with the seed ${stored}. For another seed, give its config instead`);
+  }
+  const [{ loadExperiment }, { jobOf }] = await Promise.all([
+    import("../experiment/load.js"),
+    import("../runner/job.js"),
+  ]);
+  const experiment = loadExperiment(source, { ...length, seed });
+  if (!experiment.seedGiven) {
+    warn(
+      options,
+      `The config has no seed, so these are new cards, from --seed ${experiment.terms.seed}. For the hands of a run, give its results folder.`,
+    );
+  }
+  return { job: await jobOf(experiment), run: null };
+}
+
+/** How much of a span one round is. */
+export function spanOfRound({ terms }: Job): number {
+  return terms.format === "freezeout" ? 1 : terms.dealsPerMatch * rotationsOf(terms);
+}
+
+/** All that an experiment of this length plays at each table. */
+export function plannedSpan({ terms, length }: Pick<Job, "terms" | "length">): Span {
+  const step = terms.format === "freezeout" ? 1 : rotationsOf(terms);
+  return { first: 1, last: Math.ceil(length / step) * step };
+}
+
+/** What a run's results count at each table: less than was planned, if it is a shard or is unfinished. */
+export function playedSpan({ job, ledger, summary, manifest }: StoredRun): Span {
+  const [from] = roundsOfShard(manifest.shard, scheduleOf(job.terms, job.length).rounds);
+  const to = ledger ? nextRound(ledger) : from + (summary?.rounds ?? 0);
+  const size = spanOfRound(job);
+  const unplayed = ledger?.short ? size - ledger.short.deals * rotationsOf(job.terms) : 0;
+  return { first: from * size + 1, last: Math.min(to * size - unplayed, plannedSpan(job).last) };
+}
+
+/** The value of a flag that counts from 1 to `last`. `what` is the plural of what it counts. */
+export function numberUpTo(value: string | number, flag: string, last: number, what: string): number {
+  const number = parseCount(value, flag);
+  if (number > last) throw new InputError(`${flag} ${number} is out of range: ${what} go from 1 to ${last}`);
+  return number;
+}

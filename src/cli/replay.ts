@@ -1,0 +1,18 @@
+import { replay, type ReplayOptions } from "../analysis/replay.js";
+import { formatReplay } from "../output/replay.js";
+import { Exit } from "./exit.js";
+import { type PlayFlags, withProgress } from "./playing.js";
+import { note, print, printJson } from "./print.js";
+
+export default async function replayCommand(source: string, flags: PlayFlags & ReplayOptions): Promise<Exit> {
+  const result = await withProgress(flags, (options) => replay(source, { ...flags, ...options }));
+  if (flags.json) printJson(result);
+  else print(formatReplay(result));
+  if (result.differences.length === 0) return result.fault ? Exit.BotFault : Exit.Done;
+  const warning =
+    result.seed === null
+      ? "the record differs from the rules"
+      : "play no longer comes out as it did in the run, so this hand may differ";
+  note([`Warning: ${warning}:`, ...result.differences.map((line) => `  ${line}`)].join("\n"));
+  return Exit.CheckFailed;
+}

@@ -1,0 +1,92 @@
+// Played hands as the text formats of `razz export`: docs/export.md.
+import { cardAt, formatCards } from "../game/cards.js";
+import type { Hand } from "../game/hand.js";
+import { csvText } from "./csv.js";
+import { phhOf } from "./phh-record.js";
+import { makePhh } from "./phh.js";
+
+/** Which hand this is. Everything counts from 1. */
+export interface HandLabel {
+  readonly table: number;
+  /** Freezeouts only. */
+  readonly tournament?: number;
+  readonly hand: number;
+  readonly deal: number;
+  readonly rotation: number;
+}
+
+/** Takes hands that are over, and gives them back in some format. */
+export interface Sheet<Page = unknown> {
+  /** `names` go by seat. */
+  add(label: HandLabel, hand: Hand, names: readonly string[]): void;
+  finish(): Page;
+}
+
+export type TextFormat = "phh" | "jsonl" | "csv";
+
+const CARD_TEXTS = Array.from({ length: 52 }, (_, card) => formatCards([cardAt(card)]));
+
+/** A seat's cards in the order dealt, as `As 2d Kh`. */
+export function cardsText(hand: Hand, seat: number): string {
+  return hand
+    .cardsOf(seat)
+    .map((card) => CARD_TEXTS[+card])
+    .join(" ");
+}
+
+/** The columns of a row, which is one seat in one hand. */
+export function columnsOf(isFreezeout: boolean): string[] {
+  return ["table", ...(isFreezeout ? ["tournament"] : []), "hand", "deal", "rotation", "seat", "bot", "cards", "chips"];
+}
+
+function csvOf(label: HandLabel, hand: Hand, names: readonly string[]): string {
+  const start = Object.values(label).join(",");
+  return names
+    .map((name, seat) => `${start},${seat},${csvText(name)},${cardsText(hand, seat)},${hand.net(seat)}\n`)
+    .join("");
+}
+
+function jsonlOf(label: HandLabel, hand: Hand, names: readonly string[]): string {
+  const seats = names.map((bot, seat) => ({
+    seat,
+    bot,
+    cards: cardsText(hand, seat),
+    stack: hand.stackOf(seat) + hand.invested(seat),
+    chips: hand.net(seat),
+  }));
+  const { ante, bringIn, smallBet, bigBet } = hand.rules;
+  const line = JSON.stringify({
+    format: "razz-hand/1",
+    ...label,
+    stakes: { ante, bringIn, smallBet, bigBet },
+    seats,
+    community: CARD_TEXTS[hand.community] ?? null,
+    actions: hand.history.list(),
+    pot: hand.pot,
+    showdown: hand.wentToShowdown(),
+  });
+  return `${line}\n`;
+}
+
+/** Without its `[number]` line, which only whoever joins the hands of a file can know. */
+function phhTextOf(
+  { table, tournament, hand: number, deal, rotation }: HandLabel,
+  hand: Hand,
+  players: readonly string[],
+): string {
+  const fields = {
+    table,
+    hand: number,
+    ...(tournament && { _tournament: tournament }),
+    _deal: deal,
+    _rotation: rotation,
+  };
+  return makePhh(phhOf(hand, { players, fields }));
+}
+
+/** A sheet whose page is the text of each hand. */
+export function textSheet(format: TextFormat): Sheet<string[]> {
+  const textOf = { phh: phhTextOf, jsonl: jsonlOf, csv: csvOf }[format];
+  const texts: string[] = [];
+  return { add: (label, hand, names) => void texts.push(textOf(label, hand, names)), finish: () => texts };
+}

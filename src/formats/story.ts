@@ -1,0 +1,151 @@
+// One hand as plain data, with all that it takes to draw it.
+import { cardAt, formatCards } from "../game/cards.js";
+import type { Hand } from "../game/hand.js";
+import type { Action } from "../game/history.js";
+import { describeLow, lowOf } from "../game/low.js";
+import { type Pot, potsOf, shareOf } from "../game/pots.js";
+import { listSeats } from "../game/seats.js";
+import type { PhhCard } from "./phh-action.js";
+
+export interface StorySeat {
+  readonly name: string;
+  /** At the start of the hand. `null` if a record does not say. */
+  readonly stack: number | null;
+  readonly ante: number;
+  /** In the order dealt, such as `"As"`, without a community card. `null` is a card that was not seen. */
+  readonly cards: readonly (string | null)[];
+  /** Its best five, such as `"7-5-4-3-2"`, if it showed them. */
+  readonly low: string | null;
+  /** What it won or lost, or `null` if the hand has no end. */
+  readonly chips: number | null;
+}
+
+export interface StoryAction extends Action {
+  /** What the seat has put in on this street, and what the pot holds, after the action. */
+  readonly to: number;
+  readonly pot: number;
+  readonly allIn: boolean;
+}
+
+export interface StoryPot {
+  readonly chips: number;
+  /** Seats, best hand first. */
+  readonly contenders: readonly number[];
+  readonly winners: readonly number[];
+}
+
+/** A hand, as far as it went. */
+export interface HandStory {
+  readonly stakes: {
+    readonly ante: number;
+    readonly bringIn: number;
+    readonly smallBet: number;
+    readonly bigBet: number;
+  };
+  readonly seats: readonly StorySeat[];
+  readonly community: string | null;
+  /** The last street that was dealt. */
+  readonly street: number;
+  readonly actions: readonly StoryAction[];
+  readonly showdown: boolean;
+  /** The main pot, and then any side pots. Empty if the hand has no end. */
+  readonly pots: readonly StoryPot[];
+}
+
+/** What a recorded hand knows better than the engine that it was played through. */
+export interface Witness {
+  readonly cards: readonly (readonly PhhCard[])[];
+  readonly pots: readonly (Pot & { readonly winners: number })[] | null;
+  readonly mucks: readonly number[];
+  /** The engine's chips in one unit of the record. */
+  readonly scale: number;
+  /** In the record's units. */
+  readonly stacks: readonly number[];
+}
+
+function witnessOf(hand: Hand): Witness {
+  const seats = listSeats((1 << hand.seats) - 1);
+  const invested = seats.map((seat) => hand.invested(seat));
+  const paid = (): Witness["pots"] =>
+    hand.wentToShowdown()
+      ? potsOf(invested, hand.live).map((pot) => ({ ...pot, winners: hand.lowestHands(pot.contenders) }))
+      : [{ chips: hand.pot, contenders: hand.live, winners: hand.live }];
+  return {
+    cards: seats.map((seat) => hand.cardsOf(seat)),
+    pots: hand.actor < 0 ? paid() : null,
+    mucks: [],
+    scale: 1,
+    stacks: seats.map((seat) => hand.stackOf(seat) + invested[seat]!),
+  };
+}
+
+/** `names` go by seat. The hand need not be over. */
+export function storyOf(hand: Hand, names: readonly string[], witness: Witness = witnessOf(hand)): HandStory {
+  const { cards, pots, mucks, scale, stacks } = witness;
+  const history = hand.history.list();
+  const showdown = pots !== null && hand.wentToShowdown();
+  const textOf = (card: PhhCard): string | null => (card === null ? null : formatCards([card]));
+  const lows = cards.map((held, seat) => {
+    const seen = held.filter((card) => card !== null);
+    return showdown && hand.isLive(seat) && seen.length === 7 && !mucks.includes(seat) ? lowOf(seen) : null;
+  });
+  const paidBy = (actions: readonly Action[], seat: number): number =>
+    actions.reduce((sum, action) => sum + (action.seat === seat ? action.chips : 0), 0);
+  const antes = names.map((_, seat) => hand.invested(seat) - paidBy(history, seat));
+  const takenBy = (seat: number): number =>
+    pots!.reduce((sum, { chips, winners }) => sum + ((winners >> seat) & 1 ? shareOf(chips, winners, seat) : 0), 0);
+
+  const paid = [...antes];
+  let onStreet: number[] = [];
+  const actions = history.map((action, index): StoryAction => {
+    const { seat, chips } = action;
+    if (action.street !== history[index - 1]?.street) onStreet = names.map(() => 0);
+    paid[seat]! += chips;
+    return {
+      ...action,
+      chips: chips / scale,
+      to: (onStreet[seat]! += chips) / scale,
+      pot: paid.reduce((sum, each) => sum + each) / scale,
+      allIn: chips > 0 && paid[seat] === hand.invested(seat) && hand.stackOf(seat) === 0,
+    };
+  });
+
+  const { ante, bringIn, smallBet, bigBet } = hand.rules;
+  const valueOf = (seat: number): number => +(lows[seat] ?? 2 ** 31);
+  return {
+    stakes: { ante: ante / scale, bringIn: bringIn / scale, smallBet: smallBet / scale, bigBet: bigBet / scale },
+    seats: names.map((name, seat) => ({
+      name,
+      stack: Number.isFinite(stacks[seat]) ? stacks[seat]! : null,
+      ante: antes[seat]! / scale,
+      cards: cards[seat]!.slice(0, hand.community < 0 ? 7 : 6).map(textOf),
+      low: lows[seat] === null ? null : describeLow(lows[seat]!),
+      chips: pots && (takenBy(seat) - hand.invested(seat)) / scale,
+    })),
+    community:
+      hand.community < 0 ? null : textOf(cards.find((held) => held.length === 7)?.[6] ?? cardAt(hand.community)),
+    street: hand.street,
+    actions,
+    showdown,
+    pots: (pots ?? []).map(({ chips, contenders, winners }) => ({
+      chips: chips / scale,
+      contenders: listSeats(contenders).toSorted((a, b) => valueOf(a) - valueOf(b)),
+      winners: listSeats(winners),
+    })),
+  };
+}
+
+/** Whether the card at this place among a seat's own is dealt face down. */
+export function isFaceDown(index: number): boolean {
+  return index < 2 || index === 6;
+}
+
+/** The same hand without the cards that one seat never saw. */
+export function storyAsSeenBy(story: HandStory, viewer: number): HandStory {
+  const seats = story.seats.map((held, seat) =>
+    seat === viewer || held.low !== null
+      ? held
+      : { ...held, cards: held.cards.map((card, index) => (isFaceDown(index) ? null : card)) },
+  );
+  return { ...story, seats };
+}

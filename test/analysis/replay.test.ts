@@ -1,0 +1,184 @@
+import { once } from "node:events";
+import { createRequire, SourceMap } from "node:module";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { beforeAll, describe, expect, test } from "vitest";
+import { exportHands, formatReplay, replay, run } from "../../dist/index.js";
+import { folder, razz, read, start, until, write } from "../razz.js";
+
+const LEARNER = `import { readFileSync } from "node:fs";
+interface Seen { street: number }
+const mood: string = readFileSync(new URL("./mood.txt", import.meta.url), "utf8");
+export default () => {
+  let hands: number = 0;
+  return {
+    act(view: Seen) {
+      console.log("after", hands, "on", view.street);
+      if (mood === "late" && hands === 70) return "fold";
+      return mood === "wild" || hands % 3 === 2 ? "raise" : "call";
+    },
+    onHandEnd: () => void hands++,
+  };
+};`;
+const root = folder({
+  "learner.ts": LEARNER,
+  "mood.txt": "calm",
+  "e.yaml": { seed: 1, hands: 400, bots: ["./learner.ts", "builtin:raise"] },
+  "hang.js": `import { appendFileSync } from "node:fs";
+    export default () => { let hands = 0; return {
+      act() { if (hands === 2) { appendFileSync(new URL("./hangs.txt", import.meta.url), "x"); for (;;); } return "call"; },
+      onHandEnd: () => void hands++ }; };`,
+  "hang.yaml": { seed: 1, hands: 10, timeout: "300ms", bots: ["./hang.js", "builtin:raise"] },
+  "throw.ts": `export default () => ({\n  act(view) { if (view.street === 4) throw new Error("oops\\u001b[2J"); return "call"; } });`,
+  "cents.phh": `\ufeffvariant = 'FR'\r\nantes = [0.1, 0.1]\r\nbring_in = 0.2\r\nsmall_bet = 0.5\r\nbig_bet = 1\r\nstarting_stacks = [9, 9]\r
+actions = ['d dh p1 ????Kc', 'd dh p2 Ac2c3c', 'p1 pb', 'p2 cbr 0.5', 'p1 f']\r\n`,
+});
+const at = (name) => join(root, name);
+const quiet = { workers: 1, onWarning() {}, onPrint() {} };
+let exported;
+
+beforeAll(async () => {
+  await run(at("e.yaml"), { ...quiet, out: at("run") });
+  await exportHands(at("run"), { ...quiet, format: "jsonl", out: at("hands.jsonl") });
+  exported = read(at("hands.jsonl"))
+    .trimEnd()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  // Only the stored bot is left.
+  write(root, { "learner.ts": "export default 7;" });
+});
+
+test("a stored learner is brought up to the hand, and what it prints stands at each of its decisions", async () => {
+  const result = await replay(at("run"), { ...quiet, hand: 206 });
+  expect(result.differences).toEqual([]);
+  expect(result.story.actions).toMatchObject(exported[205].actions);
+  expect(result.story.seats.map(({ name, cards, chips }) => [name, cards.join(" "), chips])).toEqual(
+    exported[205].seats.map(({ bot, cards, chips }) => [bot, cards, chips]),
+  );
+  // Hand 206 is the third deal of the second match.
+  expect(formatReplay(result)).toMatch(/Fifth street[^S]*> learner: after 2 on 5\n {2}\d learner +(bets|raises)/);
+  expect(result.notes.every(({ text }) => text.startsWith("after 2 "))).toBe(true);
+});
+
+test.each([
+  ["wild", 1, "not those that the run recorded"],
+  ["late", 341, "no longer gives the stored result"],
+])("a bot that has turned %s is found out at hand %d", async (mood, hand, sign) => {
+  write(root, { "mood.txt": mood });
+  const { differences } = await replay(at("run"), { ...quiet, hand }).finally(() =>
+    write(root, { "mood.txt": "calm" }),
+  );
+  expect(differences.join("\n")).toContain(sign);
+});
+
+test("the line that a stopped run prints replays its hang, without calling the bot again", async () => {
+  const { stderr } = await razz(root, "run", "hang.yaml", "--out", "hung", "--workers", "1");
+  const hangs = read(at("hangs.txt"));
+  const result = await razz(root, .../Replay it with: razz (.*)/.exec(stderr)[1].split(" "));
+  expect(result).toMatchObject({ code: 3, stderr: "" });
+  expect(result.stdout).toMatch(/FAULT: hang did not answer within 0.3s\n\nThe hand stops here/);
+  expect(read(at("hangs.txt"))).toBe(hangs);
+});
+
+test("a fault that play goes on from is shown at its action, with its line, as text", async () => {
+  const text = formatReplay(
+    await replay({ seed: 1, onFault: "fold", bots: [at("throw.ts"), "builtin:raise"] }, { ...quiet, hand: 1 }),
+  );
+  expect(text).toMatch(
+    /Fourth street[^]*FAULT: throw threw Error: oops\\u001b\[2J\n.*throw.ts:2:\d+.*\n {2}\d throw +(folds|checks)/,
+  );
+});
+
+test("a bot sees its own cards, the boards and the showdown, and no other bot's thoughts", async () => {
+  const config = { seed: 1, bots: ["builtin:call", "builtin:random", "builtin:tight", "builtin:raise"] };
+  const { story, notes } = await replay(config, { ...quiet, hand: 1, as: "call" });
+  const folded = story.actions.filter(({ action }) => action === "fold").map(({ seat }) => seat);
+  expect(folded).not.toEqual([]);
+  story.seats.forEach(({ cards }, seat) =>
+    expect(cards.map((card) => card === null)).toEqual(
+      cards.map((_, index) => folded.includes(seat) && [0, 1, 6].includes(index)),
+    ),
+  );
+  expect(notes).toEqual([]);
+});
+
+test.each([
+  [
+    "last-of-a-billion",
+    { hands: "1B", rules: { preset: "casino" }, bots: ["builtin:random", "builtin:loose"] },
+    { hand: "1B" },
+  ],
+  [
+    "side-pots",
+    { rules: { stack: [12, 40, 90] }, bots: ["builtin:raise", "builtin:raise", "builtin:call"] },
+    { hand: 2 },
+  ],
+  ["community-card", { bots: Array(8).fill("builtin:call") }, { hand: 1 }],
+  [
+    "freezeout",
+    { format: "freezeout", bots: ["builtin:raise", "builtin:call", "builtin:tight"] },
+    { tournament: 2, rotation: 3, hand: 2, as: "call" },
+  ],
+])("the golden hand %s is played and drawn as ever", async (name, config, options) => {
+  const text = formatReplay(await replay({ name, seed: "golden", ...config }, { ...quiet, ...options }));
+  await expect(`${text}\n`).toMatchFileSnapshot(`../fixtures/golden-hands/${name}.txt`);
+});
+
+test("a PHH hand is drawn in its own money, with unseen cards left unseen", async () => {
+  const text = formatReplay(await replay(at("cents.phh")));
+  expect(text).toContain("0 p1  [?? ??] Kc");
+  expect(text).toMatch(/p2 +completes to 0.5 +pot 0.9\n/);
+  expect(text).toMatch(/p2 wins 0.9: everyone else folded.\n.*p1 +-0.3\n.*p2 +\+0.3$/);
+});
+
+test.each([
+  ["run", { hand: 401 }, "the hands go from 1 to 400"],
+  ["run", { hand: 0 }, "at least 1"],
+  ["run", { hand: 1, as: "nobody" }, "There are learner and raise"],
+  ["run", { hand: 1, tournament: 2 }, "for a freezeout"],
+  ["cents.phh", { hand: 2 }, "go from 1 to 1"],
+])("%s with %j is refused", async (source, options, cause) => {
+  await expect(replay(at(source), options)).rejects.toMatchObject({
+    code: "RAZZ_BAD_INPUT",
+    message: expect.stringContaining(cause),
+  });
+});
+
+describe("--inspect", () => {
+  test("stops a debugger in the bot's own TypeScript, at each decision of that hand and of no other", async () => {
+    // Node 20 has no WebSocket of its own.
+    const { ws: Socket } = createRequire(import.meta.url)("playwright-core/lib/utilsBundle");
+    const { child, output, done } = start(root, ["replay", "run", "--hand", "9", "--inspect", "0"]);
+    await until(() => /ws:\S+\n/.test(output.stderr) || child.exitCode !== null);
+    const socket = new Socket(/ws:\S+/.exec(output.stderr)[0]);
+    await once(socket, "open");
+    const send = (method, params = {}) => socket.send(JSON.stringify({ id: 1, method, params }));
+    const maps = new Map();
+    const stops = [];
+    const hands = [];
+    socket.on("error", () => {});
+    socket.on("message", (data) => {
+      const { method, params, result } = JSON.parse(String(data));
+      if (method === "Debugger.scriptParsed") maps.set(params.scriptId, params.sourceMapURL);
+      if (result?.result) hands.push(result.result.value);
+      if (method !== "Debugger.paused") return;
+      const [{ location, callFrameId }] = params.callFrames;
+      const map = new SourceMap(
+        JSON.parse(Buffer.from(maps.get(location.scriptId).split(",")[1], "base64").toString()),
+      );
+      stops.push(map.findEntry(location.lineNumber, location.columnNumber));
+      send("Debugger.evaluateOnCallFrame", { callFrameId, expression: "hands" });
+      send("Debugger.resume");
+    });
+    send("Debugger.enable");
+    send("Runtime.runIfWaitingForDebugger");
+
+    const { code, stdout } = await done;
+    const decisions = stdout.match(/> learner/g);
+    expect(code).toBe(0);
+    expect(stops).toMatchObject(
+      decisions.map(() => ({ originalSource: pathToFileURL(at("learner.ts")).href, originalLine: 7 })),
+    );
+    expect(hands).toEqual(decisions.map(() => 4));
+  });
+});
