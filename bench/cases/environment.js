@@ -1,6 +1,6 @@
 import { bestOf, node, play, roughly } from "../measure.js";
 
-const HANDS = 3e6;
+const HANDS = 2e6;
 
 /** Always calling, so that both sides take the same steps in each hand. It prints hands a second. */
 const stepping = (seats) => `

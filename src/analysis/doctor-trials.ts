@@ -1,6 +1,6 @@
 // The tables that the doctor sits a bot at, each made to bring one kind of decision about.
 import type { Hand } from "../game/hand.js";
-import type { Rules } from "../game/rules.js";
+import { MAX_STACK, mostLoss, type Rules } from "../game/rules.js";
 import { MAX_SEATS, MIN_SEATS } from "../game/seats.js";
 
 /** The built-in bots that fill the other seats. */
@@ -29,7 +29,9 @@ const MIXED: readonly Partner[] = ["loose", "random", "call", "loose", "random",
 export function trialsOf(given: Rules): Trial[] {
   const rules = typeof given.stack === "object" ? { ...given, stack: Math.max(...given.stack) } : given;
   const { ante, smallBet, bigBet } = rules;
-  const deep: Rules = { ...rules, stack: "deep", cap: rules.cap === "none" ? 4 : Math.min(rules.cap, 4) };
+  const capped: Rules = { ...rules, stack: "deep", cap: rules.cap === "none" ? 4 : Math.min(rules.cap, 4) };
+  // At the highest stakes, a deep stack would not fit the engine's integers.
+  const deep = mostLoss(capped) < MAX_STACK / 10 ? capped : { ...capped, stack: MAX_STACK };
   const short = [0, 1, 1.5 * smallBet, 2 * smallBet + bigBet / 2, 4 * bigBet, 8 * bigBet];
   // A small bet of 1 leaves no room for a smaller bring-in.
   const choice = { smallBet: Math.max(smallBet, 2), bringIn: Math.ceil((2 * smallBet) / 5) };
@@ -45,7 +47,7 @@ export function trialsOf(given: Rules): Trial[] {
     ),
     trial("short stacks", "allIn", MIXED.slice(0, short.length - 1), {
       ...rules,
-      stack: short.map((chips) => Math.max(1, ante + Math.floor(chips))),
+      stack: short.map((chips) => Math.min(Math.max(1, ante + Math.floor(chips)), MAX_STACK)),
     }),
     trial("bring-in choice", "bringIn", MIXED.slice(0, 2), rules.bringIn < smallBet ? deep : { ...deep, ...choice }),
     trial("capped street", "cap", Array<Partner>(5).fill("raise"), deep),

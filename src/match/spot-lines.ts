@@ -16,6 +16,7 @@ export interface Line {
 }
 
 export interface PlayerLine extends Line {
+  /** What messages call the player. */
   readonly name: string;
   /** In the order dealt. `null` is any card, as everyone else's down cards are. */
   readonly cards: readonly (Card | null)[];
@@ -108,7 +109,11 @@ function playersOf(lines: readonly LabelledLine[]): PlayerLine[] {
       throw error instanceof InputError ? refusal(line, error.message) : error;
     }
   }
-  return lines.map((line, seat) => ({ ...line, name: line.label, cards: cards[seat]! }));
+  return lines.map((line, seat) => ({
+    ...line,
+    name: line.label === ME ? "your seat" : line.label,
+    cards: cards[seat]!,
+  }));
 }
 
 function cardsOf({ label, rest }: LabelledLine): WrittenCard[] {

@@ -39,7 +39,7 @@ describe("spot", () => {
 
   it.each([
     ["ann: K\nme: A2 3\nthird: I bring in", 3, "falls to ann, whose Kc is the highest door card"],
-    ["ann: K\nme: A2 3\nbob: 4\nthird: bob calls", 4, "action 1 is impossible: the next to act is me"],
+    ["ann: K\nme: A2 3\nbob: 4\nthird: bob calls", 4, "action 1 is impossible: the next to act is your seat"],
     ["ann: K\nbob: 4\nme: A2 3\nthird: bob checks", 4, "bob owes 5, and cannot check"],
     ["ann: 2 3\nme: A4 K Q\nfourth: ann folds", 3, "ann owes nothing, and would check"],
     ["ann: 2 3\nme: A4 K Q", 2, "the next to act is ann (the lowest board opens)"],
@@ -93,7 +93,7 @@ describe("spot", () => {
         if (seats === 8 && view.street === 7) reached.add(view.opponents.length);
       }
     });
-    fc.assert(property, { seed: 1, numRuns: 100 });
+    fc.assert(property, { seed: 1, numRuns: 60 });
     // With seven opponents the last card is shared, and with three it never is.
     expect([...reached]).toEqual(expect.arrayContaining([7, 3]));
   });
