@@ -1,0 +1,72 @@
+import { existsSync, readdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { parse } from "yaml";
+import { init } from "../../dist/index.js";
+import { readersEnvironment, shell } from "../docs/page.js";
+import { program } from "../needs.js";
+import { folder, razz, read, ROOT, write } from "../razz.js";
+
+describe("razz init", () => {
+  it("overwrites nothing, not even through a link, and says what it left", async () => {
+    const cwd = folder({ "bot.ts": "mine", "package.json": "{}" });
+    symlinkSync("elsewhere", join(cwd, ".gitignore"));
+    const { code, stdout } = await razz(cwd, "init");
+    expect(code).toBe(0);
+    expect(stdout).toContain("left alone:\n  bot.ts\n  package.json\n  .gitignore\n");
+    expect(stdout).toMatch(/--save-dev\s\.\/vendor\/razz-arena/);
+    expect([read(cwd, "bot.ts"), read(cwd, "package.json")]).toEqual(["mine", "{}"]);
+    expect(existsSync(join(cwd, "elsewhere"))).toBe(false);
+    expect(existsSync(join(cwd, /\$schema=(.*)/.exec(read(cwd, "experiment.yaml"))[1]))).toBe(true);
+  });
+
+  it("refuses a place where a file is in the way, and writes none of the project", async () => {
+    const cwd = folder({ vendor: "a file" });
+    await expect(init(join(cwd, "vendor"))).rejects.toThrow("a file is in the way");
+    await expect(init(cwd)).rejects.toThrow("a file is in the way");
+    expect(readdirSync(cwd)).not.toContain("bot.ts");
+  });
+
+  it("depends on a tarball that has no build to run, and can itself start a project", async () => {
+    const project = await init(folder());
+    expect(JSON.parse(read(project.folder, "package.json")).devDependencies["razz-arena"]).toBe(
+      `file:${project.tarball}`,
+    );
+    const env = readersEnvironment();
+    shell(`tar -xzf ${project.tarball}`, project.folder, env);
+    expect(JSON.parse(read(project.folder, "package/package.json")).scripts).toBeUndefined();
+    symlinkSync(join(ROOT, "node_modules"), join(project.folder, "package/node_modules"));
+    const script = `node package/dist/cli/razz.js init again --python && cmp ${project.tarball} again/${project.tarball}`;
+    expect(shell(script, project.folder, env)).toContain("razz_arena.py");
+  });
+
+  it.skipIf(!program("git"))("writes a CI job that finds its baseline from a shallow clone (needs git)", async () => {
+    const origin = (await init(folder())).folder;
+    const env = readersEnvironment();
+    const commit = (files) => {
+      write(origin, files);
+      return shell("git add . && git commit -qm change && git rev-parse HEAD", origin, env).trim();
+    };
+    const { run } = parse(read(origin, ".github/workflows/razz.yml")).jobs.bot.steps.at(-1);
+    const job = (BASELINE) => {
+      const clone = folder();
+      shell(`git clone -q --depth=1 "file://${origin}" . && cp -RP "${origin}/node_modules" .`, clone, env);
+      return shell(`bash -ec "$STEP" && echo passed || echo "exit $?"`, clone, {
+        ...env,
+        STEP: run,
+        BASELINE,
+        MAIN_BRANCH: "main",
+      });
+    };
+    const NO_COMMIT = "0".repeat(40);
+
+    shell("git init -q", origin, env);
+    const first = commit({});
+    expect(job(NO_COMMIT)).toBe("There is no earlier version of the bot to compare with.\npassed\n");
+    shell("git checkout -qb worse", origin, env);
+    commit({ "bot.ts": 'export default () => ({ act: () => "fold" });' });
+    // A push to a branch, and then the first push of one.
+    for (const baseline of [first, NO_COMMIT])
+      expect(job(baseline)).toMatch(new RegExp(`${first.slice(0, 7)}[^]*exit 1\n$`));
+  });
+});
