@@ -25,7 +25,7 @@ export interface EnvironmentOptions {
 
 type Table = Pick<Terms, "seats" | "rules" | "start">;
 
-/** A seed and its keys, which take as long to work out as hundreds of hands take to play. */
+/** A seed and its keys, which take as long to work out as dozens of hands take to play. */
 interface Seeded {
   readonly seed: string | number | bigint;
   readonly cards: Key;

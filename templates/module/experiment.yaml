@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=./node_modules/razz-arena/razz.schema.json
 seed: 42 # the same seed deals the same cards
-hands: 100k # four times as many halve the error bars
+hands: 50k # four times as many halve the error bars
 format: gauntlet # the first bot meets each of the others, heads-up
 rules: { preset: classic }
 bots:

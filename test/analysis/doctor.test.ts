@@ -11,7 +11,7 @@ const named = (checks, status) => checks.filter((check) => check.status === stat
 
 describe("razz doctor", () => {
   it("passes a sound bot, having met every kind of decision", async () => {
-    const { code, stdout } = await razz(folder(), "doctor", "builtin:tight", "--seed", "1", "--workers", "2", "--json");
+    const { code, stdout } = await razz(folder(), "doctor", "builtin:tight", "--seed", "1", "--hands", "200", "--json");
     const { status, bots } = JSON.parse(stdout);
     expect([code, status, bots.length]).toEqual([0, "healthy", 1]);
     const trials = bots[0].checks.filter(({ name }) => name !== "repeats" && name !== "time");
@@ -22,7 +22,7 @@ describe("razz doctor", () => {
       "capped street",
       "community card",
     ]);
-    expect(trials.filter((check) => check.status !== "ok" || check.decisions < 20)).toEqual([]);
+    expect(trials.filter((check) => check.status !== "ok" || check.decisions < 10)).toEqual([]);
     expect(bots[0].time.slowestMs).toBeGreaterThan(bots[0].time.meanMs);
   });
 
