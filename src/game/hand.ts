@@ -367,8 +367,9 @@ export class Hand {
   }
 
   private cardsBetween(seat: number, from: number, to: number): Card[] {
-    const cards: Card[] = [];
-    for (let index = from; index < to; index++) cards.push(this.deal.card(seat, index));
+    // Made at its size: an empty array takes room for 17 at its first `push`.
+    const cards = Array<Card>(to - from);
+    for (let index = from; index < to; index++) cards[index - from] = this.deal.card(seat, index);
     return cards;
   }
 

@@ -1,4 +1,5 @@
 // A set of seats is a bit mask: seat 0 is the lowest bit.
+import { countBits } from "./low.js";
 
 export const MIN_SEATS = 2;
 export const MAX_SEATS = 8;
@@ -22,7 +23,8 @@ export function atMostOne(seats: number): boolean {
 
 /** The seats of a set, lowest first. */
 export function listSeats(seats: number): number[] {
-  const list: number[] = [];
-  for (let rest = seats; rest !== 0; rest &= rest - 1) list.push(lowestSeat(rest));
+  if (seats !== 0 && atMostOne(seats)) return [lowestSeat(seats)];
+  const list = Array<number>(countBits(seats));
+  for (let rest = seats, index = 0; rest !== 0; rest &= rest - 1) list[index++] = lowestSeat(rest);
   return list;
 }
