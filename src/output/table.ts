@@ -3,7 +3,7 @@ import { printable } from "./text.js";
 
 export interface Column {
   readonly title: string;
-  /** Text is set to the left, and is cut short if the table would pass 80 columns. Figures are set to the right. */
+  /** Text is set to the left, and loses its middle if the table would pass 80 columns. Figures are set to the right. */
   readonly text?: boolean;
 }
 
@@ -21,19 +21,19 @@ const NO_LINES = Object.fromEntries(
 /** A table with a rule under its titles, and no other lines. */
 export function formatTable(columns: readonly Column[], rows: readonly (readonly string[])[]): string {
   const cells = [columns.map(({ title }) => title), ...rows].map((row) => row.map(printable));
-  const draw = (colWidths: number[]): Table.Table => {
+  const draw = (colWidths: number[], contents: readonly string[][]): Table.Table => {
     const table = new Table({
       chars: { ...NO_LINES, middle: " ".repeat(GAP) },
       style: { head: [], border: [], "padding-left": 0, "padding-right": 0 },
       colAligns: columns.map(({ text }) => (text ? "left" : "right")),
       colWidths,
     });
-    table.push(...cells);
+    table.push(...contents);
     return table;
   };
 
   // Drawing fills in the widths that the cells need, which for wide characters are not their lengths.
-  const natural = draw([]);
+  const natural = draw([], cells);
   natural.toString();
   const widths = natural.options.colWidths.map(Number);
   const total = (): number => widths.reduce((sum, width) => sum + width + GAP, -GAP);
@@ -42,6 +42,23 @@ export function formatTable(columns: readonly Column[], rows: readonly (readonly
     if (widest <= NARROWEST_TEXT) break;
     widths[widths.findIndex((width, index) => columns[index]!.text && width === widest)]!--;
   }
-  const [titles, ...lines] = draw(widths).toString().split("\n");
+  const isCut = widths.map((width, index) => width < Number(natural.options.colWidths[index]));
+  const fitted = cells.map((row) => row.map((cell, index) => (isCut[index] ? shorten(cell, widths[index]!) : cell)));
+  const [titles, ...lines] = draw(widths, fitted).toString().split("\n");
   return [titles!, "─".repeat(total()), ...lines].map((line) => line.trimEnd()).join("\n");
+}
+
+/** The names of one study often differ only at their ends, as `big-net-seed-1` and `big-net-seed-2` do, so both ends stay. */
+function shorten(text: string, width: number): string {
+  const letters = text.match(/\P{M}\p{M}*/gu) ?? [];
+  // No character before the Hangul Jamo is wide. Counting the rest as wide can only leave a column to spare.
+  const widthOf = (some: readonly string[]): number =>
+    some.reduce((sum, letter) => sum + (letter < "\u1100" ? 1 : 2), 0);
+  if (widthOf(letters) <= width) return text;
+  const head = letters.splice(0, Math.floor(letters.length / 2));
+  while (widthOf(head) + 1 + widthOf(letters) > width) {
+    if (widthOf(head) >= widthOf(letters)) head.pop();
+    else letters.shift();
+  }
+  return `${head.join("")}…${letters.join("")}`;
 }
