@@ -25,7 +25,7 @@ export async function merge(folders: readonly string[], options: MergeOptions = 
 }
 
 export async function mergeShards(folders: readonly string[], { out, force }: MergeOptions): Promise<RunResult> {
-  const shards = wholeSet(folders.map(readRun));
+  const shards = wholeSet(folders.map((folder) => readRun(folder)));
   const { job } = shards[0]!;
   const ledger = makeLedger(job, 0);
   for (const part of shards.map((shard) => shard.ledger!)) {
@@ -79,18 +79,18 @@ function wholeSet(runs: readonly StoredRun[]): StoredRun[] {
   const problems: string[] = [];
   const byIndex = new Map<number, StoredRun>();
   for (const run of runs) {
-    const { folder, manifest, job, ledger } = run;
+    const { folder, manifest, job, ledger, damage } = run;
     const index = manifest.shard?.index ?? 1;
     const changes = changesBetween(identityOf(model), identityOf(run));
-    const [, to] = roundsOfShard(manifest.shard, scheduleOf(job.terms, job.length).rounds);
+    const [from, to] = roundsOfShard(manifest.shard, scheduleOf(job.terms, job.length).rounds);
     if (changes.length > 0) {
       problems.push(`${folder} is from another experiment than ${model.folder}: ${changes.join("; ")}`);
     } else if (byIndex.has(index)) {
       problems.push(`shard ${index}/${count} is given twice: in ${byIndex.get(index)!.folder} and in ${folder}`);
     } else {
       byIndex.set(index, run);
-      if (ledger === null || nextRound(ledger) !== to)
-        problems.push(`shard ${index}/${count} in ${folder} is unfinished. Finish it with --resume`);
+      if (ledger?.from !== from || nextRound(ledger) !== to)
+        problems.push(...damage, `shard ${index}/${count} in ${folder} is unfinished. Finish it with --resume`);
     }
   }
   const missing = Array.from({ length: count }, (_, index) => index + 1).filter((index) => !byIndex.has(index));

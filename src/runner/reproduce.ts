@@ -4,7 +4,7 @@ import { DamagedError } from "./folder/stored-json.js";
 import { readRun, type StoredRun } from "./folder/stored-run.js";
 import { handsPlayed, makeLedger, nextRound } from "./ledger.js";
 import { playOn } from "./play-on.js";
-import { type PlayOptions, withWorkers } from "./play-options.js";
+import { type PlayOptions, warn, withWorkers } from "./play-options.js";
 import { roundsOfShard } from "./shard.js";
 import { summarize } from "./summarize.js";
 import type { Summary } from "./summary.js";
@@ -32,11 +32,16 @@ export function reproduce(folder: string, options: PlayOptions = {}): Promise<Re
       return { same: false, storedDigest: null, digest: null, hands: 0, differences: error.problems };
     }
     const { job, manifest } = run;
-    const stored = run.summary ?? (run.ledger && summarize(job, run.ledger));
-    if (!stored?.rounds) throw new InputError(`${folder} holds no hands yet, so there is nothing to reproduce`);
+    // A run that was killed has no summary, or that of an earlier sitting.
+    const isLedgerNewer = run.ledger && nextRound(run.ledger) - run.ledger.from > (run.summary?.rounds ?? 0);
+    const stored = isLedgerNewer && !run.summary?.complete ? summarize(job, run.ledger!) : run.summary;
+    if (!stored?.hands) throw new InputError(`${folder} holds no hands yet, so there is nothing to reproduce`);
     if (options.seed !== undefined && String(options.seed) !== job.terms.seed) {
       throw new InputError(`${folder} was played with the seed ${job.terms.seed}, and can be reproduced with no other`);
     }
+
+    for (const problem of run.damage) warn(options, problem);
+    if (!stored.complete) warn(options, `${folder} is not a complete run. Only what it has played is played again.`);
 
     // What time or memory decided is taken as read; everything else is found out again.
     const { breakdowns, unloadable } = run.ledger?.conduct ?? makeConduct();
@@ -79,15 +84,17 @@ function differencesBetween(stored: Summary, now: Summary): string[] {
         compare(`${path}.${key}`, value, (is as Record<string, unknown>)[key]);
     }
   };
-  for (const key of ["digest", "seed", "estimator", "hands", "rounds"] as const) compare(key, stored[key], now[key]);
-  const rows = Array.isArray(stored.bots) ? (stored.bots as Summary["bots"]) : [];
-  compare("the ranking", rows.map((row) => row?.name).join(", "), now.bots.map(({ name }) => name).join(", "));
+  for (const key of ["digest", "seed", "estimator", "complete", "hands", "rounds"] as const)
+    compare(key, stored[key], now[key]);
+  const rows = stored.bots;
+  compare("the ranking", rows.map(({ name }) => name).join(", "), now.bots.map(({ name }) => name).join(", "));
   for (const key of ["chips", "bb100"] as const) {
     for (const row of rows)
-      compare(`bot "${row?.name}": ${key}`, row?.[key], now.bots.find(({ name }) => name === row?.name)?.[key]);
+      compare(`bot "${row.name}": ${key}`, row[key], now.bots.find(({ name }) => name === row.name)?.[key]);
   }
   // The rest is looked at only if the headline figures agree, since otherwise all of it differs.
-  if (found.length === 0) for (const key of ["bots", "tables"] as const) compare(key, stored[key], now[key]);
+  if (found.length === 0)
+    for (const key of ["bots", "tables", "headsUp", "handsSaved"] as const) compare(key, stored[key], now[key]);
   return found.length > 20 ? [...found.slice(0, 18), `and ${found.length - 18} more`] : found;
 }
 

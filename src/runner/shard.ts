@@ -8,9 +8,13 @@ export interface Shard {
 
 const MAX_SHARDS = 100_000;
 
+export function isShard({ index, count }: Shard): boolean {
+  return Number.isInteger(index) && Number.isInteger(count) && index >= 1 && index <= count && count <= MAX_SHARDS;
+}
+
 export function parseShard(text: string): Shard {
   const [index = 0, count = 0] = /^\s*(\d+)\s*\/\s*(\d+)\s*$/.exec(text)?.slice(1).map(Number) ?? [];
-  if (index >= 1 && index <= count && count <= MAX_SHARDS) return { index, count };
+  if (isShard({ index, count })) return { index, count };
   throw new InputError(
     `--shard must be I/N, such as 2/8, with I from 1 to N and N at most 100,000, not ${JSON.stringify(text)}`,
   );

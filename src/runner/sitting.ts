@@ -36,6 +36,12 @@ function isFinished(job: Job, manifest: Manifest, summary: Summary | null): bool
   return summary?.rounds === to - from;
 }
 
+function cannotShorten({ path }: ResultsFolder, job: Job, played: number): InputError {
+  return new InputError(
+    `${path} has already played ${played} ${unitOf(job)}, and a run cannot be shortened. Ask for at least that many`,
+  );
+}
+
 /** Starts from the beginning, unless that would overwrite something that cannot be had again. */
 export function carefulSitting(folder: ResultsFolder, job: Job, request: Request): Sitting {
   const earlier = folder.earlierRunOf(
@@ -79,7 +85,9 @@ export function resumedSitting(
     return freshSitting(asked, request);
   }
   const stored = earlier.config.length;
-  const keepsLength = earlier.lengthFromFlag && !isFinished(asked, earlier, folder.summary());
+  const summary = folder.summary();
+  const wasFinished = isFinished(asked, earlier, summary);
+  const keepsLength = earlier.lengthFromFlag && !wasFinished;
   const length = request.lengthFromFlag ? asked.length : keepsLength ? stored : Math.max(stored, asked.length);
   const job = { ...asked, length };
   if (request.shard && !sameLength(job, stored, length)) {
@@ -87,6 +95,7 @@ export function resumedSitting(
       `${folder.path} is a shard of ${stored} ${unitOf(job)}, and cannot change its length. Merge the shards, and extend that run`,
     );
   }
+  if (wasFinished && length < stored && !sameLength(job, stored, length)) throw cannotShorten(folder, job, stored);
   const goingOn: Request = {
     ...request,
     precision: request.precision ?? (request.lengthFromFlag && length > stored ? null : earlier.precision),
@@ -95,17 +104,16 @@ export function resumedSitting(
   };
 
   const ledger = folder.ledger(earlier, job, (problem) => warn(`${problem}. What it held will be played again.`));
-  if (ledger === null) return freshSitting(job, goingOn);
+  if (ledger === null) {
+    return { ...freshSitting(job, goingOn), finished: wasFinished && sameLength(job, stored, length) ? summary : null };
+  }
   const { fullRounds, rounds, lastDeals } = scheduleOf(job.terms, length);
   const played = ledger.from + ledger.totals.rounds;
   const shortFits =
     ledger.short === null || played < fullRounds || (played < rounds && ledger.short.deals <= lastDeals);
   if (played > fullRounds || !shortFits) {
     const deals = played * job.terms.dealsPerMatch + (ledger.short?.deals ?? 0);
-    const least = job.terms.format === "freezeout" ? played : deals * rotationsOf(job.terms);
-    throw new InputError(
-      `${folder.path} has already played ${least} ${unitOf(job)}, and a run cannot be shortened. Ask for at least that many`,
-    );
+    throw cannotShorten(folder, job, job.terms.format === "freezeout" ? played : deals * rotationsOf(job.terms));
   }
   if (played < fullRounds || ledger.short?.deals !== lastDeals) ledger.short = null;
   ledger.stoppedBy = null;

@@ -1,5 +1,5 @@
 // A ledger on the disk. The checkpoint before the last is kept too, in case the last is damaged.
-import { existsSync, renameSync, rmSync } from "node:fs";
+import { existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { sha256 } from "../../hosts/packed.js";
 import { addBig, type ExactSums, sumAt } from "../../stats/exact-sums.js";
@@ -7,11 +7,11 @@ import { makeTotals, type Totals } from "../../stats/totals.js";
 import type { Job } from "../job.js";
 import type { Ledger } from "../ledger.js";
 import { shapeOf } from "../shape.js";
-import { writeWhole } from "./files.js";
+import { removeFile, writeWhole } from "./files.js";
 import { DamagedError, readStored } from "./stored-json.js";
 
 const FORMAT = "razz-checkpoint/1";
-const LATEST = "checkpoint.json";
+export const LATEST = "checkpoint.json";
 const PREVIOUS = "checkpoint.previous.json";
 
 const LISTS = ["hands", "digests", "counts", "extremes", "nonZero"] as const;
@@ -75,7 +75,7 @@ export function readCheckpoint(
 }
 
 export function removeCheckpoints(folder: string): void {
-  for (const name of [PREVIOUS, LATEST]) rmSync(join(folder, name), { force: true });
+  for (const name of [PREVIOUS, LATEST]) removeFile(join(folder, name));
 }
 
 function store(totals: Totals): StoredTotals {

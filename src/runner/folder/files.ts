@@ -11,6 +11,7 @@ const CAUSES: Record<string, string> = {
   ENOTDIR: "part of its path is a file, not a folder",
   EEXIST: "part of its path is a file, not a folder",
   EISDIR: "it is a folder",
+  ERR_FS_EISDIR: "it is a folder",
 };
 
 /** A file could not be written. What was written before is still whole. */
@@ -23,6 +24,14 @@ export class WriteError extends InputError {
 export function makeFolder(path: string): void {
   try {
     mkdirSync(path, { recursive: true });
+  } catch (error) {
+    throw new WriteError(path, error);
+  }
+}
+
+export function removeFile(path: string): void {
+  try {
+    rmSync(path, { force: true });
   } catch (error) {
     throw new WriteError(path, error);
   }
@@ -43,7 +52,7 @@ export function writeWhole(path: string, content: string | Uint8Array, beforeMov
     beforeMove?.();
     renameSync(draft, path);
   } catch (error) {
-    rmSync(draft, { force: true });
+    removeFile(draft);
     throw new WriteError(path, error);
   }
 }

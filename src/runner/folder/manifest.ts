@@ -7,7 +7,7 @@ import type { BotFault } from "../errors.js";
 import { botFaultOf } from "../fault-errors.js";
 import type { Job } from "../job.js";
 import { handsPlayed, type Ledger } from "../ledger.js";
-import type { Shard } from "../shard.js";
+import { isShard, type Shard } from "../shard.js";
 import { VERSION } from "../version.js";
 import { writeWhole } from "./files.js";
 import { hashOf, type Identity, identityOf } from "./identity.js";
@@ -105,17 +105,28 @@ export function readManifest(folder: string): Manifest | null {
   const path = join(folder, MANIFEST);
   const manifest = readStored<Manifest>(path, FORMAT);
   if (manifest === null) return null;
-  const { config, bots, identity, hash, shard, versions } = manifest as Partial<Manifest>;
-  const isWhole =
-    Array.isArray(bots) &&
-    typeof versions?.razz === "string" &&
-    Array.isArray(config?.entries) &&
-    Number.isSafeInteger(config.length) &&
-    config.length > 0 &&
-    (shard === null || (Number.isInteger(shard?.index) && Number.isInteger(shard?.count) && shard!.count > 0)) &&
-    hashOf(identity ?? {}) === hash;
-  if (!isWhole) throw new DamagedError(`${path} is damaged: parts of it are missing or changed`);
+  if (!isWhole(manifest)) throw new DamagedError(`${path} is damaged: parts of it are missing or changed`);
   return manifest;
+}
+
+/** The hash vouches for the experiment. This checks the form of what it does not cover. */
+function isWhole({ config, bots, shard, precision, versions, ...rest }: Partial<Manifest>): boolean {
+  const isCount = (value: unknown): boolean => Number.isSafeInteger(value) && (value as number) > 0;
+  const isAmount = (value: unknown): boolean => typeof value === "number" && value > 0;
+  const areTexts = (values: unknown): boolean =>
+    Array.isArray(values) && values.every((value) => typeof value === "string");
+  return (
+    Array.isArray(bots) &&
+    Array.isArray(config?.entries) &&
+    areTexts([rest.name, rest.startedAt, versions?.razz, versions?.node, config.seed]) &&
+    areTexts(rest.unrepeatable) &&
+    (versions!.luck === null || isCount(versions!.luck)) &&
+    isCount(config.length) &&
+    [config.timeoutMs, config.loadTimeoutMs, config.memoryBytes].every(isAmount) &&
+    (precision === null || isAmount(precision)) &&
+    (shard === null || (shard !== undefined && isShard(shard))) &&
+    hashOf(rest.identity ?? {}) === rest.hash
+  );
 }
 
 /** The job that a manifest describes, with its stored bots. Everything in it is checked against its hash. */

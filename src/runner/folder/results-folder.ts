@@ -1,11 +1,11 @@
-import { existsSync, rmdirSync, rmSync } from "node:fs";
+import { existsSync, rmdirSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../../game/errors.js";
 import type { Job } from "../job.js";
 import type { Ledger } from "../ledger.js";
 import type { Summary } from "../summary.js";
-import { readCheckpoint, removeCheckpoints, writeCheckpoint } from "./checkpoint.js";
-import { makeFolder } from "./files.js";
+import { LATEST, readCheckpoint, removeCheckpoints, writeCheckpoint } from "./checkpoint.js";
+import { makeFolder, removeFile } from "./files.js";
 import { changesBetween, hashOf, type Identity, identityOf } from "./identity.js";
 import { lockFolder } from "./lock.js";
 import { luckVersionOf, MANIFEST, type Manifest, readManifest, type Request, writeManifest } from "./manifest.js";
@@ -59,8 +59,8 @@ export class ResultsFolder {
     let manifest: Manifest | null;
     try {
       manifest = readManifest(this.path);
-      if (manifest === null && existsSync(join(this.path, SUMMARY)))
-        throw new DamagedError(`it has a ${SUMMARY} but no ${MANIFEST}`);
+      const found = [SUMMARY, LATEST].find((name) => existsSync(join(this.path, name)));
+      if (manifest === null && found) throw new DamagedError(`it has a ${found} but no ${MANIFEST}`);
     } catch (error) {
       if (!(error instanceof DamagedError)) throw error;
       throw new InputError([`${this.path} holds files that would be overwritten: ${error.message}`, advice]);
@@ -89,7 +89,7 @@ export class ResultsFolder {
     if (soFar) {
       writeSummary(this.path, soFar);
     } else {
-      rmSync(join(this.path, SUMMARY), { force: true });
+      removeFile(join(this.path, SUMMARY));
       removeCheckpoints(this.path);
     }
     storeBots(this.path, [...new Set(job.entries.map(({ bot }) => bot))]);

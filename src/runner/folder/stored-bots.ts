@@ -1,10 +1,10 @@
 // The bots' bundles and data files, kept in the folder under their hashes, so that a run outlives edits to its bots.
-import { existsSync, readdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { readdirSync, realpathSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
 import { BUILTIN_ROOT, type PackedBot, sha256 } from "../../hosts/packed.js";
-import { writeWhole } from "./files.js";
+import { removeFile, writeWhole } from "./files.js";
 import { fileHashes } from "./identity.js";
-import { DamagedError } from "./stored-json.js";
+import { DamagedError, readBytes } from "./stored-json.js";
 
 const STORE = "stored-bots";
 const HASH = /^[0-9a-f]{64}$/;
@@ -30,10 +30,11 @@ export function storeBots(folder: string, bots: readonly PackedBot[]): void {
   }
   for (const [name, content] of wanted) {
     const path = join(folder, STORE, name);
-    if (!existsSync(path) || !name.startsWith(sha256(readFileSync(path)))) writeWhole(path, content);
+    const there = readBytes(path);
+    if (there === null || !name.startsWith(sha256(there))) writeWhole(path, content);
   }
   for (const name of readdirSync(join(folder, STORE))) {
-    if (HASH.test(name.split(".")[0]!) && !wanted.has(name)) rmSync(join(folder, STORE, name));
+    if (HASH.test(name.split(".")[0]!) && !wanted.has(name)) removeFile(join(folder, STORE, name));
   }
 }
 
@@ -41,8 +42,11 @@ export function storeBots(folder: string, bots: readonly PackedBot[]): void {
 export function restoreBot(folder: string, stored: StoredBot): PackedBot {
   const contentOf = (hash: string, ending: string, what: string): Buffer => {
     const path = join(folder, STORE, hash + ending);
-    const content = HASH.test(hash) && existsSync(path) ? readFileSync(path) : null;
+    const content = HASH.test(hash) ? readBytes(path) : null;
     if (content !== null && sha256(content) === hash) return content;
+    // Git on Windows changes the line ends of whatever it takes for text.
+    const unchanged = content && Buffer.from(content.toString("latin1").replaceAll("\r\n", "\n"), "latin1");
+    if (unchanged !== null && sha256(unchanged) === hash) return unchanged;
     throw new DamagedError(
       `${path}, which holds ${what}, ${content === null ? "is missing" : "has been changed: its hash is wrong"}`,
     );

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { decodeText } from "../../experiment/text-file.js";
 import { InputError } from "../../game/errors.js";
 
 /** A stored file is not as it was written. */
@@ -7,20 +8,28 @@ export class DamagedError extends InputError {}
 /** A stored file was written by a later release. */
 export class NewerFormatError extends InputError {}
 
-/** Reads a file of a format such as `razz-manifest/1`, or gives `null` if there is no such file. */
-export function readStored<T>(path: string, format: string): T | null {
-  let found: unknown;
-  let value: unknown;
+/** `null` if there is no such file. */
+export function readBytes(path: string): Buffer | null {
   try {
-    value = JSON.parse(readFileSync(path, "utf8").replace(/^\ufeff/, ""));
-    found = (value as { format?: unknown } | null)?.format;
+    return readFileSync(path);
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     if (code === "ENOENT" || code === "ENOTDIR") return null;
-    throw code
-      ? new InputError(`cannot read ${path}: ${message}`)
-      : new DamagedError(`${path} is damaged: it is not whole JSON`);
+    throw new InputError(`cannot read ${path}: ${message}`);
   }
+}
+
+/** Reads a file of a format such as `razz-manifest/1`, or gives `null` if there is no such file. */
+export function readStored<T>(path: string, format: string): T | null {
+  const bytes = readBytes(path);
+  if (bytes === null) return null;
+  let value: unknown;
+  try {
+    value = JSON.parse(decodeText(bytes, path));
+  } catch {
+    throw new DamagedError(`${path} is damaged: it is not whole JSON`);
+  }
+  const found = (value as { format?: unknown } | null)?.format;
   if (found === format) return value as T;
   const kind = format.slice(0, format.indexOf("/") + 1);
   if (typeof found === "string" && found.startsWith(kind)) {

@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { InputError } from "../../game/errors.js";
 import type { Job } from "../job.js";
 import type { Ledger } from "../ledger.js";
-import { type Summary, SUMMARY_FORMAT } from "../summary.js";
+import { type Row, type Summary, SUMMARY_FORMAT, type TableSummary } from "../summary.js";
 import { readCheckpoint } from "./checkpoint.js";
 import { writeWhole } from "./files.js";
 import { jobOfManifest, MANIFEST, type Manifest, readManifest } from "./manifest.js";
-import { readStored } from "./stored-json.js";
+import { DamagedError, readStored } from "./stored-json.js";
 
 export const SUMMARY = "summary.json";
 
@@ -19,6 +19,8 @@ export interface StoredRun {
   readonly job: Job;
   /** `null` if no checkpoint is whole. */
   readonly ledger: Ledger | null;
+  /** What is wrong with each checkpoint that was passed over. */
+  readonly damage: readonly string[];
   /** `null` if the run was killed before it wrote one. */
   readonly summary: Summary | null;
 }
@@ -33,17 +35,26 @@ export function readRun(folder: string): StoredRun {
     );
   }
   const job = jobOfManifest(folder, manifest);
-  return {
-    folder,
-    manifest,
-    job,
-    ledger: readCheckpoint(folder, manifest.hash, job, () => {}),
-    summary: readSummary(folder),
-  };
+  const damage: string[] = [];
+  const ledger = readCheckpoint(folder, manifest.hash, job, (problem) => damage.push(problem));
+  return { folder, manifest, job, ledger, damage, summary: readSummary(folder) };
 }
 
 export function readSummary(folder: string): Summary | null {
-  return readStored<Summary>(join(folder, SUMMARY), SUMMARY_FORMAT);
+  const path = join(folder, SUMMARY);
+  const summary = readStored<Summary>(path, SUMMARY_FORMAT);
+  if (summary === null) return null;
+  const { digest, hands, rounds, bots, tables } = summary;
+  const areNamed = (rows: Summary["bots"] | undefined): boolean =>
+    Array.isArray(rows) && rows.every((row: Row | null) => typeof row?.name === "string");
+  const isWhole =
+    typeof digest === "string" &&
+    [hands, rounds].every((count) => Number.isSafeInteger(count) && count >= 0) &&
+    areNamed(bots) &&
+    Array.isArray(tables) &&
+    tables.every((table: TableSummary | null) => areNamed(table?.bots));
+  if (!isWhole) throw new DamagedError(`${path} is damaged: parts of it are missing or changed`);
+  return summary;
 }
 
 export function writeSummary(folder: string, summary: Summary): void {
