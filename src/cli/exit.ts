@@ -39,7 +39,10 @@ export function stoppedExit(): Exit {
 /** Prints what ended a command, and gives its exit code. Only a bug of ours prints a stack. */
 export function exitCodeOf(error: unknown): Exit {
   if (error instanceof CommanderError) return error.exitCode === 0 ? Exit.Done : Exit.BadInput;
-  if (error instanceof Interrupted) return stoppedWith;
+  if (error instanceof Interrupted) {
+    console.error("Stopped before it was done.");
+    return stoppedWith;
+  }
   if (error instanceof InputError || error instanceof BotFaultError) {
     console.error(printableLines(error.message));
     return error instanceof InputError ? Exit.BadInput : Exit.BotFault;

@@ -1,7 +1,7 @@
 import type { Config } from "../experiment/config.js";
 import { InputError } from "../game/errors.js";
 import { playsPerMatch } from "../match/terms.js";
-import { noteUnrepeatable } from "./conduct.js";
+import { noteUnrepeatable, tablesInPlay } from "./conduct.js";
 import { Interrupted } from "./errors.js";
 import { FaultStop } from "./fault-errors.js";
 import { WriteError } from "./folder/files.js";
@@ -142,13 +142,21 @@ async function playAndCheck(
       share: (nextRound(ledger) - from) / Math.max(1, to - from),
       workers: session.pool.workers,
     });
-  const check = async (probes: Ledger["probes"]): Promise<void> => {
+  const inPlay = (): number[] => tablesInPlay(ledger.conduct, session.job);
+  const check = async (probes: Ledger["probes"]): Promise<Ledger["probes"]> => {
     const repeated = await checkRepeats(session, probes);
-    if (ledger.probes.length === 0) ledger.probes = repeated.probes;
     for (const entry of repeated.differing) noteUnrepeatable(ledger.conduct, entry);
+    return repeated.probes;
+  };
+  // A disqualified bot takes its tables' probes with it, and the others at those tables must not go unchecked.
+  const recordProbes = async (): Promise<void> => {
+    for (let tables = Infinity; tables > inPlay().length;) {
+      tables = inPlay().length;
+      ledger.probes = await check(chooseProbes(session, from, to));
+    }
   };
 
-  const first = ledger.probes.length === 0 ? check(chooseProbes(session, from, to)) : null;
+  const first = ledger.probes.length === 0 ? recordProbes() : null;
   // If it fails, so does the play below, or else the `await` after it.
   first?.catch(() => {});
   try {
@@ -157,6 +165,9 @@ async function playAndCheck(
     await first;
     // Once more, with time gone by and the bots well used: that shows up a slow clock, and state that builds up.
     await check(ledger.probes);
+    const tables = new Set(inPlay());
+    if (ledger.probes.some(({ table }) => !tables.has(table))) await recordProbes();
+    if (inPlay().length === 0) throw session.nothingLeft();
     return null;
   } catch (error) {
     if (error instanceof FaultStop) ledger.stoppedBy = error.report;

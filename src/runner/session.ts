@@ -163,7 +163,8 @@ export class Session {
     }
   }
 
-  private nothingLeft(): Error {
+  /** Why play cannot go on, once every table has a disqualified bot. */
+  nothingLeft(): Error {
     const { job, conduct } = this;
     const fault = conduct.breakdowns.find(({ entry }) => strikesOf(conduct, entry).length >= STRIKES);
     if (!fault) return loadError(job, conduct.unloadable);

@@ -2,7 +2,7 @@ import { sha256 } from "../hosts/packed.js";
 import { scheduleOf } from "../match/terms.js";
 import { type HeadsUp, headsUpOf } from "../stats/heads-up.js";
 import { FEWEST_TELLING_ROUNDS } from "../stats/precision.js";
-import { decidedByTheMachine, disqualified, strikesOf, tablesInPlay } from "./conduct.js";
+import { decidedByTheMachine, disqualified, STRIKES, strikesOf, tablesInPlay } from "./conduct.js";
 import type { Job } from "./job.js";
 import { handsAt, type Ledger, nextRound, partsOf } from "./ledger.js";
 import { NO_WINNINGS, Standings } from "./standings.js";
@@ -57,7 +57,8 @@ function unranked(job: Job, { conduct }: Ledger, standings: Standings): Row[] {
     if (standings.subjects.some((subject) => subject.entry === entry)) return [];
     const reason = reasons.get(entry);
     const status = reason === undefined ? ({ status: "ok" } as const) : ({ status: "disqualified", reason } as const);
-    const faults = reason === undefined ? 0 : strikesOf(conduct, entry).length;
+    // Each shard counts its own strikes, where one machine would have stopped at the last.
+    const faults = reason === undefined ? 0 : Math.min(strikesOf(conduct, entry).length, STRIKES);
     return [
       { name, ...status, hands: 0, chips: 0, ...NO_WINNINGS, raw: NO_WINNINGS, winRate: 0, tiedWith: [], faults },
     ];

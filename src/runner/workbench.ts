@@ -79,6 +79,11 @@ export class Workbench {
     return into;
   }
 
+  /** Puts something in the place of each loaded entry, from the next match on. */
+  replaceLoaded(replace: (contestant: Contestant, entry: number) => Contestant): void {
+    for (const [entry, contestant] of this.loaded) this.loaded.set(entry, replace(contestant, entry));
+  }
+
   /** The match of a task at one round and table. */
   fixture(task: Task, round: number, table: number, loaded: Map<number, Contestant> = this.loaded): Fixture {
     const contestants = this.job.tables[table]!.map((entry) => loaded.get(entry)!);

@@ -1,9 +1,13 @@
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { merge, run } from "../../dist/index.js";
 import { folder, razz, read } from "../razz.js";
 
 /** A bot that does something wrong, on line 4, whenever it starts with three cards to the wheel. */
 const inAct = (wrong, when = "view.street === 3 && view.lowCards(5) === 3") =>
   `const hoard: unknown[] = [];\nexport default () => ({ act(view) {\n  if (${when})\n    ${wrong};\n  return "call";\n} });`;
+
+const CLOCK = 'export default () => ({ act: () => ((process.hrtime.bigint() / 1000n) % 2n ? "raise" : "call") });';
 
 const KINDS = {
   throws: [
@@ -71,6 +75,19 @@ describe("onFault: stop", () => {
       expect.stringContaining('bot "stuck" does not load: it did not finish within 1s on import'),
     ]);
   });
+
+  test.each(['appendFile("no/such/log", "x")', 'Promise.reject("no")'])(
+    "names the bot that left %s to fail, though no stack leads to it",
+    async (stray) => {
+      const cwd = experiment(
+        { stray: `import { appendFile } from "node:fs/promises";${inAct(stray)}` },
+        { hands: "1M" },
+      );
+      await expect(run(join(cwd, "x.yaml"), { workers: 1, onPrint() {} })).rejects.toThrow(
+        /bot "stray" faulted.*in code that nothing was waiting for/,
+      );
+    },
+  );
 
   test("reports the earliest fault, whatever the number of workers", async () => {
     const rare = "view.lowCards(5) === 5 && view.street === 5";
@@ -164,6 +181,19 @@ describe("onFault: fold", () => {
     });
   });
 
+  test("checks a bot that met only a disqualified one at first, and merges shards that each disqualified it", async () => {
+    const cwd = experiment({ exits: "export default () => process.exit(1);", clock: CLOCK }, { ...fold, hands: 400 });
+    const shards = [join(cwd, "one"), join(cwd, "two")];
+    await Promise.all(
+      shards.map((out, index) =>
+        run(join(cwd, "x.yaml"), { out, shard: `${index + 1}/2`, workers: 1, onWarning() {} }),
+      ),
+    );
+    const { bots, warnings } = await merge(shards);
+    expect(bots.at(-1)).toMatchObject({ name: "exits", status: "disqualified", faults: 5 });
+    expect(warnings).toContainEqual(expect.stringContaining('Bot "clock" does not repeat'));
+  });
+
   test("stores a rare hang, so that playing the run again does not wait for it", async () => {
     const cwd = experiment(
       { loops: inAct("for (;;)", "view.street === 3 && view.rankMask === 1") },
@@ -197,7 +227,7 @@ test("a bot that prints cannot corrupt --json, flood the terminal or steer it", 
 
 test("the repeat check names a bot that reads the clock, or carries cards between rotations, and no other", async () => {
   const cwd = experiment({
-    clock: 'export default () => ({ act: () => ((process.hrtime.bigint() / 1000n) % 2n ? "raise" : "call") });',
+    clock: CLOCK,
     cheat: `const held = new Set(); export default () => ({ act(view) {
       const door = (seat) => view.upCards(seat)[0], doors = [door(0), door(1)].join();
       if (held.has(doors + ":" + (1 - view.seat))) return "raise";

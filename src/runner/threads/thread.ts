@@ -10,12 +10,15 @@ import { IDLE, Pulse } from "../../match/pulse.js";
 import type { Outcome, Task } from "../task.js";
 import { Cut, entryInStack, type Work, Workbench } from "../workbench.js";
 import type { FromThread, ToThread } from "./messages.js";
+import { followed, owningEntry } from "./strays.js";
 import { openTrace } from "./trace.js";
 
 const port = parentPort!;
 const pulse = workerData as Int32Array;
 const now = performance.now.bind(performance);
+const OUR_CODE = new URL("../../", import.meta.url).href;
 let bench: Workbench;
+let hasMetStray = false;
 
 function post(message: FromThread): void {
   port.postMessage(message);
@@ -43,16 +46,25 @@ async function perform(task: Task): Promise<Outcome> {
 }
 
 function die(message: string, error: unknown): void {
-  const entry = entryInStack(stackOf(error));
+  const entry = entryInStack(stackOf(error)) ?? owningEntry();
   post({ kind: "dying", entry, message, where: entry === null ? null : bench.where(entry, error) });
+}
+
+function meetStray(error: unknown): void {
+  const message = `threw ${describeThrown(error)}, in code that nothing was waiting for`;
+  const stack = stackOf(error);
+  const hasOwner = (entryInStack(stack) ?? owningEntry()) !== null || pulse[Pulse.Loading]! > 0;
+  if (hasOwner || stack.includes(OUR_CODE)) return die(message, error);
+  // Whoever was called last may be innocent, and play has come to no harm.
+  if (!hasMetStray) console.error(`One of the bots ${message}. It will be named if it does so again.`);
+  hasMetStray = true;
+  bench.replaceLoaded(followed);
 }
 
 takeOverPrinting();
 takeOverMathRandom();
 process.on("exit", (code) => die(`called process.exit(${code})`, new Error()));
-process.on("uncaughtException", (error) =>
-  die(`threw ${describeThrown(error)}, in code that nothing was waiting for`, error),
-);
+process.on("uncaughtException", meetStray).on("unhandledRejection", meetStray);
 
 port.on("message", (message: ToThread) => {
   if (message.kind === "task") {
