@@ -35,9 +35,9 @@ const CASES = [
 ];
 
 export default async function* coverage({ quick }) {
-  const seeds = quick ? 100 : 2000;
-  // From 100 seeds, a true 95% has a standard error of 2.2 points, so the quick cut allows three times that.
-  const [least, most] = quick ? [88.5, 100] : [93, 97];
+  const seeds = quick ? 200 : 2000;
+  // From 200 seeds, a true 95% has a standard error of 1.5 points, so the quick cut allows three times that.
+  const [least, most] = quick ? [90.5, 99.5] : [93, 97];
   for (const { name, play, ...settings } of CASES) {
     const table = await openTable(settings);
     const runs = [];
