@@ -13,6 +13,8 @@ const RAISE_PER_BET = 0.9;
 const SPREAD = [0.4, 0.9, 1.3, 1.7, 2.1];
 /** A habit that is this many squared standard errors from the model is half believed. */
 const DOUBT = 1.5;
+/** The part of a habit of folding that is taken to strike good hands too. */
+const BLIND_FOLDS = 0.35;
 
 /** What a player faces when it is its turn. All of it is public. */
 export interface Spot {
@@ -54,6 +56,15 @@ class Tally {
   }
 }
 
+/**
+ * A player who folds more, or raises less, is taken to want a better hand for it: by this many spreads. Its calls and
+ * raises then mean more, and that keeps a bluffer from betting on into the few hands that it plays.
+ */
+function fussiness(timidity: number): number {
+  return timidity > 0 ? (2 * timidity) / (1.5 - timidity) : 0;
+}
+
+/** Moves a chance towards 0 or 1 whatever the hand, as for a player who calls down or bets with anything. */
 function bend(chance: number, lean: number): number {
   return chance + lean * (lean > 0 ? 1 - chance : chance);
 }
@@ -71,13 +82,15 @@ export class Policy {
   constructor({ street, bets, price, canRaise, rivalBoard }: Spot, foldLean = 0, raiseLean = 0) {
     // On third street the first bet is no news: it is the bring-in, or its completion.
     const faced = street === 3 ? Math.max(0, bets - 1) : bets;
-    this.foldsAbove = rivalBoard + FOLD_AT[street - 3]! - FOLD_PER_PRICE * (price - USUAL_PRICE);
-    this.raisesBelow = rivalBoard + RAISE_AT[street - 3]! - RAISE_PER_BET * faced;
-    this.sharpness = 1 / SPREAD[street - 3]!;
+    const spread = SPREAD[street - 3]!;
+    this.foldsAbove =
+      rivalBoard + FOLD_AT[street - 3]! - FOLD_PER_PRICE * (price - USUAL_PRICE) - spread * fussiness(foldLean);
+    this.raisesBelow = rivalBoard + RAISE_AT[street - 3]! - RAISE_PER_BET * faced - spread * fussiness(-raiseLean);
+    this.sharpness = 1 / spread;
     this.mayFold = price > 0;
     this.mayRaise = canRaise;
-    this.foldLean = foldLean;
-    this.raiseLean = raiseLean;
+    this.foldLean = foldLean < 0 ? foldLean : BLIND_FOLDS * foldLean;
+    this.raiseLean = Math.max(0, raiseLean);
   }
 
   folds(outlook: number): number {

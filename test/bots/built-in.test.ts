@@ -73,8 +73,14 @@ describe("adaptive", async () => {
   const act = (view) => (view.street === 3 || view.lowCards(8) >= Math.min(view.street, 5) ? "call" : "fold");
   const timid = { makePlayer: () => ({ act }) };
 
-  it("wins more from a bot that folds too much than it does with its learning off", () => {
-    const [on, off] = [adaptive, unlearning].map((bot) => play([bot, timid], 10, 100));
+  // Its few calls and raises are strong, so bluffing it again and again would lose.
+  const rock = await builtin("tight", { enterWith: 5, raiseWith: 5, steal: 0, patience: -3 });
+
+  it.each([
+    ["after third street", timid, 8],
+    ["from the start", rock, 40],
+  ])("wins more from a bot that folds too much %s than it does with its learning off", (_, folder, rounds) => {
+    const [on, off] = [adaptive, unlearning].map((bot) => play([bot, folder], rounds, 100));
     expect(certainty(on.map((chips, round) => chips - off[round]))).toBeGreaterThan(2.3);
   });
 
