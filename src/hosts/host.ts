@@ -1,16 +1,29 @@
 import type { JsonObject } from "../game/json.js";
+import type { Evidence } from "../match/fault.js";
 import type { PackedBot } from "./packed.js";
+
+/** What a host tells the thread's owner about a process, which may have to end it, or to say why it hangs. */
+export type ChildNews =
+  { readonly kind: "spawned" | "ended"; readonly pid: number } | { readonly kind: "printed"; readonly detail: string };
 
 /** One entry, to be loaded on this thread. */
 export interface Guest {
   readonly name: string;
   readonly bot: PackedBot;
   readonly params: JsonObject;
-  /** What its code is called in stack traces. */
+  /** What its code is called in stack traces. No two entries of a job have the same. */
   readonly script: string;
-  /** Tells the thread's owner of a process that the host has started, so that it does not outlive the thread. */
-  readonly onSpawn: (pid: number) => void;
+  /** The most memory that a process of its own may take. */
+  readonly memoryBytes: number;
+  readonly onChild: (news: ChildNews) => void;
 }
 
 /** A bot did not load, for a reason that is already put into words. */
-export class LoadFailure extends Error {}
+export class LoadFailure extends Error {
+  readonly evidence: Evidence;
+
+  constructor(message: string, evidence: Evidence = {}) {
+    super(message);
+    this.evidence = evidence;
+  }
+}

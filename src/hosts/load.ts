@@ -6,6 +6,7 @@ import { loadModule } from "./module.js";
 export async function loadBot(guest: Guest): Promise<Contestant> {
   const { kind, problem } = guest.bot;
   if (problem !== null) throw new LoadFailure(problem);
+  if (kind === "command") return (await import("./command/command.js")).loadCommand(guest);
   if (kind !== "module") throw new LoadFailure(`a ${kind} bot cannot be run`);
   return loadModule(guest);
 }

@@ -1,5 +1,6 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { InputError, messageOf } from "../game/errors.js";
+import { pythonImports } from "./command/python-imports.js";
 import { BUILTIN_ROOT, type PackedBot } from "./packed.js";
 import type { BotSource, DataFile } from "./source.js";
 
@@ -7,7 +8,8 @@ const MAX_FILE_BYTES = 2 ** 30;
 
 /** Reads a bot and its data files once. What is wrong with its code comes back as the `problem`, and is not thrown. */
 export async function packBot(source: BotSource, dataFiles: readonly DataFile[], folder: string): Promise<PackedBot> {
-  const files = Object.fromEntries(dataFiles.map(({ name, path }) => [name, readDataFile(path)]));
+  const imported = source.kind === "command" ? pythonImports(source.command, dataFiles, folder) : [];
+  const files = Object.fromEntries([...imported, ...dataFiles].map(({ name, path }) => [name, readDataFile(path)]));
   // The bundler sees through links, so paths are relative to the real folder.
   const root = realpathSync(folder);
   if (source.kind === "command") {

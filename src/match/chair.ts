@@ -10,6 +10,8 @@ export interface Contestant {
   makePlayer(random: () => number): unknown;
   /** Frees what a player holds, when its match is over. */
   dismiss?(player: Player): void;
+  /** Frees what this instance holds, such as a process. It plays no more. */
+  close?(): void;
 }
 
 /** What a chair reads from its match. */

@@ -19,8 +19,16 @@ export interface Call {
 /** The first two can be caught where they happen. The rest are breakdowns: the bot's process has to be replaced. */
 export type FaultKind = "error" | "answer" | "timeout" | "memory" | "exit";
 
+/** What a host knows of a fault, beyond its message. */
+export interface Evidence {
+  /** The place in the bot's own source, and that line. */
+  readonly where?: string | null;
+  /** Lines for its author, such as the end of its standard error. They vary from run to run, so no summary has them. */
+  readonly detail?: string;
+}
+
 /** Something that a bot did in place of answering. */
-export interface Fault {
+export interface Fault extends Evidence {
   readonly call: Call;
   readonly kind: FaultKind;
   /** What the bot did, to follow its name: `threw TypeError: …`, `did not answer within 10s`. */
@@ -32,9 +40,11 @@ export interface Fault {
 /** A host throws this, or rejects with it, when the bot behind it has died or been stopped. */
 export class Breakdown extends Error {
   readonly kind: FaultKind;
+  readonly evidence: Evidence;
 
-  constructor(kind: "timeout" | "memory" | "exit", message: string) {
+  constructor(kind: FaultKind, message: string, evidence: Evidence = {}) {
     super(message);
+    this.evidence = evidence;
     this.kind = kind;
   }
 }
@@ -42,9 +52,11 @@ export class Breakdown extends Error {
 /** A fault that is already put into words, and that play can go on from: a bad answer, or one that a host caught. */
 export class Misplay extends Error {
   readonly kind: FaultKind;
+  readonly evidence: Evidence;
 
-  constructor(kind: FaultKind, message: string) {
+  constructor(kind: FaultKind, message: string, evidence: Evidence = {}) {
     super(message);
+    this.evidence = evidence;
     this.kind = kind;
   }
 }

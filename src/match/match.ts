@@ -308,7 +308,7 @@ export abstract class Match implements Sitting {
     const call = this.callAt(slot, step);
     const worded = error instanceof Misplay || error instanceof Breakdown;
     const fault: Fault = worded
-      ? { call, kind: error.kind, message: error.message }
+      ? { call, kind: error.kind, message: error.message, ...error.evidence }
       : { call, kind: "error", message: `threw ${describeThrown(error)}`, error };
     this.brokeDown = error instanceof Breakdown;
     if (!this.brokeDown) this.listener.onFault?.(fault);

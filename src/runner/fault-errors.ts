@@ -1,7 +1,7 @@
 // Turns what workers report into the errors that users see.
 import { InputError } from "../game/errors.js";
 import { addressOf, describeAddress } from "../match/address.js";
-import { AFTER_HAND, BEFORE_PLAY } from "../match/fault.js";
+import { AFTER_HAND, BEFORE_PLAY, type Evidence } from "../match/fault.js";
 import { type BotFault, BotFaultError } from "./errors.js";
 import type { Job } from "./job.js";
 import type { FaultReport } from "./task.js";
@@ -12,7 +12,7 @@ export function botFaultOf(job: Job, { entry, call, kind, message, where }: Faul
 
 /** Who did what, at which hand, and where in its source. */
 export function describeFault(job: Job, report: FaultReport): string {
-  const { bot, message, address, where } = botFaultOf(job, report);
+  const { bot, message, address } = botFaultOf(job, report);
   const moment =
     report.call?.hand === BEFORE_PLAY
       ? "in its factory, before "
@@ -20,7 +20,12 @@ export function describeFault(job: Job, report: FaultReport): string {
         ? "in onHandEnd, after "
         : "at ";
   const when = address ? ` ${moment}${describeAddress(address)}` : "";
-  return `bot "${bot}" faulted${when}: it ${message}${where === null ? "" : `\n  at ${where}`}`;
+  return `bot "${bot}" faulted${when}: it ${message}${describeEvidence(report)}`;
+}
+
+/** The lines that go under a fault's message. */
+export function describeEvidence({ where, detail }: Evidence): string {
+  return [...(where ? [`at ${where}`] : []), ...(detail?.split("\n") ?? [])].map((line) => `\n  ${line}`).join("");
 }
 
 /** A fault that play cannot go on from. It carries the report, for whoever stores it. */
@@ -37,9 +42,9 @@ export function loadError(job: Job, faults: readonly FaultReport[]): InputError 
   return new InputError(
     faults
       .toSorted((a, b) => a.entry - b.entry)
-      .map(({ entry, message, where }) => {
+      .map(({ entry, message, ...evidence }) => {
         const { place, name } = job.entries[entry]!;
-        return `${place}: bot "${name}" does not load: ${message}${where === null ? "" : `\n  at ${where}`}`;
+        return `${place}: bot "${name}" does not load: ${message}${describeEvidence(evidence)}`;
       }),
   );
 }

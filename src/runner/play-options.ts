@@ -3,7 +3,7 @@ import { InputError } from "../game/errors.js";
 import { PRINT_BUDGET } from "../hosts/printing.js";
 import { type Conduct, disqualified } from "./conduct.js";
 import { usableCores } from "./cores.js";
-import { describeFault } from "./fault-errors.js";
+import { describeEvidence, describeFault } from "./fault-errors.js";
 import type { Job } from "./job.js";
 import { readSettings } from "./queue/settings.js";
 import { Session } from "./session.js";
@@ -56,7 +56,12 @@ export async function withWorkers<T>(options: PlayOptions, work: (open: OpenSess
     session.onSetback = (fault) => {
       const reason = disqualified(session.conduct).get(fault.entry);
       const { name } = job.entries[fault.entry]!;
-      warn(options, reason === undefined ? describeFault(job, fault) : `bot "${name}" is disqualified: ${reason}`);
+      warn(
+        options,
+        reason === undefined
+          ? describeFault(job, fault)
+          : `bot "${name}" is disqualified: ${reason}${describeEvidence({ detail: fault.detail })}`,
+      );
     };
     return session;
   };

@@ -61,7 +61,13 @@ export default async function repeat(bench: Workbench, task: Task<readonly Probe
 
   const isNew = wanted.every(({ actions }) => actions.length === 0);
   const probes = isNew ? await record() : wanted;
-  const again = isNew ? await record(await bench.load(task.tables, new Map()), rotationsOf(terms) - 1) : await record();
+  const fresh = new Map<number, Contestant>();
+  let again: Probe[];
+  try {
+    again = isNew ? await record(await bench.load(task.tables, fresh), rotationsOf(terms) - 1) : await record();
+  } finally {
+    for (const contestant of fresh.values()) contestant.close?.();
+  }
   const differing = new Set<number>();
   again.forEach(({ table, actions }, index) =>
     actions.forEach((now, rotation) => {

@@ -31,6 +31,8 @@ export interface FaultReport {
   readonly message: string;
   /** The place in the bot's own source, and that line. */
   readonly where: string | null;
+  /** See `Evidence`. */
+  readonly detail?: string | undefined;
 }
 
 export interface Done<Result = unknown> {

@@ -1,5 +1,5 @@
 import { type Keys, keysOf } from "../game/keys.js";
-import { LoadFailure } from "../hosts/host.js";
+import { type ChildNews, LoadFailure } from "../hosts/host.js";
 import { loadBot } from "../hosts/load.js";
 import { locate, stackOf } from "../hosts/locate.js";
 import { withFixedMathRandom } from "../hosts/math-random.js";
@@ -44,19 +44,24 @@ export class Workbench {
   /** Whether a bot has answered with a promise in this task. */
   paused = false;
   private readonly loaded = new Map<number, Contestant>();
-  private readonly onSpawn: (pid: number) => void;
+  private readonly onChild: (entry: number, news: ChildNews) => void;
   /** Called before each call to a bot, if the process is expected to die without a word. */
   private readonly trace: (() => void) | null;
 
-  constructor(job: Job, pulse: Int32Array, onSpawn: (pid: number) => void, trace: (() => void) | null) {
+  constructor(
+    job: Job,
+    pulse: Int32Array,
+    onChild: (entry: number, news: ChildNews) => void,
+    trace: (() => void) | null,
+  ) {
     this.job = job;
     this.keys = keysOf(job.terms.seed);
     this.pulse = pulse;
-    this.onSpawn = onSpawn;
+    this.onChild = onChild;
     this.trace = trace;
   }
 
-  /** Loads the entries at these tables that are not yet in `into`. A new map gives fresh instances. */
+  /** Loads the entries at these tables that are not yet in `into`. A new map gives fresh instances, to be closed. */
   async load(tables: readonly number[], into: Map<number, Contestant> = this.loaded): Promise<Map<number, Contestant>> {
     const faults: FaultReport[] = [];
     for (const entry of new Set(tables.flatMap((table) => this.job.tables[table]!))) {
@@ -64,14 +69,26 @@ export class Workbench {
       this.pulse[Pulse.Loading] = entry + 1;
       this.trace?.();
       try {
-        const guest = { ...this.job.entries[entry]!, script: scriptOf(entry), onSpawn: this.onSpawn };
+        const guest = {
+          ...this.job.entries[entry]!,
+          script: scriptOf(entry),
+          memoryBytes: this.job.allowances.memoryBytes,
+          onChild: (news: ChildNews) => this.onChild(entry, news),
+        };
         into.set(entry, this.traced(await withFixedMathRandom(() => loadBot(guest))));
       } catch (error) {
         const worded = error instanceof LoadFailure || error instanceof Breakdown;
         const message = worded
           ? error.message
           : `it threw ${describeThrown(error).replace(/'file:\S*bot-api.js'/, '"razz-arena"')}`;
-        faults.push({ entry, call: null, kind: "error", message, where: this.where(entry, error) });
+        faults.push({
+          entry,
+          call: null,
+          kind: "error",
+          message,
+          where: this.where(entry, error),
+          ...(worded && error.evidence),
+        });
       }
     }
     this.pulse[Pulse.Loading] = 0;
@@ -153,9 +170,9 @@ export class Workbench {
   }
 
   /** A fault as plain data, with the place in the bot's source. */
-  report({ call, kind, message, error }: Fault): FaultReport {
+  report({ call, kind, message, error, where, detail }: Fault): FaultReport {
     const entry = this.job.tables[call.table]![call.slot]!;
-    return { entry, call, kind, message, where: this.where(entry, error) };
+    return { entry, call, kind, message, where: where ?? this.where(entry, error), ...(detail && { detail }) };
   }
 
   /** The place in an entry's own source that an error came from. */

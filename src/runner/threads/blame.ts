@@ -1,4 +1,4 @@
-import type { FaultKind } from "../../match/fault.js";
+import type { Evidence, FaultKind } from "../../match/fault.js";
 import { callOf, Pulse } from "../../match/pulse.js";
 import type { Job } from "../job.js";
 import type { Outcome } from "../task.js";
@@ -16,12 +16,16 @@ export function blame(
   pulse: Int32Array | null,
   kind: FaultKind,
   message: string,
-  where: string | null = null,
+  evidence: Evidence = {},
 ): Outcome {
   const entry = pulse && entryOf(job, pulse);
   if (pulse === null || entry === null) return { kind: "bug", stack: `A worker ${message}, with no bot at work.` };
   if (pulse[Pulse.Loading]! > 0) {
-    return { kind: "unloadable", faults: [{ entry, call: null, kind, message: `it ${message} on import`, where }] };
+    const moment = job.entries[entry]!.bot.kind === "command" ? "on starting" : "on import";
+    return {
+      kind: "unloadable",
+      faults: [{ entry, call: null, kind, message: `it ${message} ${moment}`, where: null, ...evidence }],
+    };
   }
-  return { kind: "breakdown", fault: { entry, call: callOf(pulse), kind, message, where } };
+  return { kind: "breakdown", fault: { entry, call: callOf(pulse), kind, message, where: null, ...evidence } };
 }

@@ -1,6 +1,7 @@
 // The entry point of the child process that holds the threads. A thread does not contain a bot (a growing array aborts
 // the whole process), so this process is the one that is lost, and the coordinator carries on.
 import { setFlagsFromString } from "node:v8";
+import { rmSync } from "node:fs";
 import type { Job } from "../job.js";
 import { blame, entryOf } from "./blame.js";
 import { killGroup } from "./kill.js";
@@ -94,7 +95,16 @@ process.on("message", (message: ToForeman) => {
   }, TICK_MS);
 });
 
-process.on("disconnect", () => killGroup(process.pid));
-if (!process.connected) killGroup(process.pid);
+/** The coordinator has gone, and has left nobody else to clear up. */
+function leave(): void {
+  try {
+    rmSync(process.env.RAZZ_SCRATCH!, { recursive: true, force: true });
+  } finally {
+    killGroup(process.pid);
+  }
+}
+
+process.on("disconnect", leave);
+if (!process.connected) leave();
 // A scheduler may signal every process of a job. The coordinator decides when this one goes.
 process.on("SIGINT", () => {}).on("SIGTERM", () => {});

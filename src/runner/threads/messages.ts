@@ -1,4 +1,5 @@
 // The coordinator runs no bot code. It talks to one child process, the foreman, whose threads play.
+import type { ChildNews } from "../../hosts/host.js";
 import type { Job } from "../job.js";
 import type { Outcome, Task } from "../task.js";
 
@@ -22,6 +23,6 @@ export type ToThread =
 
 export type FromThread =
   | { readonly kind: "outcome"; readonly outcome: Outcome }
-  | { readonly kind: "spawned"; readonly pid: number }
+  | { readonly kind: "child"; readonly entry: number; readonly news: ChildNews }
   /** A bot is ending the thread. `entry` is the one whose code did it, if the stack tells. */
   | { readonly kind: "dying"; readonly entry: number | null; readonly message: string; readonly where: string | null };

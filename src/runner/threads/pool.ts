@@ -1,5 +1,6 @@
 import { type ChildProcess, fork } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { randomUUID } from "node:crypto";
+import { mkdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Job } from "../job.js";
@@ -40,7 +41,8 @@ export class ThreadPool implements Pool {
   private job!: Job;
   private child: ChildProcess | null;
   private onTrial: number | null = null;
-  private traceFolder: string | null = null;
+  /** For a trace, and for copies of commands' files. Whoever first needs the folder makes it. */
+  private readonly scratch = join(tmpdir(), `razz-${randomUUID()}`);
 
   /** The threads start at once, so that they boot while the job is being made. */
   constructor(options: ThreadOptions) {
@@ -71,14 +73,14 @@ export class ThreadPool implements Pool {
     this.pending.clear();
     this.closed = true;
     this.kill();
-    if (this.traceFolder) rmSync(this.traceFolder, { recursive: true, force: true });
     if (child?.pid !== undefined && child.exitCode === null && child.signalCode === null) {
       await new Promise((resolve) => child.once("exit", resolve));
     }
+    rmSync(this.scratch, { recursive: true, force: true, maxRetries: 3 });
   }
 
   private spawn(threads: number): ChildProcess {
-    const variables = Object.entries(this.options.env ?? process.env);
+    const variables = Object.entries({ ...(this.options.env ?? process.env), RAZZ_SCRATCH: this.scratch });
     const child = fork(new URL("./foreman.js", import.meta.url), [String(threads)], {
       // A group of its own keeps Ctrl-C away from it, and lets one signal end it with all that bots have started.
       detached: process.platform !== "win32",
@@ -149,7 +151,7 @@ export class ThreadPool implements Pool {
   }
 
   private tracePath(): string {
-    this.traceFolder ??= mkdtempSync(join(tmpdir(), "razz-"));
-    return join(this.traceFolder, "trace");
+    mkdirSync(this.scratch, { recursive: true, mode: 0o700 });
+    return join(this.scratch, "trace");
   }
 }

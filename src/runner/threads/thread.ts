@@ -72,5 +72,5 @@ port.on("message", (message: ToThread) => {
     return;
   }
   const trace = message.tracePath === null ? null : openTrace(message.tracePath, pulse);
-  bench = new Workbench(message.job, pulse, (pid) => post({ kind: "spawned", pid }), trace);
+  bench = new Workbench(message.job, pulse, (entry, news) => post({ kind: "child", entry, news }), trace);
 });

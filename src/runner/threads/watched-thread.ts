@@ -1,10 +1,10 @@
 import { Worker } from "node:worker_threads";
+import { killTree } from "../../hosts/command/process-tree.js";
 import { AFTER_HAND, BEFORE_PLAY, type FaultKind } from "../../match/fault.js";
 import { callOf, IDLE, Pulse } from "../../match/pulse.js";
 import type { Job } from "../job.js";
 import type { Outcome, Task } from "../task.js";
 import { blame, entryOf } from "./blame.js";
-import { killQuietly } from "./kill.js";
 import type { Assignment, FromThread, ToThread } from "./messages.js";
 
 /** The watchdog's tick. It counts ticks, and does not read the clock, so a laptop that sleeps times nobody out. */
@@ -21,7 +21,9 @@ export class WatchedThread {
     Pulse.Step + 1,
   );
   private readonly worker: Worker;
-  private readonly children: number[] = [];
+  private readonly children = new Set<number>();
+  /** The end of what each entry's process has printed. */
+  private readonly details = new Map<number | null, string>();
   private readonly lastPulse = new Int32Array(Pulse.Size);
   private stillTicks = 0;
   private samples = new Map<number, number>();
@@ -82,8 +84,12 @@ export class WatchedThread {
   }
 
   private hear(message: FromThread): void {
-    if (message.kind === "spawned") {
-      this.children.push(message.pid);
+    if (message.kind === "child") {
+      const { entry, news } = message;
+      if (news.kind === "printed") this.details.set(entry, news.detail);
+      else if (news.kind === "ended") this.children.delete(news.pid);
+      else if (this.broken) killTree(news.pid);
+      else this.children.add(news.pid);
     } else if (message.kind === "outcome") {
       const { outcome } = message;
       // After a breakdown or a bug the thread may have matches half played, so it is not used again.
@@ -107,7 +113,9 @@ export class WatchedThread {
 
   private breakDown(kind: FaultKind, message: string, where: string | null = null): void {
     if (this.broken) return;
-    this.finish(this.isCrowded(this.assignment?.task) ? null : blame(this.job, this.pulse, kind, message, where), true);
+    const detail = this.details.get(entryOf(this.job, this.pulse));
+    const outcome = blame(this.job, this.pulse, kind, message, { where, ...(detail && { detail }) });
+    this.finish(this.isCrowded(this.assignment?.task) ? null : outcome, true);
   }
 
   private finish(outcome: Outcome | null, broken: boolean): void {
@@ -117,7 +125,7 @@ export class WatchedThread {
     this.broken = broken;
     if (broken) {
       void this.worker.terminate();
-      for (const pid of this.children) killQuietly(pid);
+      for (const pid of this.children) killTree(pid);
     }
     this.onFree(assignment, outcome);
   }

@@ -1,0 +1,106 @@
+import type { Answer, Player } from "../../match/bot.js";
+import type { Contestant } from "../../match/chair.js";
+import { Breakdown } from "../../match/fault.js";
+import { type Guest, LoadFailure } from "../host.js";
+import { Child, unstartable } from "./child.js";
+import { faultIn, PROTOCOL, readGreeting, readReply } from "./protocol.js";
+import { type Stage, stageOf } from "./stage.js";
+
+interface Waiting {
+  /** The call, as JSON. */
+  readonly call: string;
+  readonly resolve: (answer: unknown) => void;
+  readonly reject: (fault: unknown) => void;
+}
+
+/** Starts a command's process, and waits for its greeting. */
+export async function loadCommand(guest: Guest): Promise<Contestant> {
+  const stage = stageOf(guest.bot, guest.script);
+  const child = start(guest, stage);
+  try {
+    await child.ask(JSON.stringify({ protocol: PROTOCOL, params: guest.params, files: stage.files }), readGreeting);
+  } catch (error) {
+    throw error instanceof Breakdown ? new LoadFailure(`it ${error.message}`, error.evidence) : error;
+  }
+  return new Command(child).contestant();
+}
+
+function start(guest: Guest, stage: Stage): Child {
+  try {
+    return new Child(guest, stage);
+  } catch (error) {
+    // Node reports the commonest causes as an event, and throws the others.
+    throw new LoadFailure(`it ${unstartable(guest.bot.command[0]!, error as Error)}`);
+  }
+}
+
+/** Gathers the calls of all the matches under way into one request. */
+class Command {
+  private readonly child: Child;
+  private readonly numbers = new WeakMap<Player, number>();
+  private waiting: Waiting[] = [];
+  private dropped: number[] = [];
+  private busy = false;
+  private players = 0;
+  private requests = 0;
+
+  constructor(child: Child) {
+    this.child = child;
+  }
+
+  contestant(): Contestant {
+    return {
+      makePlayer: (random) => this.makePlayer(Math.floor(random() * 2 ** 32)),
+      dismiss: (player) => void this.dropped.push(this.numbers.get(player)!),
+      close: () => this.child.close(),
+    };
+  }
+
+  private async makePlayer(seed: number): Promise<Player> {
+    const number = ++this.players;
+    const wishes = await this.call(`{"type":"new","player":${number},"seed":${seed}}`);
+    const player: Player = {
+      act: (view) => this.call(`{"type":"act","player":${number},"view":${JSON.stringify(view)}}`) as Promise<Answer>,
+    };
+    if ((wishes as { results?: unknown } | null)?.results === true) {
+      player.onHandEnd = (result) =>
+        this.call(`{"type":"result","player":${number},"result":${JSON.stringify(result)}}`);
+    }
+    this.numbers.set(player, number);
+    return player;
+  }
+
+  private call(call: string): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      this.waiting.push({ call, resolve, reject });
+      this.sendSoon();
+    });
+  }
+
+  /** An immediate runs once every match has gone as far as it can. */
+  private sendSoon(): void {
+    if (this.busy || this.waiting.length === 0) return;
+    this.busy = true;
+    setImmediate(() => void this.send());
+  }
+
+  private async send(): Promise<void> {
+    const { waiting, dropped } = this;
+    const id = ++this.requests;
+    this.waiting = [];
+    this.dropped = [];
+    const request = `{"id":${id},"drop":[${dropped.join(",")}],"calls":[${waiting.map(({ call }) => call).join(",")}]}`;
+    try {
+      const answers = await this.child.ask(request, (reply) => readReply(reply, id, waiting.length));
+      waiting.forEach(({ resolve, reject }, index) => {
+        const fault = faultIn(answers[index]);
+        if (fault) reject(fault);
+        else resolve(answers[index]);
+      });
+    } catch (error) {
+      for (const { reject } of waiting) reject(error);
+    }
+    this.busy = false;
+    this.sendSoon();
+  }
+}

@@ -1,0 +1,73 @@
+// Reads what a command writes. docs/protocol.md is the contract.
+import { Breakdown, Misplay } from "../../match/fault.js";
+
+export const PROTOCOL = "razz-bot/1";
+/** A full batch of answers, each with an error's text, takes a small part of this. */
+export const MAX_LINE_BYTES: number = 4 * 2 ** 20;
+
+const NEWLINE = 10;
+const MAX_ERROR = 1000;
+
+/** Cuts a stream of bytes into lines, and leaves out the blank ones. */
+export class Lines {
+  private pieces: Uint8Array[] = [];
+  private bytes = 0;
+
+  /** The lines that this chunk completes. It throws a {@link Breakdown} as soon as one is too long. */
+  *read(chunk: Uint8Array): Generator<string> {
+    for (let from = 0; from < chunk.length;) {
+      const newline = chunk.indexOf(NEWLINE, from);
+      const to = newline < 0 ? chunk.length : newline;
+      this.pieces.push(chunk.subarray(from, to));
+      this.bytes += to - from;
+      if (this.bytes > MAX_LINE_BYTES) {
+        throw new Breakdown("answer", `wrote a line of more than ${MAX_LINE_BYTES / 2 ** 20} MB`);
+      }
+      if (newline < 0) return;
+      // Trimming also takes off a carriage return and a byte-order mark.
+      const line = Buffer.concat(this.pieces).toString().trim();
+      this.pieces = [];
+      this.bytes = 0;
+      from = to + 1;
+      if (line !== "") yield line;
+    }
+  }
+}
+
+/** A breach of the protocol. The line stays out of the message, since what it holds may differ from run to run. */
+export function breach(message: string, line: string): Breakdown {
+  return new Breakdown("answer", message, { detail: `It wrote: ${line.slice(0, 200)}` });
+}
+
+function readObject(line: string): Record<string, unknown> {
+  let value: unknown;
+  try {
+    value = JSON.parse(line);
+  } catch {
+    value = null;
+  }
+  if (typeof value === "object" && value !== null && !Array.isArray(value)) return value as Record<string, unknown>;
+  throw breach("wrote a line that is not a JSON object. Standard output is for replies: print to standard error", line);
+}
+
+/** Checks a command's first line. */
+export function readGreeting(line: string): void {
+  if (readObject(line).protocol !== PROTOCOL) throw breach(`did not begin with {"protocol":"${PROTOCOL}"}`, line);
+}
+
+/** The answers in a reply to the request with this `id`, which had `count` calls. */
+export function readReply(line: string, id: number, count: number): unknown[] {
+  const reply = readObject(line);
+  if (reply.id !== id) throw breach(`answered the wrong request. A reply repeats the "id" of its request`, line);
+  if (Array.isArray(reply.answers) && reply.answers.length === count) return reply.answers;
+  throw breach(`did not give one of its "answers" for each call`, line);
+}
+
+/** The fault that an answer reports, if it reports one. */
+export function faultIn(answer: unknown): Misplay | null {
+  if (typeof answer !== "object" || answer === null) return null;
+  const { error, where } = answer as Record<string, unknown>;
+  if (typeof error !== "string") return null;
+  const evidence = typeof where === "string" ? { where: where.slice(0, MAX_ERROR) } : {};
+  return new Misplay("error", `threw ${error.slice(0, MAX_ERROR)}`, evidence);
+}
