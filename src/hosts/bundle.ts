@@ -3,6 +3,7 @@ import { isBuiltin } from "node:module";
 import { extname, isAbsolute, relative, sep } from "node:path";
 import { build, type BuildFailure, type Loader, type Message, type Plugin } from "esbuild";
 import { type PackedBot, packageToken, sha256 } from "./packed.js";
+import { confinedTo } from "./sandbox/confine.js";
 
 export type Bundle = Pick<PackedBot, "main" | "code" | "sourceMap" | "sources" | "problem">;
 
@@ -10,7 +11,7 @@ const LOADERS: Record<string, Loader> = { ".ts": "ts", ".mts": "ts", ".cts": "ts
 const RESOLVING = Symbol("resolving");
 
 /** Bundles a module with the bot's own files that it imports. npm packages stay outside, as native ones must. */
-export async function bundle(path: string, root: string): Promise<Bundle> {
+export async function bundle(path: string, root: string, sandboxed = false): Promise<Bundle> {
   const nameOf = (file: string): string => relative(root, file).split(sep).join("/");
   const sources = new Map<string, string>();
   const found = (): Pick<Bundle, "main" | "sources"> => ({
@@ -32,7 +33,8 @@ export async function bundle(path: string, root: string): Promise<Bundle> {
       logLevel: "silent",
       banner: { js: " " },
       define: { "import.meta": "__razzFile", __dirname: "__razzFile.dirname", __filename: "__razzFile.filename" },
-      plugins: [leavePackages(nameOf), readSources(nameOf, sources)],
+      plugins: [leavePackages(nameOf), readSources(nameOf, sources, true)],
+      ...(sandboxed && confinedTo(path, readSources(nameOf, sources, false))),
     });
     const textOf = (ending: string): string => outputFiles.find((file) => file.path.endsWith(ending))!.text;
     return { ...found(), code: textOf(".js"), sourceMap: textOf(".map"), problem: null };
@@ -65,8 +67,8 @@ function leavePackages(nameOf: (file: string) => string): Plugin {
   };
 }
 
-/** Hashes each file as it is read, and gives it its own `import.meta`, `__dirname` and `__filename`. */
-function readSources(nameOf: (file: string) => string, sources: Map<string, string>): Plugin {
+/** Hashes each file as it is read, and gives a trusted one its own `import.meta`, `__dirname` and `__filename`. */
+function readSources(nameOf: (file: string) => string, sources: Map<string, string>, trusted: boolean): Plugin {
   return {
     name: "read-sources",
     setup(bundler) {
@@ -75,7 +77,9 @@ function readSources(nameOf: (file: string) => string, sources: Map<string, stri
         sources.set(nameOf(path), sha256(bytes));
         if (!/\.[cm]?[jt]sx?$/i.test(path)) return null;
         let contents = decodeSource(bytes).replace(/^#!/, "//");
-        if (/import\s*\.\s*meta|__dirname|__filename/.test(contents)) {
+        // The bundler would read whatever file a source-map comment names.
+        if (!trusted) contents = contents.replace(/(\/[/*][#@]\s*)sourceMappingURL=/g, "$1sourceMappingURL ");
+        else if (/import\s*\.\s*meta|__dirname|__filename/.test(contents)) {
           contents = `const __razzFile = __razz.file(${JSON.stringify(nameOf(path))});${contents}`;
         }
         return { contents, loader: LOADERS[extname(path).toLowerCase()] ?? "js" };

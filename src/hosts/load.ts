@@ -7,6 +7,6 @@ export async function loadBot(guest: Guest): Promise<Contestant> {
   const { kind, problem } = guest.bot;
   if (problem !== null) throw new LoadFailure(problem);
   if (kind === "command") return (await import("./command/command.js")).loadCommand(guest);
-  if (kind !== "module") throw new LoadFailure(`a ${kind} bot cannot be run`);
+  if (kind === "sandbox") return (await import("./sandbox/sandbox.js")).loadSandboxed(guest);
   return loadModule(guest);
 }

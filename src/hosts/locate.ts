@@ -1,5 +1,5 @@
 import { SourceMap, type SourceMapPayload } from "node:module";
-import type { PackedBot } from "./packed.js";
+import { API_NAMESPACE, type PackedBot } from "./packed.js";
 
 /** The stack of whatever a bot threw, if it has one. */
 export function stackOf(error: unknown): string {
@@ -18,6 +18,7 @@ export function locate(stack: string, bot: PackedBot, script: string): string | 
   const payload = JSON.parse(bot.sourceMap) as SourceMapPayload;
   const place = new SourceMap(payload).findEntry(Number(frame[1]) - 1, Number(frame[2] ?? 1000) - 1);
   if (!("originalSource" in place)) return null;
+  if (place.originalSource.startsWith(`${API_NAMESPACE}:`)) return locate(stack.slice(at + script.length), bot, script);
 
   const source = payload.sourcesContent[payload.sources.indexOf(place.originalSource)] ?? "";
   const line = source.split(/\r\n?|\n/)[place.originalLine] ?? "";

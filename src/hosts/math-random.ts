@@ -20,9 +20,14 @@ export function lendMathRandom<T>(random: () => number, call: () => T): T {
   }
 }
 
+/** What `Math.random` draws from while a module loads. */
+export function fixedStream(): Stream {
+  return new Stream().seed([1, 2, 3, 4], 0, 0);
+}
+
 /** Loads a module with a fixed `Math.random`, so that a table that it fills on import is the same on every thread. */
 export async function withFixedMathRandom<T>(load: () => Promise<T>): Promise<T> {
-  loading = new Stream().seed([1, 2, 3, 4], 0, 0);
+  loading = fixedStream();
   try {
     return await load();
   } finally {

@@ -10,6 +10,8 @@ import { linkPackages, type PackedBot } from "./packed.js";
 const API_URL = new URL("../bot-api.js", import.meta.url).href;
 const CONTEXT_URL = new URL("./module-context.js", import.meta.url).href;
 
+export const FACTORY_ADVICE = 'Export a function that makes a player: export default () => ({ act: (view) => "call" })';
+
 let instances = 0;
 
 /** Makes a new instance of a bot's module on this thread. Node never frees one, so threads end with their run. */
@@ -53,7 +55,5 @@ function factoryOf(exports: { default?: unknown }): Bot {
   const factory = typeof made === "function" ? made : (made as { default?: unknown } | null | undefined)?.default;
   if (typeof factory === "function") return factory as Bot;
   const found = made === undefined ? "it has no default export" : `its default export is ${sketch(made)}`;
-  throw new LoadFailure(
-    `${found}. Export a function that makes a player: export default () => ({ act: (view) => "call" })`,
-  );
+  throw new LoadFailure(`${found}. ${FACTORY_ADVICE}`);
 }

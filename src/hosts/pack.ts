@@ -19,7 +19,7 @@ export async function packBot(source: BotSource, dataFiles: readonly DataFile[],
   const { bundle } = await import("./bundle.js");
   const home = source.builtin ? BUILTIN_ROOT : root;
   const kind = source.sandbox ? "sandbox" : "module";
-  return { kind, root: home, command: [], files, ...(await bundle(source.path, home)) };
+  return { kind, root: home, command: [], files, ...(await bundle(source.path, home, source.sandbox)) };
 }
 
 function readDataFile(path: string): Uint8Array {

@@ -22,6 +22,9 @@ export interface PackedBot {
 /** The `root` of the bots that ship with the package. */
 export const BUILTIN_ROOT: string = fileURLToPath(new URL("../../bots", import.meta.url));
 
+/** Begins the names of the bot API's own files, in a bundle that holds them. */
+export const API_NAMESPACE = "razz-arena";
+
 export function sha256(data: string | Uint8Array): string {
   return createHash("sha256").update(data).digest("hex");
 }

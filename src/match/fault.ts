@@ -17,7 +17,7 @@ export interface Call {
 }
 
 /** The first two can be caught where they happen. The rest are breakdowns: the bot's process has to be replaced. */
-export type FaultKind = "error" | "answer" | "timeout" | "memory" | "exit";
+export type FaultKind = "error" | "answer" | "timeout" | "memory" | "exit" | "budget";
 
 /** What a host knows of a fault, beyond its message. */
 export interface Evidence {

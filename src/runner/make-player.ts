@@ -48,7 +48,13 @@ async function loadFile(file: string | URL, params: JsonObject, files: Setup["fi
   const packed = await packBot(entry.source, entry.files, root);
   const bot = { ...packed, files: { ...packed.files, ...files } };
   try {
-    return await loadBot({ ...entry, bot, script: `${entry.name}.bundle.js`, memoryBytes: Infinity, onChild: () => {} });
+    return await loadBot({
+      ...entry,
+      bot,
+      script: `${entry.name}.bundle.js`,
+      memoryBytes: Infinity,
+      onChild: () => {},
+    });
   } catch (error) {
     throw Object.assign(new InputError(`${path} does not load: ${messageOf(error)}`), { cause: error });
   }

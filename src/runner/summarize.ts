@@ -83,6 +83,9 @@ function headsUp(job: Job, ledger: Ledger, ranked: readonly Row[], tables: reado
   );
 }
 
+/** Even in digits alone, this many characters hold over 64 bits. */
+const SHORTEST_SAFE_SEED = 20;
+
 function warningsOf(job: Job, ledger: Ledger, standings: Standings): string[] {
   const warnings: string[] = [];
   const { conduct } = ledger;
@@ -103,6 +106,12 @@ function warningsOf(job: Job, ledger: Ledger, standings: Standings): string[] {
     warnings.push(
       `Bot "${job.entries[entry]!.name}" does not repeat itself: it played the same hands differently when asked again. ` +
         "It may read the clock, or keep something between players, such as in a variable at the top of its module.",
+    );
+  }
+  if (job.terms.seed.length < SHORTEST_SAFE_SEED && job.entries.some(({ bot }) => bot.kind === "sandbox")) {
+    warnings.push(
+      "The seed is short enough to guess, and a sandboxed bot that guesses it knows every card. " +
+        `Leave the seed out to have one drawn, or give ${SHORTEST_SAFE_SEED} random characters or more.`,
     );
   }
   if (decidedByTheMachine(conduct))

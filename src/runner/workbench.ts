@@ -138,8 +138,12 @@ export class Workbench {
       }
     };
     const lanes: Promise<void>[] = [];
+    // Each sandboxed player has a memory budget of its own, so many matches of them would outgrow the worker's.
+    const { tables, entries } = this.job;
+    const alone =
+      task.alone || task.tables.some((table) => tables[table]!.some((entry) => entries[entry]!.bot.kind === "sandbox"));
     // A lane runs at once, and comes back here only when it has to wait or when nothing is left.
-    while (next < end && lanes.length < (task.alone ? 1 : MAX_MATCHES)) lanes.push(runLane(openLane()));
+    while (next < end && lanes.length < (alone ? 1 : MAX_MATCHES)) lanes.push(runLane(openLane()));
     await Promise.all(lanes);
     pulse[Pulse.Step] = IDLE;
     pulse[Pulse.Matches] = 0;

@@ -10,7 +10,14 @@ import { ROOT } from "../razz.js";
 
 async function builtin(name, params = {}) {
   const source = { kind: "module", path: join(ROOT, "bots", `${name}.ts`), builtin: true, sandbox: false };
-  return loadBot({ name, params, bot: await packBot(source, [], ROOT), script: `${name}.js`, memoryBytes: Infinity, onChild() {} });
+  return loadBot({
+    name,
+    params,
+    bot: await packBot(source, [], ROOT),
+    script: `${name}.js`,
+    memoryBytes: Infinity,
+    onChild() {},
+  });
 }
 
 const [call, raise, random, tight, loose, equity, adaptive] = await Promise.all(

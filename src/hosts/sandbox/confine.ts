@@ -1,0 +1,65 @@
+// How a sandboxed bot is bundled: whole, with the bot API and its packages, and from nothing outside its own folder.
+import { readFileSync, realpathSync, statSync } from "node:fs";
+import { isBuiltin } from "node:module";
+import { dirname, isAbsolute, posix, relative, sep } from "node:path";
+import type { BuildOptions, Plugin } from "esbuild";
+import { API_NAMESPACE } from "../packed.js";
+
+const DIST = new URL("../../", import.meta.url);
+const MAX_SOURCE_BYTES = 16 * 2 ** 20;
+
+/** What to bundle the module at `path` with. `readSources` is the plugin that reads the files that are let through. */
+export function confinedTo(
+  path: string,
+  readSources: Plugin,
+): Pick<BuildOptions, "platform" | "mainFields" | "define" | "plugins"> {
+  return {
+    platform: "neutral",
+    mainFields: ["module", "main"],
+    define: { "import.meta": "{}", __dirname: "undefined", __filename: "undefined" },
+    plugins: [bundleApi(), keepInside(realpathSync(dirname(path))), readSources],
+  };
+}
+
+/** The API's files go by names that say nothing of this machine, and those that the bot does not use are left out. */
+function bundleApi(): Plugin {
+  return {
+    name: "bundle-api",
+    setup(bundler) {
+      const file = { namespace: API_NAMESPACE, sideEffects: false };
+      bundler.onResolve({ filter: /^razz-arena$/ }, () => ({ ...file, path: "bot-api.js" }));
+      bundler.onResolve({ filter: /./, namespace: API_NAMESPACE }, ({ path, importer }) =>
+        path.startsWith(".")
+          ? { ...file, path: posix.join(posix.dirname(importer), path) }
+          : { external: true, sideEffects: false },
+      );
+      bundler.onLoad({ filter: /./, namespace: API_NAMESPACE }, ({ path }) => ({
+        contents: readFileSync(new URL(path, DIST)),
+      }));
+    },
+  };
+}
+
+/** Files are judged as they are read, by where they really are, so it does not matter how an import found them. */
+function keepInside(folder: string): Plugin {
+  const refuse = (text: string): { errors: { text: string }[] } => ({ errors: [{ text }] });
+  return {
+    name: "keep-inside",
+    setup(bundler) {
+      bundler.onResolve({ filter: /^[^.]/ }, ({ path }) =>
+        isBuiltin(path) || /^(https?:)?\/\//.test(path) ? refuse(`a sandboxed bot cannot import "${path}"`) : null,
+      );
+      bundler.onLoad({ filter: /./, namespace: "file" }, ({ path }) => {
+        const steps = relative(folder, realpathSync(path));
+        if (steps.split(sep)[0] === ".." || isAbsolute(steps)) {
+          return refuse(
+            "a sandboxed bot cannot import from outside its own folder. Copy what it needs into that folder",
+          );
+        }
+        const stats = statSync(path);
+        if (stats.isFile() && stats.size <= MAX_SOURCE_BYTES) return null;
+        return refuse(`a sandboxed bot can import only plain files of up to ${MAX_SOURCE_BYTES / 2 ** 20} MB`);
+      });
+    },
+  };
+}
