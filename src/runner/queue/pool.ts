@@ -15,6 +15,10 @@ import { Signer } from "./signer.js";
 const MOST_BRIEF_MB = 500;
 /** A task that has been on this many workers as they died is likely the cause. */
 const MOST_STALLS = 5;
+const LEAST_TASK_MS = 1000;
+const MOST_TASK_MS = 60_000;
+/** A sixth of a gigabit link. */
+const ANSWER_BYTES_PER_MS = 20_000;
 const WATCH_MS = 500;
 /** Looks in a row that find no worker, before the run says so. A worker needs a moment for its probe. */
 const PATIENCE = 4;
@@ -32,7 +36,6 @@ interface Pending {
  * whatever Redis loses is sent again, and of several answers to one task the first counts.
  */
 export class QueuePool implements Pool {
-  readonly taskMs = 1000;
   private readonly link: Link;
   private readonly keys: RunKeys;
   private readonly signer: Signer;
@@ -50,6 +53,7 @@ export class QueuePool implements Pool {
   private writing: Promise<void> = Promise.resolve();
   private isBeatDue = false;
   private nextId = 0;
+  private answerBytes = 0;
   private emptyLooks = 0;
   private hasSeenForgery = false;
   private closed = false;
@@ -86,6 +90,11 @@ export class QueuePool implements Pool {
 
   get workers(): number {
     return this.roster.threads;
+  }
+
+  /** An answer's size grows with the tables and hardly with the rounds, so a large pool at many tables gets longer tasks. */
+  get taskMs(): number {
+    return Math.min(Math.max(LEAST_TASK_MS, (this.workers * this.answerBytes) / ANSWER_BYTES_PER_MS), MOST_TASK_MS);
   }
 
   run(task: Task): Promise<Outcome> {
@@ -174,6 +183,7 @@ export class QueuePool implements Pool {
     } else if (isJson(body)) {
       this.roster.hear(JSON.parse(body.toString()) as Report);
     } else {
+      this.answerBytes = body.length;
       this.settle(deserialize(body) as Answer);
     }
   }

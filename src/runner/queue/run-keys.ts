@@ -16,8 +16,7 @@ redis.call('SET', KEYS[1], ARGV[1], 'PX', ARGV[3])
 redis.call('SADD', KEYS[3], ARGV[4])`;
 const RENEW = `
 return redis.call('PEXPIRE', KEYS[1], ARGV[1]) * redis.call('EXISTS', KEYS[2]) * redis.call('SISMEMBER', KEYS[3], ARGV[2])`;
-/** A reply to a run that is over must not make a key. */
-const REPLY = `if redis.call('EXISTS', KEYS[1]) == 1 then redis.call('RPUSH', KEYS[2], ARGV[1]) end`;
+const DROP_IF_OVER = `if redis.call('EXISTS', KEYS[1]) == 0 then redis.call('DEL', KEYS[2]) end`;
 
 /** The keys of one run. What is put in and taken out is signed, and is not looked at here. */
 export class RunKeys {
@@ -76,8 +75,9 @@ export class RunKeys {
     }
   }
 
+  /** A reply to a run that is over leaves no key. It is pushed outside the script, since Lua would copy it twice. */
   async reply(message: Buffer): Promise<void> {
-    await this.link.redis.eval(REPLY, 2, this.notice, this.replies, message);
+    await this.link.redis.multi().rpush(this.replies, message).eval(DROP_IF_OVER, 2, this.notice, this.replies).exec();
   }
 
   /** Waits a while for replies, on a connection that has nothing else to do. */
