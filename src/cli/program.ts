@@ -118,7 +118,8 @@ export function makeProgram(): Command {
       (param, before?: string[]) => [...(before ?? []), param],
     )
     .option("--hands <n>", "the most that one setting plays at each table (default: the config's)")
-    .option("--confirm-hands <n>", "what the winner and the present setting then play (default: as --hands)");
+    .option("--confirm-hands <n>", "what the winner and the present setting then play (default: as --hands)")
+    .option(...QUEUE_FLAG);
 
   playing(
     command(

@@ -1,7 +1,7 @@
 import { existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { compare, run } from "../../dist/index.js";
+import { compare, run, sweep } from "../../dist/index.js";
 import { folder, read } from "../razz.js";
 import { eventually, HAS_REDIS, listener, PASSWORD, says, SECRET, usePool } from "./pool.js";
 
@@ -74,6 +74,19 @@ describe.skipIf(!HAS_REDIS)("a worker (needs redis-server)", () => {
     });
     expect(difference).toBeLessThan(0);
     expect(JSON.parse(stdout), stderr).toMatchObject({ verdict, hands, difference });
+    expect(await pool.keys()).toEqual([]);
+  });
+
+  test("plays a sweep to the result that threads give", async () => {
+    pool.worker();
+    const config = experiment(
+      `export default ({ params }) => ({ act: (view) => (view.lowCards(params.upTo ?? 1) >= 3 ? "raise" : "fold") });`,
+    );
+    const [{ stdout, stderr }, local] = await Promise.all([
+      pool.start(folder(), ["sweep", config, "--bot", "bot", "--param", "upTo=5,9", "--json"]).done,
+      sweep(config, { ...locally, bot: "bot", params: { upTo: [5, 9] } }),
+    ]);
+    expect(JSON.parse(stdout), stderr).toEqual(local);
     expect(await pool.keys()).toEqual([]);
   });
 
