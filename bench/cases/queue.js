@@ -61,9 +61,13 @@ async function thousandCores(figure, redis, name, config) {
   const tally = { batches: 0, rounds: 0 };
   const threads = new ThreadPool({ workers: 1, onPrint() {} });
   const results = new Map();
-  let opened;
+  let isOpen = false;
   const standIn = {
-    open: (job) => ((opened ??= threads.open(job)), standIn),
+    open(job) {
+      if (!isOpen) threads.open(job);
+      isOpen = true;
+      return standIn;
+    },
     async run(task) {
       const isPlay = task.name === "runner/play-task";
       if (!results.has(task.name)) results.set(task.name, threads.run(isPlay ? { ...task, to: task.from + 1 } : task));

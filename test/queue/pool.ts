@@ -45,7 +45,7 @@ export function usePool() {
       pool.redis = await startRedis(folder(), { port: pool.redis.port, password: PASSWORD });
     },
     /** The id of the one run that is posted. */
-    runId: () => eventually(async () => (await pool.redis.client.smembers("razz:runs"))[0]),
+    runId: async () => String(await eventually(() => pool.redis.client.srandmember("razz:runs"))),
     /** The ids of the jobs that BullMQ has logged this event for. */
     async jobs(run, event) {
       const entries = await pool.redis.client.xrange(`razz:${run}:events`, "-", "+");

@@ -116,6 +116,13 @@ describe.skipIf(!HAS_REDIS)("a worker (needs redis-server)", () => {
     expect(await summary).toEqual(await run(config, locally));
   });
 
+  test("is not turned away for a bot that never repeats itself", async () => {
+    pool.worker();
+    const config = experiment(`import { randomInt } from "node:crypto";
+      export default () => ({ act: () => ["call", "raise"][randomInt(2)] });`);
+    expect(await run(config, queued())).toMatchObject({ complete: true, reproducible: false });
+  });
+
   test("is not waited for when a bot does not load", async () => {
     await expect(run(experiment("export const nothing = 0;"), queued())).rejects.toThrow("it has no default export");
     expect(await pool.keys()).toEqual([]);
