@@ -11,6 +11,7 @@ export { exportHands, type ExportOptions, type HandExport, type HandFormat } fro
 export { exportLeaderboard, type LeaderboardFormat } from "./output/leaderboard-files.js";
 export { type Replay, replay, type ReplayNote, type ReplayOptions } from "./analysis/replay.js";
 export type { HandStory, StoryAction, StoryPot, StorySeat } from "./formats/story.js";
+export { report, type ReportOptions } from "./output/report/report.js";
 export { formatReplay } from "./output/replay.js";
 export { type Finding, type Verification, verify, type VerifyOptions } from "./analysis/verify.js";
 export type { BotConfig, Config, LevelConfig, RulesConfig } from "./experiment/config.js";

@@ -185,6 +185,17 @@ export function makeProgram(): Command {
     .option("--bot <name>", "the one entry to check (default: all that are not built in)")
     .option("--hands <n>", "hands in each trial (default: 400)");
 
+  playing(
+    command(
+      "report <run>",
+      "write a run's results as one HTML page, with charts, that works offline",
+      "razz report results/first-look-1a2b3c4d --out report.html",
+      () => import("./report.js"),
+    ),
+  )
+    .option("--out <file>", "the file to write, or - for standard output (default: report.html in the run's folder)")
+    .option("--force", "overwrite that file, even if it is not a report");
+
   command(
     "verify <files...>",
     "replay PHH hands through the engine: files, folders, or - for standard input",

@@ -9,9 +9,9 @@ const MOST_FIGURES = 8;
 const MOST_SIGNS = 60;
 
 /** Who beats whom, heads-up. */
-export function formatMatrix(summary: Summary, { beats, cycles, farming }: HeadsUp): string {
+export function formatMatrix(summary: Summary, headsUp: HeadsUp): string {
   const names = rankedRows(summary).map(({ name }) => name);
-  const beaten = new Map(beats.map(({ name, others }) => [name, new Set(others)]));
+  const beaten = new Map(headsUp.beats.map(({ name, others }) => [name, new Set(others)]));
   const figures = new Map(names.map((name) => [name, new Map<string, string>()]));
   for (const { bots } of summary.tables) {
     bots.forEach(({ name, bb100, tournaments }, index) => {
@@ -49,6 +49,11 @@ export function formatMatrix(summary: Summary, { beats, cycles, farming }: Heads
           shown.map((row, index) => [`${index + 1}`, row, shown.map((column) => signOf(row, column)).join("")]),
         );
 
+  return [matrix, ...headsUpRemarks(headsUp).map((remark) => wrap(printable(remark)))].join("\n");
+}
+
+/** What a ranking by mean score hides, a sentence for each thing. */
+export function headsUpRemarks({ cycles, farming }: HeadsUp): string[] {
   const remarks = cycles
     .slice(0, 3)
     .map((cycle) => `A cycle: ${[...cycle, cycle[0]].join(" beats ")}. No one order is fair to them all.`);
@@ -56,5 +61,5 @@ export function formatMatrix(summary: Summary, { beats, cycles, farming }: Heads
     remarks.push(
       `${farming.winner} leads only because it farms ${farming.weakest}, the weakest: without that bot, ${farming.otherwise} would win.`,
     );
-  return [matrix, ...remarks.map((remark) => wrap(printable(remark)))].join("\n");
+  return remarks;
 }

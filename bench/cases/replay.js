@@ -1,0 +1,13 @@
+import { bestOf, folder, razz } from "../measure.js";
+
+const config = { seed: "bench", hands: "1B", bots: ["builtin:tight", "builtin:loose"] };
+
+export default async function (figure) {
+  const cwd = folder({ "bench.yaml": config });
+  const secondsFor = (hand) => async () => (await razz(["replay", "bench.yaml", "--hand", hand], { cwd })).seconds;
+  const [first, last] = await bestOf(5, [secondsFor("1"), secondsFor("1B")], Math.min);
+  figure("time to replay the last of a billion hands against the first", last / first, {
+    atMost: 2,
+    from: `${last.toFixed(2)} and ${first.toFixed(2)}s`,
+  });
+}

@@ -1,0 +1,19 @@
+import { join } from "node:path";
+import { runFolderAt } from "../analysis/hand-source.js";
+import { report } from "../output/report/report.js";
+import { printable } from "../output/text.js";
+import { Exit } from "./exit.js";
+import { type PlayFlags, withProgress } from "./playing.js";
+import { print, printJson } from "./print.js";
+
+export default async function reportCommand(
+  run: string,
+  flags: PlayFlags & { out?: string; force?: boolean },
+): Promise<Exit> {
+  const out = flags.out === "-" ? undefined : (flags.out ?? join(runFolderAt(run) ?? run, "report.html"));
+  const page = await withProgress(flags, (options) => report(run, { ...options, out, force: flags.force }));
+  if (out === undefined) process.stdout.write(page);
+  else if (flags.json) printJson({ out });
+  else print(printable(`The report is in ${out}`));
+  return Exit.Done;
+}

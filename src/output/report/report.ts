@@ -1,0 +1,28 @@
+import { readFileSync, statSync } from "node:fs";
+import { writeFileWhole } from "../../analysis/out-file.js";
+import type { PlayOptions } from "../../runner/play-options.js";
+import { PAGE_START, pageOf } from "./page.js";
+
+export interface ReportOptions extends PlayOptions {
+  /** A file to write the page to, whole or not at all. It may be an earlier report. */
+  readonly out?: string | undefined;
+  /** Overwrites that file, whatever it holds. */
+  readonly force?: boolean | undefined;
+}
+
+function isReport(path: string): boolean {
+  try {
+    return statSync(path).isFile() && readFileSync(path, "utf8").startsWith(PAGE_START);
+  } catch {
+    return false;
+  }
+}
+
+/** The report of a results folder, as the HTML of one page that works offline. It plays the stored bots' biggest hands again. */
+export async function report(run: string, options: ReportOptions = {}): Promise<string> {
+  const { reportData } = await import("../../analysis/report-data.js");
+  const page = pageOf(await reportData(run, options));
+  const { out, force = false } = options;
+  if (out !== undefined) await writeFileWhole(out, force || isReport(out), (write) => write(page));
+  return page;
+}
