@@ -23,10 +23,19 @@ const league = (hands) => ({
   bots: [{ name: ODD, path: "builtin:tight" }, "builtin:call", "builtin:random", at("broken.js")],
 });
 let summary;
+let reported;
 
 beforeAll(async () => {
   summary = await run(league(810), { ...quiet, out: at("league") });
-  expect(await razz(root, "report", "league", "--workers", "1")).toMatchObject({ code: 0, stderr: "" });
+  reported = await razz(root, "report", "league", "--workers", "1");
+});
+
+test("the command writes the report into the run's folder", () => {
+  expect(reported).toMatchObject({
+    code: 0,
+    stdout: `The report is in ${join("league", "report.html")}\n`,
+    stderr: "",
+  });
 });
 
 test("a bot's course passes through the score of a shorter run, and ends on the summary's interval", async () => {
