@@ -2,19 +2,16 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Config } from "../experiment/config.js";
 import { entryNamed } from "../experiment/entry-named.js";
-import { mostLoss } from "../game/rules.js";
 import { type BotFault, BotFaultError, Interrupted } from "../runner/errors.js";
 import { FaultStop } from "../runner/fault-errors.js";
 import type { JobEntry } from "../runner/job.js";
 import { type OpenSession, withWorkers } from "../runner/play-options.js";
-import type { Session } from "../runner/session.js";
-import { nextVerdictLook, Sequence, verdictOf } from "../stats/sequential.js";
+import { verdictOf } from "../stats/sequential.js";
 import { type Baseline, openBaseline } from "./baseline.js";
 import { type CompareOptions, type Question, questionOf } from "./compare-options.js";
-import { addPartings, makePartings, type Partings } from "./compare-partings.js";
+import { type Evidence, makeEvidence, playUntilKnown } from "./compare-play.js";
 import { type Comparison, explain } from "./compare-result.js";
-import type { Paired } from "./compare-task.js";
-import { bigBetsIn, handsInRound, jobOfVersions, type Place, placeOf, renumbered, repeatWarnings } from "./versions.js";
+import { jobOfVersions, type Place, placeOf, renumbered, repeatWarnings } from "./versions.js";
 
 export type { CompareOptions } from "./compare-options.js";
 export type { Comparison, CostlyHand, Parting } from "./compare-result.js";
@@ -30,15 +27,6 @@ export class ComparisonFault extends BotFaultError {
     this.seed = seed;
     this.baseline = baseline;
   }
-}
-
-/** What has been played so far. */
-interface Evidence {
-  readonly sequence: Sequence;
-  readonly partings: Partings;
-  /** The bot's big bets, and the baseline's. */
-  readonly won: [number, number];
-  readonly warnings: string[];
 }
 
 /**
@@ -107,14 +95,10 @@ async function gather(
   question: Question,
   options: CompareOptions,
 ): Promise<Evidence> {
-  const { seats, rules, seed } = place.job.terms;
   const bot = place.job.entries[place.entry]!;
-  const evidence: Evidence = {
-    sequence: new Sequence(seats, mostLoss(rules) / rules.bigBet),
-    partings: makePartings(),
-    won: [0, 0],
-    warnings: isSame(bot, baseline.entry) ? [`the baseline has the same code, params and files as "${bot.name}"`] : [],
-  };
+  const evidence = makeEvidence(place);
+  if (isSame(bot, baseline.entry))
+    evidence.warnings.push(`the baseline has the same code, params and files as "${bot.name}"`);
   const job = jobOfVersions(place, [bot, { ...baseline.entry, name: `${bot.name} (baseline)` }]);
   try {
     const session = await open(job);
@@ -127,41 +111,11 @@ async function gather(
   } catch (error) {
     if (error instanceof FaultStop) {
       const { error: stop, version } = renumbered(place, job, error);
-      throw new ComparisonFault(stop.message, stop.fault, seed, version === 1 ? baseline.pinned : null);
+      throw new ComparisonFault(stop.message, stop.fault, job.terms.seed, version === 1 ? baseline.pinned : null);
     }
     if (!(error instanceof Interrupted)) throw error;
   }
   return evidence;
-}
-
-async function playUntilKnown(
-  session: Session,
-  place: Place,
-  { sequence, partings, won }: Evidence,
-  question: Question,
-  { onProgress }: CompareOptions,
-): Promise<void> {
-  const { rounds } = session.schedule;
-  const began = performance.now();
-  const report = (): void => {
-    const expected = Math.min(question.maxHands, sequence.handsNeeded(question) ?? Infinity);
-    const share = Math.max(sequence.hands / expected, (performance.now() - began) / (question.maxMs ?? Infinity));
-    onProgress?.({ hands: sequence.hands, share: Math.min(1, share), workers: session.pool.workers });
-  };
-  report();
-  const plan = { name: "analysis/compare-task", input: place.slots, from: 0, to: rounds, nextLook: nextVerdictLook };
-  for await (const { from, to, value } of session.rounds<readonly number[], Paired>(plan)) {
-    for (let round = from; round < to; round++) {
-      const own = value.scores[2 * (round - from)]!;
-      const other = value.scores[2 * (round - from) + 1]!;
-      sequence.add(bigBetsIn(place, own - other), handsInRound(session, round));
-      won[0] += bigBetsIn(place, own);
-      won[1] += bigBetsIn(place, other);
-    }
-    addPartings(partings, value.partings);
-    report();
-    if (to === nextVerdictLook(from) && verdictOf(sequence.interval, question) !== "undecided") return;
-  }
 }
 
 /** A command may import files that its entry does not list, so nothing is said of one. */

@@ -32,6 +32,8 @@ export function verdictOf(interval: Interval | null, { expect, margin }: Claim):
 export class Sequence {
   rounds = 0;
   hands = 0;
+  /** The hands of a round that is not short. */
+  private roundHands = 0;
   private sum = 0;
   /** Σ(x-x̄)², by Welford's update. */
   private spread = 0;
@@ -49,6 +51,7 @@ export class Sequence {
     const before = this.rounds === 0 ? 0 : this.sum / this.rounds;
     this.rounds++;
     this.hands += hands;
+    this.roundHands ||= hands;
     this.sum += difference;
     this.spread += (difference - before) * (difference - this.sum / this.rounds);
   }
@@ -65,9 +68,8 @@ export class Sequence {
   /** The hands in all that a verdict would take if the mean and the spread stayed as they are, or `null` if none would do. */
   handsNeeded(claim: Claim): number | null {
     if (this.rounds < 2) return null;
-    const handsPerRound = this.hands / this.rounds;
-    for (let look = nextVerdictLook(this.rounds); look * handsPerRound < 2 ** 53; look = nextVerdictLook(look)) {
-      if (verdictOf(this.intervalAt(look), claim) !== "undecided") return Math.round(look * handsPerRound);
+    for (let look = nextVerdictLook(this.rounds); look * this.roundHands < 2 ** 53; look = nextVerdictLook(look)) {
+      if (verdictOf(this.intervalAt(look), claim) !== "undecided") return look * this.roundHands;
     }
     return null;
   }

@@ -1,0 +1,192 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { compare, formatComparison, run } from "../../dist/index.js";
+import { folder, razz, read, write } from "../razz.js";
+
+const bot = (body) => `export default ({ params }) => ({ act: (view) => ${body} });`;
+const home = folder({
+  "caller.js": bot(`"call"`),
+  "quitter.js": bot(`view.street === 7 ? "fold" : "call"`),
+  "late.js": bot(`Promise.resolve(view.street === 7 ? "fold" : "call")`),
+  "thrower.js": bot(`view.street === 7 ? view.no.such : "call"`),
+  "quitter.yaml": { seed: 7, dealsPerMatch: 10, bots: ["./quitter.js", "builtin:raise"] },
+  "caller.yaml": { seed: 7, dealsPerMatch: 10, onFault: "fold", bots: ["./caller.js", "builtin:raise"] },
+});
+const at = (name) => join(home, name);
+const configOf = (name, more = {}) => ({
+  seed: 7,
+  estimator: "plain",
+  dealsPerMatch: 10,
+  bots: [{ name: "me", path: at(name) }, "builtin:raise"],
+  ...more,
+});
+const against = (name, more = {}) => ({ bot: "me", baseline: at(name), workers: 1, ...more });
+
+describe("compare()", () => {
+  test("fails a bot that gives up on seventh street, says why, and does so alike for any workers and late answers", async () => {
+    const result = await compare(configOf("quitter.js"), against("caller.js"));
+    expect(result).toMatchObject({ verdict: "fail", passed: false, stoppedBy: "verdict", rounds: 30, hands: 600 });
+    // A caller breaks even under duplicate dealing, and the quitter has put in the ante and most bets before it folds.
+    expect(result.baselineBb100).toBe(0);
+    expect(result.difference).toBeLessThan(-300);
+    expect(result.partings).toHaveLength(1);
+    expect(result.partings[0]).toMatchObject({
+      street: 7,
+      actor: "bot",
+      action: "fold",
+      baselineAction: "call",
+      hands: 600,
+      share: 1,
+    });
+    expect(result.partings[0].bb100).toBeCloseTo(result.difference, 9);
+    // The baseline calls one more big bet, and wins the pot.
+    for (const { chips, baselineChips } of result.costliest) expect(baselineChips).toBe(10 - chips);
+    expect(result.costliest).toHaveLength(5);
+    expect(await compare(configOf("late.js"), against("caller.js", { workers: 2 }))).toEqual(result);
+  });
+
+  test("measures what two runs on the same deals do, at the tables where the entry sits", async () => {
+    const config = (path) => ({
+      seed: 3,
+      format: "round-robin",
+      bots: ["builtin:loose", "builtin:raise", { name: "me", path }],
+    });
+    const result = await compare(config("builtin:tight"), against("quitter.js", { maxHands: 501 }));
+    const scores = [];
+    for (const path of ["builtin:tight", at("quitter.js")]) {
+      const { bots } = await run(config(path), { hands: 501, workers: 1 });
+      scores.push(bots.find(({ name }) => name === "me").bb100);
+    }
+    expect(result).toMatchObject({
+      verdict: "undecided",
+      stoppedBy: "maxHands",
+      ci95: null,
+      hands: 502,
+      tables: 2,
+      handsNeeded: 6000,
+    });
+    expect(result.bb100).toBeCloseTo(scores[0], 9);
+    expect(result.difference).toBeCloseTo(scores[0] - scores[1], 9);
+    expect(result.costliest.filter(({ table }) => table === 2 || table === 3)).toHaveLength(5);
+  });
+
+  test("replaces a bot in every seat that a gauntlet gives it", async () => {
+    const config = {
+      seed: 1,
+      format: "gauntlet",
+      estimator: "plain",
+      seats: 3,
+      dealsPerMatch: 5,
+      bots: ["builtin:raise", { name: "me", path: at("caller.js") }],
+    };
+    const result = await compare(config, against("quitter.js", { expect: "better" }));
+    expect(result).toMatchObject({ verdict: "pass", bb100: 0, partings: [{ share: 1, action: "call" }] });
+  });
+
+  test("does not take a bot that plays as its baseline does for a better one, and draws a seed if none is given", async () => {
+    const result = await compare(
+      configOf("caller.js", { seed: undefined }),
+      against("caller.js", { expect: "better", margin: 20 }),
+    );
+    expect(result).toMatchObject({ verdict: "fail", difference: 0, partings: [], costliest: [] });
+    expect(result.warnings).toEqual([expect.stringContaining("the same code")]);
+    expect(formatComparison(result)).toMatch(/seed [0-9a-f]{32}/);
+  });
+
+  test("never passes when it is stopped", async () => {
+    const stop = new AbortController();
+    const options = {
+      margin: 0,
+      onUndecided: "pass",
+      signal: stop.signal,
+      onProgress: ({ hands }) => hands > 0 && stop.abort(),
+    };
+    const result = await compare(configOf("caller.js"), against("caller.js", options));
+    expect(result).toMatchObject({ verdict: "undecided", passed: false, stoppedBy: "signal" });
+  });
+
+  test.each([
+    [{ margin: -1 }, /--margin must be .* 0 or more/],
+    [{ margin: "" }, /--margin/],
+    [{ expect: "beter" }, /--expect must be better or not-worse/],
+    [{ onUndecided: "skip" }, /--on-undecided must be pass or fail/],
+    [{ maxHands: 0 }, /--max-hands must be at least 1/],
+    [{ maxTime: "soon" }, /--max-time must be a time/],
+    [{ bot: "rase" }, /no bot named "rase". Did you mean "raise"/],
+    [{ baseline: "nowhere.js" }, /--baseline nowhere.js: no bot at/],
+    [{ baseline: undefined }, /--baseline must name/],
+  ])("refuses %j", async (options, message) => {
+    const error = await compare(configOf("caller.js"), against("caller.js", options)).catch((thrown) => thrown);
+    expect(error).toMatchObject({ name: "InputError", message: expect.stringMatching(message) });
+  });
+
+  test("refuses a freezeout", async () => {
+    await expect(compare(configOf("caller.js", { format: "freezeout" }), against("caller.js"))).rejects.toThrow(
+      /a freezeout does not have/,
+    );
+  });
+});
+
+describe("razz compare", () => {
+  const command = (config, ...args) =>
+    razz(home, "compare", `${config}.yaml`, "--bot", config, "--workers", "1", ...args);
+
+  test("exits 1 for a worse bot, and writes reports in which names stay text", async () => {
+    write(home, { "a&b [c].js": read(home, "caller.js") });
+    const { code, stdout } = await command(
+      "quitter",
+      "--baseline",
+      "a&b [c].js",
+      "--junit",
+      "out/r.xml",
+      "--markdown",
+      "out/r.md",
+    );
+    expect(code).toBe(1);
+    expect(stdout).toMatch(/^FAIL: quitter is worse than a&b \[c\].js/);
+    expect(stdout).toMatch(/seventh +folds +calls +600 +100.0%/);
+    expect(stdout).toMatch(
+      /razz replay quitter.yaml --seed 7 --hand \d+ --table 1 --bot quitter --baseline 'a&b \[c\].js'/,
+    );
+    expect(read(home, "out/r.xml")).toContain('<failure message="FAIL: quitter is worse than a&amp;b [c].js.">');
+    expect(read(home, "out/r.md")).toContain(String.raw`### FAIL: quitter is worse than a\&b \[c\].js.`);
+    expect(existsSync(at("out/r.xml.partial"))).toBe(false);
+  });
+
+  test("exits 0 for a better one", async () => {
+    const { code, stdout } = await command("caller", "--baseline", "quitter.js", "--json");
+    expect(code).toBe(0);
+    expect(JSON.parse(stdout)).toMatchObject({
+      verdict: "pass",
+      hands: 600,
+      ci95: [expect.any(Number), expect.any(Number)],
+    });
+  });
+
+  test.each([
+    [["--max-hands", "100"], 4, "maxHands"],
+    [["--max-hands", "100", "--on-undecided", "fail"], 1, "maxHands"],
+    [["--max-hands", "1e12", "--max-time", "300ms", "--on-undecided", "pass"], 0, "maxTime"],
+  ])("with %j and no verdict exits %i", async (flags, exit, stoppedBy) => {
+    const { code, stdout } = await command("caller", "--baseline", "caller.js", "--margin", "0", "--json", ...flags);
+    expect(JSON.parse(stdout)).toMatchObject({ verdict: "undecided", stoppedBy });
+    expect(code).toBe(exit);
+  });
+
+  test("exits 3 at a fault, whatever onFault and --on-undecided say", async () => {
+    const { code, stdout, stderr } = await command(
+      "caller",
+      "--baseline",
+      "thrower.js",
+      "--on-undecided",
+      "pass",
+      "--junit",
+      "fault.xml",
+    );
+    expect([code, stdout]).toEqual([3, ""]);
+    expect(stderr).toContain('bot "caller (baseline)" faulted at table 1, hand 1: it threw TypeError');
+    expect(stderr).toContain("razz replay caller.yaml --seed 7 --hand 1 --table 1 --bot caller --baseline thrower.js");
+    expect(read(home, "fault.xml")).toMatch(/errors="1".*<error .*TypeError/s);
+  });
+});
