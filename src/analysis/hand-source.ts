@@ -2,6 +2,7 @@
 import { statSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import type { Config, Overrides } from "../experiment/config.js";
+import type { Experiment } from "../experiment/experiment.js";
 import { parseCount } from "../experiment/quantities.js";
 import { InputError } from "../game/errors.js";
 import { rotationsOf, scheduleOf } from "../match/terms.js";
@@ -48,18 +49,28 @@ export async function openSource(
     if (seed === undefined || String(seed) === stored) return { job: run.job, run };
     throw new InputError(`${folder} was played with the seed ${stored}. For another seed, give its config instead`);
   }
-  const [{ loadExperiment }, { jobOf }] = await Promise.all([
-    import("../experiment/load.js"),
+  const [experiment, { jobOf }] = await Promise.all([
+    readExperiment(source, options, length),
     import("../runner/job.js"),
   ]);
-  const experiment = loadExperiment(source, { ...length, seed });
+  return { job: await jobOf(experiment), run: null };
+}
+
+/** Loads a config, and warns if its cards are new. */
+export async function readExperiment(
+  config: string | Config,
+  options: PlayOptions,
+  length: Overrides = {},
+): Promise<Experiment> {
+  const { loadExperiment } = await import("../experiment/load.js");
+  const experiment = loadExperiment(config, { ...length, seed: options.seed });
   if (!experiment.seedGiven) {
     warn(
       options,
       `The config has no seed, so these are new cards, from --seed ${experiment.terms.seed}. For the hands of a run, give its results folder.`,
     );
   }
-  return { job: await jobOf(experiment), run: null };
+  return experiment;
 }
 
 /** How much of a span one round is. */

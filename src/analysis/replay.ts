@@ -25,6 +25,10 @@ export interface ReplayOptions extends PlayOptions {
   readonly rotation?: number | string | undefined;
   /** Leaves out what this bot did not see. */
   readonly as?: string | undefined;
+  /** The entry that `compare` judged. Hands past the config's `hands` can then be replayed. */
+  readonly bot?: string | undefined;
+  /** Seats this version in the place of `bot`, as `compare` does. */
+  readonly baseline?: string | undefined;
   /** Waits for a debugger on this port (`true` is 9229, and 0 any free one), and stops it at the bot's decisions. */
   readonly inspect?: boolean | number | string | undefined;
 }
@@ -132,8 +136,16 @@ function replayPlayed(from: string | Config, options: ReplayOptions): Promise<Re
   const onPrint = (text: string): void => (isChecking ? undefined : print(text));
   const onWarning = (): void => {};
 
+  let close: (() => void) | undefined;
+  const openHands = async (): Promise<HandSource> => {
+    if ((options.bot ?? options.baseline) === undefined) return openSource(from, options);
+    const compared = await (await import("./baseline-replay.js")).openCompared(from, options);
+    close = compared.close;
+    return compared;
+  };
+
   return withWorkers({ workers: 1, signal: options.signal, onPrint, onWarning }, async (open) => {
-    const source = await openSource(from, options);
+    const source = await openHands();
     const { job, run } = source;
     const address = addressIn(job, options);
     const at = positionOf(job.terms, address);
@@ -168,11 +180,11 @@ function replayPlayed(from: string | Config, options: ReplayOptions): Promise<Re
       fault,
       differences,
     };
-  });
+  }).finally(() => close?.());
 }
 
 async function replayRecorded(path: string, options: ReplayOptions): Promise<Replay> {
-  const stray = (["table", "tournament", "rotation", "inspect", "seed"] as const).find(
+  const stray = (["table", "tournament", "rotation", "inspect", "seed", "bot", "baseline"] as const).find(
     (flag) => (options[flag] ?? false) !== false,
   );
   if (stray)

@@ -146,6 +146,8 @@ export function makeProgram(): Command {
     .option("--tournament <n>", "the tournament, in a freezeout (default: 1)")
     .option("--rotation <n>", "the rotation of that tournament (default: 1)")
     .option("--as <name>", "show only what this bot saw")
+    .option("--bot <name>", "show a hand of this entry's comparison, which may lie past the config's hands")
+    .option("--baseline <path|git:ref>", "seat this version in the place of --bot")
     .option("--inspect [port]", "wait for a debugger, and stop it at the bot's decisions (default port: 9229)");
 
   playing(

@@ -110,8 +110,8 @@ export function replayCommand(
   bot: string,
   baseline: string | null,
 ): string {
-  const swap = baseline === null ? "" : ` --bot ${shellWord(bot)} --baseline ${shellWord(baseline)}`;
-  return `razz replay ${shellWord(config)} --seed ${shellWord(seed)} ${addressFlags(at)}${swap}`;
+  const swap = baseline === null ? "" : ` --baseline ${shellWord(baseline)}`;
+  return `razz replay ${shellWord(config)} --seed ${shellWord(seed)} ${addressFlags(at)} --bot ${shellWord(bot)}${swap}`;
 }
 
 /** The commands that show a hand as the bot played it, and as the baseline did. A config object has none. */

@@ -6,6 +6,8 @@ import { openBaseline } from "../../dist/analysis/baseline.js";
 import { loadExperiment } from "../../dist/experiment/load.js";
 import { folder, read, start, write } from "../razz.js";
 
+const BETTOR = join(import.meta.dirname, "bettor.js");
+
 const git = (cwd, ...args) =>
   execFileSync(
     "git",
@@ -41,7 +43,7 @@ const configWith = (entry) => ({
   seed: 1,
   estimator: "plain",
   dealsPerMatch: 5,
-  bots: [{ name: "me", ...entry }, "builtin:raise"],
+  bots: [{ name: "me", ...entry }, BETTOR],
 });
 
 describe("a git baseline", () => {

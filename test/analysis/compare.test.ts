@@ -4,21 +4,23 @@ import { describe, expect, test } from "vitest";
 import { compare, formatComparison, run } from "../../dist/index.js";
 import { folder, razz, read, write } from "../razz.js";
 
+const BETTOR = join(import.meta.dirname, "bettor.js");
+
 const bot = (body) => `export default ({ params }) => ({ act: (view) => ${body} });`;
 const home = folder({
   "caller.js": bot(`"call"`),
   "quitter.js": bot(`view.street === 7 ? "fold" : "call"`),
   "late.js": bot(`Promise.resolve(view.street === 7 ? "fold" : "call")`),
   "thrower.js": bot(`view.street === 7 ? view.no.such : "call"`),
-  "quitter.yaml": { seed: 7, dealsPerMatch: 10, bots: ["./quitter.js", "builtin:raise"] },
-  "caller.yaml": { seed: 7, dealsPerMatch: 10, onFault: "fold", bots: ["./caller.js", "builtin:raise"] },
+  "quitter.yaml": { seed: 7, hands: 2, dealsPerMatch: 10, bots: ["./quitter.js", BETTOR] },
+  "caller.yaml": { seed: 7, dealsPerMatch: 10, onFault: "fold", bots: ["./caller.js", BETTOR] },
 });
 const at = (name) => join(home, name);
 const configOf = (name, more = {}) => ({
   seed: 7,
   estimator: "plain",
   dealsPerMatch: 10,
-  bots: [{ name: "me", path: at(name) }, "builtin:raise"],
+  bots: [{ name: "me", path: at(name) }, BETTOR],
   ...more,
 });
 const against = (name, more = {}) => ({ bot: "me", baseline: at(name), workers: 1, ...more });
@@ -50,7 +52,7 @@ describe("compare()", () => {
     const config = (path) => ({
       seed: 3,
       format: "round-robin",
-      bots: ["builtin:loose", "builtin:raise", { name: "me", path }],
+      bots: ["builtin:loose", BETTOR, { name: "me", path }],
     });
     const result = await compare(config("builtin:tight"), against("quitter.js", { maxHands: 501 }));
     const scores = [];
@@ -78,7 +80,7 @@ describe("compare()", () => {
       estimator: "plain",
       seats: 3,
       dealsPerMatch: 5,
-      bots: ["builtin:raise", { name: "me", path: at("caller.js") }],
+      bots: [BETTOR, { name: "me", path: at("caller.js") }],
     };
     const result = await compare(config, against("quitter.js", { expect: "better" }));
     expect(result).toMatchObject({ verdict: "pass", bb100: 0, partings: [{ share: 1, action: "call" }] });
@@ -113,7 +115,7 @@ describe("compare()", () => {
     [{ onUndecided: "skip" }, /--on-undecided must be pass or fail/],
     [{ maxHands: 0 }, /--max-hands must be at least 1/],
     [{ maxTime: "soon" }, /--max-time must be a time/],
-    [{ bot: "rase" }, /no bot named "rase". Did you mean "raise"/],
+    [{ bot: "betor" }, /no bot named "betor". Did you mean "bettor"/],
     [{ baseline: "nowhere.js" }, /--baseline nowhere.js: no bot at/],
     [{ baseline: undefined }, /--baseline must name/],
   ])("refuses %j", async (options, message) => {
@@ -152,6 +154,17 @@ describe("razz compare", () => {
     expect(read(home, "out/r.xml")).toContain('<failure message="FAIL: quitter is worse than a&amp;b [c].js.">');
     expect(read(home, "out/r.md")).toContain(String.raw`### FAIL: quitter is worse than a\&b \[c\].js.`);
     expect(existsSync(at("out/r.xml.partial"))).toBe(false);
+  });
+
+  test("gives commands that replay a costly hand for each version, past the config's hands", async () => {
+    const { stdout } = await command("quitter", "--baseline", "caller.js", "--json");
+    const costly = JSON.parse(stdout).costliest.find(({ hand }) => hand > 2);
+    const nets = [];
+    for (const line of costly.replay) {
+      const { story } = JSON.parse((await razz(home, ...line.split(" ").slice(1), "--json")).stdout);
+      nets.push(story.seats.find(({ name }) => name === "quitter").chips);
+    }
+    expect(nets).toEqual([costly.chips, costly.baselineChips]);
   });
 
   test("exits 0 for a better one", async () => {

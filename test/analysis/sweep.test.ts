@@ -4,6 +4,8 @@ import { run, sweep } from "../../dist/index.js";
 import { parseGrid, settingsOf, withSetting } from "../../src/analysis/sweep-grid.js";
 import { folder, razz } from "../razz.js";
 
+const BETTOR = join(import.meta.dirname, "bettor.js");
+
 const settingsFrom = (...flags) => settingsOf(parseGrid(flags));
 
 describe("a grid", () => {
@@ -64,7 +66,7 @@ const configOf = (quitOn) => ({
   estimator: "plain",
   hands: 2000,
   dealsPerMatch: 10,
-  bots: [{ path: join(home, "quitter.js"), params: { quitOn, other: 1 } }, "builtin:raise"],
+  bots: [{ path: join(home, "quitter.js"), params: { quitOn, other: 1 } }, BETTOR],
 });
 
 describe("sweep()", () => {
