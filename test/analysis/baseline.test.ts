@@ -28,11 +28,11 @@ function repository(files) {
 }
 
 /** Opens the baseline of a config's first entry, and closes it once `look` has seen it. */
-async function withBaseline(config, text, look = (_) => {}) {
+async function withBaseline(config, text, look?) {
   const experiment = loadExperiment(config);
   const baseline = await openBaseline(config, experiment, experiment.entries[0], text);
   try {
-    look(baseline.entry);
+    look?.(baseline.entry);
   } finally {
     baseline.close();
   }

@@ -84,7 +84,7 @@ describe("sweep()", () => {
     const { bots } = await run(configOf(5), { seed: "5/confirm", hands: 1010, workers: 1 });
     const present = bots.find(({ name }) => name === "quitter");
     expect(confirmation).toMatchObject({ seed: "5/confirm", hands: 1010, bb100: 0 });
-    expect(confirmation.difference).toBeCloseTo(-present.bb100, 9);
+    expect(confirmation.difference).toBeCloseTo(0 - present.bb100, 9);
     expect(confirmation.ci95[0]).toBeCloseTo(-present.ci95[1], 9);
     expect(await sweep(configOf(5), { ...options, workers: 2 })).toEqual(result);
   });
