@@ -13,7 +13,7 @@ export function summarize(job: Job, ledger: Ledger): Summary {
   const { conduct } = ledger;
   const inPlay = tablesInPlay(conduct, job);
   const standings = new Standings(job, ledger);
-  const ranked = standings.rows();
+  const ranked = standings.rows().map((row) => ({ ...row, faults: row.faults + straysOf(job, ledger, row.name) }));
   const tables = inPlay.map((table) => ({
     table: table + 1,
     hands: handsAt(ledger, table),
@@ -35,6 +35,11 @@ export function summarize(job: Job, ledger: Ledger): Summary {
     ...(job.terms.seats === 2 && inPlay.length > 1 && { headsUp: headsUp(job, ledger, ranked, inPlay) }),
     tables,
   };
+}
+
+/** A bot's faults that came between calls to it, which belong to no table. */
+function straysOf(job: Job, { conduct }: Ledger, name: string): number {
+  return conduct.breakdowns.filter(({ entry, call }) => call === null && job.entries[entry]!.name === name).length;
 }
 
 function digestOf(job: Job, ledger: Ledger, tables: readonly number[]): string {
