@@ -1,5 +1,5 @@
 import Table from "cli-table3";
-import { printable } from "./text.js";
+import { printable, widthOf } from "./text.js";
 
 export interface Column {
   readonly title: string;
@@ -51,13 +51,10 @@ export function formatTable(columns: readonly Column[], rows: readonly (readonly
 /** The names of one study often differ only at their ends, as `big-net-seed-1` and `big-net-seed-2` do, so both ends stay. */
 function shorten(text: string, width: number): string {
   const letters = text.match(/\P{M}\p{M}*/gu) ?? [];
-  // No character before the Hangul Jamo is wide. Counting the rest as wide can only leave a column to spare.
-  const widthOf = (some: readonly string[]): number =>
-    some.reduce((sum, letter) => sum + (letter < "\u1100" ? 1 : 2), 0);
-  if (widthOf(letters) <= width) return text;
+  if (widthOf(text) <= width) return text;
   const head = letters.splice(0, Math.floor(letters.length / 2));
-  while (widthOf(head) + 1 + widthOf(letters) > width) {
-    if (widthOf(head) >= widthOf(letters)) head.pop();
+  while (widthOf([...head, "…", ...letters].join("")) > width) {
+    if (widthOf(head.join("")) >= widthOf(letters.join(""))) head.pop();
     else letters.shift();
   }
   return `${head.join("")}…${letters.join("")}`;

@@ -67,9 +67,23 @@ export function formatList(items: readonly string[]): string {
   return items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} and ${items.at(-1)}`;
 }
 
+/** Characters that take two columns but have a length of one: Chinese, Japanese, Korean and full-width forms. */
+const WIDE = /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe6f\uff00-\uff60\uffe0-\uffe6]/g;
+const FILLER = "\uffff";
+
+/** The columns that text takes on a terminal. */
+export function widthOf(text: string): number {
+  return text.replace(/\p{M}/gu, "").replace(WIDE, "..").length;
+}
+
 /** Breaks a paragraph into lines of at most 80 columns, where its words allow. */
 export function wrap(text: string): string {
-  return text.replace(/(.{1,80}|\S+)(?: +|$)/g, "$1\n").trimEnd();
+  // A filler after each wide character makes a line's length its width. As in print, a line may end after one.
+  return text
+    .replace(WIDE, `$&${FILLER}`)
+    .replace(/(.{1,80}|\S+)(?: +|$|(?<=\uffff))/g, "$1\n")
+    .replaceAll(FILLER, "")
+    .trimEnd();
 }
 
 /** One word of a command that is safe to paste into a shell. */
