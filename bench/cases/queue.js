@@ -101,9 +101,9 @@ async function thousandCores(figure, redis, name, config) {
     while (tally.batches < count && run.child.exitCode === null) await setTimeout(100);
   };
   try {
-    await batchesUpTo(1500);
+    await batchesUpTo(3000);
     const before = await look();
-    await batchesUpTo(4000);
+    await batchesUpTo(5000);
     const after = await look();
     const spent = (what) => after[what] - before[what];
     const playedMs = spent("rounds") * ROUND_MS;

@@ -27,7 +27,7 @@ export default async function runCommand(config: string, flags: Flags): Promise<
     const words = flags.seed === undefined ? shellWord(config) : source;
     note(
       rest
-        ? `Stopped, with the work so far kept. Go on with: razz run ${words}${rest}`
+        ? `Stopped, with the work so far kept. Go on with: razz run ${words}${rest}${flags.queue ? " --queue URL" : ""}`
         : "Stopped. The finished result in the folder is as it was.",
     );
     return stoppedExit();
