@@ -1,7 +1,8 @@
-import { existsSync, renameSync } from "node:fs";
+import { existsSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { compare, run, sweep } from "../../dist/index.js";
+import { program } from "../needs.js";
 import { folder, read } from "../razz.js";
 import { eventually, HAS_REDIS, listener, PASSWORD, says, SECRET, usePool } from "./pool.js";
 
@@ -115,6 +116,32 @@ describe.skipIf(!HAS_REDIS)("a worker (needs redis-server)", () => {
     pool.worker();
     expect(await summary).toEqual(await run(config, locally));
   });
+
+  test.skipIf(!program("python3"))(
+    "runs a command from the files sent, if it has its packages (needs python3)",
+    async () => {
+      const script = [
+        "import moves, razz_arena",
+        "move = moves.ALL[int(open('move.txt').read())]",
+        "class Bot:",
+        "    def __init__(self, setup): pass",
+        "    def act(self, view): return move",
+        "razz_arena.serve(Bot)",
+      ].join("\n");
+      const bots = [{ name: "py", command: ["python3", "bot.py"], files: ["move.txt"] }, "builtin:random"];
+      const config = experiment("", { bots, hands: 40 }, { "bot.py": script, "move.txt": "1" });
+      vi.stubEnv("PYTHONPATH", folder({ "moves.py": `ALL = ["fold", "raise"]` }));
+      const local = await run(config, locally);
+      const coordinator = listener();
+      const summary = run(config, queued({ onWarning: coordinator.hear }));
+      await pool.runId();
+      rmSync(join(config, ".."), { recursive: true });
+
+      for (const side of [pool.worker({ PYTHONPATH: "" }), coordinator]) await says(side, "No module named 'moves'");
+      pool.worker();
+      expect(await summary).toEqual(local);
+    },
+  );
 
   test("is not turned away for a bot that never repeats itself", async () => {
     pool.worker();
