@@ -19,6 +19,8 @@ export interface Check {
     readonly kind: FaultKind;
     /** The place in the bot's own source and the line itself, if they are known. */
     readonly where: string | null;
+    /** The end of what a command wrote to its standard error. */
+    readonly detail: string | null;
     /** The decision, for `spot(lines, { rules })`. It is `null` for a fault in the factory or in `onHandEnd`. */
     readonly spot: { readonly lines: string; readonly rules: Rules } | null;
   } | null;
@@ -63,11 +65,11 @@ export function skipped(name: string): Check {
 
 export function trialCheck({ name, aim, rules }: Trial, { fault, spot, reached, hands }: Observed): Check {
   if (fault) {
-    const { call, kind, message, where } = fault;
+    const { call, kind, message, where, detail = null } = fault;
     const moment = call?.hand === BEFORE_PLAY ? "Its factory" : call?.step === AFTER_HAND ? "Its onHandEnd" : "It";
     return {
       ...check(name, "faulted", reached, `${moment} ${message}`, FIXES[kind]),
-      fault: { kind, where, spot: spot === null ? null : { lines: spot, rules } },
+      fault: { kind, where, detail, spot: spot === null ? null : { lines: spot, rules } },
     };
   }
   if (reached > 0) return check(name, "ok", reached);

@@ -36,6 +36,7 @@ function formatFinding(checks: readonly Check[]): string {
   const { problem, fix, fault } = checks[0]!;
   const lines = [problem!.includes("\n") ? problem! : wrap(problem!)];
   if (fault?.where) lines.push(`at ${fault.where}`);
+  if (fault?.detail) lines.push(fault.detail);
   lines.push(wrap(`Fix: ${fix}`));
   if (fault?.spot) {
     lines.push(

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { doctor, makePlayer, spot } from "../../dist/index.js";
+import { program } from "../needs.js";
 import { folder, razz } from "../razz.js";
 
 const QUICK = ["--seed", "1", "--workers", "1", "--hands", "40"];
@@ -96,6 +97,24 @@ describe("razz doctor", () => {
       decisions: 0,
       problem: "It never stayed to seventh street in 1 hand, so this was not tested.",
     });
+  });
+
+  it.skipIf(!program("python3"))("finds where a Python script dies, with its last words (needs python3)", async () => {
+    const script = [
+      "import os, sys",
+      "from razz_arena import serve",
+      "class Bot:",
+      "    def __init__(self, setup): pass",
+      "    def act(self, view):",
+      "        if view.seats == 3:",
+      "            print('too many', file=sys.stderr, flush=True)",
+      "            os._exit(1)",
+      "        return 'call'",
+      "serve(Bot)",
+    ];
+    const { code, stdout } = await razz(folder({ "bot.py": script.join("\n") }), "doctor", "bot.py", ...QUICK);
+    expect(code).toBe(3);
+    expect(stdout).toMatch(/2 seats +ok[^]*3 seats +faulted[^]*too many[^]*Fix: Answer in place of exiting[^]*spot\(/);
   });
 
   it("exits with 2 for a bot that does not load", async () => {

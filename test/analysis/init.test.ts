@@ -36,8 +36,8 @@ describe("razz init", () => {
     shell(`tar -xzf ${project.tarball}`, project.folder, env);
     expect(JSON.parse(read(project.folder, "package/package.json")).scripts).toBeUndefined();
     symlinkSync(join(ROOT, "node_modules"), join(project.folder, "package/node_modules"));
-    const script = `node package/dist/cli/razz.js init again && cmp ${project.tarball} again/${project.tarball}`;
-    expect(shell(script, project.folder, env)).toContain("bot.ts");
+    const script = `node package/dist/cli/razz.js init again --python && cmp ${project.tarball} again/${project.tarball}`;
+    expect(shell(script, project.folder, env)).toContain("razz_arena.py");
   });
 
   it.skipIf(!program("git"))("writes a CI job that finds its baseline from a shallow clone (needs git)", async () => {

@@ -5,7 +5,7 @@ import { program } from "../needs.js";
 import { folder, ROOT } from "../razz.js";
 import { follow, page, shell } from "./page.js";
 
-const [inTypeScript] = page("getting-started.md").split("## In Python");
+const [inTypeScript, inPython] = page("getting-started.md").split("## In Python");
 
 async function followInProject(name) {
   return follow(page(name), (await init(folder())).folder);
@@ -17,6 +17,10 @@ describe("getting started, word for word in an empty folder", () => {
     expect(printed).toContain("Leaderboard");
     expect(printed).toMatch(/pass 3\n/);
     expect(printed).toMatch(/is better/);
+  });
+
+  it.skipIf(!program("python3"))("leads to a Python bot that plays (needs python3)", () => {
+    expect(follow(inPython).printed).toMatch(/Leaderboard[^]*mine +2,000/);
   });
 });
 
