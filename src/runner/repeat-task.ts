@@ -41,19 +41,23 @@ export default async function repeat(bench: Workbench, task: Task<readonly Probe
   const { terms, tables } = bench.job;
   const wanted = task.input.filter(({ table }) => task.tables.includes(table));
 
-  const record = async (loaded?: Map<number, Contestant>, only?: number): Promise<Probe[]> => {
+  const record = async (
+    loaded?: Map<number, Contestant>,
+    rotations: (number | undefined)[] = [undefined],
+  ): Promise<Probe[]> => {
     const recorded: Probe[] = [];
-    await bench.play(task, wanted.length, () => {
+    await bench.play(task, wanted.length * rotations.length, () => {
       const recorder = new Recorder();
       return {
         // Faults are for the run itself to report, in their proper order.
         match: bench.makeMatch(recorder, { ...terms, onFault: "fold" }),
         begin(index) {
-          const { round, table, deals } = wanted[index]!;
+          const { round, table, deals } = wanted[index % wanted.length]!;
+          const only = rotations[Math.floor(index / wanted.length)];
           recorder.actions = [];
           return { ...bench.fixture(task, round, table, loaded), deals, only };
         },
-        end: (index) => void (recorded[index] = { ...wanted[index]!, actions: recorder.actions }),
+        end: (index) => void (recorded[index] = { ...wanted[index % wanted.length]!, actions: recorder.actions }),
       };
     });
     return recorded;
@@ -61,17 +65,20 @@ export default async function repeat(bench: Workbench, task: Task<readonly Probe
 
   const isNew = wanted.every(({ actions }) => actions.length === 0);
   const probes = isNew ? await record() : wanted;
+  const last = rotationsOf(terms) - 1;
   const fresh = new Map<number, Contestant>();
   let again: Probe[];
   try {
-    again = isNew ? await record(await bench.load(task.tables, fresh), rotationsOf(terms) - 1) : await record();
+    again = isNew ? await record(await bench.load(task.tables, fresh), [last]) : await record();
   } finally {
     for (const contestant of fresh.values()) contestant.close?.();
   }
+  // A bot that answers in batches must play the same in company as it did alone.
+  if (isNew && bench.paused) again.push(...(await record(undefined, [0, last])));
   const differing = new Set<number>();
   again.forEach(({ table, actions }, index) =>
     actions.forEach((now, rotation) => {
-      const slot = firstToDiffer(probes[index]!.actions[rotation]!, now);
+      const slot = firstToDiffer(probes[index % probes.length]!.actions[rotation]!, now);
       if (slot !== null) differing.add(tables[table]![slot]!);
     }),
   );
