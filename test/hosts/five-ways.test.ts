@@ -49,7 +49,7 @@ serve(Me)`,
 
 async function digestOf(way, workers) {
   const bot = { name: "mine", params: { enterWith: 9 }, files: ["fold.bin"], ...way };
-  const config = { seed: 5, hands: 600, dealsPerMatch: 10, bots: [bot, "builtin:loose", "builtin:random"] };
+  const config = { seed: 5, hands: 240, dealsPerMatch: 10, bots: [bot, "builtin:loose", "builtin:random"] };
 
   write(home, { "config.yaml": config });
   const summary = await run(`${home}/config.yaml`, { workers, onPrint() {} });

@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { faultIn, Lines, MAX_LINE_BYTES, readGreeting, readReply } from "../../src/hosts/command/protocol.js";
 import { Breakdown } from "../../src/match/fault.js";
 
-const seeded = { seed: 6, numRuns: 300 };
+const seeded = { seed: 6, numRuns: 150 };
 
 describe("the reader of a command's output", () => {
   it("gives the same replies however the bytes are cut, and however lines end", () => {

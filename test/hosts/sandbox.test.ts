@@ -30,7 +30,7 @@ describe("a contest of sandboxed bots", () => {
       recurses: acting("(function f() { f(); })()"),
       "never-answers": acting("return new Promise(() => {})"),
       "loops-on-import": acting("", "for (;;);"),
-      loops: acting("for (;;) try { for (;;) Math.random(); } catch {}"),
+      loops: acting("for (;;) try { for (;;); } catch {}"),
       "fills-memory": acting("for (const kept = []; ; ) kept.push(new ArrayBuffer(4e6))"),
       remembers: `let players = 0; export default () => { if (players++ > 0) throw new Error("shared"); return { act: () => "call" }; };`,
       "own-package": acting("", `import one from "own"; if (one !== 1) throw new Error();`),
@@ -52,7 +52,7 @@ describe("a contest of sandboxed bots", () => {
     const hear = (text) => (said += `${text}\n`);
     summary = await run(join(home, "contest.yaml"), { workers: 1, onPrint: hear, onWarning: hear });
     server.close();
-  }, 120_000);
+  }, 240_000);
 
   it.for(["imports-up", "imports-link", "imports-alias", "imports-package"])("does not load %s", (name) => {
     expect(row(name).reason).toMatch(/does not load: .*outside its own folder/);

@@ -14,9 +14,9 @@ const MOST_BYTES = 64 * 2 ** 20;
 /** QuickJS calls its interrupt handler after this many steps. */
 const STEPS_PER_POLL = 10_000;
 /** What a call out of the sandbox is charged, so that a loop of them ends about as soon as any other. */
-const STEPS_PER_CALL_OUT = 50;
+const STEPS_PER_CALL_OUT = 200;
 /** Small enough that QuickJS mostly notices a runaway recursion before Node does. */
-const STACK_BYTES = 512 * 2 ** 10;
+const STACK_BYTES = 256 * 2 ** 10;
 
 /** One QuickJS runtime, with one instance of a bot's module in it. */
 export class Cell {
