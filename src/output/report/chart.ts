@@ -13,7 +13,8 @@ export interface Scale {
 /** A linear scale over these values, from one pixel to another, with about `count` round ticks. */
 export function scaleOver(values: readonly number[], from: number, to: number, count: number): Scale {
   const [least, most] = [Math.min(...values), Math.max(...values)];
-  const [low, high] = least === most ? [least - 1, most + 1] : [least, most];
+  const margin = Math.abs(most) / 2 || 1;
+  const [low, high] = least === most ? [least - margin, most + margin] : [least, most];
   const rough = (high - low) / count;
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * ([1, 2, 5].find((times) => 1.3 * times * power >= rough) ?? 10);

@@ -29,9 +29,9 @@ export function heatMap(bots: readonly BotReport[], units: Units, room: number):
       const shade = (0.06 + 0.54 * Math.sqrt(Math.abs(lead) / largest)).toFixed(2);
       return markup`<g><title>${row.name} against ${name}: ${units.lead(lead, 2)}${isCertain === false && ", not yet certain"}</title>
         <rect class="bar ${lead < 0 ? "loss" : "win"}" fill-opacity="${shade}" ${box}/>
-        <text class="mid${cell < 56 && " small"}" x="${x + cell / 2}" y="${y + 20}">${units.lead(lead, cell < 56 && Math.abs(lead) >= 10 ? 0 : 1)}${isCertain === false && "?"}</text></g>`;
+        <text class="mid${cell < 56 && " small"}" x="${x + cell / 2}" y="${y + 20}">${isCertain === false && "?"}${units.lead(lead, cell < 56 && Math.abs(lead) >= 10 ? 0 : 1)}</text></g>`;
     });
     return markup`<text class="soft end" x="16" y="${y + 20}">${index + 1}</text><text x="24" y="${y + 20}">${shortName(row.name, letters)}</text>${cells}`;
   });
-  return markup`<div class="scroll">${svg("Who beats whom", left + cell * names.length, TOP + ROW * names.length, markup`${columns}${rows}`)}</div>`;
+  return markup`<div class="scroll${left + cell * names.length <= room && " fit"}">${svg("Who beats whom", left + cell * names.length, TOP + ROW * names.length, markup`${columns}${rows}`)}</div>`;
 }

@@ -34,7 +34,7 @@ dd { margin: 0; }
 .warning { padding: 10px 14px; border-left: 4px solid var(--loss); border-radius: 4px; background: var(--paper); }
 .hint { color: var(--soft); font-size: 13px; }
 section { margin: 16px 0; padding: 22px 26px; border: 1px solid var(--rule); border-radius: 12px; background: var(--paper); }
-code { padding: 2px 6px; border-radius: 5px; background: var(--wash); font: 13px ui-monospace, Menlo, Consolas, monospace; }
+code { display: inline-block; padding: 2px 6px; border-radius: 5px; background: var(--wash); font: 13px ui-monospace, Menlo, Consolas, monospace; }
 button {
   min-height: 36px; padding: 5px 14px; border: 1px solid var(--rule); border-radius: 8px;
   background: var(--wash); color: inherit; font: inherit; cursor: pointer;
@@ -63,6 +63,7 @@ figcaption { display: flex; gap: 12px; align-items: start; justify-content: spac
 .narrow { display: none; }
 svg { display: block; width: 100%; height: auto; font-size: 13px; }
 .scroll svg { width: auto; }
+.fit svg { max-width: 100%; }
 text { fill: var(--ink); }
 .soft { fill: var(--soft); font-size: 12px; }
 .small { font-size: 11px; }

@@ -43,7 +43,7 @@ export function leaderboardSection({ summary, bots }: ReportData, units: Units):
   return markup`<section id="leaderboard"><h2>${summary.complete ? "Leaderboard" : "Standings so far"}</h2>
     ${figure(
       "leaderboard",
-      "Error bars are 95% intervals.",
+      `Error bars are 95% intervals.${units.par === 0 ? "" : " Bars start from an even share."}`,
       atTwoWidths(WIDE, (width) => intervalChart(scores, units, width)),
     )}
     <div class="scroll"><table><thead><tr>${fields.map(({ title, text }) => markup`<th${text === true && markup` class="text"`}>${title}</th>`)}</tr></thead>
@@ -59,7 +59,7 @@ export function winningsSection({ bots, ledger, job }: ReportData, units: Units)
   }));
   const luck = job.terms.estimator === "adjusted" && units.par === 0 ? " The luck of the cards is taken out." : "";
   const axes = { x: units.plays, y: units.total, tick: formatTick };
-  const caption = `Each line lies in its 95% band${job.tables.length > 1 ? ", and is a mean over the bot's tables" : ""}.${luck}${topNote(bots)}`;
+  const caption = `Each line lies in its 95% band${job.tables.length > 1 ? ", and is a mean over the bot's tables" : ""}.${luck} Point at a name to pick out its line.${topNote(bots)}`;
   return markup`<section id="winnings"><h2>Winnings over time</h2>
     ${figure(
       "winnings",
