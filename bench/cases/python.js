@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { bestOf, folder, play, ROOT, roughly } from "../measure.js";
 
 const bot = readFileSync(join(ROOT, "configs/python/steady.py"), "utf8");
-const HANDS = 100_000;
+const HANDS = 200_000;
 
 /** Keeps each line that it is sent, in a file for each process. */
 const recorder = (home) => `

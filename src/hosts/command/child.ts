@@ -27,7 +27,7 @@ function environment(): NodeJS.ProcessEnv {
   };
 }
 
-/** A command's process, which is asked one line at a time. After its first breakdown it only repeats that. */
+/** A command's process, which answers each line with a line, in order. After its first breakdown it only repeats that. */
 export class Child {
   private readonly guest: Guest;
   private readonly process: ChildProcessWithoutNullStreams;
@@ -36,7 +36,7 @@ export class Child {
   private readonly closed: Promise<unknown>;
   private running: boolean;
   private tail = "";
-  private awaited: { hear(line: string): void; fail(cause: Promise<never>): void } | null = null;
+  private readonly awaited: { hear(line: string): void; fail(cause: Promise<never>): void }[] = [];
   private broken: Promise<never> | null = null;
 
   constructor(guest: Guest, { command: [program, ...words], folder }: Stage) {
@@ -70,7 +70,7 @@ export class Child {
   ask<T>(line: string, parse: (reply: string) => T): Promise<T> {
     if (this.broken) return this.broken;
     return new Promise((resolve) => {
-      this.awaited = { hear: (reply) => resolve(parse(reply)), fail: resolve };
+      this.awaited.push({ hear: (reply) => resolve(parse(reply)), fail: resolve });
       this.process.stdin.write(`${line}\n`);
     });
   }
@@ -84,9 +84,9 @@ export class Child {
     if (this.broken) return;
     try {
       for (const line of this.lines.read(chunk)) {
-        if (!this.awaited) throw breach("wrote a line that nothing had asked for", line);
-        this.awaited.hear(line);
-        this.awaited = null;
+        if (this.awaited.length === 0) throw breach("wrote a line that nothing had asked for", line);
+        this.awaited[0]!.hear(line);
+        this.awaited.shift();
       }
     } catch (error) {
       if (!(error instanceof Breakdown)) throw error;
@@ -108,7 +108,7 @@ export class Child {
       throw new Breakdown(kind, message, detail === "" ? {} : { detail });
     });
     this.broken.catch(() => {});
-    this.awaited?.fail(this.broken);
+    for (const each of this.awaited) each.fail(this.broken);
   }
 
   private lastWords(): Promise<unknown> {

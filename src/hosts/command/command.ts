@@ -6,6 +6,9 @@ import { Child, unstartable } from "./child.js";
 import { faultIn, PROTOCOL, readGreeting, readReply } from "./protocol.js";
 import { type Stage, stageOf } from "./stage.js";
 
+/** From this many calls on, two requests take turns, so that the process works on one while the matches of the other play. */
+const SPLIT_FROM = 16;
+
 interface Waiting {
   /** The call, as JSON. */
   readonly call: string;
@@ -38,9 +41,10 @@ function start(guest: Guest, stage: Stage): Child {
 class Command {
   private readonly child: Child;
   private readonly numbers = new WeakMap<Player, number>();
-  private waiting: Waiting[] = [];
+  private readonly waiting: Waiting[] = [];
   private dropped: number[] = [];
-  private busy = false;
+  private scheduled = false;
+  private unanswered = 0;
   private players = 0;
   private requests = 0;
 
@@ -79,15 +83,20 @@ class Command {
 
   /** An immediate runs once every match has gone as far as it can. */
   private sendSoon(): void {
-    if (this.busy || this.waiting.length === 0) return;
-    this.busy = true;
-    setImmediate(() => void this.send());
+    if (this.scheduled || this.unanswered === 2 || this.waiting.length === 0) return;
+    this.scheduled = true;
+    setImmediate(() => {
+      const { waiting } = this;
+      this.scheduled = false;
+      if (this.unanswered === 0 && waiting.length >= SPLIT_FROM) void this.send(waiting.splice(0, waiting.length >> 1));
+      void this.send(waiting.splice(0));
+    });
   }
 
-  private async send(): Promise<void> {
-    const { waiting, dropped } = this;
+  private async send(waiting: Waiting[]): Promise<void> {
+    const { dropped } = this;
     const id = ++this.requests;
-    this.waiting = [];
+    this.unanswered++;
     this.dropped = [];
     const request = `{"id":${id},"drop":[${dropped.join(",")}],"calls":[${waiting.map(({ call }) => call).join(",")}]}`;
     try {
@@ -100,7 +109,7 @@ class Command {
     } catch (error) {
       for (const { reject } of waiting) reject(error);
     }
-    this.busy = false;
+    this.unanswered--;
     this.sendSoon();
   }
 }
