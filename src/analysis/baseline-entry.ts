@@ -1,6 +1,6 @@
 // An entry as a commit has it.
 import { mkdirSync, realpathSync } from "node:fs";
-import { dirname, isAbsolute, resolve } from "node:path";
+import { basename, dirname, isAbsolute, resolve } from "node:path";
 import { pathInside } from "../experiment/bot-files.js";
 import { readConfigText } from "../experiment/config-file.js";
 import { entriesOf } from "../experiment/entries.js";
@@ -52,16 +52,22 @@ export function entryInCheckout(
     const sandbox = entry.source.sandbox || (present.source.kind === "module" && present.source.sandbox);
     source = { kind: "module", path, builtin: isBuiltin && path === entry.source.path, sandbox };
   } else {
-    const command = entry.source.command.map((word) => {
+    const command = entry.source.command.map((word, at) => {
       const path = resolve(presentRoot, word);
       if (!statOf(path)?.isFile() || (!isAbsolute(word) && statOf(resolve(root, word)))) return word;
-      // What is no part of the bot, like a virtual environment's python, is today's.
-      const isOwn = present.files.some((file) => file.path === path) || statOf(checkout.copyOf(path));
-      return isOwn ? committed(path) : path;
+      // Today's script or program must never stand in for one that the commit lacks: it would pass against itself.
+      return at === 0 && isInstalled(path, checkout.top) ? path : committed(path);
     });
     source = { kind: "command", command };
   }
   return { entry: { ...entry, source, files }, root };
+}
+
+/** Whether a program is no part of the work tree's bots: a link out of it, or the python of an environment in it. */
+function isInstalled(program: string, top: string): boolean {
+  const marks = ["../pyvenv.cfg", "../conda-meta", "conda-meta"];
+  if (pathInside(top, realpathSync(program)) === undefined) return true;
+  return /^(?:python|pypy)/i.test(basename(program)) && marks.some((mark) => statOf(resolve(dirname(program), mark)));
 }
 
 /** Only this entry has to be right: the commit's other bots and settings are not used. */

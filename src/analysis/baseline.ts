@@ -1,5 +1,5 @@
 // The version of an entry that `--baseline` names.
-import { extname } from "node:path";
+import { extname, sep } from "node:path";
 import { resolveBotPath, resolveCommand } from "../experiment/bot-files.js";
 import type { Config } from "../experiment/config.js";
 import type { Entry, Experiment } from "../experiment/experiment.js";
@@ -60,10 +60,17 @@ function entryAtPath(entry: Entry, text: string, root: string): Entry {
     // Another version of a command's script, or of its program, takes that one's place in the command.
     const path = findPath(text, folder);
     const isOwn = (word: string): boolean => files.some((file) => file.path === findPath(word, root));
-    const at = source.command.findIndex((word) => isOwn(word) && extname(word) === extname(path));
+    const isLike = (word: string): boolean =>
+      extname(word) === extname(path) && statOf(findPath(word, root))?.isFile() === true;
+    const own = source.command.findIndex((word) => isLike(word) && isOwn(word));
+    // A script outside the config's folder is not among the entry's files.
+    const at = own >= 0 ? own : source.command.findLastIndex(isLike);
     if (at >= 0 && statOf(path)?.isFile()) {
       const found = resolveCommand(source.command.with(at, path), root);
-      return { ...entry, source: { kind: "command", command: found.command }, files: [...files, ...found.files] };
+      // Wherever it lies, it has to travel to a pool's workers.
+      const script = found.files.some((file) => file.path === path) ? [] : [{ name: path.replaceAll(sep, "/"), path }];
+      const all = [...files, ...found.files, ...script];
+      return { ...entry, source: { kind: "command", command: found.command }, files: all };
     }
   }
   const { path, builtin, files: own } = resolveBotPath(text, folder, "in the working folder, and beside the config");

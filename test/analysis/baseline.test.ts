@@ -85,6 +85,11 @@ describe("a git baseline", () => {
     expect(JSON.parse(stdout)).toMatchObject({
       verdict: "fail",
       baselineBb100: 0,
+      costliest: expect.arrayContaining([
+        expect.objectContaining({
+          replay: [expect.stringMatching(/--bot me$/), expect.stringMatching(/--bot me --baseline git:[0-9a-f]{40}$/)],
+        }),
+      ]),
       commit: git(top, "rev-parse", "HEAD").trim(),
     });
     expect(code).toBe(1);
@@ -139,7 +144,16 @@ describe("a git baseline", () => {
       "e.yaml": configWith({ path: "./me.js" }),
       "data.yaml": configWith({ path: "./me.js", files: ["w.bin"] }),
     });
-    write(top, { "w.bin": "", "new.js": "", "new.yaml": configWith({ path: "./new.js" }) });
+    write(top, {
+      "w.bin": "",
+      "new.js": "",
+      "new.yaml": configWith({ path: "./new.js" }),
+      "target/bot": "",
+      "sub/built.yaml": configWith({ command: ["../target/bot"] }),
+      "venv/pyvenv.cfg": "",
+      "venv/bin/python": "",
+      "sub/script.yaml": configWith({ command: ["../venv/bin/python", "../new.js"] }),
+    });
 
     test.each([
       ["e.yaml", "git:nope", /has no commit "nope"/],
@@ -148,6 +162,8 @@ describe("a git baseline", () => {
       ["e.yaml", "git:--output=x", /cannot begin with "-"/],
       ["e.yaml", "git:", /the git ref is empty/],
       ["new.yaml", "git:HEAD", /that commit has no new.js/],
+      ["sub/built.yaml", "git:HEAD", /that commit has no target.bot/],
+      ["sub/script.yaml", "git:HEAD", /that commit has no new.js/],
       ["data.yaml", "git:HEAD", /no file at w.bin \(looked in that commit\)/],
     ])("for %s at %s", async (config, text, message) => {
       await expect(withBaseline(join(top, config), text)).rejects.toMatchObject({
@@ -185,5 +201,16 @@ describe("a baseline by path", () => {
     });
     const { bot } = await withBaseline(join(home, "e.yaml"), "older.py");
     expect(bot.command).toEqual(["python3", join(home, "older.py"), "-v"]);
+  });
+
+  test("does so outside the config's folder too, and is packed for a pool's workers", async () => {
+    const home = folder({
+      "bot.py": "new",
+      "older.py": "old",
+      "sub/e.yaml": configWith({ command: ["python3", "../bot.py"] }),
+    });
+    const older = join(home, "older.py");
+    const { bot } = await withBaseline(join(home, "sub/e.yaml"), older);
+    expect([bot.command, String(bot.files[older])]).toEqual([["python3", older], "old"]);
   });
 });
