@@ -1,4 +1,5 @@
 // A sweep's two stages: the search, and the confirmation.
+import { InputError } from "../game/errors.js";
 import type { JsonObject } from "../game/json.js";
 import { FaultStop } from "../runner/fault-errors.js";
 import type { OpenSession } from "../runner/play-options.js";
@@ -49,8 +50,19 @@ async function withSettings<T>(
     await session.load();
     return await play(session);
   } catch (error) {
-    throw error instanceof FaultStop ? renumbered(place, job, error).error : error;
+    if (error instanceof InputError) throw new InputError(oncePerCause(error.problems));
+    if (!(error instanceof FaultStop)) throw error;
+    const stop = renumbered(place, job, error).error;
+    // The seed may have been drawn or derived, and no result will show it.
+    stop.message += `\nThe seed was ${job.terms.seed}.`;
+    throw stop;
   }
+}
+
+/** Code that does not load fails in the same way under each setting's name. */
+function oncePerCause(problems: readonly string[]): string[] {
+  const causes = problems.map((problem) => problem.replace(/bot "[^"]*"/, ""));
+  return problems.filter((_, index) => causes.indexOf(causes[index]!) === index);
 }
 
 /** Yields, round by round, the scores of these versions. */

@@ -59,6 +59,7 @@ describe("a grid", () => {
 });
 
 const home = folder({
+  "empty.js": "export const nothing = 0;",
   "quitter.js": `export default ({ params }) => ({ act: (view) => view.street === params.quitOn.valueOf() ? "fold" : "call" });`,
 });
 const configOf = (quitOn) => ({
@@ -89,12 +90,20 @@ describe("sweep()", () => {
     expect(await sweep(configOf(5), { ...options, workers: 2 })).toEqual(result);
   });
 
-  test("names the setting that faults", async () => {
+  test("names the setting that faults, and the seed", async () => {
     await expect(
       sweep(configOf(5), { bot: "quitter", params: { quitOn: [4, null] }, workers: 1 }),
     ).rejects.toMatchObject({
       name: "BotFaultError",
+      message: expect.stringContaining("The seed was 5."),
       fault: { bot: "quitter (quitOn=null)", address: { table: 1, hand: 1 } },
+    });
+  });
+
+  test("says once, not for each setting, that the bot does not load", async () => {
+    const config = { bots: [join(home, "empty.js"), BETTOR] };
+    await expect(sweep(config, { bot: "empty", params: { a: "1..3" }, workers: 1 })).rejects.toMatchObject({
+      problems: [expect.stringContaining("no default export")],
     });
   });
 });
