@@ -1,4 +1,5 @@
 import { lstatSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
 import { compare, type CompareOptions, type Comparison, ComparisonFault } from "../analysis/compare.js";
 import { InputError, messageOf } from "../game/errors.js";
 import { formatComparison, formatNoComparison } from "../output/compare.js";
@@ -17,7 +18,13 @@ export default async function compareCommand(config: string, flags: Flags): Prom
   const reports = (["junit", "markdown"] as const).flatMap((format) => {
     const path = flags[format];
     if (path === "") throw new InputError(`--${format} must name a file`);
-    return path === undefined ? [] : [{ format, path }];
+    if (path === undefined) return [];
+    const others = { "the config": config, "the baseline": baseline, "--junit": format === "markdown" && flags.junit };
+    for (const [what, other] of Object.entries(others)) {
+      if (other && resolve(other) === resolve(path) && !isStream(path))
+        throw new InputError(`--${format} ${path} is the same file as ${what}. Name another`);
+    }
+    return [{ format, path }];
   });
   const writeError = (message: string, some = reports): void => {
     for (const { format, path } of some) writeReport(path, formatNoComparison(bot, baseline, message, format));

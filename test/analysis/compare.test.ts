@@ -134,7 +134,7 @@ describe("razz compare", () => {
   const command = (config, ...args) =>
     razz(home, "compare", `${config}.yaml`, "--bot", config, "--workers", "1", ...args);
 
-  test("exits 1 for a worse bot, and writes reports in which names stay text", async () => {
+  test("exits 1 for a worse bot, with reports in which names stay text, and commands that replay a costly hand", async () => {
     write(home, { "a&b [c].js": read(home, "caller.js") });
     const { code, stdout } = await command(
       "quitter",
@@ -154,17 +154,18 @@ describe("razz compare", () => {
     expect(read(home, "out/r.xml")).toContain('<failure message="FAIL: quitter is worse than a&amp;b [c].js.">');
     expect(read(home, "out/r.md")).toContain(String.raw`### FAIL: quitter is worse than a\&b \[c\].js.`);
     expect(existsSync(at("out/r.xml.partial"))).toBe(false);
-  });
 
-  test("gives commands that replay a costly hand for each version, past the config's hands", async () => {
-    const { stdout } = await command("quitter", "--baseline", "caller.js", "--json");
-    const costly = JSON.parse(stdout).costliest.find(({ hand }) => hand > 2);
+    // Each version's hand, past the config's hands.
+    const [, , chips, baselineChips, ...lines] = [
+      ...stdout.matchAll(/hand (\d+): (\S+) chips against (\S+).*\n +razz (.*)\n +razz (.*)/g),
+    ].find(([, hand]) => Number(hand) > 2);
     const nets = [];
-    for (const line of costly.replay) {
-      const { story } = JSON.parse((await razz(home, ...line.split(" ").slice(1), "--json")).stdout);
+    for (const line of lines) {
+      const words = line.match(/'[^']*'|\S+/g).map((word) => word.replaceAll("'", ""));
+      const { story } = JSON.parse((await razz(home, ...words, "--json")).stdout);
       nets.push(story.seats.find(({ name }) => name === "quitter").chips);
     }
-    expect(nets).toEqual([costly.chips, costly.baselineChips]);
+    expect(nets).toEqual([Number(chips), Number(baselineChips)]);
   });
 
   test("exits 0 for a better one", async () => {
@@ -175,6 +176,13 @@ describe("razz compare", () => {
       hands: 600,
       ci95: [expect.any(Number), expect.any(Number)],
     });
+  });
+
+  test("does not write a report over its own config", async () => {
+    const before = read(home, "caller.yaml");
+    const { code, stderr } = await command("caller", "--baseline", "quitter.js", "--markdown", "./caller.yaml");
+    expect([code, stderr]).toEqual([2, expect.stringContaining("the same file as the config")]);
+    expect(read(home, "caller.yaml")).toBe(before);
   });
 
   test.each([
