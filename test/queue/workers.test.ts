@@ -78,7 +78,7 @@ describe.skipIf(!HAS_REDIS)("a worker (needs redis-server)", () => {
     expect(await pool.keys()).toEqual([]);
   });
 
-  test("plays a sweep to the result that threads give", async () => {
+  test("plays a sweep to the result that threads give, and is not turned away for a bot that never repeats itself", async () => {
     pool.worker();
     const config = experiment(
       `export default ({ params }) => ({ act: (view) => (view.lowCards(params.upTo ?? 1) >= 3 ? "raise" : "fold") });`,
@@ -88,6 +88,10 @@ describe.skipIf(!HAS_REDIS)("a worker (needs redis-server)", () => {
       sweep(config, { ...locally, bot: "bot", params: { upTo: [5, 9] } }),
     ]);
     expect(JSON.parse(stdout), stderr).toEqual(local);
+
+    const erratic = experiment(`import { randomInt } from "node:crypto";
+      export default () => ({ act: () => ["call", "raise"][randomInt(2)] });`);
+    expect(await run(erratic, queued())).toMatchObject({ complete: true, reproducible: false });
     expect(await pool.keys()).toEqual([]);
   });
 
@@ -142,13 +146,6 @@ describe.skipIf(!HAS_REDIS)("a worker (needs redis-server)", () => {
       expect(await summary).toEqual(local);
     },
   );
-
-  test("is not turned away for a bot that never repeats itself", async () => {
-    pool.worker();
-    const config = experiment(`import { randomInt } from "node:crypto";
-      export default () => ({ act: () => ["call", "raise"][randomInt(2)] });`);
-    expect(await run(config, queued())).toMatchObject({ complete: true, reproducible: false });
-  });
 
   test("is not waited for when a bot does not load", async () => {
     await expect(run(experiment("export const nothing = 0;"), queued())).rejects.toThrow("it has no default export");
