@@ -55,7 +55,8 @@ export function doctor(target: string | Config, options: DoctorOptions = {}): Pr
     const hands = countUpTo(options.hands ?? DEFAULT_HANDS, "--hands", MOST_HANDS);
     // Loaded only now, so that the workers boot meanwhile.
     const { loadExperiment } = await import("../experiment/load.js");
-    const experiment = loadExperiment(configOf(target), { seed: options.seed, mayBeAlone: true });
+    const place = typeof target === "string" ? "doctor" : undefined;
+    const experiment = loadExperiment(configOf(target), { seed: options.seed, mayBeAlone: true, place });
     const partners = loadExperiment({ bots: PARTNERS.map((name) => `builtin:${name}`) }).entries;
     const chosen = options.bot === undefined ? ownEntries(experiment) : [entryNamed(experiment, options.bot)];
     const trials = trialsOf(experiment.terms.rules);

@@ -94,6 +94,8 @@ export interface Overrides {
   readonly tournaments?: string | number;
   /** The folder that the paths of a config object are relative to. Default: the working directory. */
   readonly root?: string;
+  /** What messages about a config object begin with, where the user never wrote its keys. Default: the path of keys. */
+  readonly place?: string | undefined;
   /** Accepts a config of one bot, as at a table of two, for a command that brings the opponent itself. */
   readonly mayBeAlone?: boolean;
 }

@@ -31,7 +31,7 @@ interface Source extends Home {
  * It throws one {@link InputError} with everything that is wrong.
  */
 export function loadExperiment(config: string | Config, overrides: Overrides = {}): Experiment {
-  const source = typeof config === "string" ? fileSource(config) : objectSource(config, overrides.root);
+  const source = typeof config === "string" ? fileSource(config) : objectSource(config, overrides);
   const { problems } = source;
   const settings = validate(source.value, problems);
   const { format = "table" } = settings;
@@ -93,9 +93,9 @@ function fileSource(text: string): Source {
   return { ...readYaml(readConfigText(file, text), text), name, root, looked };
 }
 
-function objectSource(value: unknown, folder = "."): Source {
+function objectSource(value: unknown, { root: folder = ".", place }: Overrides): Source {
   const root = resolve(folder);
-  const problems = new Problems((path) => ({ text: formatPath(path) || "config", offset: 0 }));
+  const problems = new Problems((path) => ({ text: place ?? (formatPath(path) || "config"), offset: 0 }));
   return { value, name: "experiment", root, looked: `in ${root}`, problems };
 }
 

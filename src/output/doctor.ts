@@ -16,10 +16,10 @@ function formatCheckup({ name, status, time, checks }: Checkup): string {
     check.status,
     check.decisions === null ? "" : formatCount(check.decisions),
   ]);
-  // One mistake often shows in many trials, and is told once.
+  // One mistake often shows in many trials, and is told once, even if its message quotes the hand.
   const findings = new Map<string, Check[]>();
   for (const check of checks.filter(({ problem }) => problem !== null)) {
-    const key = `${check.problem}\n${check.fault?.where}`;
+    const key = check.fault?.where ?? check.problem!;
     findings.set(key, [...(findings.get(key) ?? []), check]);
   }
   return [

@@ -43,7 +43,7 @@ async function loadFile(file: string | URL, params: JsonObject, files: Setup["fi
     import("../hosts/pack.js"),
     import("../hosts/load.js"),
   ]);
-  const { entries, root } = loadExperiment({ bots: [{ path, params }] }, { mayBeAlone: true });
+  const { entries, root } = loadExperiment({ bots: [{ path, params }] }, { mayBeAlone: true, place: "makePlayer" });
   const entry = entries[0]!;
   const packed = await packBot(entry.source, entry.files, root);
   const bot = { ...packed, files: { ...packed.files, ...files } };

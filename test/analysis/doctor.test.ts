@@ -117,6 +117,17 @@ describe("razz doctor", () => {
     expect(stdout).toMatch(/2 seats +ok[^]*3 seats +faulted[^]*too many[^]*Fix: Answer in place of exiting[^]*spot\(/);
   });
 
+  it("tells once of a line that throws, whatever its messages say", async () => {
+    const cwd = folder({ "bot.js": bot("throw new Error(`at a table of ${view.seats}`)") });
+    const { stdout } = await razz(cwd, "doctor", "bot.js", ...QUICK);
+    expect(stdout.match(/It threw .*/g)).toEqual(["It threw Error: at a table of 2"]);
+  });
+
+  it("blames no key of a config for a bot that is named without one", async () => {
+    await expect(doctor("./missing.ts", { workers: 1 })).rejects.toThrow(/^doctor: no bot at \.\/missing\.ts/);
+    await expect(makePlayer("./missing.ts")).rejects.toThrow(/^makePlayer: no bot at \.\/missing\.ts/);
+  });
+
   it("exits with 2 for a bot that does not load", async () => {
     const { code, stderr } = await razz(folder({ "bot.ts": "export const a = 1" }), "doctor", "bot.ts", ...QUICK);
     expect([code, stderr]).toEqual([2, expect.stringContaining("does not load: it has no default export")]);
