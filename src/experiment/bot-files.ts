@@ -30,7 +30,7 @@ const BUILTIN = /^\s*built-?in\s*:/i;
 const MODULE = /(?<!\.d)\.(ts|mts|js|mjs|cjs)$/i;
 
 /** The names that `builtin:` takes. */
-export function builtinNames(): string[] {
+function builtinNames(): string[] {
   return namesIn(BUILTIN_FOLDER).flatMap((file) => /^([^.]+)\.ts$/.exec(file)?.[1] ?? []);
 }
 

@@ -11,7 +11,7 @@ import { MAX_ENTRIES, MAX_TABLES } from "./tables.js";
 import { isMapping, textOf } from "./written.js";
 
 export const MAX_NAME = 64;
-export const MAX_LENGTH = 1e12;
+const MAX_LENGTH = 1e12;
 /** With these two, the number of a tournament's hand stays below the 2^28 that the dealer can key. */
 const MAX_LEVELS = 100;
 const MAX_LEVEL_HANDS = 1_000_000;

@@ -6,7 +6,7 @@ import { makePhhAction, parsePhhAction, type PhhAction } from "./phh-action.js";
 import { makeTomlField } from "./toml.js";
 
 /** PHH's code for fixed-limit Razz. */
-export const RAZZ_VARIANT = "FR";
+const RAZZ_VARIANT = "FR";
 
 /** A recorded hand of Razz. Lists go by seat, and amounts may have decimals. */
 export interface PhhHand {

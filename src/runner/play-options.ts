@@ -10,7 +10,7 @@ import { Session } from "./session.js";
 import type { Pool } from "./task.js";
 import { ThreadPool } from "./threads/pool.js";
 
-export const MAX_WORKERS = 512;
+const MAX_WORKERS = 512;
 
 /** How far some work has got. */
 export interface Progress {

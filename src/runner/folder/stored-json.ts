@@ -5,9 +5,6 @@ import { InputError } from "../../game/errors.js";
 /** A stored file is not as it was written. */
 export class DamagedError extends InputError {}
 
-/** A stored file was written by a later release. */
-export class NewerFormatError extends InputError {}
-
 /** `null` if there is no such file. */
 export function readBytes(path: string): Buffer | null {
   try {
@@ -33,7 +30,7 @@ export function readStored<T>(path: string, format: string): T | null {
   if (found === format) return value as T;
   const kind = format.slice(0, format.indexOf("/") + 1);
   if (typeof found === "string" && found.startsWith(kind)) {
-    throw new NewerFormatError(
+    throw new InputError(
       `${path} is in a newer format (${found.slice(0, 40)}) than this release reads (${format}). Upgrade razz-arena`,
     );
   }
