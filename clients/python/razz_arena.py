@@ -224,6 +224,7 @@ def serve(make_player: Callable[[Setup], Any], *, act_batch: _ActBatch | None = 
     requests, replies = _pipes or _take_pipes()
 
     def send(message: object) -> None:
+        sys.stderr.flush()  # A line that was left unfinished belongs to this call too.
         replies.write(json.dumps(message, separators=(",", ":")).encode() + b"\n")
         replies.flush()
 

@@ -92,7 +92,9 @@ function seenBy(name: string | undefined, whole: Replay): Replay {
   const notes = whole.notes.flatMap((note) =>
     note.bot === name ? note : note.kind === "fault" ? { ...note, text: "faulted" } : [],
   );
-  return { ...whole, as: name, story: story && storyAsSeenBy(story, names!.indexOf(name)), notes };
+  const fault =
+    whole.fault && whole.fault.bot !== name ? { ...whole.fault, message: "faulted", where: null } : whole.fault;
+  return { ...whole, as: name, story: story && storyAsSeenBy(story, names!.indexOf(name)), notes, fault };
 }
 
 /** A debugger stops in the bot of `as`; otherwise in the user's own bots, or if there is none, in all. */
@@ -133,7 +135,8 @@ function replayPlayed(from: string | Config, options: ReplayOptions): Promise<Re
   workersOf(options);
   const print = rationed(options);
   let isChecking = false;
-  const onPrint = (text: string): void => (isChecking ? undefined : print(text));
+  // What is printed outside a call has no known author, so `as` leaves it out.
+  const onPrint = (text: string): void => (isChecking || options.as !== undefined ? undefined : print(text));
   const onWarning = (): void => {};
 
   let close: (() => void) | undefined;
@@ -157,7 +160,7 @@ function replayPlayed(from: string | Config, options: ReplayOptions): Promise<Re
     const retold = await replayer.retell(at, inspect);
     refuseUnreached(job, address, at, retold);
     isChecking = true;
-    const differences = run ? changesInHand(run, at, retold) : [];
+    const differences = run ? changesInHand(run, at, retold, options.as) : [];
     if (run && !inspect && !retold.stoppedBy) differences.push(...(await changesAround(run, replayer.session, at)));
     if (run && !retold.stoppedBy && !(run.ledger && totalsWith(run.ledger, at))) {
       warn(options, `${run.folder} holds no result for this hand, so it is shown as the stored bots play it now.`);

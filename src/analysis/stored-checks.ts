@@ -86,17 +86,18 @@ async function changedBlock(
       ];
 }
 
-/** What shows, with no further play, that a hand is not what it was in the run. */
-export function changesInHand({ job, ledger }: StoredRun, at: HandPosition, retold: Retold): string[] {
+/** What shows, with no further play, that a hand is not what it was in the run. A `viewer` is told of no other bot's messages. */
+export function changesInHand({ job, ledger }: StoredRun, at: HandPosition, retold: Retold, viewer?: string): string[] {
   if (!ledger) return [];
   const isHere = ({ round, table }: Pick<HandPosition, "round" | "table">): boolean =>
     round === at.round && table === at.table;
   const faults = [...ledger.conduct.firstFaults, ...(ledger.stoppedBy ? [ledger.stoppedBy] : [])]
     .filter(({ call }) => call && isHere(call) && call.rotation === at.rotation && Math.max(call.hand, 0) === at.hand)
     .filter(({ call }) => !retold.remarks.some((remark) => remark.kind === "fault" && sameCall(remark.call, call!)))
-    .map(
-      ({ entry, message }) => `bot "${job.entries[entry]!.name}" faulted in it then, and does not now: it ${message}`,
-    );
+    .map(({ entry, message }) => {
+      const { name } = job.entries[entry]!;
+      return `bot "${name}" faulted in it then, and does not now${name === (viewer ?? name) ? `: it ${message}` : ""}`;
+    });
 
   const recorded = ledger.probes.find(isHere)?.actions[at.rotation] ?? "";
   const isOnRecord = recorded.startsWith(retold.actions) || retold.actions.startsWith(recorded);

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { runFolderAt } from "../analysis/hand-source.js";
+import { InputError } from "../game/errors.js";
 import { report } from "../output/report/report.js";
 import { printable } from "../output/text.js";
 import { Exit } from "./exit.js";
@@ -11,6 +12,10 @@ export default async function reportCommand(
   flags: PlayFlags & { out?: string; force?: boolean },
 ): Promise<Exit> {
   const out = flags.out === "-" ? undefined : (flags.out ?? join(runFolderAt(run) ?? run, "report.html"));
+  if (flags.json && out === undefined)
+    throw new InputError(
+      "--json prints where the page was written, so it cannot go with --out -. Leave out one of them",
+    );
   const page = await withProgress(flags, (options) => report(run, { ...options, out, force: flags.force }));
   if (out === undefined) process.stdout.write(page);
   else if (flags.json) printJson({ out });

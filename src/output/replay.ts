@@ -2,7 +2,7 @@ import type { Replay, ReplayNote } from "../analysis/replay.js";
 import { type HandStory, isFaceDown } from "../formats/story.js";
 import { describeAddress } from "../match/address.js";
 import { describeAction, describeOutcome, formatChips, formatNet, streetName } from "./story-words.js";
-import { printable, wrap } from "./text.js";
+import { printable, widthOf, wrap } from "./text.js";
 
 /** Longer names push their own lines out, and no others. */
 const WIDEST_NAME = 24;
@@ -29,8 +29,10 @@ function noteLines(notes: readonly ReplayNote[], at: ReplayNote["at"]): string[]
 
 function sectionsOf(story: HandStory, notes: readonly ReplayNote[]): string[][] {
   const { seats, actions, community } = story;
-  const width = Math.min(WIDEST_NAME, Math.max(...seats.map(({ name }) => printable(name).length)));
-  const named = (seat: number): string => `  ${seat} ${printable(seats[seat]!.name).padEnd(width)}  `;
+  const names = seats.map(({ name }) => printable(name));
+  const width = Math.min(WIDEST_NAME, Math.max(...names.map(widthOf)));
+  const named = (seat: number): string =>
+    `  ${seat} ${names[seat]}${" ".repeat(Math.max(0, width - widthOf(names[seat]!)))}  `;
   const boards = (street: number, shown: readonly number[], after: (seat: number) => string): string[] => [
     ...shown.map((seat) => `${named(seat)}${formatHeld(seats[seat]!.cards.slice(0, street))}${after(seat)}`),
     ...(street === 7 && community !== null ? [`  Community card: ${community}`] : []),

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { beforeAll, describe, expect, test } from "vitest";
 import { exportHands, formatReplay, replay, run } from "../../dist/index.js";
+import { program } from "../needs.js";
 import { folder, razz, read, start, until, write } from "../razz.js";
 
 const LEARNER = `import { readFileSync } from "node:fs";
@@ -100,6 +101,55 @@ test("a bot sees its own cards, the boards and the showdown, and no other bot's 
     ),
   );
   expect(notes).toEqual([]);
+});
+
+test("another bot's fault is told without its message, whether it happens now or only did in the run", async () => {
+  write(root, {
+    "blurt.js": `import { existsSync } from "node:fs";
+      console.log("secret");
+      export default () => ({ act() { if (existsSync(new URL("./mended", import.meta.url))) return "call"; throw new Error("secret"); } });`,
+  });
+  const config = { seed: 1, hands: 2, bots: [at("blurt.js"), "builtin:raise"] };
+  await expect(run(config, { ...quiet, out: at("blurted") })).rejects.toThrow("secret");
+  const toldTo = async (as) => {
+    let printed = "";
+    const result = await replay(at("blurted"), { ...quiet, hand: 1, as, onPrint: (text) => (printed += text) });
+    return JSON.stringify(result) + printed;
+  };
+  expect(await toldTo("raise")).toMatch(/^(?!.*secret).*"fault":\{"bot":"blurt"/s);
+  write(root, { mended: "" });
+  expect(await toldTo("raise")).toMatch(/^(?!.*secret).*faulted in it then/s);
+  expect(await toldTo("blurt")).toContain("does not now: it threw Error: secret");
+});
+
+const python = program("python3");
+test.skipIf(!python)(
+  "what a command prints stands at its own decision, ended line or not (needs python3)",
+  async () => {
+    write(root, {
+      "talk.py": `from razz_arena import serve
+class Talker:
+    def __init__(self, setup): pass
+    def act(self, view):
+        if view.street % 2: print(len(view.history), end="\\n" if view.street > 5 else "")
+        return "call"
+serve(Talker)`,
+    });
+    const config = { seed: 1, bots: [{ name: "talk", command: [python, at("talk.py")] }, "builtin:call"] };
+    const { story, notes } = await replay(config, { ...quiet, hand: 2 });
+    const turns = story.actions.flatMap(({ seat, street, action }, index) =>
+      story.seats[seat].name === "talk" && street % 2 && action !== "bringIn" ? index : [],
+    );
+    expect(turns.length).toBeGreaterThan(1);
+    expect(notes).toEqual(turns.map((index) => ({ bot: "talk", kind: "print", at: index, text: String(index) })));
+  },
+);
+
+test("names of wide characters keep the columns straight", async () => {
+  const bots = [{ name: "名前", path: "builtin:call" }, "builtin:raise"];
+  const text = formatReplay(await replay({ seed: 1, bots }, { ...quiet, hand: 1 }));
+  expect(text).toContain(" 名前   [");
+  expect(text).toContain(" raise  [");
 });
 
 test.each([

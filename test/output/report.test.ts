@@ -38,6 +38,10 @@ test("the command writes the report into the run's folder", () => {
   });
 });
 
+test("--json is refused where the page itself goes to standard output", async () => {
+  expect(await razz(root, "report", "league", "--out", "-", "--json")).toMatchObject({ code: 2, stdout: "" });
+});
+
 test("a bot's course passes through the score of a shorter run, and ends on the summary's interval", async () => {
   const shorter = await run(league(200), { ...quiet, out: at("shorter") });
   for (const { row, course } of (await reportData(at("league"), quiet)).bots) {

@@ -70,7 +70,8 @@ export class Child {
   ask<T>(line: string, parse: (reply: string) => T): Promise<T> {
     if (this.broken) return this.broken;
     return new Promise((resolve) => {
-      this.awaited.push({ hear: (reply) => resolve(parse(reply)), fail: resolve });
+      // What it printed before its reply may be read just after it. Waiting a turn keeps that with its own call.
+      this.awaited.push({ hear: (reply) => void setImmediate(resolve, parse(reply)), fail: resolve });
       this.process.stdin.write(`${line}\n`);
     });
   }
