@@ -3,7 +3,7 @@ import { parseCount } from "../experiment/quantities.js";
 import { InputError } from "../game/errors.js";
 import { rotationsOf } from "../match/terms.js";
 import { makeConduct, tablesInPlay } from "../runner/conduct.js";
-import type { Job } from "../runner/job.js";
+import { type Job, unitOf } from "../runner/job.js";
 import { type HandSource, numberUpTo, plannedSpan, playedSpan, type Span, spanOfRound } from "./hand-source.js";
 
 /** Which hands to export. Default: all of them. */
@@ -22,10 +22,6 @@ export interface HandChoice {
 const HANDS_IN_A_TOURNAMENT = 200;
 /** A match that is longer than this is played once for each such part of it, so that memory stays flat. */
 const MOST_HANDS_OF_A_MATCH = 25_000;
-
-function unitOf({ terms }: Job): "hands" | "tournaments" {
-  return terms.format === "freezeout" ? "tournaments" : "hands";
-}
 
 export function chooseTables({ job, run }: HandSource, { table }: HandChoice): number[] {
   const inPlay =

@@ -5,7 +5,7 @@ import type { ParquetPage } from "../formats/parquet.js";
 import { InputError } from "../game/errors.js";
 import { makeConduct } from "../runner/conduct.js";
 import type { StoredRun } from "../runner/folder/stored-run.js";
-import type { Job } from "../runner/job.js";
+import { type Job, unitOf } from "../runner/job.js";
 import { partsOf } from "../runner/ledger.js";
 import { type PlayOptions, warn, withWorkers } from "../runner/play-options.js";
 import type { Piece, Session } from "../runner/session.js";
@@ -122,10 +122,9 @@ async function differencesFrom(
 function remarksOn(run: StoredRun): string[] {
   const { first, last } = playedSpan(run);
   const planned = plannedSpan(run.job).last;
-  const unit = run.job.terms.format === "freezeout" ? "tournaments" : "hands";
   return [
     ...(last - first + 1 < planned
-      ? [`${run.folder} is not a complete run: it holds ${unit} ${first} to ${last} of ${planned}.`]
+      ? [`${run.folder} is not a complete run: it holds ${unitOf(run.job)} ${first} to ${last} of ${planned}.`]
       : []),
     ...(run.ledger ? [] : [`${run.folder} has no checkpoint, so the hands cannot be checked against it.`]),
   ];

@@ -1,7 +1,8 @@
 import type { Check, Checkup, Diagnosis } from "../analysis/doctor.js";
+import { listOf } from "../experiment/spelling.js";
 import { resolveRules, type Rules } from "../game/rules.js";
 import { formatTable } from "./table.js";
-import { formatCount, formatList, printable, printableLines, shellWord, wrap } from "./text.js";
+import { formatCount, printable, printableLines, shellWord, wrap } from "./text.js";
 
 const COLUMNS = [{ title: "check", text: true }, { title: "result", text: true }, { title: "decisions" }];
 const VERDICTS = { healthy: "is healthy", failed: "failed a check", faulted: "faulted" };
@@ -46,7 +47,12 @@ function formatFinding(checks: readonly Check[]): string {
       `  \`${optionsFor(fault.spot.rules)})`,
     );
   }
-  return `${wrap(`${formatList(checks.map(({ name }) => name))}:`)}\n${indent(printableLines(lines.join("\n")), 2)}`;
+  return `${wrap(
+    `${listOf(
+      checks.map(({ name }) => name),
+      "and",
+    )}:`,
+  )}\n${indent(printableLines(lines.join("\n")), 2)}`;
 }
 
 /** The second argument of `spot`, with only the settings that it would not take by default. */

@@ -1,7 +1,8 @@
+import { listOf } from "../experiment/spelling.js";
 import type { Row, Summary } from "../runner/summary.js";
 import type { Estimate } from "../stats/interval.js";
 import { type Column, formatTable } from "./table.js";
-import { formatCount, formatList, formatPercent, formatRoughly, formatSigned, printable, wrap } from "./text.js";
+import { formatCount, formatPercent, formatRoughly, formatSigned, printable, wrap } from "./text.js";
 
 /** The rows that have a rank: all but the disqualified, and those that only met them. */
 export function rankedRows(summary: Summary): Row[] {
@@ -84,7 +85,7 @@ export function formatVerdict(summary: Summary, isLongEnough: boolean): string {
   const scoreOf = (row: Row): number => row.tournaments?.prizeShare.mean ?? row.bb100!;
   const lead = scoreOf(first) - scoreOf(second);
   const by = first.tournaments ? `${formatPercent(lead)} of the prizes` : `${lead.toFixed(2)} bb100`;
-  const tied = first.tiedWith.length > 5 ? `${first.tiedWith.length} others` : formatList(first.tiedWith);
+  const tied = first.tiedWith.length > 5 ? `${first.tiedWith.length} others` : listOf(first.tiedWith, "and");
   const ahead = `${first.name} is ahead of ${second.name} by ${by}`;
   const sentence =
     lead === 0

@@ -1,6 +1,6 @@
 // A hand in words, for the terminal and the report alike.
+import { listOf } from "../experiment/spelling.js";
 import type { HandStory, StoryAction, StoryPot } from "../formats/story.js";
-import { formatList } from "./text.js";
 
 export function streetName(street: number): string {
   return `${["Third", "Fourth", "Fifth", "Sixth", "Seventh"][street - 3]} street`;
@@ -36,7 +36,10 @@ function describePot(
   { chips, contenders, winners }: StoryPot,
   index: number,
 ): string {
-  const names = formatList(winners.map((seat) => seats[seat]!.name));
+  const names = listOf(
+    winners.map((seat) => seats[seat]!.name),
+    "and",
+  );
   const amount = formatChips(chips);
   if (!showdown) return `${names} wins ${amount}: everyone else folded.`;
   if (contenders.length === 1) return `${names} takes back ${amount}, which no live player matched.`;
@@ -44,7 +47,7 @@ function describePot(
   const pot = hasSidePots ? `${index === 0 ? "the main pot" : "a side pot"} of ${amount}` : amount;
   const best = seats[winners[0]!]!.low;
   const beaten = contenders.flatMap((seat) => (winners.includes(seat) ? [] : (seats[seat]!.low ?? [])));
-  const why = best === null ? "" : beaten.length > 0 ? `: ${best} beats ${formatList(beaten)}` : ` with ${best}`;
+  const why = best === null ? "" : beaten.length > 0 ? `: ${best} beats ${listOf(beaten, "and")}` : ` with ${best}`;
   return `${names} ${winners.length > 1 ? "split" : "wins"} ${pot}${why}.`;
 }
 

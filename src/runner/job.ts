@@ -36,3 +36,8 @@ export async function jobOf(experiment: Experiment): Promise<Job> {
   });
   return { name, terms, length, allowances, entries: await Promise.all(entries), tables: tablesOf(experiment) };
 }
+
+/** What a job's length counts, which is also the name of the key and the flag that set it. */
+export function unitOf({ terms }: Job): "hands" | "tournaments" {
+  return terms.format === "freezeout" ? "tournaments" : "hands";
+}

@@ -3,7 +3,7 @@ import { InputError } from "../game/errors.js";
 import { rotationsOf, scheduleOf } from "../match/terms.js";
 import type { Manifest, Request } from "./folder/manifest.js";
 import type { ResultsFolder } from "./folder/results-folder.js";
-import type { Job } from "./job.js";
+import { type Job, unitOf } from "./job.js";
 import { type Ledger, makeLedger } from "./ledger.js";
 import { roundsOfShard } from "./shard.js";
 import type { Summary } from "./summary.js";
@@ -24,10 +24,6 @@ export function freshSitting(job: Job, request: Request): Sitting {
 
 function sameLength({ terms }: Job, a: number, b: number): boolean {
   return JSON.stringify(scheduleOf(terms, a)) === JSON.stringify(scheduleOf(terms, b));
-}
-
-function unitOf({ terms }: Job): string {
-  return terms.format === "freezeout" ? "tournaments" : "hands";
 }
 
 function isFinished(job: Job, manifest: Manifest, summary: Summary | null): boolean {
