@@ -63,7 +63,7 @@ class ScrambledPool {
 export async function openComparison({ bot, baseline, opponent, mayDiffer = () => true }) {
   const { terms } = await openTable({ bots: [opponent], seats: 2 });
   const contestants = await contestantsOf([bot, opponent, bot, baseline], 4);
-  const entry = { name: "bot" };
+  const entry = { name: "bot", bot: { kind: "module" } };
   return async (seed, { margin, workers = 1 }) => {
     const maxHands = 10_000_000;
     const table = { terms: { ...terms, seed }, length: maxHands, entries: [entry, entry], tables: [[0, 1]] };
