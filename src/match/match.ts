@@ -47,10 +47,17 @@ let playing: Match | null = null;
 
 /** Each slot has a call of its own, which at one table only ever meets one bot: V8 can then inline that bot. */
 const ask = (slot: number, player: Player, view: View): unknown => {
-  if (slot < 2) return slot === 0 ? player.act(view) : player.act(view);
-  if (slot < 4) return slot === 2 ? player.act(view) : player.act(view);
-  if (slot < 6) return slot === 4 ? player.act(view) : player.act(view);
-  return slot === 6 ? player.act(view) : player.act(view);
+  // prettier-ignore
+  switch (slot) {
+    case 0: return player.act(view);
+    case 1: return player.act(view);
+    case 2: return player.act(view);
+    case 3: return player.act(view);
+    case 4: return player.act(view);
+    case 5: return player.act(view);
+    case 6: return player.act(view);
+    default: return player.act(view);
+  }
 };
 
 /** A draw from the stream of the player that is being called right now, or `null` if none is. */

@@ -1,6 +1,6 @@
 // What a player is handed. Both classes keep the hand in a #private field and build arrays only when asked,
 // so there is nothing to walk to, nothing to write to, and nothing to allocate for a bot that does not look.
-import type { Card } from "../game/cards.js";
+import { type Card, rankOf } from "../game/cards.js";
 import type { Hand } from "../game/hand.js";
 import type { Action } from "../game/history.js";
 import { countBits, type Low, lowAt } from "../game/low.js";
@@ -147,10 +147,10 @@ export class SeatView implements View {
   }
 
   toJSON(): ViewData {
-    const { seats } = this;
-    return {
+    const hand = this.#hand();
+    const data: ViewData = {
       seat: this.seat,
-      seats,
+      seats: this.seats,
       street: this.street,
       rules: this.rules,
       pot: this.pot,
@@ -162,21 +162,34 @@ export class SeatView implements View {
       cards: this.cards,
       low: this.low,
       rankMask: this.rankMask,
-      lowCards: listOf(14, (rank) => (rank === 0 ? 0 : this.lowCards(rank))),
-      upCards: listOf(seats, (seat) => this.upCards(seat)),
-      board: listOf(seats, (seat) => this.board(seat)),
-      seen: listOf(14, (rank) => (rank === 0 ? 0 : this.seen(rank))),
+      lowCards: [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0],
+      upCards: [],
+      board: [],
+      seen: [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0],
       opponents: this.opponents,
-      isLive: listOf(seats, (seat) => this.isLive(seat)),
+      isLive: [],
       toAct: this.toAct,
       stack: this.stack,
-      stackOf: listOf(seats, (seat) => this.stackOf(seat)),
-      invested: listOf(seats, (seat) => this.invested(seat)),
+      stackOf: [],
+      invested: [],
       bringInSeat: this.bringInSeat,
       lastRaiser: this.lastRaiser,
-      player: listOf(seats, (seat) => this.player(seat)),
+      player: [],
       history: this.history,
     };
+    // Commands and sandboxed bots get this at every decision, so the lists are filled in one pass each.
+    for (let rank = 1; rank <= 13; rank++) data.lowCards[rank] = countBits(data.rankMask & ((1 << rank) - 1));
+    for (let seat = 0; seat < hand.seats; seat++) {
+      const upCards = hand.upCardsOf(seat);
+      for (const card of seat === hand.actor ? data.cards : upCards) data.seen[rankOf(card)]!++;
+      data.upCards.push(upCards);
+      data.board.push(lowAt(hand.boardOf(seat)));
+      data.isLive.push(hand.isLive(seat));
+      data.stackOf.push(hand.stackOf(seat));
+      data.invested.push(hand.invested(seat));
+      data.player.push(this.#from.players[seat]!);
+    }
+    return data;
   }
 }
 

@@ -141,6 +141,18 @@ describe("at every decision of random hands", () => {
     });
   });
 
+  test("each list of the plain data is what its method gives", () => {
+    atEachDecision((hand) => {
+      const view = viewOf(hand, [7, 6, 5, 4, 3, 2, 1, 0]);
+      const lists = Object.entries(view.toJSON()).filter(([name]) => typeof view[name] === "function");
+      const asked = lists.map(([name, list]) => [
+        name,
+        list.map((_, index) => (list.length === 14 && index === 0 ? 0 : view[name](index))),
+      ]);
+      expect(JSON.stringify(asked)).toBe(JSON.stringify(lists));
+    });
+  });
+
   test("toAct is how many do act on this street, if I and then all of them call", () => {
     atEachDecision((hand) => {
       const ahead = hand.clone();
