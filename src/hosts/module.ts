@@ -5,6 +5,7 @@ import { sketch } from "../match/answer.js";
 import type { Bot } from "../match/bot.js";
 import type { Contestant } from "../match/chair.js";
 import { type Guest, LoadFailure } from "./host.js";
+import { makeRepeatable } from "./instances.js";
 import { linkPackages, type PackedBot } from "./packed.js";
 
 const API_URL = new URL("../bot-api.js", import.meta.url).href;
@@ -12,21 +13,34 @@ const CONTEXT_URL = new URL("./module-context.js", import.meta.url).href;
 
 export const FACTORY_ADVICE = 'Export a function that makes a player: export default () => ({ act: (view) => "call" })';
 
-let instances = 0;
+/** A bundle that this thread has compiled. */
+interface Compiled {
+  readonly instantiate: () => Promise<{ default?: unknown }>;
+  readonly codeNumber: number;
+}
 
-/** Makes a new instance of a bot's module on this thread. Node never frees one, so threads end with their run. */
+const compiled = new WeakMap<PackedBot, Compiled>();
+let compiledSoFar = 0;
+
+/** Makes a new instance of a bot's module on this thread. Node never frees its code, so threads end with their run. */
 export async function loadModule({ bot, params, script }: Guest): Promise<Contestant> {
-  const text = JSON.stringify;
-  const firstLine =
-    `import { contextOf as __razzContextOf } from ${text(CONTEXT_URL)};` +
-    `const __razz = __razzContextOf(${text(bot.root)}, ${text(bot.main)}), require = __razz.require;`;
-  const code = `${firstLine}${await link(bot)}\n// instance ${++instances}\n//# sourceURL=${script}\n`;
-  const exports = (await import(`data:text/javascript;base64,${Buffer.from(code).toString("base64")}`)) as object;
-
-  const factory = factoryOf(exports);
+  if (!compiled.has(bot)) compiled.set(bot, await compile(bot, script));
+  const { instantiate, codeNumber } = compiled.get(bot)!;
+  const factory = factoryOf(await instantiate());
   const files = Object.freeze({ ...bot.files });
   deepFreeze(params);
-  return { makePlayer: (random) => factory({ params, random, files }) };
+  return { makePlayer: (random) => factory({ params, random, files }), codeNumber };
+}
+
+async function compile(bot: PackedBot, script: string): Promise<Compiled> {
+  const text = JSON.stringify;
+  const preamble =
+    `import { contextOf as __razzContextOf } from ${text(CONTEXT_URL)};` +
+    `const __razz = __razzContextOf(${text(bot.root)}, ${text(bot.main)}), require = __razz.require;`;
+  const code = `${await makeRepeatable(await link(bot), preamble)}\n//# sourceURL=${script}\n`;
+  const url = `data:text/javascript;base64,${Buffer.from(code).toString("base64")}`;
+  const { default: instantiate } = (await import(url)) as { default: Compiled["instantiate"] };
+  return { instantiate, codeNumber: compiledSoFar++ };
 }
 
 async function link(bot: PackedBot): Promise<string> {

@@ -6,6 +6,8 @@ import { NO_SEAT, SeatResult, SeatView, type Vantage } from "./view.js";
 
 /** An entry that is loaded and ready to play, however it is hosted. */
 export interface Contestant {
+  /** The same for contestants that share their compiled code. It matters only for speed. */
+  readonly codeNumber?: number;
   /** Calls the bot's factory. What comes back is not yet known to be a player. */
   makePlayer(random: () => number): unknown;
   /** Frees what a player holds, when its match is over. */
@@ -35,6 +37,8 @@ export class Chair implements Vantage {
   seat: number = NO_SEAT;
   player: Player = ABSENT;
   readonly slot: number;
+  /** Which of the match's eight calls to `act` is used for this player. */
+  readonly site: number;
   readonly hand: Hand;
   readonly players: ArrayLike<number>;
   readonly view: View = new SeatView(this);
@@ -44,9 +48,10 @@ export class Chair implements Vantage {
   /** The hand that the stream was seeded for. Most bots never draw, so seeding waits until one does. */
   private seededFor = -1;
 
-  constructor(sitting: Sitting, slot: number) {
+  constructor(sitting: Sitting, slot: number, site: number) {
     this.sitting = sitting;
     this.slot = slot;
+    this.site = site;
     this.hand = sitting.hand;
     this.players = sitting.slots;
   }

@@ -45,10 +45,10 @@ const NO_INTENT = -1;
 
 let playing: Match | null = null;
 
-/** Each slot has a call of its own, which at one table only ever meets one bot: V8 can then inline that bot. */
-const ask = (slot: number, player: Player, view: View): unknown => {
+/** Each of up to eight different bots has a call of its own, which meets no other code: V8 can then inline that bot. */
+const ask = (site: number, player: Player, view: View): unknown => {
   // prettier-ignore
-  switch (slot) {
+  switch (site) {
     case 0: return player.act(view);
     case 1: return player.act(view);
     case 2: return player.act(view);
@@ -101,7 +101,7 @@ export abstract class Match implements Sitting {
   /** By rotation and slot, eight to a rotation. */
   private chairs: Chair[] = [];
   /** By seat, in the present hand. */
-  private readonly seated: Chair[] = Array.from({ length: 8 }, () => new Chair(this, 0));
+  private readonly seated: Chair[] = Array.from({ length: 8 }, () => new Chair(this, 0, 0));
   private anyListens = false;
   private phase = Phase.Over;
   /** How far seating, or telling, has got. */
@@ -188,7 +188,7 @@ export abstract class Match implements Sitting {
     while (this.cursor < (this.endRotation - this.firstRotation) * seats) {
       const slot = this.cursor % seats;
       this.rotation = this.firstRotation + Math.floor(this.cursor++ / seats);
-      const chair = new Chair(this, slot);
+      const chair = new Chair(this, slot, (this.contestants[slot]!.codeNumber ?? slot) & 7);
       this.chairs[8 * this.rotation + slot] = chair;
       this.pulse[Pulse.Hand] = (BEFORE_PLAY << 3) | this.rotation;
       try {
@@ -233,7 +233,7 @@ export abstract class Match implements Sitting {
       let intent: number;
       try {
         this.noteCall(slot, step);
-        const answer = ask(slot, chair.player, chair.view);
+        const answer = ask(chair.site, chair.player, chair.view);
         if (typeof answer !== "string")
           intent = isPromise(answer) ? this.waitForAnswer(answer, slot, step) : this.draw(answer);
         else if (answer === "call") intent = Intent.Call;

@@ -71,7 +71,7 @@ export class Workbench {
       try {
         const guest = {
           ...this.job.entries[entry]!,
-          script: scriptOf(entry),
+          script: scriptOf(this.job, entry),
           memoryBytes: this.job.allowances.memoryBytes,
           onChild: (news: ChildNews) => this.onChild(entry, news),
         };
@@ -181,7 +181,7 @@ export class Workbench {
 
   /** The place in an entry's own source that an error came from. */
   where(entry: number, error: unknown): string | null {
-    return locate(stackOf(error), this.job.entries[entry]!.bot, scriptOf(entry));
+    return locate(stackOf(error), this.job.entries[entry]!.bot, scriptOf(this.job, entry));
   }
 
   private traced(contestant: Contestant): Contestant {
@@ -189,12 +189,20 @@ export class Workbench {
   }
 }
 
-function scriptOf(entry: number): string {
-  return `razz-bot-${entry}.js`;
+/** The entries whose code is one script on a thread: all that are the same module. */
+function sharersOf({ entries }: Job, entry: number): number[] {
+  const { bot } = entries[entry]!;
+  return entries.flatMap((other, index) =>
+    index === entry || (other.bot === bot && bot.kind === "module") ? index : [],
+  );
 }
 
-/** The entry whose code a stack passes through, if any. */
-export function entryInStack(stack: string): number | null {
+function scriptOf(job: Job, entry: number): string {
+  return `razz-bot-${sharersOf(job, entry)[0]}.js`;
+}
+
+/** The entry whose code a stack passes through, if it is one entry's alone. */
+export function entryInStack(job: Job, stack: string): number | null {
   const found = /razz-bot-(\d+)\.js:/.exec(stack);
-  return found && Number(found[1]);
+  return found && sharersOf(job, Number(found[1])).length === 1 ? Number(found[1]) : null;
 }

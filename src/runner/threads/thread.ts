@@ -9,6 +9,7 @@ import { describeThrown } from "../../match/match.js";
 import { IDLE, Pulse } from "../../match/pulse.js";
 import type { Outcome, Task } from "../task.js";
 import { Cut, entryInStack, type Work, Workbench } from "../workbench.js";
+import { entryOf } from "./blame.js";
 import type { FromThread, ToThread } from "./messages.js";
 import { followed, owningEntry } from "./strays.js";
 import { openTrace } from "./trace.js";
@@ -46,14 +47,15 @@ async function perform(task: Task): Promise<Outcome> {
 }
 
 function die(message: string, error: unknown): void {
-  const entry = entryInStack(stackOf(error)) ?? owningEntry();
-  post({ kind: "dying", entry, message, where: entry === null ? null : bench.where(entry, error) });
+  const entry = entryInStack(bench.job, stackOf(error)) ?? owningEntry();
+  const suspect = entry ?? entryOf(bench.job, pulse);
+  post({ kind: "dying", entry, message, where: suspect === null ? null : bench.where(suspect, error) });
 }
 
 function meetStray(error: unknown): void {
   const message = `threw ${describeThrown(error)}, in code that nothing was waiting for`;
   const stack = stackOf(error);
-  const hasOwner = (entryInStack(stack) ?? owningEntry()) !== null || pulse[Pulse.Loading]! > 0;
+  const hasOwner = (entryInStack(bench.job, stack) ?? owningEntry()) !== null || pulse[Pulse.Loading]! > 0;
   if (hasOwner || stack.includes(OUR_CODE)) return die(message, error);
   // Whoever was called last may be innocent, and play has come to no harm.
   if (!hasMetStray) console.error(`One of the bots ${message}. It will be named if it does so again.`);
@@ -63,8 +65,6 @@ function meetStray(error: unknown): void {
 
 takeOverPrinting();
 takeOverMathRandom();
-process.on("exit", (code) => die(`called process.exit(${code})`, new Error()));
-process.on("uncaughtException", meetStray).on("unhandledRejection", meetStray);
 
 port.on("message", (message: ToThread) => {
   if (message.kind === "task") {
@@ -73,4 +73,6 @@ port.on("message", (message: ToThread) => {
   }
   const trace = message.tracePath === null ? null : openTrace(message.tracePath, pulse);
   bench = new Workbench(message.job, pulse, (entry, news) => post({ kind: "child", entry, news }), trace);
+  process.on("exit", (code) => die(`called process.exit(${code})`, new Error()));
+  process.on("uncaughtException", meetStray).on("unhandledRejection", meetStray);
 });
