@@ -21,10 +21,12 @@ const FULL_HOUSE = 3 << 26;
 const QUADS = 4 << 26;
 
 const BITS = new Uint8Array(8192);
+/** The lowest five bits of a mask, or 0 if it has fewer. */
 const LOWEST_FIVE = new Uint16Array(8192);
 for (let mask = 1; mask < 8192; mask++) {
   BITS[mask] = BITS[mask >> 1]! + (mask & 1);
-  LOWEST_FIVE[mask] = BITS[mask]! <= 5 ? mask : LOWEST_FIVE[mask ^ (1 << (31 - Math.clz32(mask)))]!;
+  if (BITS[mask]! >= 5)
+    LOWEST_FIVE[mask] = BITS[mask] === 5 ? mask : LOWEST_FIVE[mask ^ (1 << (31 - Math.clz32(mask)))]!;
 }
 
 /** The low with this number. */
@@ -64,8 +66,13 @@ export function valueOfCards(cards: ArrayLike<number>, from: number, count: numb
       (1 << (cards[from + 4]! >> 2)) |
       (1 << (cards[from + 5]! >> 2)) |
       (1 << (cards[from + 6]! >> 2));
-    if (BITS[held]! >= 5) return LOWEST_FIVE[held]!;
+    const five = LOWEST_FIVE[held & ALL_RANKS]!;
+    if (five !== 0) return five;
   }
+  return valueWithRepeats(cards, from, count);
+}
+
+function valueWithRepeats(cards: ArrayLike<number>, from: number, count: number): number {
   let once = 0;
   let twice = 0;
   let thrice = 0;
