@@ -5,7 +5,7 @@ import { makePlayer, spot } from "razz-arena";
 
 const BOT = new URL("./bot.ts", import.meta.url);
 
-test("it raises three low cards", async () => {
+await test("it raises three low cards", async () => {
   const player = await makePlayer(BOT, { params: { enterWith: 8 } });
   const view = spot(`
     ann: K
@@ -15,7 +15,7 @@ test("it raises three low cards", async () => {
   assert.equal(await player.act(view), "raise");
 });
 
-test("it gives up after catching two bad cards", async () => {
+await test("it gives up after catching two bad cards", async () => {
   const player = await makePlayer(BOT);
   const view = spot(`
     ann: 6 4 2
