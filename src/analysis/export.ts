@@ -12,7 +12,7 @@ import type { Piece, Session } from "../runner/session.js";
 import { batchesOf, chooseSpan, chooseTables, type HandChoice } from "./export-selection.js";
 import type { Batch, Exported, TextPage } from "./export-task.js";
 import { openSource, plannedSpan, playedSpan, type Span, spanOfRound } from "./hand-source.js";
-import { ClosedPipe, type Write, writeFileWhole, writeStream } from "./out-file.js";
+import { ClosedPipe, type OutStream, type Write, writeFileWhole, writeStream } from "./out-file.js";
 import { changedBots } from "./stored-checks.js";
 
 export type HandFormat = "phh" | "jsonl" | "csv" | "parquet";
@@ -20,7 +20,7 @@ export type HandFormat = "phh" | "jsonl" | "csv" | "parquet";
 export interface ExportOptions extends PlayOptions, HandChoice {
   readonly format: HandFormat;
   /** A file, which appears whole or not at all, or a stream, which is left open. Default: standard output. */
-  readonly out?: string | NodeJS.WritableStream | undefined;
+  readonly out?: string | OutStream | undefined;
   /** Overwrites the file if it exists. */
   readonly force?: boolean | undefined;
 }

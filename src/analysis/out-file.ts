@@ -15,8 +15,15 @@ function failure(place: string, error: unknown): Error {
   return (error as NodeJS.ErrnoException).code === "EPIPE" ? new ClosedPipe() : new WriteError(place, error);
 }
 
+/** What is needed of a writable stream. It is spelled out so that the package's types do not need Node's. */
+export interface OutStream {
+  write(chunk: string | Uint8Array, done: (error?: Error | null) => void): unknown;
+  once(event: "error", listener: (error: Error) => void): unknown;
+  removeListener(event: "error", listener: (error: Error) => void): unknown;
+}
+
 /** Writes to a stream, and leaves it open. */
-export async function writeStream<T>(stream: NodeJS.WritableStream, work: (write: Write) => Promise<T>): Promise<T> {
+export async function writeStream<T>(stream: OutStream, work: (write: Write) => Promise<T>): Promise<T> {
   // The error also comes to the callback. The listener stays after one, since the event follows the callback.
   const ignore = (): void => {};
   stream.once("error", ignore);
