@@ -1,6 +1,6 @@
 // Compiles src/ into dist/.
 import { spawnSync } from "node:child_process";
-import { chmodSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -14,4 +14,3 @@ const { status } = spawnSync(process.execPath, [tsc, "-p", "tsconfig.build.json"
 if (status !== 0) process.exit(status ?? 1);
 await inlinePackages(root);
 chmodSync(join(root, "dist/cli/razz.js"), 0o755);
-writeFileSync(join(root, "dist/.built"), "");

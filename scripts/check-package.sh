@@ -4,7 +4,7 @@ set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-quiet=(--no-audit --no-fund --loglevel=error)
+quiet=(--prefer-offline --no-audit --no-fund --loglevel=error)
 
 tarball=$work/$(cd "$root" && npm pack --silent --pack-destination "$work" | tail -n 1)
 if tar -tzf "$tarball" | grep -Ev '^package/(dist/.*\.(js|d\.ts)|dist/LICENSES.txt|(bots|clients|templates|docs)/.*|razz.schema.json|package.json|README.md|LICENSE)$'; then

@@ -23,6 +23,7 @@ if (changedAt("node_modules/.package-lock.json") < changedAt("package-lock.json"
 
 const sources = readdirSync(join(root, "src"), { recursive: true }).map((name) => join("src", name));
 const inputs = [...sources, "src", "package.json", "tsconfig.json", "tsconfig.build.json"];
-if (changedAt("dist/.built") < Math.max(...inputs.map(changedAt))) {
+// The list of licences is the last file that a build writes.
+if (changedAt("dist/LICENSES.txt") < Math.max(...inputs.map(changedAt))) {
   step("Building…", process.execPath, ["scripts/build.js"]);
 }
