@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
 /** They play at the length that the docs give, so they have a script of their own: `npm run test:docs`. */
-const EXAMPLES = "test/docs/examples.test.ts";
+const EXAMPLES = "test/docs/{examples,pages}.test.ts";
 
 export default defineConfig(({ mode }) => ({
   test: {
