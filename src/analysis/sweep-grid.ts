@@ -5,7 +5,7 @@ import type { Json, JsonObject } from "../game/json.js";
 /** Each parameter's values: a list, or text as `--param` takes it, such as `"6..10"` or `"0.25,0.5"`. */
 export type Grid = Readonly<Record<string, readonly Json[] | string>>;
 
-export const MAX_SETTINGS = 1000;
+const MAX_SETTINGS = 1000;
 
 const NUMBER = String.raw`[+-]?(?:\d+(?:\.\d+)?|\.\d+)`;
 const RANGE = new RegExp(String.raw`^(${NUMBER})\s*\.\.\s*(${NUMBER})(?:\s*:\s*(${NUMBER}))?$`);

@@ -1,8 +1,8 @@
 // Finds a bot's code and data on disk.
 import { realpathSync } from "node:fs";
 import { basename, isAbsolute, join, parse, posix, relative, sep } from "node:path";
-import { fileURLToPath } from "node:url";
 import { InputError } from "../game/errors.js";
+import { BUILTIN_ROOT } from "../hosts/packed.js";
 import type { DataFile } from "../hosts/source.js";
 import { expandGlob, findPath, namesIn, similarFile, statOf } from "./paths.js";
 import { fold, listOf } from "./spelling.js";
@@ -25,13 +25,12 @@ export interface FoundCommand extends FoundBot {
   readonly command: readonly string[];
 }
 
-const BUILTIN_FOLDER = fileURLToPath(new URL("../../bots", import.meta.url));
 const BUILTIN = /^\s*built-?in\s*:/i;
 const MODULE = /(?<!\.d)\.(ts|mts|js|mjs|cjs)$/i;
 
 /** The names that `builtin:` takes. */
 function builtinNames(): string[] {
-  return namesIn(BUILTIN_FOLDER).flatMap((file) => /^([^.]+)\.ts$/.exec(file)?.[1] ?? []);
+  return namesIn(BUILTIN_ROOT).flatMap((file) => /^([^.]+)\.ts$/.exec(file)?.[1] ?? []);
 }
 
 function findBuiltin(typed: string): FoundModule {
@@ -40,8 +39,8 @@ function findBuiltin(typed: string): FoundModule {
   if (name === undefined) {
     throw new InputError(`no built-in bot is called "${typed.trim()}". There are ${listOf(names, "and")}`);
   }
-  const data = { name: `${name}.bin`, path: join(BUILTIN_FOLDER, `${name}.bin`) };
-  return { name, path: join(BUILTIN_FOLDER, `${name}.ts`), builtin: true, files: statOf(data.path) ? [data] : [] };
+  const data = { name: `${name}.bin`, path: join(BUILTIN_ROOT, `${name}.bin`) };
+  return { name, path: join(BUILTIN_ROOT, `${name}.ts`), builtin: true, files: statOf(data.path) ? [data] : [] };
 }
 
 /**

@@ -37,29 +37,23 @@ export interface Fault extends Evidence {
   readonly error?: unknown;
 }
 
+/** A fault that is already put into words. */
+export abstract class WordedFault extends Error {
+  readonly kind: FaultKind;
+  readonly evidence: Evidence;
+
+  constructor(kind: FaultKind, message: string, evidence: Evidence = {}) {
+    super(message);
+    this.evidence = evidence;
+    this.kind = kind;
+  }
+}
+
 /** A host throws this, or rejects with it, when the bot behind it has died or been stopped. */
-export class Breakdown extends Error {
-  readonly kind: FaultKind;
-  readonly evidence: Evidence;
+export class Breakdown extends WordedFault {}
 
-  constructor(kind: FaultKind, message: string, evidence: Evidence = {}) {
-    super(message);
-    this.evidence = evidence;
-    this.kind = kind;
-  }
-}
-
-/** A fault that is already put into words, and that play can go on from: a bad answer, or one that a host caught. */
-export class Misplay extends Error {
-  readonly kind: FaultKind;
-  readonly evidence: Evidence;
-
-  constructor(kind: FaultKind, message: string, evidence: Evidence = {}) {
-    super(message);
-    this.evidence = evidence;
-    this.kind = kind;
-  }
-}
+/** A fault that play can go on from: a bad answer, or one that a host caught. */
+export class Misplay extends WordedFault {}
 
 export function sameCall(a: Call, b: Call): boolean {
   return (

@@ -5,7 +5,7 @@ import { keyedWord } from "../game/stream.js";
 import { fractionForDecision, isPromise, Mixture, sketch } from "./answer.js";
 import type { Player, View } from "./bot.js";
 import { ABSENT, Chair, type Contestant, type Sitting } from "./chair.js";
-import { AFTER_HAND, BEFORE_PLAY, Breakdown, type Call, type Fault, Misplay, sameCall } from "./fault.js";
+import { AFTER_HAND, BEFORE_PLAY, Breakdown, type Call, type Fault, Misplay, sameCall, WordedFault } from "./fault.js";
 import { Pulse } from "./pulse.js";
 import { rotationsOf, type Terms } from "./terms.js";
 import { NO_SEAT } from "./view.js";
@@ -313,7 +313,7 @@ export abstract class Match implements Sitting {
   /** Deals with whatever a bot threw, and returns what to play for it. */
   private noteFault(slot: number, step: number, error: unknown): number {
     const call = this.callAt(slot, step);
-    const worded = error instanceof Misplay || error instanceof Breakdown;
+    const worded = error instanceof WordedFault;
     const fault: Fault = worded
       ? { call, kind: error.kind, message: error.message, ...error.evidence }
       : { call, kind: "error", message: `threw ${describeThrown(error)}`, error };

@@ -1,4 +1,4 @@
-import { isPrecise, nextPrecisionLook } from "../stats/precision.js";
+import { isPrecise, isPrecisionLook, nextPrecisionLook } from "../stats/precision.js";
 import { addTotals } from "../stats/totals.js";
 import { noteFirstFault } from "./conduct.js";
 import { type Ledger, nextRound } from "./ledger.js";
@@ -47,7 +47,7 @@ export async function playOn(
 /** Whether the ledger ends at a round that is looked at, with every interval within `target`. */
 export async function hasPrecision({ job }: Session, ledger: Ledger, target: number): Promise<boolean> {
   const { rounds } = ledger.totals;
-  if (ledger.short || nextPrecisionLook(rounds - 1) !== rounds) return false;
+  if (ledger.short || !isPrecisionLook(rounds)) return false;
   const { Standings } = await import("./standings.js");
   const standings = new Standings(job, ledger);
   return isPrecise(

@@ -12,12 +12,17 @@ export function nextPrecisionLook(round: number): number {
   return look;
 }
 
+/** Whether a precision is looked for after so many rounds. */
+export function isPrecisionLook(rounds: number): boolean {
+  return nextPrecisionLook(rounds - 1) === rounds;
+}
+
 /** Whether a run may stop after so many rounds. Each estimate comes with its count of rounds that were not zero. */
 export function isPrecise(
   rounds: number,
   estimates: readonly (readonly [Estimate, number])[],
   target: number,
 ): boolean {
-  if (nextPrecisionLook(rounds - 1) !== rounds) return false;
+  if (!isPrecisionLook(rounds)) return false;
   return estimates.every(([{ mean, ci95 }, nonZero]) => nonZero >= FEWEST_TELLING_ROUNDS && ci95![1] - mean <= target);
 }

@@ -1,6 +1,6 @@
 import type { Answer, Player } from "../../match/bot.js";
 import type { Contestant } from "../../match/chair.js";
-import { Breakdown, Misplay } from "../../match/fault.js";
+import { Misplay, WordedFault } from "../../match/fault.js";
 import { type Guest, LoadFailure } from "../host.js";
 import { FACTORY_ADVICE } from "../module.js";
 import { Cell } from "./cell.js";
@@ -29,7 +29,7 @@ function check(cell: Cell): void {
   try {
     if (!cell.check()) throw new LoadFailure(`its default export is missing, or is no function. ${FACTORY_ADVICE}`);
   } catch (error) {
-    const worded = error instanceof Misplay || error instanceof Breakdown;
+    const worded = error instanceof WordedFault;
     throw worded ? new LoadFailure(`it ${error.message}`, error.evidence) : error;
   } finally {
     cell.close();
