@@ -1,8 +1,8 @@
 // Two versions of a bot, compared in this process by the product's own session, task and stopping rule.
 import { setImmediate } from "node:timers/promises";
-import { makeEvidence, playUntilKnown } from "../dist/analysis/compare-play.js";
-import playPairs from "../dist/analysis/compare-task.js";
-import { jobOfVersions } from "../dist/analysis/versions.js";
+import { makeEvidence, playUntilKnown } from "../dist/analysis/compare/play.js";
+import playPairs from "../dist/analysis/compare/task.js";
+import { jobOfVersions } from "../dist/analysis/versions/versions.js";
 import { Session } from "../dist/runner/session.js";
 import { Workbench } from "../dist/runner/workbench.js";
 import { verdictOf } from "../dist/stats/sequential.js";

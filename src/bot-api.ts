@@ -1,6 +1,6 @@
 // What a bot gets from `import "razz-arena"`. It draws on nothing of Node's, so it loads fast and runs anywhere.
 export { type Card, formatCards, parseCards, rankOf, suitOf } from "./game/cards.js";
-export { type Equity, equity, type EquityOptions, type HandEquity, type PartialCards } from "./game/equity.js";
+export { type Equity, equity, type EquityOptions, type HandEquity, type PartialCards } from "./game/equity/equity.js";
 export type { Action, ActionName } from "./game/history.js";
 export { describeLow, type Low, lowOf } from "./game/low.js";
 export type { Rules } from "./game/rules.js";

@@ -1,6 +1,6 @@
 import { lstatSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { compare, type CompareOptions, type Comparison, ComparisonFault } from "../analysis/compare.js";
+import { compare, type CompareOptions, type Comparison, ComparisonFault } from "../analysis/compare/compare.js";
 import { InputError, messageOf } from "../game/errors.js";
 import { formatComparison, formatNoComparison } from "../output/compare.js";
 import { replayCommand, replayCommands } from "../output/compare-words.js";

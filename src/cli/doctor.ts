@@ -1,4 +1,4 @@
-import { doctor } from "../analysis/doctor.js";
+import { doctor } from "../analysis/doctor/doctor.js";
 import { formatDiagnosis } from "../output/doctor.js";
 import { Exit } from "./exit.js";
 import { type PlayFlags, withProgress } from "./playing.js";

@@ -1,5 +1,5 @@
 import { parseCount } from "../experiment/quantities.js";
-import { equity } from "../game/equity.js";
+import { equity } from "../game/equity/equity.js";
 import { formatEquity, spellCards } from "../output/equity.js";
 import { Exit } from "./exit.js";
 import { print, printJson } from "./print.js";

@@ -1,6 +1,6 @@
 import { extname } from "node:path";
-import { exportHands, type HandFormat } from "../analysis/export.js";
-import type { HandChoice } from "../analysis/export-selection.js";
+import { exportHands, type HandFormat } from "../analysis/export/export.js";
+import type { HandChoice } from "../analysis/export/selection.js";
 import { runFolderAt } from "../analysis/hand-source.js";
 import { writeFileWhole } from "../analysis/out-file.js";
 import { InputError } from "../game/errors.js";

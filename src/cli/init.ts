@@ -1,4 +1,4 @@
-import { init, type InitOptions } from "../analysis/init.js";
+import { init, type InitOptions } from "../analysis/init/init.js";
 import { formatProject } from "../output/init.js";
 import { Exit } from "./exit.js";
 import { print, printJson } from "./print.js";

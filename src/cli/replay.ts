@@ -1,4 +1,4 @@
-import { replay, type ReplayOptions } from "../analysis/replay.js";
+import { replay, type ReplayOptions } from "../analysis/replay/replay.js";
 import { formatReplay } from "../output/replay.js";
 import { Exit } from "./exit.js";
 import { type PlayFlags, withProgress } from "./playing.js";

@@ -1,5 +1,5 @@
-import { parseGrid } from "../analysis/sweep-grid.js";
-import { sweep } from "../analysis/sweep.js";
+import { parseGrid } from "../analysis/sweep/grid.js";
+import { sweep } from "../analysis/sweep/sweep.js";
 import { formatSweep } from "../output/sweep.js";
 import { wrap } from "../output/text.js";
 import { Exit } from "./exit.js";

@@ -1,4 +1,4 @@
-import { verify } from "../analysis/verify.js";
+import { verify } from "../analysis/verify/verify.js";
 import { formatFindings, formatVerification } from "../output/verify.js";
 import { Exit } from "./exit.js";
 import { note, print, printJson } from "./print.js";

@@ -1,6 +1,6 @@
 // What every form of a comparison's report says, before it is laid out.
-import type { Comparison, CostlyHand } from "../analysis/compare-result.js";
-import type { Fork } from "../analysis/compare-partings.js";
+import type { Comparison, CostlyHand } from "../analysis/compare/result.js";
+import type { Fork } from "../analysis/compare/partings.js";
 import { addressFlags, type HandAddress } from "../match/address.js";
 import type { Column } from "./table.js";
 import {

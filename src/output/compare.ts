@@ -1,4 +1,4 @@
-import type { Comparison } from "../analysis/compare-result.js";
+import type { Comparison } from "../analysis/compare/result.js";
 import { InputError } from "../game/errors.js";
 import {
   describeCostlyHand,

@@ -1,4 +1,4 @@
-import type { Check, Checkup, Diagnosis } from "../analysis/doctor.js";
+import type { Check, Checkup, Diagnosis } from "../analysis/doctor/doctor.js";
 import { listOf } from "../experiment/spelling.js";
 import { resolveRules, type Rules } from "../game/rules.js";
 import { formatTable } from "./table.js";

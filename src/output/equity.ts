@@ -1,5 +1,5 @@
 import { RANK_LETTERS, scanCards, SUIT_LETTERS } from "../game/cards.js";
-import type { Equity } from "../game/equity.js";
+import type { Equity } from "../game/equity/equity.js";
 import { formatTable } from "./table.js";
 import { formatCount, formatPercent, wrap } from "./text.js";
 

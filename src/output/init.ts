@@ -1,4 +1,4 @@
-import type { Project } from "../analysis/init.js";
+import type { Project } from "../analysis/init/init.js";
 import { printable, shellWord, wrap } from "./text.js";
 
 /** `typed` is the folder as the user named it. */

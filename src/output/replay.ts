@@ -1,4 +1,4 @@
-import type { Replay, ReplayNote } from "../analysis/replay.js";
+import type { Replay, ReplayNote } from "../analysis/replay/replay.js";
 import { type HandStory, isFaceDown } from "../formats/story.js";
 import { describeAddress } from "../match/address.js";
 import { describeAction, describeOutcome, formatChips, formatNet, streetName } from "./story-words.js";

@@ -1,5 +1,5 @@
-import { describeSetting } from "../analysis/sweep-grid.js";
-import type { Sweep } from "../analysis/sweep.js";
+import { describeSetting } from "../analysis/sweep/grid.js";
+import type { Sweep } from "../analysis/sweep/sweep.js";
 import { formatTable } from "./table.js";
 import { counted, formatCount, formatInterval, formatSigned, printable, wrap } from "./text.js";
 

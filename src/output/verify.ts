@@ -1,4 +1,4 @@
-import type { Finding, Verification } from "../analysis/verify.js";
+import type { Finding, Verification } from "../analysis/verify/verify.js";
 import { counted, formatCount, printable, wrap } from "./text.js";
 
 const LABELS = { differ: "differs", unjudged: "cannot be judged", broken: "is broken" } as const;

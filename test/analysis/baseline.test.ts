@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { openBaseline } from "../../dist/analysis/baseline.js";
+import { openBaseline } from "../../dist/analysis/compare/baseline.js";
 import { loadExperiment } from "../../dist/experiment/load.js";
 import { folder, read, start, write } from "../razz.js";
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { run, sweep } from "../../dist/index.js";
-import { parseGrid, settingsOf, withSetting } from "../../src/analysis/sweep-grid.js";
+import { parseGrid, settingsOf, withSetting } from "../../src/analysis/sweep/grid.js";
 import { folder, razz } from "../razz.js";
 
 const BETTOR = join(import.meta.dirname, "bettor.js");

@@ -2,7 +2,7 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { verify } from "../../src/analysis/verify.js";
+import { verify } from "../../src/analysis/verify/verify.js";
 import { folder, razz, start } from "../razz.js";
 import { ACTIONS, numbered, sample } from "./sample.js";
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { reportData } from "../../dist/analysis/report-data.js";
+import { reportData } from "../../dist/analysis/report/data.js";
 import { replay, report, run } from "../../dist/index.js";
 import { program } from "../needs.js";
 import { folder, razz, read, write } from "../razz.js";

@@ -1,4 +1,4 @@
-import type { RatedSlice } from "../../analysis/report-data.js";
+import type { RatedSlice } from "../../analysis/report/data.js";
 import { counted, formatSigned } from "../text.js";
 import { formatTick, scaleOver, svg } from "./chart.js";
 import { type Markup, markup } from "./markup.js";

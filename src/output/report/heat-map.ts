@@ -1,4 +1,4 @@
-import type { BotReport } from "../../analysis/report-data.js";
+import type { BotReport } from "../../analysis/report/data.js";
 import { roomFor, shortName, svg } from "./chart.js";
 import { type Markup, markup } from "./markup.js";
 import type { Units } from "./units.js";

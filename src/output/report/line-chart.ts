@@ -1,4 +1,4 @@
-import type { Banded } from "../../analysis/report-figures.js";
+import type { Banded } from "../../analysis/report/figures.js";
 import { formatTick, roomFor, scaleOver, shortName, svg } from "./chart.js";
 import { type Markup, markup } from "./markup.js";
 

@@ -1,5 +1,5 @@
 import { basename, isAbsolute } from "node:path";
-import type { ReportData } from "../../analysis/report-data.js";
+import type { ReportData } from "../../analysis/report/data.js";
 import { FEWEST_TELLING_ROUNDS } from "../../stats/precision.js";
 import { formatVerdict } from "../leaderboard.js";
 import { formatHeading } from "../results.js";

@@ -20,7 +20,7 @@ function isReport(path: string): boolean {
 
 /** The report of a results folder, as the HTML of one page that works offline. It plays the stored bots' biggest hands again. */
 export async function report(run: string, options: ReportOptions = {}): Promise<string> {
-  const { reportData } = await import("../../analysis/report-data.js");
+  const { reportData } = await import("../../analysis/report/data.js");
   const page = pageOf(await reportData(run, options));
   const { out, force = false } = options;
   if (out !== undefined) await writeFileWhole(out, force || isReport(out), (write) => write(page));

@@ -1,6 +1,6 @@
 // The report's sections, from the whole field down to single hands.
-import type { BotReport, ReportData } from "../../analysis/report-data.js";
-import { scoreOf } from "../../analysis/report-figures.js";
+import type { BotReport, ReportData } from "../../analysis/report/data.js";
+import { scoreOf } from "../../analysis/report/figures.js";
 import { RANK_LETTERS } from "../../game/cards.js";
 import { describeAddress } from "../../match/address.js";
 import { leaderboardFields } from "../leaderboard.js";

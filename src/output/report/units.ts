@@ -1,4 +1,4 @@
-import { parOf } from "../../analysis/report-figures.js";
+import { parOf } from "../../analysis/report/figures.js";
 import type { Job } from "../../runner/job.js";
 import { formatPercent, formatSigned } from "../text.js";
 import { formatTick } from "./chart.js";

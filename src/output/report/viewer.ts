@@ -1,5 +1,5 @@
 // The hands that a reader steps through. Every step is worded here, so that the page's script knows no rules.
-import type { BigHand } from "../../analysis/report-data.js";
+import type { BigHand } from "../../analysis/report/data.js";
 import type { HandStory } from "../../formats/story.js";
 import { addressFlags } from "../../match/address.js";
 import { describeAction, describeOutcome, formatChips, formatNet, streetName } from "../story-words.js";

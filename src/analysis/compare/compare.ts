@@ -1,0 +1,125 @@
+// Did a bot get worse? It and its baseline play the same deals until the difference is known well enough.
+import { isDeepStrictEqual } from "node:util";
+import type { Config } from "../../experiment/config.js";
+import { entryNamed } from "../../experiment/entry-named.js";
+import { type BotFault, BotFaultError, Interrupted } from "../../runner/errors.js";
+import { FaultStop } from "../../runner/fault-errors.js";
+import type { JobEntry } from "../../runner/job.js";
+import { type OpenSession, withWorkers } from "../../runner/play-options.js";
+import { verdictOf } from "../../stats/sequential.js";
+import { type Baseline, openBaseline } from "./baseline.js";
+import { type CompareOptions, type Question, questionOf } from "./options.js";
+import { type Evidence, makeEvidence, playUntilKnown } from "./play.js";
+import { type Comparison, explain } from "./result.js";
+import { jobOfVersions, type Place, placeOf, renumbered, repeatWarnings } from "../versions/versions.js";
+
+export type { CompareOptions } from "./options.js";
+export type { Comparison, CostlyHand, Parting } from "./result.js";
+
+/** A fault in a comparison, with what it takes to replay the hand. */
+export class ComparisonFault extends BotFaultError {
+  readonly seed: string;
+  /** The baseline, if the fault came at its table. */
+  readonly baseline: string | null;
+
+  constructor(message: string, fault: BotFault, seed: string, baseline: string | null) {
+    super(message, fault);
+    this.seed = seed;
+    this.baseline = baseline;
+  }
+}
+
+/**
+ * Plays one entry of a config and its baseline on the same deals, seats and opponents, and stops as soon as it knows
+ * whether the entry is worse. If the budget runs out or `signal` aborts, the verdict is `"undecided"`.
+ * It rejects with `InputError`, or with `BotFaultError` at any bot's fault, whatever `onFault` says.
+ */
+export async function compare(config: string | Config, options: CompareOptions): Promise<Comparison> {
+  const question = questionOf(options);
+  // Not AbortSignal.timeout, which Node 20 may collect unfired when only AbortSignal.any holds it.
+  const deadline = new AbortController();
+  const timer = question.maxMs === null ? undefined : setTimeout(() => deadline.abort(), question.maxMs);
+  const signal = options.signal ? AbortSignal.any([options.signal, deadline.signal]) : deadline.signal;
+  let baseline: Baseline | undefined;
+  try {
+    return await withWorkers({ ...options, signal }, async (open) => {
+      // Loaded only now, so that the workers boot meanwhile.
+      const { loadExperiment } = await import("../../experiment/load.js");
+      const experiment = { ...loadExperiment(config, { seed: options.seed }), length: question.maxHands };
+      const entry = entryNamed(experiment, options.bot);
+      const place = await placeOf(experiment, experiment.entries.indexOf(entry), "compare");
+      baseline = await openBaseline(config, experiment, entry, options.baseline);
+      const { sequence, partings, won, warnings } = await gather(open, place, baseline, question, options);
+
+      const { hands, rounds, difference, interval } = sequence;
+      const isCancelled = options.signal?.aborted === true;
+      const verdict = isCancelled ? "undecided" : verdictOf(interval, question);
+      const budget = hands < question.maxHands ? "maxTime" : "maxHands";
+      return {
+        format: "razz-comparison/1",
+        verdict,
+        passed: verdict === "pass" || (verdict === "undecided" && !isCancelled && question.onUndecided === "pass"),
+        difference,
+        ci95: interval,
+        hands,
+        handsNeeded: verdict === "undecided" ? sequence.handsNeeded(question) : null,
+        stoppedBy: isCancelled ? "signal" : verdict === "undecided" ? budget : "verdict",
+        rounds,
+        tables: place.tables.length,
+        config: typeof config === "string" ? config : null,
+        bot: entry.name,
+        baseline: options.baseline,
+        commit: baseline.commit,
+        bb100: hands === 0 ? 0 : (100 * won[0]) / hands,
+        baselineBb100: hands === 0 ? 0 : (100 * won[1]) / hands,
+        seed: experiment.terms.seed,
+        estimator: experiment.terms.estimator,
+        expect: question.expect,
+        margin: question.margin,
+        onUndecided: question.onUndecided,
+        ...explain(place, partings, hands),
+        warnings,
+      };
+    });
+  } finally {
+    clearTimeout(timer);
+    // Only now, since a command may run in the baseline's folder until the workers have stopped.
+    baseline?.close();
+  }
+}
+
+async function gather(
+  open: OpenSession,
+  place: Place,
+  baseline: Baseline,
+  question: Question,
+  options: CompareOptions,
+): Promise<Evidence> {
+  const bot = place.job.entries[place.entry]!;
+  const evidence = makeEvidence(place);
+  if (isSame(bot, baseline.entry))
+    evidence.warnings.push(`the baseline has the same code, params and files as "${bot.name}"`);
+  const job = jobOfVersions(place, [bot, { ...baseline.entry, name: `${bot.name} (baseline)` }]);
+  try {
+    const session = await open(job);
+    await session.load();
+    const repeats = repeatWarnings(session).then((warnings) => evidence.warnings.push(...warnings));
+    // If it fails, so does the play below, or else the `await` after it.
+    repeats.catch(() => {});
+    await playUntilKnown(session, place, evidence, question, options);
+    await repeats;
+  } catch (error) {
+    if (error instanceof FaultStop) {
+      const { error: stop, version } = renumbered(place, job, error);
+      throw new ComparisonFault(stop.message, stop.fault, job.terms.seed, version === 1 ? baseline.pinned : null);
+    }
+    if (!(error instanceof Interrupted)) throw error;
+  }
+  return evidence;
+}
+
+/** A command may import files that its entry does not list, so nothing is said of one. */
+function isSame(a: JobEntry, b: JobEntry): boolean {
+  const identityOf = ({ params, bot }: JobEntry): unknown => [params, bot.files, Object.values(bot.sources).toSorted()];
+  return a.bot.kind !== "command" && isDeepStrictEqual(identityOf(a), identityOf(b));
+}

@@ -1,0 +1,182 @@
+import { setMaxListeners } from "node:events";
+import type { Config } from "../../experiment/config.js";
+import { columnsOf } from "../../formats/hand-sheets.js";
+import type { ParquetPage } from "../../formats/parquet.js";
+import { InputError } from "../../game/errors.js";
+import { makeConduct } from "../../runner/conduct.js";
+import type { StoredRun } from "../../runner/folder/stored-run.js";
+import { type Job, unitOf } from "../../runner/job.js";
+import { partsOf } from "../../runner/ledger.js";
+import { type PlayOptions, warn, withWorkers } from "../../runner/play-options.js";
+import type { Piece, Session } from "../../runner/session.js";
+import { batchesOf, chooseSpan, chooseTables, type HandChoice } from "./selection.js";
+import type { Batch, Exported, TextPage } from "./task.js";
+import { openSource, plannedSpan, playedSpan, type Span, spanOfRound } from "../hand-source.js";
+import { ClosedPipe, type OutStream, type Write, writeFileWhole, writeStream } from "../out-file.js";
+import { changedBots } from "../replay/stored-checks.js";
+
+export type HandFormat = "phh" | "jsonl" | "csv" | "parquet";
+
+export interface ExportOptions extends PlayOptions, HandChoice {
+  readonly format: HandFormat;
+  /** A file, which appears whole or not at all, or a stream, which is left open. Default: standard output. */
+  readonly out?: string | OutStream | undefined;
+  /** Overwrites the file if it exists. */
+  readonly force?: boolean | undefined;
+}
+
+/** What an export wrote. */
+export interface HandExport {
+  readonly seed: string;
+  /** Over all tables. */
+  readonly hands: number;
+  /** False if the reader of a pipe went away first. */
+  readonly complete: boolean;
+  /** Signs that a stored run no longer comes out as it did, a line for each. */
+  readonly differences: readonly string[];
+}
+
+/** The pieces of one file. */
+interface Joiner {
+  start(): string | Uint8Array;
+  add(page: Exported["page"]): Uint8Array;
+  end(): string | Uint8Array;
+}
+
+const FORMATS: readonly string[] = ["phh", "jsonl", "csv", "parquet"];
+const TEXT_BATCH_HANDS = 1000;
+/** A batch of Parquet is a row group. Its size must not depend on the workers, or the file's bytes would. */
+const ROW_GROUP = { rows: 25_000, fewest: 16 };
+
+async function joinerFor(format: HandFormat, job: Job): Promise<Joiner> {
+  const isFreezeout = job.terms.format === "freezeout";
+  if (format === "parquet") {
+    const file = new (await import("../../formats/parquet.js")).ParquetJoiner(isFreezeout);
+    return { start: () => file.start(), add: (page) => file.add(page as ParquetPage), end: () => file.end() };
+  }
+  let sections = 0;
+  const numbered = ({ bytes, ends }: TextPage): Uint8Array =>
+    Buffer.concat(
+      ends.flatMap((end, index) => [
+        Buffer.from(`${sections === 0 ? "" : "\n"}[${++sections}]\n`),
+        bytes.subarray(ends[index - 1] ?? 0, end),
+      ]),
+    );
+  return {
+    start: () => (format === "csv" ? `${columnsOf(isFreezeout).join(",")}\n` : ""),
+    add: (page) => (format === "phh" ? numbered(page as TextPage) : page.bytes),
+    end: () => "",
+  };
+}
+
+/** Plays batches on all workers, only so many ahead of their reader, and yields them in order. */
+async function* playBatches(
+  session: Session,
+  format: HandFormat,
+  tables: readonly number[],
+  span: Span,
+): AsyncGenerator<Piece<Exported>> {
+  const { job, pool } = session;
+  const round = spanOfRound(job);
+  const batches =
+    format === "parquet"
+      ? batchesOf(job, tables, span, ROW_GROUP.rows / job.terms.seats, ROW_GROUP.fewest)
+      : batchesOf(job, tables, span, TEXT_BATCH_HANDS, 4 * pool.workers);
+  const ahead: Promise<Piece<Exported>>[] = [];
+  for (const { table, first, last } of batches) {
+    const piece = session.once<Batch, Exported>({
+      name: "analysis/export/task",
+      input: { format, first, last },
+      from: Math.floor((first - 1) / round),
+      to: Math.ceil(last / round),
+      tables: [table],
+      deals: job.terms.dealsPerMatch,
+    });
+    // Its failure is met in its turn, so that the earliest fault is the one reported.
+    piece.catch(() => {});
+    if (ahead.push(piece) > 2 * pool.workers) yield await ahead.shift()!;
+  }
+  while (ahead.length > 0) yield await ahead.shift()!;
+}
+
+/** Whole tables are held to their digests. Of anything less, the folder can only say whether the bots have changed. */
+async function differencesFrom(
+  run: StoredRun,
+  session: Session,
+  span: Span,
+  digests: ReadonlyMap<number, Int32Array>,
+): Promise<string[]> {
+  const { job, ledger } = run;
+  if (!ledger) return [];
+  const played = playedSpan(run);
+  if (span.first !== played.first || span.last !== played.last)
+    return changedBots(session, ledger, [...digests.keys()]);
+  const stored = (index: number): number =>
+    partsOf(job, ledger).reduce((sum, { totals }) => (sum + totals.digests[index]!) | 0, 0);
+  const tables = [...digests].filter(([table, words]) => words.some((word, half) => word !== stored(2 * table + half)));
+  if (tables.length === 0) return [];
+  const others = tables.length > 1 ? ` and ${tables.length - 1} more` : "";
+  return [`the digest differs at table ${tables[0]![0] + 1}${others}`];
+}
+
+function remarksOn(run: StoredRun): string[] {
+  const { first, last } = playedSpan(run);
+  const planned = plannedSpan(run.job).last;
+  return [
+    ...(last - first + 1 < planned
+      ? [`${run.folder} is not a complete run: it holds ${unitOf(run.job)} ${first} to ${last} of ${planned}.`]
+      : []),
+    ...(run.ledger ? [] : [`${run.folder} has no checkpoint, so the hands cannot be checked against it.`]),
+  ];
+}
+
+/**
+ * Plays the hands of a config, or of a results folder with its stored bots, and writes them out table by table, in hand
+ * order. Memory does not grow with their number.
+ */
+export async function exportHands(source: string | Config, options: ExportOptions): Promise<HandExport> {
+  const { format, out = process.stdout, hands, tournaments } = options;
+  if (!FORMATS.includes(format))
+    throw new InputError(`the format must be phh, jsonl, csv or parquet, not ${JSON.stringify(format)}`);
+  // Every batch under way listens to the signal.
+  const signal = AbortSignal.any(options.signal ? [options.signal] : []);
+  setMaxListeners(0, signal);
+
+  return withWorkers({ ...options, signal }, async (open) => {
+    const { job, run } = await openSource(source, options, { hands, tournaments });
+    const tables = chooseTables({ job, run }, options);
+    const span = chooseSpan({ job, run }, options);
+    const digests = new Map(tables.map((table) => [table, new Int32Array(2)]));
+    const result = { seed: job.terms.seed, hands: 0, complete: false, differences: [] };
+
+    const writeAll = async (write: Write): Promise<HandExport> => {
+      for (const remark of run ? remarksOn(run) : []) warn(options, remark);
+      const session = await open(job, structuredClone(run?.ledger?.conduct ?? makeConduct()));
+      const [joiner] = await Promise.all([joinerFor(format, job), session.load()]);
+      const round = spanOfRound(job);
+      const rounds = tables.length * (Math.ceil(span.last / round) - Math.floor((span.first - 1) / round));
+      let done = 0;
+      await write(joiner.start());
+      for await (const { value, from, to, tables: played } of playBatches(session, format, tables, span)) {
+        await write(joiner.add(value.page));
+        result.hands += value.hands;
+        for (const table of played) value.digest.forEach((word, half) => (digests.get(table)![half]! += word));
+        done += round > value.hands && played.length > 0 ? value.hands / round : to - from;
+        options.onProgress?.({ hands: result.hands, share: done / rounds, workers: session.pool.workers });
+      }
+      await write(joiner.end());
+      const differences = run ? await differencesFrom(run, session, span, digests) : [];
+      for (const line of differences) warn(options, `Warning: the run no longer comes out as it did: ${line}.`);
+      return { ...result, complete: true, differences };
+    };
+
+    try {
+      return await (typeof out === "string"
+        ? writeFileWhole(out, options.force === true, writeAll)
+        : writeStream(out, writeAll));
+    } catch (error) {
+      if (error instanceof ClosedPipe) return result;
+      throw error;
+    }
+  });
+}

@@ -1,0 +1,103 @@
+import { type HandLabel, type Sheet, type TextFormat, textSheet } from "../../formats/hand-sheets.js";
+import type { ParquetPage } from "../../formats/parquet.js";
+import type { Hand } from "../../game/hand.js";
+import { addressOf } from "../../match/address.js";
+import type { Match, MatchListener } from "../../match/match.js";
+import { Scorer } from "../../match/scorer.js";
+import { shapeOf } from "../../runner/shape.js";
+import type { Task } from "../../runner/task.js";
+import type { Workbench } from "../../runner/workbench.js";
+import { makeTotals, scoresPerRound } from "../../stats/totals.js";
+import type { Span } from "../hand-source.js";
+
+/** Some hands of one table, to be written. */
+export interface Batch extends Span {
+  readonly format: TextFormat | "parquet";
+}
+
+export interface Exported {
+  readonly hands: number;
+  /** What these hands add to the two words of their table's digest. */
+  readonly digest: readonly number[];
+  /** Text comes as bytes, with the place where each hand ends. */
+  readonly page: ParquetPage | TextPage;
+}
+
+export interface TextPage {
+  readonly bytes: Uint8Array;
+  readonly ends: readonly number[];
+}
+
+type Added = readonly [HandLabel, Hand, readonly string[]];
+
+function pageOf(texts: readonly string[]): TextPage {
+  let end = 0;
+  return { bytes: Buffer.from(texts.join("")), ends: texts.map((text) => (end += Buffer.byteLength(text))) };
+}
+
+async function sheetFor(format: Batch["format"], isFreezeout: boolean): Promise<Sheet<Exported["page"]>> {
+  if (format === "parquet") return (await import("../../formats/parquet.js")).parquetSheet(isFreezeout);
+  const sheet = textSheet(format);
+  return { ...sheet, finish: () => pageOf(sheet.finish()) };
+}
+
+/** Plays a batch, each match from its start, and puts its hands into the format. */
+export default async function exportBatch(bench: Workbench, task: Task<Batch>): Promise<Exported> {
+  const { job } = bench;
+  const { first, last, format } = task.input;
+  const terms = { ...job.terms, estimator: "plain" as const };
+  const isFreezeout = terms.format === "freezeout";
+  const sheet = await sheetFor(format, isFreezeout);
+  const entries = job.tables[task.tables[0] ?? 0]!;
+  const totals = makeTotals(shapeOf({ ...job, terms, tables: [entries] }));
+  const scores = new Float64Array(scoresPerRound(totals.shape));
+
+  // Matches overlap when bots answer with promises. The hands of those that are ahead of their turn wait here.
+  const waiting = new Map<number, Added[]>();
+  const ended = new Set<number>();
+  let turn = task.from;
+
+  const listen = (): MatchListener & { scorer: Scorer } => ({
+    scorer: new Scorer(terms),
+    onHand(match: Match) {
+      const { round, rotation, hand, slots } = match;
+      const {
+        table,
+        tournament,
+        hand: number,
+      } = addressOf(terms, { round, table: match.table, rotation, hand: match.handIndex });
+      if ((tournament ?? number) < first) return;
+      const label = {
+        table,
+        ...(tournament && { tournament }),
+        hand: number,
+        deal: tournament ? number : match.counter + 1,
+        rotation: rotation + 1,
+      };
+      const names: string[] = [];
+      for (let seat = 0; seat < hand.seats; seat++) names.push(job.entries[entries[slots[seat]!]!]!.name);
+      if (round === turn) sheet.add(label, hand, names);
+      else waiting.get(round)!.push([label, hand.clone(), names]);
+      this.scorer.onHand(match);
+      if (!isFreezeout && number === last) match.halt();
+    },
+  });
+
+  await bench.playRounds(
+    task,
+    listen,
+    ({ scorer }, { round }) => {
+      scorer.begin(totals, 0, entries, 0);
+      waiting.set(round, []);
+    },
+    ({ scorer }, match) => {
+      scorer.finish(match, scores, 0);
+      ended.add(match.round);
+      while (ended.has(turn)) {
+        waiting.delete(turn++);
+        for (const added of waiting.get(turn)?.splice(0) ?? []) sheet.add(...added);
+      }
+    },
+  );
+  return { hands: totals.hands[0]!, digest: [...totals.digests], page: sheet.finish() };
+}

@@ -1,0 +1,121 @@
+// A results folder keeps no hands, but it keeps enough to show that play has changed since.
+import type { HandPosition } from "../../match/address.js";
+import { sameCall } from "../../match/fault.js";
+import { tablesInPlay } from "../../runner/conduct.js";
+import type { StoredRun } from "../../runner/folder/stored-run.js";
+import type { Job } from "../../runner/job.js";
+import { handsPlayed, type Ledger, nextRound } from "../../runner/ledger.js";
+import type { Played } from "../../runner/play-task.js";
+import { checkRepeats } from "../../runner/repeat-check.js";
+import type { Session } from "../../runner/session.js";
+import { extremesOf } from "../../stats/extremes.js";
+import { blocksOf } from "../../stats/timeline.js";
+import { rowOf, type Totals } from "../../stats/totals.js";
+import type { Retold } from "./task.js";
+
+/** The most play, as the run itself measured it, that checking the matches around a hand may take. */
+const MOST_SECONDS = 1;
+
+/** Plays the run's recorded matches again, and names the bots at these tables that now act otherwise. */
+export async function changedBots(session: Session, ledger: Ledger, tables: readonly number[]): Promise<string[]> {
+  const { job } = session;
+  const seated = new Set(tables.flatMap((table) => job.tables[table]!));
+  const probes = ledger.probes.filter(({ table }) => job.tables[table]!.some((entry) => seated.has(entry)));
+  const differing = probes.length === 0 ? [] : (await checkRepeats(session, probes)).differing;
+  return [...seated].flatMap((entry) => {
+    const bot = `bot "${job.entries[entry]!.name}"`;
+    if (ledger.conduct.unrepeatable.includes(entry)) return `${bot} did not repeat itself even during the run`;
+    return differing.includes(entry) ? `${bot} now plays the run's recorded matches differently` : [];
+  });
+}
+
+/** The totals that count a hand, or `null` if the run did not play it. */
+export function totalsWith(ledger: Ledger, { round, hand }: HandPosition): Totals | null {
+  if (round < ledger.from || round >= nextRound(ledger)) return null;
+  if (round < ledger.from + ledger.totals.rounds) return ledger.totals;
+  return hand < ledger.short!.deals ? ledger.short!.totals : null;
+}
+
+/** A hand among an entry's biggest must come to the same chips, and any other must stay below those. */
+function changedChips(job: Job, totals: Totals, at: HandPosition, { story, slots }: Retold): string[] {
+  const entries = job.tables[at.table]!;
+  return [...new Set(entries)].flatMap((entry) => {
+    const now = story?.seats.flatMap(({ chips }, seat) => (entries[slots[seat]!] === entry ? (chips ?? []) : [])) ?? [];
+    const bot = `bot "${job.entries[entry]!.name}"`;
+    const { wins, losses } = extremesOf(totals, rowOf(at.table, entries, entries.indexOf(entry)));
+    const lost = [...wins, ...losses].find(
+      ({ round, hand, rotation, chips }) =>
+        round === at.round && hand === at.hand && rotation === at.rotation && !now.includes(chips),
+    );
+    if (lost) return `${bot} ${lost.chips > 0 ? "won" : "lost"} ${Math.abs(lost.chips)} chips in it then`;
+    const beyond = now.find((chips) => chips > (wins[0]?.chips ?? 0) || chips < (losses[0]?.chips ?? 0));
+    return beyond === undefined
+      ? []
+      : `${bot} never ${beyond > 0 ? "won" : "lost"} as many as ${Math.abs(beyond)} chips in a hand at this table`;
+  });
+}
+
+/** The timeline holds the score of each block of rounds. A block that is quick to play is played again. */
+async function changedBlock(
+  { job, manifest }: StoredRun,
+  ledger: Ledger,
+  session: Session,
+  totals: Totals,
+  at: HandPosition,
+): Promise<string[]> {
+  const { width, blocks } = totals.timeline;
+  const index = Math.floor(at.round / width);
+  const block = blocks.get(index)!;
+  const hands = (totals.hands[at.table]! * block.rounds) / totals.rounds;
+  if ((hands * ledger.seconds * manifest.workers) / handsPlayed(ledger) > MOST_SECONDS) return [];
+
+  const isShort = totals !== ledger.totals;
+  const from = isShort ? at.round : Math.max(index * width, ledger.from);
+  const deals = isShort ? ledger.short!.deals : job.terms.dealsPerMatch;
+  const plan = { name: "runner/play-task", input: null, from, to: from + block.rounds, tables: [at.table], deals };
+  const again = blocksOf((await session.once<null, Played>(plan)).value.totals.timeline);
+  const isSame = block.sums.every(
+    (sum, cell) =>
+      Math.floor(cell / job.terms.seats) % job.tables.length !== at.table ||
+      sum === again.reduce((total, { sums }) => total + sums[cell]!, 0),
+  );
+  return isSame
+    ? []
+    : [
+        `${block.rounds === 1 ? "its match no longer gives" : `the ${block.rounds} matches around it no longer give`} the stored result`,
+      ];
+}
+
+/** What shows, with no further play, that a hand is not what it was in the run. A `viewer` is told of no other bot's messages. */
+export function changesInHand({ job, ledger }: StoredRun, at: HandPosition, retold: Retold, viewer?: string): string[] {
+  if (!ledger) return [];
+  const isHere = ({ round, table }: Pick<HandPosition, "round" | "table">): boolean =>
+    round === at.round && table === at.table;
+  const faults = [...ledger.conduct.firstFaults, ...(ledger.stoppedBy ? [ledger.stoppedBy] : [])]
+    .filter(({ call }) => call && isHere(call) && call.rotation === at.rotation && Math.max(call.hand, 0) === at.hand)
+    .filter(({ call }) => !retold.remarks.some((remark) => remark.kind === "fault" && sameCall(remark.call, call!)))
+    .map(({ entry, message }) => {
+      const { name } = job.entries[entry]!;
+      return `bot "${name}" faulted in it then, and does not now${name === (viewer ?? name) ? `: it ${message}` : ""}`;
+    });
+
+  const recorded = ledger.probes.find(isHere)?.actions[at.rotation] ?? "";
+  const isOnRecord = recorded.startsWith(retold.actions) || retold.actions.startsWith(recorded);
+  const totals = totalsWith(ledger, at);
+  const counts = totals !== null && tablesInPlay(ledger.conduct, job).includes(at.table);
+  return [
+    ...faults,
+    ...(isOnRecord ? [] : ["the actions up to its end are not those that the run recorded"]),
+    ...(counts && retold.stoppedBy ? ["play stops at a fault that the run did not meet"] : []),
+    ...(counts && !retold.stoppedBy ? changedChips(job, totals, at, retold) : []),
+  ];
+}
+
+/** What shows that play has changed at a hand's table, though perhaps not in that very hand. */
+export async function changesAround(run: StoredRun, session: Session, at: HandPosition): Promise<string[]> {
+  const { job, ledger } = run;
+  if (!ledger || !tablesInPlay(ledger.conduct, job).includes(at.table)) return [];
+  const totals = totalsWith(ledger, at);
+  const bots = await changedBots(session, ledger, [at.table]);
+  return bots.length > 0 || totals === null ? bots : changedBlock(run, ledger, session, totals, at);
+}

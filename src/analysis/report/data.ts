@@ -1,0 +1,127 @@
+import type { HandStory } from "../../formats/story.js";
+import { InputError } from "../../game/errors.js";
+import { addressOf, type HandAddress } from "../../match/address.js";
+import { tablesInPlay } from "../../runner/conduct.js";
+import { BotFaultError } from "../../runner/errors.js";
+import type { StoredRun } from "../../runner/folder/stored-run.js";
+import type { Job } from "../../runner/job.js";
+import { type Ledger, partsOf } from "../../runner/ledger.js";
+import { type PlayOptions, warn, withWorkers } from "../../runner/play-options.js";
+import type { Row, Summary } from "../../runner/summary.js";
+import { EXTREMES } from "../../stats/counts.js";
+import { type Extreme, extremesOf } from "../../stats/extremes.js";
+import type { Slice } from "../../stats/style.js";
+import { rowOf } from "../../stats/totals.js";
+import { openReplayer } from "../replay/replayer.js";
+import { courseOf, type Meeting, meetingsOf, type Moment } from "./figures.js";
+import { readResults } from "../stored-summary.js";
+
+/** One of a bot's biggest wins or losses. */
+export interface BigHand {
+  readonly address: HandAddress;
+  readonly chips: number;
+  /** `null` if it no longer comes out as it did. */
+  readonly story: HandStory | null;
+}
+
+/** A slice of a bot's hands, and what they come to for each 100 of them: big bets, or in a freezeout, chips. */
+export interface RatedSlice extends Slice {
+  readonly per100: number | null;
+}
+
+export interface BotReport {
+  readonly row: Row;
+  /** Empty if the folder has no checkpoint. */
+  readonly course: readonly Moment[];
+  readonly meetings: ReadonlyMap<string, Meeting>;
+  readonly byDoor: readonly RatedSlice[];
+  /** Rated over all of its hands, so that the streets add up to its result. */
+  readonly byStreet: readonly RatedSlice[];
+  /** Wins and then losses, each biggest first. */
+  readonly bigHands: readonly BigHand[];
+}
+
+export interface ReportData extends StoredRun {
+  readonly summary: Summary;
+  /** The bots that have a rank, best first. */
+  readonly bots: readonly BotReport[];
+  /** What the report lacks, and why. */
+  readonly gaps: readonly string[];
+}
+
+function biggestOf(job: Job, ledger: Ledger, name: string): (Extreme & { table: number })[] {
+  const hands = tablesInPlay(ledger.conduct, job).flatMap((table) => {
+    const entries = job.tables[table]!;
+    const slot = entries.findIndex((entry) => job.entries[entry]!.name === name);
+    return (slot < 0 ? [] : partsOf(job, ledger)).flatMap(({ totals }) => {
+      const { wins, losses } = extremesOf(totals, rowOf(table, entries, slot));
+      return [...wins, ...losses].map((extreme) => ({ ...extreme, table }));
+    });
+  });
+  return [1, -1].flatMap((sign) =>
+    hands
+      .filter(({ chips }) => sign * chips > 0)
+      .toSorted((a, b) => sign * (b.chips - a.chips))
+      .slice(0, EXTREMES),
+  );
+}
+
+/** Plays each bot's biggest hands again. A bot that cannot be played here costs the report those hands, and no more. */
+function bigHandsOf(run: StoredRun, ledger: Ledger, rows: readonly Row[], options: PlayOptions): Promise<BigHand[][]> {
+  const { job } = run;
+  return withWorkers({ ...options, onPrint() {}, onWarning() {} }, async (open) => {
+    const replayer = await openReplayer(open, { job, run });
+    const all: BigHand[][] = [];
+    for (const { name } of rows) {
+      const hands = biggestOf(job, ledger, name).map(async ({ chips, ...position }): Promise<BigHand> => {
+        const retold = await replayer.retell(position).catch((error: unknown) => {
+          if (error instanceof InputError || error instanceof BotFaultError) return null;
+          throw error;
+        });
+        const isSame = retold?.story?.seats.some((seat) => seat.name === name && seat.chips === chips);
+        return { address: addressOf(job.terms, position), chips, story: isSame ? retold!.story : null };
+      });
+      all.push(await Promise.all(hands));
+    }
+    return all;
+  });
+}
+
+/** All that the report of a results folder shows. */
+export async function reportData(folder: string, options: PlayOptions): Promise<ReportData> {
+  const run = await readResults(folder);
+  const { job, ledger, summary } = run;
+  if (options.seed !== undefined && String(options.seed) !== summary.seed) {
+    throw new InputError(`${run.folder} was played with the seed ${summary.seed}, and can be reported with no other`);
+  }
+  const rows = summary.bots.filter(({ style }) => style !== undefined);
+  const meetings = meetingsOf(job, summary);
+  const bigHands = ledger ? await bigHandsOf(run, ledger, rows, options) : [];
+  const unit = job.terms.format === "freezeout" ? 1 : job.terms.rules.bigBet;
+  const rated = (slice: Slice, hands: number): RatedSlice => ({
+    ...slice,
+    per100: slice.hands === 0 ? null : (100 * slice.chips) / unit / hands,
+  });
+
+  const lost = bigHands.flat().filter(({ story }) => story === null).length;
+  const gaps = [
+    ...(ledger
+      ? []
+      : ["The results folder has no checkpoint, so winnings over time and the biggest hands are left out."]),
+    ...(lost > 0
+      ? [
+          `The stored bots no longer play ${lost} of the biggest hands as they did, so those cannot be stepped through. razz reproduce says more.`,
+        ]
+      : []),
+  ];
+  for (const gap of gaps) warn(options, `Warning: ${gap}`);
+  const bots = rows.map((row, index): BotReport => ({
+    row,
+    course: ledger ? courseOf(job, ledger, row) : [],
+    meetings: meetings.get(row.name)!,
+    byDoor: row.style!.byDoor.map((slice) => rated(slice, slice.hands)),
+    byStreet: row.style!.byStreet.map((slice) => rated(slice, row.hands)),
+    bigHands: bigHands[index] ?? [],
+  }));
+  return { ...run, bots, gaps };
+}

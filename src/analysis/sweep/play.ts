@@ -1,0 +1,151 @@
+// A sweep's two stages: the search, and the confirmation.
+import { InputError } from "../../game/errors.js";
+import type { JsonObject } from "../../game/json.js";
+import { FaultStop } from "../../runner/fault-errors.js";
+import type { OpenSession } from "../../runner/play-options.js";
+import type { Session } from "../../runner/session.js";
+import { estimate, type Sample } from "../../stats/interval.js";
+import { Race } from "../../stats/race.js";
+import { describeSetting, withSetting } from "./grid.js";
+import {
+  bigBetsIn,
+  handsInRound,
+  jobOfVersions,
+  type Place,
+  renumbered,
+  repeatWarnings,
+} from "../versions/versions.js";
+
+/** Told of the hands played since it was last called, and of the share of the stage that is done. */
+export type OnPlayed = (hands: number, share: number, workers: number) => void;
+
+/** The winner against the present setting, on deals that had no part in choosing it. */
+export interface Confirmation {
+  readonly seed: string;
+  /** What each of the two played at each table. */
+  readonly hands: number;
+  /** The winner's bb100 less the present setting's. */
+  readonly difference: number;
+  /** `null` with fewer than two rounds. */
+  readonly ci95: readonly [number, number] | null;
+  readonly bb100: number;
+  readonly presentBb100: number;
+  readonly rounds: number;
+  /** The rounds in which the two scored differently. */
+  readonly tellingRounds: number;
+}
+
+/** Seats a version of the entry for each setting, and has `play` use them. */
+async function withSettings<T>(
+  open: OpenSession,
+  place: Place,
+  settings: readonly JsonObject[],
+  play: (session: Session) => Promise<T>,
+): Promise<T> {
+  const entry = place.job.entries[place.entry]!;
+  const versions = settings.map((setting) => ({
+    ...entry,
+    name:
+      Object.keys(setting).length === 0
+        ? entry.name
+        : `${entry.name} (${describeSetting(setting)})`.replaceAll('"', ""),
+    params: withSetting(entry.params, setting),
+  }));
+  const job = jobOfVersions(place, versions);
+  try {
+    const session = await open(job);
+    await session.load();
+    return await play(session);
+  } catch (error) {
+    if (error instanceof InputError) throw new InputError(oncePerCause(error.problems));
+    if (!(error instanceof FaultStop)) throw error;
+    const stop = renumbered(place, job, error).error;
+    // The seed may have been drawn or derived, and no result will show it.
+    stop.message += `\nThe seed was ${job.terms.seed}.`;
+    throw stop;
+  }
+}
+
+/** Code that does not load fails in the same way under each setting's name. */
+function oncePerCause(problems: readonly string[]): string[] {
+  const causes = problems.map((problem) => problem.replace(/bot "[^"]*"/, ""));
+  return problems.filter((_, index) => causes.indexOf(causes[index]!) === index);
+}
+
+/** Yields, round by round, the scores of these versions. */
+async function* scoresOf(
+  session: Session,
+  { slots }: Place,
+  versions: readonly number[],
+  from: number,
+  to: number,
+): AsyncGenerator<{ round: number; scores: Float64Array }> {
+  const tables = versions.flatMap((version) => slots.map((_, table) => version * slots.length + table));
+  const plan = { name: "analysis/sweep/task", input: slots, from, to, tables };
+  for await (const piece of session.rounds<readonly number[], Float64Array>(plan)) {
+    for (let round = piece.from, at = 0; round < piece.to; round++, at += versions.length)
+      yield { round, scores: piece.value.subarray(at, at + versions.length) };
+  }
+}
+
+/** Plays every setting on the same deals, until one is left or the hands run out. `hands` is by setting. */
+export function search(
+  open: OpenSession,
+  place: Place,
+  settings: readonly JsonObject[],
+  onPlayed: OnPlayed,
+): Promise<{ race: Race; hands: number[] }> {
+  return withSettings(open, place, settings, async (session) => {
+    const { rounds } = session.schedule;
+    const race = new Race(settings.length, rounds);
+    const hands = settings.map(() => 0);
+    let matches = 0;
+    for (let from = 0; from < rounds; from = race.nextLook(from)) {
+      const { live } = race;
+      for await (const { round, scores } of scoresOf(session, place, live, from, race.nextLook(from))) {
+        const played = handsInRound(session, round);
+        for (const [index, setting] of live.entries()) {
+          race.add(setting, scores[index]!);
+          hands[setting]! += played;
+        }
+        matches += live.length;
+        onPlayed(played * live.length, matches / (matches + (rounds - round - 1) * live.length), session.pool.workers);
+      }
+      if (race.nextLook(from) < rounds) race.drop();
+      if (race.live.length === 1) break;
+    }
+    return { race, hands };
+  });
+}
+
+/** Plays a setting and the present one for the whole length, with no look on the way, so that a t interval holds. */
+export function confirm(
+  open: OpenSession,
+  place: Place,
+  setting: JsonObject,
+  onPlayed: OnPlayed,
+): Promise<{ confirmation: Confirmation; warnings: string[] }> {
+  return withSettings(open, place, [setting, {}], async (session) => {
+    const { rounds } = session.schedule;
+    /** By a round's hands: the last may be short. */
+    const samples = new Map<number, Sample>();
+    let [won, presentWon, hands, tellingRounds] = [0, 0, 0, 0];
+    for await (const { round, scores } of scoresOf(session, place, [0, 1], 0, rounds)) {
+      const weight = handsInRound(session, round);
+      const gap = BigInt(scores[0]! - scores[1]!);
+      const { rounds: before = 0, sum = 0n, squares = 0n } = samples.get(weight) ?? {};
+      samples.set(weight, { rounds: before + 1, weight, sum: sum + gap, squares: squares + gap * gap });
+      won += scores[0]!;
+      presentWon += scores[1]!;
+      hands += weight;
+      tellingRounds += +(gap !== 0n);
+      onPlayed(2 * weight, (round + 1) / rounds, session.pool.workers);
+    }
+    const scale = 100 * bigBetsIn(place, 1);
+    const { mean: difference, ci95 } = estimate([...samples.values()], scale);
+    const [bb100, presentBb100] = [(scale * won) / hands, (scale * presentWon) / hands];
+    const { seed } = place.job.terms;
+    const confirmation = { seed, hands, difference, ci95, bb100, presentBb100, rounds, tellingRounds };
+    return { confirmation, warnings: await repeatWarnings(session) };
+  });
+}

@@ -1,0 +1,80 @@
+// Several versions of one entry, each on the same deals, in the same seats and against the same opponents.
+import type { Experiment } from "../../experiment/experiment.js";
+import { tablesOf } from "../../experiment/tables.js";
+import { InputError } from "../../game/errors.js";
+import { PARTS_OF_A_CHIP } from "../../match/scorer.js";
+import { playsPerMatch } from "../../match/terms.js";
+import { FaultStop } from "../../runner/fault-errors.js";
+import { type Job, type JobEntry, jobOf } from "../../runner/job.js";
+import { checkRepeats, chooseProbes } from "../../runner/repeat-check.js";
+import type { Session } from "../../runner/session.js";
+
+/** An entry's place in an experiment. */
+export interface Place {
+  /** The experiment with only the tables where the entry sits. No fault is played on from. */
+  readonly job: Job;
+  readonly entry: number;
+  /** Each of those tables' index among all of the experiment's. */
+  readonly tables: readonly number[];
+  /** At each of those tables, the entry's slots as bits. A gauntlet may seat it more than once. */
+  readonly slots: readonly number[];
+  /** How many slots that is in all. */
+  readonly seats: number;
+}
+
+/** `command` is what a refusal names. */
+export async function placeOf(experiment: Experiment, entry: number, command: string): Promise<Place> {
+  if (experiment.terms.format === "freezeout") {
+    throw new InputError(`${command} measures bb100, which a freezeout does not have. Use a config of another format`);
+  }
+  const all = tablesOf(experiment);
+  const tables = all.flatMap((entries, table) => (entries.includes(entry) ? [table] : []));
+  if (tables.length === 0) {
+    throw new InputError(`bot "${experiment.entries[entry]!.name}" sits at none of the sampled tables. Raise "tables"`);
+  }
+  const own = tables.map((table) => all[table]!);
+  const job: Job = { ...(await jobOf(experiment)), terms: { ...experiment.terms, onFault: "stop" }, tables: own };
+  const slots = own.map((entries) => entries.reduce((bits, each, slot) => bits | (+(each === entry) << slot), 0));
+  return { job, entry, tables, slots, seats: own.flat().filter((each) => each === entry).length };
+}
+
+/** A job that has the place's tables once for each version, version by version. */
+export function jobOfVersions({ job, entry }: Place, versions: readonly JobEntry[]): Job {
+  const tables = versions.flatMap((_, version) =>
+    job.tables.map((entries) => entries.map((each) => (each === entry ? job.entries.length + version : each))),
+  );
+  return { ...job, entries: [...job.entries, ...versions], tables };
+}
+
+/** The big bets, for one seat, in a score that is summed over the place's seats in parts of a chip. */
+export function bigBetsIn({ job, seats }: Place, score: number): number {
+  return score / (PARTS_OF_A_CHIP * job.terms.rules.bigBet * seats);
+}
+
+/** The hands of a round at each table. */
+export function handsInRound({ job: { terms }, schedule }: Session, round: number): number {
+  return playsPerMatch(terms, round < schedule.fullRounds ? terms.dealsPerMatch : schedule.lastDeals);
+}
+
+/** A fault in a job of versions, under the table number that the config gives. `version` is the one that sat there. */
+export function renumbered(
+  place: Place,
+  job: Job,
+  { report }: FaultStop,
+): { error: FaultStop; version: number | null } {
+  const { call } = report;
+  if (call === null) return { error: new FaultStop(job, report), version: null };
+  const count = place.tables.length;
+  const error = new FaultStop(job, { ...report, call: { ...call, table: place.tables[call.table % count]! } });
+  return { error, version: Math.floor(call.table / count) };
+}
+
+/** A warning for each bot that plays differently when it is given the same hands again. */
+export async function repeatWarnings(session: Session): Promise<string[]> {
+  const { differing } = await checkRepeats(session, chooseProbes(session, 0, 1));
+  return differing.map(
+    (entry) =>
+      `bot "${session.job.entries[entry]!.name}" played differently when it was given the same hands again, so this ` +
+      "result may not repeat. Players must share nothing that changes, and draw only from random()",
+  );
+}

@@ -1,0 +1,66 @@
+import { countHeadsUp } from "./heads-up.js";
+import { cardsToCome, choose, masksOf, type Outcomes, type Race } from "./race.js";
+import { valueOfMasks } from "../low.js";
+
+/** At most how many run-outs {@link countRunOuts} lists for three hands or more. */
+export function runOutsToList(race: Race): number {
+  const ranks = race.left.filter((count) => count > 0).length;
+  return race.hands.reduce(
+    (product, _, hand) => product * choose(ranks + cardsToCome(race, hand) - 1, cardsToCome(race, hand)),
+    race.shared ? ranks : 1,
+  );
+}
+
+/** Lists each hand's cards to come as a set of ranks, weighted by the ways to choose their suits. */
+function countMany(race: Race, weight: number, outcomes: Outcomes): void {
+  const left = [...race.left];
+  const masks = masksOf(race);
+  const toCome = race.hands.map((_, hand) => cardsToCome(race, hand));
+
+  /** `winners` hold `best` among the hands before this one, which has just taken `fromRank` `run` times. */
+  const deal = (
+    hand: number,
+    cards: number,
+    fromRank: number,
+    run: number,
+    ways: number,
+    best: number,
+    winners: number,
+  ): void => {
+    const at = 4 * hand;
+    if (cards === 0) {
+      const value = valueOfMasks(masks[at]!, masks[at + 1]!, masks[at + 2]!, masks[at + 3]!, 7);
+      const leaders = value > best ? winners : value < best ? 1 << hand : winners | (1 << hand);
+      if (hand + 1 === toCome.length) outcomes[leaders]! += ways;
+      else deal(hand + 1, toCome[hand + 1]!, 0, 0, ways, Math.min(best, value), leaders);
+      return;
+    }
+    for (let rank = fromRank; rank < 13; rank++) {
+      const count = left[rank]!;
+      if (count === 0) continue;
+      const times = rank === fromRank ? run + 1 : 1;
+      let mask = at;
+      while ((masks[mask]! >> rank) & 1) mask++;
+      masks[mask]! ^= 1 << rank;
+      left[rank] = count - 1;
+      deal(hand, cards - 1, rank, times, (ways * count) / times, best, winners);
+      left[rank] = count;
+      masks[mask]! ^= 1 << rank;
+    }
+  };
+  deal(0, toCome[0]!, 0, 0, weight, 0x3fffffff, 0);
+}
+
+/** Adds every run-out of a race to `outcomes`. */
+export function countRunOuts(race: Race, outcomes: Outcomes): void {
+  const count = race.hands.length === 2 ? countHeadsUp : countMany;
+  if (!race.shared) {
+    count(race, 1, outcomes);
+    return;
+  }
+  for (const [rank, cards] of race.left.entries()) {
+    if (cards === 0) continue;
+    const hands = race.hands.map((ranks) => [...ranks, rank]);
+    count({ hands, left: race.left.with(rank, cards - 1), shared: false }, cards, outcomes);
+  }
+}
