@@ -5,7 +5,8 @@ import { dirname, isAbsolute, posix, relative, sep } from "node:path";
 import type { BuildOptions, Plugin } from "esbuild";
 import { API_NAMESPACE } from "../packed.js";
 
-const DIST = new URL("../../", import.meta.url);
+/** The build puts a copy of the API here, with a file for each module. */
+const API_FOLDER = new URL("../../sandbox-api/", import.meta.url);
 const MAX_SOURCE_BYTES = 16 * 2 ** 20;
 
 /** What to bundle the module at `path` with. `readSources` is the plugin that reads the files that are let through. */
@@ -34,7 +35,7 @@ function bundleApi(): Plugin {
           : { external: true, sideEffects: false },
       );
       bundler.onLoad({ filter: /./, namespace: API_NAMESPACE }, ({ path }) => ({
-        contents: readFileSync(new URL(path, DIST)),
+        contents: readFileSync(new URL(path, API_FOLDER)),
       }));
     },
   };

@@ -1,0 +1,25 @@
+// What the compiled files import.
+import { readdirSync, readFileSync } from "node:fs";
+import { isBuiltin } from "node:module";
+import { join } from "node:path";
+import { init, parse } from "es-module-lexer";
+
+await init();
+
+/** The imports of a file whose specifiers are written out. */
+export function importsOf(path) {
+  const [imports] = parse(readFileSync(path, "utf8"));
+  return imports
+    .filter(({ specifier, glob }) => typeof specifier === "string" && !glob)
+    .map(({ specifier, type }) => ({ specifier, isStatic: type !== "dynamic" }));
+}
+
+/** Throws if a file under `dist` imports a package that is not in `installed`, as it would for users and not for us. */
+export function checkImports(dist, installed) {
+  for (const name of readdirSync(dist, { recursive: true }).filter((each) => each.endsWith(".js"))) {
+    for (const { specifier } of importsOf(join(dist, name))) {
+      if (specifier.startsWith(".") || isBuiltin(specifier) || installed.includes(specifier)) continue;
+      throw new Error(`dist/${name} imports "${specifier}", which is not bundled there. Add it to "dependencies"`);
+    }
+  }
+}
