@@ -16,7 +16,7 @@ export interface Call {
   readonly slot: number;
 }
 
-/** The first two can be caught where they happen. The rest are breakdowns: the bot's process has to be replaced. */
+/** What a bot did. The first two are caught where they happen. The rest are breakdowns, and five disqualify it. */
 export type FaultKind = "error" | "answer" | "timeout" | "memory" | "exit" | "budget";
 
 /** What a host knows of a fault, beyond its message. */
@@ -54,6 +54,10 @@ export class Breakdown extends WordedFault {}
 
 /** A fault that play can go on from: a bad answer, or one that a host caught. */
 export class Misplay extends WordedFault {}
+
+export function isBreakdown({ kind }: Pick<Fault, "kind">): boolean {
+  return kind !== "error" && kind !== "answer";
+}
 
 export function sameCall(a: Call, b: Call): boolean {
   return (

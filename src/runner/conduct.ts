@@ -8,7 +8,7 @@ import type { FaultReport } from "./task.js";
 export const STRIKES = 5;
 
 export interface Conduct {
-  /** Each hang, death and lack of memory. They are stored, so that no match has to wait for one twice. */
+  /** Each hang, death and lack of memory, in the order of play. They are stored, so that no match has to wait for one twice. */
   readonly breakdowns: FaultReport[];
   /** The bots that did not load. */
   readonly unloadable: FaultReport[];
@@ -16,6 +16,8 @@ export interface Conduct {
   readonly firstFaults: FaultReport[];
   /** The entries that did not play the same when they were asked again. */
   readonly unrepeatable: number[];
+  /** The entries that a shard disqualified, and that one machine would have played on with. */
+  outByShard?: number[];
 }
 
 export function makeConduct(): Conduct {
@@ -47,9 +49,30 @@ export function noteUnrepeatable(conduct: Conduct, entry: number): void {
   if (!conduct.unrepeatable.includes(entry)) conduct.unrepeatable.push(entry);
 }
 
-/** Adds how the bots behaved in other rounds of the same experiment. */
+/** Whether a breakdown came where play goes on: to a bot that is still in, and at a table that still is. */
+export function isInPlay(conduct: Conduct, job: Job, { entry, call }: FaultReport): boolean {
+  const out = disqualified(conduct);
+  return !(call ? job.tables[call.table]! : [entry]).some((each) => out.has(each));
+}
+
+/** Takes back the breakdowns from this round on, for play to meet them again in its own order. */
+export function forgetBreakdownsFrom({ breakdowns }: Conduct, round: number): void {
+  const kept = breakdowns.filter(({ call }) => call === null || call.round < round);
+  breakdowns.splice(0, breakdowns.length, ...kept);
+}
+
+/** Adds how the bots behaved in the next shard, leaving out the breakdowns that one machine would not have met. */
 export function addConduct(conduct: Conduct, job: Job, other: Conduct): void {
-  for (const fault of other.breakdowns) noteBreakdown(conduct, fault);
+  for (const fault of other.breakdowns) {
+    if (isInPlay(conduct, job, fault)) noteBreakdown(conduct, fault);
+    const strikes = strikesOf(other, fault.entry);
+    const hasTable = (): boolean =>
+      tablesInPlay(conduct, job).some((table) => job.tables[table]!.includes(fault.entry));
+    if (fault !== strikes[STRIKES - 1] || !hasTable()) continue;
+    // The shard played no more of this bot's tables, so its verdict has to stand.
+    for (const strike of strikes) noteBreakdown(conduct, strike);
+    (conduct.outByShard ??= []).push(fault.entry);
+  }
   for (const fault of other.unloadable) noteUnloadable(conduct, fault);
   for (const fault of other.firstFaults) noteFirstFault(conduct, job, fault);
   for (const entry of other.unrepeatable) noteUnrepeatable(conduct, entry);

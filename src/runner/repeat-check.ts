@@ -40,15 +40,28 @@ export function chooseProbes({ job, conduct, schedule }: Session, from: number, 
   return probes;
 }
 
-/** Records new probes and checks them, or checks recorded ones again. */
+/**
+ * Records new probes and checks them, or checks recorded ones again. A bot that breaks down, and not as the run has it
+ * stored, is among those that differ, and the probes at its tables are left out.
+ */
 export async function checkRepeats(session: Session, probes: readonly Probe[]): Promise<Repeated> {
   const tables = [...new Set(probes.map(({ table }) => table))];
   try {
-    const plan = { name: "runner/repeat-task", input: probes, from: 0, to: 0, tables };
+    const plan = { name: "runner/repeat-task", input: probes, from: 0, to: 0, tables, isAside: true };
     return (await session.once<readonly Probe[], Repeated>(plan)).value;
   } catch (error) {
     if (!(error instanceof FaultStop)) throw error;
-    // If the run meets this breakdown too, it reports the earliest. If it does not, the bot does not repeat itself.
-    return { probes: [], differing: [error.report.entry] };
+    const { entry } = error.report;
+    const others = probes.filter(({ table }) => !session.job.tables[table]!.includes(entry));
+    // An error that nothing waited for can come from a bot that is in no probe.
+    const isStuck = others.length === 0 || others.length === probes.length;
+    const rest = isStuck ? { probes: [], differing: [] } : await checkRepeats(session, others);
+    return { ...rest, differing: [entry, ...rest.differing] };
   }
+}
+
+/** The entries that these probes seat, at tables that are still in play. */
+export function entriesProbed({ job, conduct }: Session, probes: readonly Probe[]): Set<number> {
+  const inPlay = new Set(tablesInPlay(conduct, job));
+  return new Set(probes.flatMap(({ table }) => (inPlay.has(table) ? job.tables[table]! : [])));
 }

@@ -11,7 +11,7 @@ import { handsPlayed, type Ledger, nextRound } from "./ledger.js";
 import { hasPrecision, playOn } from "./play-on.js";
 import { type OpenSession, type PlayOptions, warn, withWorkers } from "./play-options.js";
 import { prepareRun } from "./prepare-run.js";
-import { checkRepeats, chooseProbes } from "./repeat-check.js";
+import { checkRepeats, chooseProbes, entriesProbed } from "./repeat-check.js";
 import type { Session } from "./session.js";
 import { roundsOfShard, type Shard } from "./shard.js";
 import { carefulSitting, freshSitting, resumedSitting, type Sitting } from "./sitting.js";
@@ -142,21 +142,20 @@ async function playAndCheck(
       share: (nextRound(ledger) - from) / Math.max(1, to - from),
       workers: session.pool.workers,
     });
-  const inPlay = (): number[] => tablesInPlay(ledger.conduct, session.job);
   const check = async (probes: Ledger["probes"]): Promise<Ledger["probes"]> => {
     const repeated = await checkRepeats(session, probes);
     for (const entry of repeated.differing) noteUnrepeatable(ledger.conduct, entry);
     return repeated.probes;
   };
-  // A disqualified bot takes its tables' probes with it, and the others at those tables must not go unchecked.
-  const recordProbes = async (): Promise<void> => {
-    for (let tables = Infinity; tables > inPlay().length;) {
-      tables = inPlay().length;
-      ledger.probes = await check(chooseProbes(session, from, to));
-    }
+  // A bot that breaks down this early is not judged yet: the play has still to show whether it does so there too.
+  const recordFirst = async (): Promise<void> => {
+    const { probes, differing } = await checkRepeats(session, chooseProbes(session, from, to));
+    const probed = new Set(probes.flatMap(({ table }) => session.job.tables[table]!));
+    for (const entry of differing) if (probed.has(entry)) noteUnrepeatable(ledger.conduct, entry);
+    ledger.probes = probes;
   };
 
-  const first = ledger.probes.length === 0 ? recordProbes() : null;
+  const first = ledger.probes.length === 0 ? recordFirst() : null;
   // If it fails, so does the play below, or else the `await` after it.
   first?.catch(() => {});
   try {
@@ -165,9 +164,11 @@ async function playAndCheck(
     await first;
     // Once more, with time gone by and the bots well used: that shows up a slow clock, and state that builds up.
     await check(ledger.probes);
-    const tables = new Set(inPlay());
-    if (ledger.probes.some(({ table }) => !tables.has(table))) await recordProbes();
-    if (inPlay().length === 0) throw session.nothingLeft();
+    // A bot that broke down took its tables' probes with it, and nobody at those tables must go unchecked.
+    const wanted = chooseProbes(session, from, nextRound(ledger));
+    if (entriesProbed(session, ledger.probes).size < entriesProbed(session, wanted).size)
+      ledger.probes = await check(wanted);
+    if (tablesInPlay(ledger.conduct, session.job).length === 0) throw session.nothingLeft();
     return null;
   } catch (error) {
     if (error instanceof FaultStop) ledger.stoppedBy = error.report;

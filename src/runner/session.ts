@@ -1,11 +1,14 @@
 import { InputError } from "../game/errors.js";
+import { sameCall } from "../match/fault.js";
 import { type Schedule, scheduleOf } from "../match/terms.js";
 import {
   type Conduct,
   disqualified,
+  isInPlay,
   makeConduct,
   noteBreakdown,
   noteUnloadable,
+  noteUnrepeatable,
   storedFaults,
   STRIKES,
   strikesOf,
@@ -15,7 +18,7 @@ import { Interrupted } from "./errors.js";
 import { FaultStop, loadError } from "./fault-errors.js";
 import type { Job } from "./job.js";
 import { TaskSize } from "./task-size.js";
-import type { Done, FaultReport, Pool } from "./task.js";
+import type { Done, FaultReport, Pool, Task } from "./task.js";
 
 /** Work to be done on a range of rounds. */
 export interface Plan<Input> {
@@ -32,6 +35,8 @@ export interface Plan<Input> {
   readonly nextLook?: (round: number) => number;
   /** The most rounds in one task, for work whose results are large. */
   readonly mostRounds?: number;
+  /** Marks work that is done beside the run's own play. A breakdown in it is no strike, and ends it under any policy. */
+  readonly isAside?: boolean;
 }
 
 /** What one task made of the rounds from `from` up to `to`. */
@@ -40,6 +45,13 @@ export interface Piece<Result> extends Done<Result> {
   readonly to: number;
   /** The tables that were played. */
   readonly tables: readonly number[];
+}
+
+/** A task's place among those of one plan. */
+interface Turn {
+  /** Resolves once the caller has seen all earlier rounds, and wants more. */
+  readonly comes: Promise<void>;
+  readonly isUnwanted: () => boolean;
 }
 
 /** Hands a job's work to a pool, deals with the faults that come back, and gives the results in order. */
@@ -70,7 +82,7 @@ export class Session {
 
   /** Does a plan as one task. It throws as {@link rounds} does. */
   once<Input, Result>(plan: Plan<Input>): Promise<Piece<Result>> {
-    return this.unlessStopped(this.attempt<Input, Result>(plan, plan.from, plan.to, () => false));
+    return this.unlessStopped(this.attempt<Input, Result>(plan, plan.from, plan.to, null));
   }
 
   /**
@@ -81,7 +93,7 @@ export class Session {
   async *rounds<Input, Result>(plan: Plan<Input>): AsyncGenerator<Piece<Result>> {
     const { pool, schedule } = this;
     const size = new TaskSize();
-    const waiting: Promise<Piece<Result>>[] = [];
+    const waiting: { piece: Promise<Piece<Result>>; giveTurn: () => void }[] = [];
     let next = plan.from;
     let running = 0;
     /** Nothing from this round on is wanted any more. */
@@ -97,8 +109,10 @@ export class Session {
         if (from < schedule.fullRounds) limits.push(schedule.fullRounds);
         next = Math.min(...limits);
         running++;
-        const piece = this.attempt<Input, Result>(plan, from, next, () => from >= end);
-        waiting.push(piece);
+        let giveTurn!: () => void;
+        const comes = new Promise<void>((resolve) => (giveTurn = resolve));
+        const piece = this.attempt<Input, Result>(plan, from, next, { comes, isUnwanted: () => from >= end });
+        waiting.push({ piece, giveTurn });
         piece.then(
           (done) => {
             running--;
@@ -114,8 +128,9 @@ export class Session {
     const timer = setInterval(handOut, 250);
     try {
       for (handOut(); waiting.length > 0; handOut()) {
-        const piece = await this.unlessStopped(waiting[0]!);
-        void waiting.shift();
+        waiting[0]!.giveTurn();
+        const piece = await this.unlessStopped(waiting[0]!.piece);
+        waiting.shift();
         yield piece;
       }
     } finally {
@@ -124,12 +139,15 @@ export class Session {
     }
   }
 
-  /** Plays one task until it is done, storing each breakdown so that the next try gets past it. */
+  /**
+   * Plays one task until it is done, storing each breakdown so that the next try gets past it. A breakdown counts only
+   * in its task's turn, so strikes fall in the order of play, whichever worker met them first.
+   */
   private async attempt<Input, Result>(
     plan: Plan<Input>,
     from: number,
     to: number,
-    isUnwanted: () => boolean,
+    turn: Turn | null,
   ): Promise<Piece<Result>> {
     const { job, conduct, schedule } = this;
     const deals = plan.deals ?? (from < schedule.fullRounds ? job.terms.dealsPerMatch : schedule.lastDeals);
@@ -138,29 +156,40 @@ export class Session {
       const tables = plan.tables?.filter((table) => inPlay.has(table)) ?? [...inPlay];
       if (inPlay.size === 0 && from < to) throw this.nothingLeft();
       const { name, input } = plan;
-      const outcome = await this.pool.run({
-        name,
-        input,
-        from,
-        to,
-        deals,
-        tables,
-        stored: storedFaults(conduct),
-        alone: false,
-      });
+      const task = { name, input, from, to, deals, tables, stored: storedFaults(conduct), alone: false };
+      const outcome = await this.pool.run(task);
       if (outcome.kind === "done") return { ...(outcome as Done<Result>), from, to, tables };
-      if (isUnwanted()) throw new Interrupted();
+      if (turn?.isUnwanted()) throw new Interrupted();
       if (outcome.kind === "refused") throw new InputError(outcome.problems);
       if (outcome.kind === "bug") throw Object.assign(new Error("a worker failed"), { stack: outcome.stack });
       if (outcome.kind === "fault" || job.terms.onFault === "stop") {
         throw outcome.kind === "unloadable" ? loadError(job, outcome.faults) : new FaultStop(job, outcome.fault);
       }
-      for (const fault of outcome.kind === "unloadable" ? outcome.faults : [outcome.fault]) {
-        if (disqualified(conduct).has(fault.entry)) continue;
-        (outcome.kind === "unloadable" ? noteUnloadable : noteBreakdown)(conduct, fault);
-        this.onSetback(fault);
+      if (outcome.kind === "unloadable") {
+        for (const fault of outcome.faults) this.setBack(fault, noteUnloadable);
+        continue;
       }
+      const { fault } = outcome;
+      if (plan.isAside) throw new FaultStop(job, fault);
+      await turn?.comes;
+      if (!isInPlay(conduct, job, fault)) continue;
+      if (turn && (await this.isChanceExit(task, fault))) noteUnrepeatable(conduct, fault.entry);
+      this.setBack(fault, noteBreakdown);
     }
+  }
+
+  private setBack(fault: FaultReport, note: (conduct: Conduct, fault: FaultReport) => void): void {
+    if (disqualified(this.conduct).has(fault.entry)) return;
+    note(this.conduct, fault);
+    this.onSetback(fault);
+  }
+
+  /** Whether a bot that died in a match does not die at the same call when that match is played again by itself. */
+  private async isChanceExit(task: Task, { entry, kind, call }: FaultReport): Promise<boolean> {
+    if (kind !== "exit" || call === null || this.conduct.unrepeatable.includes(entry)) return false;
+    const match = { from: call.round, to: call.round + 1, tables: [call.table], alone: true };
+    const again = await this.pool.run({ ...task, ...match });
+    return !(again.kind === "breakdown" && again.fault.call !== null && sameCall(again.fault.call, call));
   }
 
   /** Why play cannot go on, once every table has a disqualified bot. */

@@ -1,10 +1,11 @@
 // What a run starts from, given what its folder already holds.
 import { InputError } from "../game/errors.js";
 import { rotationsOf, scheduleOf } from "../match/terms.js";
+import { forgetBreakdownsFrom } from "./conduct.js";
 import type { Manifest, Request } from "./folder/manifest.js";
 import type { ResultsFolder } from "./folder/results-folder.js";
 import { type Job, unitOf } from "./job.js";
-import { type Ledger, makeLedger } from "./ledger.js";
+import { type Ledger, makeLedger, nextRound } from "./ledger.js";
 import { roundsOfShard } from "./shard.js";
 import type { Summary } from "./summary.js";
 
@@ -112,6 +113,7 @@ export function resumedSitting(
     throw cannotShorten(folder, job, job.terms.format === "freezeout" ? played : deals * rotationsOf(job.terms));
   }
   if (played < fullRounds || ledger.short?.deals !== lastDeals) ledger.short = null;
+  forgetBreakdownsFrom(ledger.conduct, nextRound(ledger));
   ledger.stoppedBy = null;
   return { job, request: goingOn, ledger, isResumed: true, finished: null };
 }

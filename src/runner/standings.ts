@@ -5,6 +5,7 @@ import {
   type Basis,
   type Measured,
   measureOf,
+  nonZeroBlocks,
   nonZeroRounds,
   type Part,
   type Subject,
@@ -33,6 +34,7 @@ export class Standings {
   private readonly measures: readonly Measure[];
   private readonly basis: Basis;
   private readonly isWholeRun: boolean;
+  private readonly hasLostTables: boolean;
 
   constructor(job: Job, ledger: Ledger, table?: number) {
     const tables = table === undefined ? tablesInPlay(ledger.conduct, job) : [table];
@@ -41,7 +43,8 @@ export class Standings {
     this.measures = measuresOf(job.terms);
     this.subjects = subjectsAt(job.tables, tables);
     this.isWholeRun = table === undefined;
-    this.basis = tables.length === 1 ? "table" : lostTablesOnTheWay(job, ledger) ? "blocks" : "entries";
+    this.hasLostTables = this.isWholeRun && lostTablesOnTheWay(job, ledger);
+    this.basis = tables.length === 1 ? "table" : this.hasLostTables ? "blocks" : "entries";
   }
 
   /** A subject's score, or its lead over a rival, in the measure that the run ranks by unless another is named. */
@@ -56,9 +59,15 @@ export class Standings {
     );
   }
 
-  /** In how many rounds a subject's result, in the measure that the run ranks by, was not zero. */
+  /**
+   * In how many rounds a subject's result, in the measure that the run ranks by, was not zero. Where tables were lost it
+   * is in how many blocks, since the count by round takes in however much of those tables was played.
+   */
   tellingRounds(subject: Subject): number {
-    return nonZeroRounds(this.parts, this.measures.length - 1, subject.entry);
+    const measure = this.measures.length - 1;
+    return this.hasLostTables
+      ? nonZeroBlocks(this.parts, measure, subject)
+      : nonZeroRounds(this.parts, measure, subject.entry);
   }
 
   /** Best first. */

@@ -25,7 +25,7 @@ export function summarize(job: Job, ledger: Ledger): Summary {
     seed: job.terms.seed,
     estimator: job.terms.estimator,
     complete: rounds === scheduleOf(job.terms, job.length).rounds && inPlay.length > 0 && ledger.stoppedBy === null,
-    reproducible: conduct.unrepeatable.length === 0 && !decidedByTheMachine(conduct),
+    reproducible: conduct.unrepeatable.length === 0 && !conduct.outByShard && !decidedByTheMachine(conduct),
     hands: tables.reduce((sum, { hands }) => sum + hands, 0),
     rounds,
     digest: digestOf(job, ledger, inPlay),
@@ -111,6 +111,12 @@ function warningsOf(job: Job, ledger: Ledger, standings: Standings): string[] {
     warnings.push(
       `Bot "${job.entries[entry]!.name}" does not repeat itself: it played the same hands differently when asked again. ` +
         "It may read the clock, or keep something between players, such as in a variable at the top of its module.",
+    );
+  }
+  for (const entry of conduct.outByShard ?? []) {
+    warnings.push(
+      `A shard disqualified bot "${job.entries[entry]!.name}" for breakdowns at tables that one machine would have left ` +
+        "out by then, so a run without shards may come out differently.",
     );
   }
   if (job.terms.seed.length < SHORTEST_SAFE_SEED && job.entries.some(({ bot }) => bot.kind === "sandbox")) {

@@ -108,3 +108,11 @@ export function subjectsAt(tables: readonly (readonly number[])[], chosen: reado
 export function nonZeroRounds(parts: readonly Part[], measure: number, entry: number): number {
   return parts.reduce((sum, { totals }) => sum + totals.nonZero[measure * totals.shape.entries + entry]!, 0);
 }
+
+/** In how many of the timeline's blocks a subject's score was not zero. */
+export function nonZeroBlocks(parts: readonly Part[], measure: number, { rows }: Subject): number {
+  return parts.flatMap(({ totals: { shape, timeline } }) => {
+    const first = measure * shape.tables * shape.seats;
+    return blocksOf(timeline).filter(({ sums }) => rows.reduce((sum, row) => sum + sums[first + row]!, 0) !== 0);
+  }).length;
+}

@@ -64,6 +64,7 @@ describe("onFault: stop", () => {
       expect(stderr).toContain(`bot "${name}" faulted`);
       const [, table, hand] = /table (\d+), hand (\d+): it/.exec(stderr);
       expect(stderr).toContain(`razz replay out --hand ${hand} --table ${table}`);
+      expect(stderr).not.toContain("does not repeat");
       expect(JSON.parse(read(cwd, "out/summary.json")).complete).toBe(false);
     },
   );
@@ -179,6 +180,18 @@ describe("onFault: fold", () => {
       expect(summary.bots[index]).toMatchObject({ name, chips, bb100 });
       expect(Math.abs(summary.bots[index].stderr / stderr - 1)).toBeLessThan(0.35);
     });
+  });
+
+  test("says that a run is not reproducible if a bot exits where it does not when it is asked again", async () => {
+    const once = 'view.lowCards(5) === 5 && !existsSync(mark) && !writeFileSync(mark, "")';
+    const start = 'import { existsSync, writeFileSync } from "node:fs"; const mark = new URL("mark", import.meta.url);';
+    const cwd = experiment(
+      { flaky: start + inAct("process.exit(1)", `view.street === 5 && ${once}`) },
+      { ...fold, hands: 10_000 },
+    );
+    const { reproducible, warnings, bots } = await run(join(cwd, "x.yaml"), { workers: 1, onWarning() {} });
+    expect([reproducible, bots.find(({ name }) => name === "flaky").faults]).toEqual([false, 1]);
+    expect(warnings).toContainEqual(expect.stringContaining('Bot "flaky" does not repeat'));
   });
 
   test("checks a bot that met only a disqualified one at first, and merges shards that each disqualified it", async () => {

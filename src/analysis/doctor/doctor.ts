@@ -3,7 +3,7 @@ import type { Config } from "../../experiment/config.js";
 import { entryNamed } from "../../experiment/entry-named.js";
 import type { Entry, Experiment } from "../../experiment/experiment.js";
 import { countUpTo } from "../../experiment/quantities.js";
-import { sameCall } from "../../match/fault.js";
+import { isBreakdown, sameCall } from "../../match/fault.js";
 import { noteBreakdown } from "../../runner/conduct.js";
 import { FaultStop } from "../../runner/fault-errors.js";
 import { type Job, jobOf } from "../../runner/job.js";
@@ -125,7 +125,7 @@ async function examine(
   const checks: Check[] = [];
   for (const [index, trial] of trials.entries()) {
     // Each hang costs a whole timeout, and each death a new process.
-    if (checks.some(({ fault }) => fault && fault.kind !== "error" && fault.kind !== "answer")) {
+    if (checks.some(({ fault }) => fault && isBreakdown(fault))) {
       checks.push(skipped(trial.name));
       continue;
     }

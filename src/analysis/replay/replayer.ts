@@ -1,4 +1,5 @@
 import type { HandPosition } from "../../match/address.js";
+import { isBreakdown } from "../../match/fault.js";
 import { disqualified, makeConduct, storedFaults } from "../../runner/conduct.js";
 import { loadError } from "../../runner/fault-errors.js";
 import type { OpenSession } from "../../runner/play-options.js";
@@ -14,8 +15,7 @@ export interface Replayer {
 
 export async function openReplayer(open: OpenSession, { job, run }: HandSource): Promise<Replayer> {
   const { conduct = makeConduct(), stoppedBy = null } = run?.ledger ?? {};
-  const isBreakdown = stoppedBy !== null && stoppedBy.kind !== "error" && stoppedBy.kind !== "answer";
-  const breakdowns = [...conduct.breakdowns, ...(isBreakdown ? [stoppedBy] : [])];
+  const breakdowns = [...conduct.breakdowns, ...(stoppedBy && isBreakdown(stoppedBy) ? [stoppedBy] : [])];
   const stored = storedFaults({ ...conduct, breakdowns });
   // The session would leave out the tables of a disqualified bot, whose hands are the very ones that its author wants.
   const out = disqualified(conduct);
