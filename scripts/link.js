@@ -11,7 +11,7 @@ import { importsOf } from "./imports.js";
 const STEPS = {
   cli: ["cli/razz.js"],
   run: ["cli/run.js"],
-  config: ["experiment/load.js", "hosts/bundle.js"],
+  config: ["experiment/load.js"],
   results: ["runner/summarize.js", "cli/run-result.js"],
 };
 

@@ -27,9 +27,10 @@ function fromText<T extends z.ZodType>(parse: (text: string, what: string) => un
 }
 
 function whole(least: number, most: number, or = "") {
-  const error = `a whole number from ${least} to ${most.toLocaleString("en")}${or}`;
+  // Worded only when it is needed, since the first `toLocaleString` takes longer than all the rest of a config.
+  const wrong = { error: () => `a whole number from ${least} to ${most.toLocaleString("en")}${or}` };
   const asText = { type: ["integer", "string"], pattern: "^[0-9][0-9_,.eE+' ]*[kKmMbB]?$" };
-  return z.int({ error }).min(least, error).max(most, error).meta(asText);
+  return z.int(wrong).min(least, wrong).max(most, wrong).meta(asText);
 }
 
 function count(least: number, most: number) {

@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { extname, isAbsolute, relative, sep } from "node:path";
-import { build, type BuildFailure, type Loader, type Message, type Plugin } from "esbuild";
+import type { BuildFailure, Loader, Message, Plugin } from "esbuild";
+import { esbuild } from "./esbuild.js";
 import { type PackedBot, packageToken, sha256 } from "./packed.js";
 import { confinedTo } from "./sandbox/confine.js";
 
@@ -19,7 +20,7 @@ export async function bundle(path: string, root: string, sandboxed = false): Pro
     sources: Object.fromEntries([...sources].toSorted(([a], [b]) => (a < b ? -1 : 1))),
   });
   try {
-    const { outputFiles } = await build({
+    const { outputFiles } = await esbuild().build({
       entryPoints: [path],
       absWorkingDir: root,
       outfile: "bot.js",

@@ -1,5 +1,6 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { InputError, messageOf } from "../game/errors.js";
+import { bundle } from "./bundle.js";
 import { pythonImports } from "./command/python-imports.js";
 import { BUILTIN_ROOT, type PackedBot } from "./packed.js";
 import type { BotSource, DataFile } from "./source.js";
@@ -16,7 +17,6 @@ export async function packBot(source: BotSource, dataFiles: readonly DataFile[],
     const { command } = source;
     return { kind: "command", root, main: "", command, code: "", sourceMap: "", sources: {}, files, problem: null };
   }
-  const { bundle } = await import("./bundle.js");
   const home = source.builtin ? BUILTIN_ROOT : root;
   const kind = source.sandbox ? "sandbox" : "module";
   return { kind, root: home, command: [], files, ...(await bundle(source.path, home, source.sandbox)) };

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import type { Config } from "../experiment/config.js";
 import type { Experiment } from "../experiment/experiment.js";
 import { InputError } from "../game/errors.js";
+import { startBundler } from "../hosts/esbuild.js";
 import { hashOf, identityOf } from "./folder/identity.js";
 import { readManifest, type Request } from "./folder/manifest.js";
 import { defaultFolder, newestFolder } from "./folder/naming.js";
@@ -26,7 +27,8 @@ export async function prepareRun(config: string | Config, options: RunOptions): 
   if (shard && precision !== null)
     throw new InputError("--precision needs all of a run's rounds in order, so it cannot go with --shard");
 
-  // Loaded only now, so that the workers boot meanwhile.
+  // The config's reader is loaded only now, so that the workers and the bundler boot meanwhile.
+  startBundler();
   const { loadExperiment } = await import("../experiment/load.js");
   let experiment = loadExperiment(config, { seed, hands, tournaments });
   if (precision !== null && experiment.terms.format === "freezeout") {

@@ -6,7 +6,7 @@ export const MAX_MATCHES = 256;
 
 /** A piece of work on a range of rounds. */
 export interface Task<Input = unknown> {
-  /** The module whose default export does the work: a path under `dist/` without `.js`, or a `file:` URL. */
+  /** The module whose default export does the work: a path under `dist/` without `.js`. */
   readonly name: string;
   readonly input: Input;
   readonly from: number;

@@ -10,7 +10,7 @@ import { RunKeys } from "./run-keys.js";
 import { Signer } from "./signer.js";
 import type { Slots } from "./slots.js";
 
-/** A module of this package. A `file:` URL or a `..` would name any file on the worker's machine. */
+/** A module of this package. A `..` would name any file on the worker's machine. */
 const TASK_NAME = /^[\w-]+(\/[\w-]+)*$/;
 const RETRY_MS = 1000;
 

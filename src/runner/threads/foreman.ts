@@ -5,7 +5,7 @@ import { rmSync } from "node:fs";
 import type { Job } from "../job.js";
 import { blame, entryOf } from "./blame.js";
 import { killGroup } from "./kill.js";
-import type { Assignment, FromForeman, ToForeman } from "./messages.js";
+import type { Assignment, Brief, FromForeman, ToForeman } from "./messages.js";
 import { TICK_MS, WatchedThread } from "./watched-thread.js";
 
 /** What a process with no bots in it takes, over and above the allowance. */
@@ -13,14 +13,24 @@ const OWN_BYTES = 128 * 2 ** 20;
 
 /**
  * Lets V8 compile a whole hand, bots and all, as one piece: its usual budget runs out half-way. These are set only once
- * a task is done, since with other flags than its own, Node cannot use its cached code, and threads take longer to boot.
+ * a task of a long job is done, since with other flags than its own, Node cannot use its cached code, and a thread
+ * takes twice as long to boot.
  */
 const inlining = ["--max-inlined-bytecode-size=1000", "--max-inlined-bytecode-size-cumulative=5000"];
 
+/**
+ * A thread takes as long to boot and warm up as fast bots take over this many hands. So a job of no more
+ * hands has only one thread, until its tasks have had to wait for this long.
+ */
+const FEW_HANDS = 20_000;
+const PATIENCE_MS = 200;
+
+const workers = Number(process.argv[2]);
 const queue: Assignment[] = [];
-// The threads boot while the coordinator is still reading the config.
-const threads = Array.from({ length: Number(process.argv[2]) }, startThread);
-let brief: Extract<ToForeman, { kind: "job" }> | null = null;
+let brief: Brief | null = null;
+// The first thread boots while the coordinator is still reading the config.
+const threads = [startThread()];
+let waitedMs = 0;
 let memoryLimit = Infinity;
 let lastMemory = 0;
 /** On trial: by how much memory grew while each entry was at work, and its pulse when that was last seen. */
@@ -31,17 +41,29 @@ function send(message: FromForeman): void {
 }
 
 function startThread(): WatchedThread {
-  return new WatchedThread((assignment, outcome) => {
+  const thread = new WatchedThread((assignment, outcome) => {
     if (assignment && outcome) send({ kind: "outcome", id: assignment.id, outcome });
     else if (assignment) queue.unshift({ id: assignment.id, task: { ...assignment.task, alone: true } });
-    for (const flag of inlining.splice(0)) setFlagsFromString(flag);
+    if (outcome && brief && !isShort(brief.job)) for (const flag of inlining.splice(0)) setFlagsFromString(flag);
     dispatch();
   });
+  if (brief) thread.brief(brief);
+  return thread;
+}
+
+function startOtherThreads(): void {
+  while (threads.length < workers) threads.push(startThread());
+}
+
+function isShort({ terms, length, tables }: Job): boolean {
+  return terms.format !== "freezeout" && length * tables.length <= FEW_HANDS;
 }
 
 function dispatch(): void {
   for (let index = 0; index < threads.length && queue.length > 0; index++) {
-    if (threads[index]!.broken) (threads[index] = startThread()).brief(brief!.job, brief!.tracePath);
+    if (threads[index]!.broken) threads[index] = startThread();
+    // The first thread may well be done before another has booted.
+    else if (index > 0 && !threads[index]!.isReady) continue;
     if (threads[index]!.assignment === null) threads[index]!.assign(queue.shift()!);
   }
 }
@@ -60,7 +82,7 @@ function shareFiles(job: Job): number {
   return total;
 }
 
-function watchMemory({ job, onTrial }: NonNullable<typeof brief>): void {
+function watchMemory({ job, onTrial }: Brief): void {
   const memory = process.memoryUsage.rss();
   const { pulse, assignment } = threads[0]!;
   const entry = onTrial ? entryOf(job, pulse) : null;
@@ -86,12 +108,15 @@ process.on("message", (message: ToForeman) => {
   }
   brief = message;
   // The files came in a message and were copied, so they may be in memory three times until that is collected.
-  memoryLimit = OWN_BYTES + 3 * shareFiles(message.job) + threads.length * message.job.allowances.memoryBytes;
-  for (const thread of threads) thread.brief(message.job, message.tracePath);
+  memoryLimit = OWN_BYTES + 3 * shareFiles(message.job) + workers * message.job.allowances.memoryBytes;
+  threads[0]!.brief(message);
+  if (!isShort(message.job)) startOtherThreads();
   lastMemory = process.memoryUsage.rss();
   setInterval(() => {
     for (const thread of threads) thread.tick();
     watchMemory(message);
+    if (queue.length > 0) waitedMs += TICK_MS;
+    if (waitedMs >= PATIENCE_MS) startOtherThreads();
   }, TICK_MS);
 });
 

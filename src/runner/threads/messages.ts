@@ -8,20 +8,26 @@ export interface Assignment {
   readonly task: Task;
 }
 
-export type ToForeman =
-  | { readonly kind: "job"; readonly job: Job; readonly tracePath: string | null; readonly onTrial: boolean }
-  | ({ readonly kind: "task" } & Assignment);
+/** What the foreman, and then each thread, is told once, before any task. */
+export interface Brief {
+  readonly kind: "job";
+  readonly job: Job;
+  /** Where to note each call to a bot, if the process is expected to die without a word. */
+  readonly tracePath: string | null;
+  readonly onTrial: boolean;
+}
+
+export type ToForeman = Brief | ({ readonly kind: "task" } & Assignment);
 
 export type FromForeman =
   | { readonly kind: "outcome"; readonly id: number; readonly outcome: Outcome }
   /** It is past its memory limit, and these tasks were being played. */
   | { readonly kind: "memory"; readonly ids: readonly number[] };
 
-export type ToThread =
-  | { readonly kind: "job"; readonly job: Job; readonly tracePath: string | null }
-  | { readonly kind: "task"; readonly task: Task };
+export type ToThread = Brief | { readonly kind: "task"; readonly task: Task };
 
 export type FromThread =
+  | { readonly kind: "ready" }
   | { readonly kind: "outcome"; readonly outcome: Outcome }
   | { readonly kind: "child"; readonly entry: number; readonly news: ChildNews }
   /** A bot is ending the thread. `entry` is the one whose code did it, if the stack tells. */

@@ -44,7 +44,7 @@ export class ThreadPool implements Pool {
   /** For a trace, and for copies of commands' files. Whoever first needs the folder makes it. */
   private readonly scratch = join(tmpdir(), `razz-${randomUUID()}`);
 
-  /** The threads start at once, so that they boot while the job is being made. */
+  /** The foreman starts at once, so that it boots while the job is being made. */
   constructor(options: ThreadOptions) {
     this.options = options;
     this.workers = options.workers;

@@ -27,7 +27,7 @@ function post(message: FromThread): void {
 
 async function perform(task: Task): Promise<Outcome> {
   try {
-    const url = task.name.startsWith("file:") ? task.name : new URL(`../../${task.name}.js`, import.meta.url).href;
+    const url = `${OUR_CODE}${task.name}.js`;
     const { default: work } = (await import(url)) as { default: Work<unknown, unknown> };
     await bench.load(task.tables);
     bench.paused = false;
@@ -76,3 +76,4 @@ port.on("message", (message: ToThread) => {
   process.on("exit", (code) => die(`called process.exit(${code})`, new Error()));
   process.on("uncaughtException", meetStray).on("unhandledRejection", meetStray);
 });
+post({ kind: "ready" });

@@ -5,7 +5,7 @@ import { callOf, IDLE, Pulse } from "../../match/pulse.js";
 import type { Job } from "../job.js";
 import type { Outcome, Task } from "../task.js";
 import { blame, entryOf } from "./blame.js";
-import type { Assignment, FromThread, ToThread } from "./messages.js";
+import type { Assignment, Brief, FromThread, ToThread } from "./messages.js";
 
 /** The watchdog's tick. It counts ticks, and does not read the clock, so a laptop that sleeps times nobody out. */
 export const TICK_MS = 20;
@@ -13,6 +13,8 @@ export const TICK_MS = 20;
 /** A thread that plays, as the foreman sees it: it is given one task at a time, and its pulse is watched. */
 export class WatchedThread {
   assignment: Assignment | null = null;
+  /** It has booted. */
+  isReady = false;
   /** It has broken down, and is to be replaced. */
   broken = false;
   readonly pulse: Int32Array = new Int32Array(new SharedArrayBuffer(4 * Pulse.Size)).fill(
@@ -44,9 +46,9 @@ export class WatchedThread {
     this.worker.on("exit", (code) => this.breakDown("exit", `ended its thread with code ${code}`));
   }
 
-  brief(job: Job, tracePath: string | null): void {
-    this.job = job;
-    this.post({ kind: "job", job, tracePath });
+  brief(brief: Brief): void {
+    this.job = brief.job;
+    this.post(brief);
   }
 
   assign(assignment: Assignment): void {
@@ -84,7 +86,10 @@ export class WatchedThread {
   }
 
   private hear(message: FromThread): void {
-    if (message.kind === "child") {
+    if (message.kind === "ready") {
+      this.isReady = true;
+      if (this.assignment === null) this.finish(null, false);
+    } else if (message.kind === "child") {
       const { entry, news } = message;
       if (news.kind === "printed") this.details.set(entry, news.detail);
       else if (news.kind === "ended") this.children.delete(news.pid);
