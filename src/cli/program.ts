@@ -6,6 +6,8 @@ import type { Exit } from "./exit.js";
 /** A command's file exports this as its default. It is given the command's arguments, and then its flags. */
 type Action = (...args: never[]) => Promise<Exit>;
 
+const JSON_FLAG = ["--json", "print one JSON document and nothing else"] as const;
+const WORKERS_FLAG = ["--workers <n>", "threads to play on (default: every core)"] as const;
 const QUEUE_FLAG = ["--queue <url>", "play on the workers at this redis:// or rediss:// URL"] as const;
 
 export function makeProgram(): Command {
@@ -35,8 +37,8 @@ export function makeProgram(): Command {
   const playing = (played: Command): Command =>
     played
       .option("--seed <seed>", "use this seed in place of the config's")
-      .option("--workers <n>", "threads to play on (default: every core)")
-      .option("--json", "print one JSON document and nothing else");
+      .option(...WORKERS_FLAG)
+      .option(...JSON_FLAG);
 
   playing(
     command(
@@ -63,7 +65,7 @@ export function makeProgram(): Command {
     () => import("./worker.js"),
   )
     .requiredOption("--queue <url>", "the redis:// or rediss:// URL of the pool to join")
-    .option("--workers <n>", "threads to play on (default: every core)");
+    .option(...WORKERS_FLAG);
 
   playing(
     command(
@@ -82,7 +84,7 @@ export function makeProgram(): Command {
   )
     .requiredOption("--out <dir>", "the results folder to write")
     .option("--force", "overwrite whatever that folder holds")
-    .option("--json", "print one JSON document and nothing else");
+    .option(...JSON_FLAG);
 
   playing(
     command(
@@ -174,7 +176,7 @@ export function makeProgram(): Command {
     () => import("./init.js"),
   )
     .option("--python", "write the bot in Python")
-    .option("--json", "print one JSON document and nothing else");
+    .option(...JSON_FLAG);
 
   playing(
     command(
@@ -203,7 +205,7 @@ export function makeProgram(): Command {
     "replay PHH hands through the engine: files, folders, or - for standard input",
     "razz verify hands.phhs histories/",
     () => import("./verify.js"),
-  ).option("--json", "print one JSON document and nothing else");
+  ).option(...JSON_FLAG);
 
   command(
     "equity <hands...>",
@@ -217,7 +219,7 @@ export function makeProgram(): Command {
     .option("--community <card>", "the community card, once it is dealt")
     .option("--samples <n>", "run-outs to draw where counting takes too long", "1M")
     .option("--seed <seed>", "draw other run-outs")
-    .option("--json", "print one JSON document and nothing else");
+    .option(...JSON_FLAG);
 
   return program;
 }

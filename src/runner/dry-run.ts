@@ -1,11 +1,11 @@
 import type { Config } from "../experiment/config.js";
 import { playsPerMatch } from "../match/terms.js";
 import { tablesInPlay } from "./conduct.js";
-import { withWorkers } from "./play-options.js";
 import type { Played } from "./play-task.js";
 import { prepareRun } from "./prepare-run.js";
 import type { RunOptions } from "./run.js";
 import { roundsOfShard } from "./shard.js";
+import { withWorkers } from "./with-workers.js";
 
 /** What a run would come to. */
 export interface RunPlan {

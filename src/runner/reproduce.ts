@@ -4,11 +4,12 @@ import { DamagedError } from "./folder/stored-json.js";
 import { readRun, type StoredRun } from "./folder/stored-run.js";
 import { handsPlayed, makeLedger, nextRound } from "./ledger.js";
 import { playOn } from "./play-on.js";
-import { type PlayOptions, warn, withWorkers } from "./play-options.js";
+import { type PlayOptions, warn } from "./play-options.js";
 import { roundsOfShard } from "./shard.js";
 import { summarize } from "./summarize.js";
 import type { Summary } from "./summary.js";
 import { VERSION } from "./version.js";
+import { withWorkers } from "./with-workers.js";
 
 /** Whether a stored run came out the same when it was played again. */
 export interface Reproduction {

@@ -9,13 +9,14 @@ import { ResultsFolder } from "./folder/results-folder.js";
 import type { Job } from "./job.js";
 import { handsPlayed, type Ledger, nextRound } from "./ledger.js";
 import { hasPrecision, playOn } from "./play-on.js";
-import { type OpenSession, type PlayOptions, warn, withWorkers } from "./play-options.js";
+import { type PlayOptions, warn } from "./play-options.js";
 import { prepareRun } from "./prepare-run.js";
 import { checkRepeats, chooseProbes, entriesProbed } from "./repeat-check.js";
 import type { Session } from "./session.js";
 import { roundsOfShard, type Shard } from "./shard.js";
 import { carefulSitting, freshSitting, resumedSitting, type Sitting } from "./sitting.js";
 import type { Summary } from "./summary.js";
+import { type OpenSession, withWorkers } from "./with-workers.js";
 
 export interface RunOptions extends PlayOptions {
   /** Hands at each table, in place of the config's: a number, or text such as `"1M"`. */

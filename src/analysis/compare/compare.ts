@@ -5,7 +5,7 @@ import { entryNamed } from "../../experiment/entry-named.js";
 import { type BotFault, BotFaultError, Interrupted } from "../../runner/errors.js";
 import { FaultStop } from "../../runner/fault-errors.js";
 import type { JobEntry } from "../../runner/job.js";
-import { type OpenSession, withWorkers } from "../../runner/play-options.js";
+import { type OpenSession, withWorkers } from "../../runner/with-workers.js";
 import { verdictOf } from "../../stats/sequential.js";
 import { type Baseline, openBaseline } from "./baseline.js";
 import { type CompareOptions, type Question, questionOf } from "./options.js";

@@ -7,9 +7,10 @@ import { isBreakdown, sameCall } from "../../match/fault.js";
 import { noteBreakdown } from "../../runner/conduct.js";
 import { FaultStop } from "../../runner/fault-errors.js";
 import { type Job, jobOf } from "../../runner/job.js";
-import { type PlayOptions, withWorkers } from "../../runner/play-options.js";
+import type { PlayOptions } from "../../runner/play-options.js";
 import { checkRepeats } from "../../runner/repeat-check.js";
 import type { Session } from "../../runner/session.js";
+import { withWorkers } from "../../runner/with-workers.js";
 import { PYTHON } from "../python.js";
 import {
   type Check,

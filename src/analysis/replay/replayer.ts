@@ -2,8 +2,8 @@ import type { HandPosition } from "../../match/address.js";
 import { isBreakdown } from "../../match/fault.js";
 import { disqualified, makeConduct, storedFaults } from "../../runner/conduct.js";
 import { loadError } from "../../runner/fault-errors.js";
-import type { OpenSession } from "../../runner/play-options.js";
 import type { Session } from "../../runner/session.js";
+import type { OpenSession } from "../../runner/with-workers.js";
 import type { HandSource } from "../hand-source.js";
 import type { Retold, Wanted } from "./task.js";
 

@@ -2,8 +2,8 @@
 import { InputError } from "../../game/errors.js";
 import type { JsonObject } from "../../game/json.js";
 import { FaultStop } from "../../runner/fault-errors.js";
-import type { OpenSession } from "../../runner/play-options.js";
 import type { Session } from "../../runner/session.js";
+import type { OpenSession } from "../../runner/with-workers.js";
 import { estimate, type Sample } from "../../stats/interval.js";
 import { Race } from "../../stats/race.js";
 import { describeSetting, withSetting } from "./grid.js";

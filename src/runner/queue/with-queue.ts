@@ -1,9 +1,9 @@
 import type { Conduct } from "../conduct.js";
 import type { Job } from "../job.js";
-import type { OpenSession } from "../play-options.js";
 import type { Session } from "../session.js";
 import type { Pool } from "../task.js";
 import { ThreadPool } from "../threads/pool.js";
+import type { OpenSession } from "../with-workers.js";
 import { Link } from "./link.js";
 import { QueuePool } from "./pool.js";
 import { recordProbe } from "./probe.js";

@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
-import { type PlayOptions, rationed, warn, workersOf } from "../play-options.js";
+import { type PlayOptions, warn } from "../play-options.js";
 import { ThreadPool } from "../threads/pool.js";
+import { rationed, workersOf } from "../with-workers.js";
 import { environmentForBots, readSettings } from "./settings.js";
 import { Slots } from "./slots.js";
 
