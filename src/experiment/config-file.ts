@@ -2,7 +2,8 @@ import { closeSync, openSync, readSync } from "node:fs";
 import { InputError, messageOf } from "../game/errors.js";
 import { decodeText } from "./text-file.js";
 
-const MAX_FILE_BYTES = 2 * 1024 * 1024;
+/** The YAML parser takes about a kilobyte of memory for each value, and a value may be as short as `1,`. */
+const MAX_FILE_BYTES = 256 * 1024;
 
 /** Reads one byte past the limit at most, so that a pipe works, and an endless one is refused. */
 function readStart(file: string): Uint8Array {
@@ -33,7 +34,9 @@ export function readConfigText(file: string, name: string): string {
     throw new InputError(`${name}: ${cause}`);
   }
   if (bytes.length > MAX_FILE_BYTES) {
-    throw new InputError(`${name}: a config may be at most 2 MB. Put a bot's data in its "files", not in "params"`);
+    throw new InputError(
+      `${name}: a config may be at most ${MAX_FILE_BYTES / 1024} KB. Put a bot's data in its "files", not in "params"`,
+    );
   }
   // Text copied from a web page has no-break spaces where YAML needs plain ones: before a key, and after its colon.
   return decodeText(bytes, name)

@@ -13,6 +13,8 @@ export interface Home {
 }
 
 const MAX_PARAMS_DEPTH = 64;
+/** Over all entries, as JSON. Each entry of a glob has its own copy in the manifest and on every thread. */
+const MAX_PARAMS_LENGTH = 4 * 2 ** 20;
 
 /** The entries of a config, with globs expanded, each under a name of its own. */
 export function entriesOf(bots: Settings["bots"] = [], home: Home, problems: Problems): Entry[] {
@@ -24,8 +26,13 @@ export function entriesOf(bots: Settings["bots"] = [], home: Home, problems: Pro
     if (taken.has(bot.name)) problems.add(["bots", index, "name"], `two bots are named ${show(bot.name)}. Rename one`);
     taken.add(bot.name);
   });
+  let room = MAX_PARAMS_LENGTH;
   return listed.flatMap((bot, index) => {
     const entries = bot === undefined ? [] : expand(bot, ["bots", index], home, problems);
+    if (room >= 0 && (room -= entries.length * JSON.stringify(entries[0]?.params ?? {}).length) < 0) {
+      const limit = `the params of all entries together may be at most ${MAX_PARAMS_LENGTH / 2 ** 20} MB`;
+      problems.add(["bots", index, "params"], `${limit}. Put a bot's data in its "files"`);
+    }
     return entries.map((entry) => ({ ...entry, name: bot?.name ?? takeName(entry.name, taken) }));
   });
 }

@@ -19,6 +19,16 @@ import { readYaml } from "./yaml-source.js";
 
 export type { Config, Overrides } from "./config.js";
 
+/** Files that are given in a config's place by mistake, where errors of YAML would only puzzle. */
+const NOT_CONFIGS: readonly (readonly [RegExp, (path: string) => string])[] = [
+  [/\.[cm]?[jt]s$/i, (path) => `a bot, not a config. List it in a YAML file: "bots: [${path}, builtin:tight]"`],
+  [
+    /\.py$/i,
+    (path) => `a bot, not a config. List it in a YAML file: "bots: [{ command: [python3, ${path}] }, builtin:tight]"`,
+  ],
+  [/\.phhs?$/i, () => "a hand history, not a config. Give it to razz verify or razz replay"],
+];
+
 /** A config that is not yet checked. */
 interface Source extends Home {
   readonly value: unknown;
@@ -86,6 +96,8 @@ function fileSource(text: string): Source {
   if (text.trim() === "") throw new InputError("the config's path is empty. Name a YAML file, such as experiment.yaml");
   const file = findPath(text, process.cwd());
   if (!statOf(file)) throw new InputError(`${text}: there is no such config file${similarFile(file)}`);
+  const advice = NOT_CONFIGS.find(([ending]) => ending.test(file))?.[1];
+  if (advice) throw new InputError(`${text} is ${advice(text)}`);
   const name = takeName(parse(file).name, new Set());
   // A pipe has no folder of its own.
   const root = statOf(file)!.isFile() ? dirname(file) : process.cwd();

@@ -28,7 +28,9 @@ export function nearest(word: string, known: readonly string[]): string | undefi
     const slips = distance(typed, fold(each));
     if (slips < least) [best, least] = [each, slips];
   }
-  return best ?? known.find((each) => typed.length > 3 && (fold(each).includes(typed) || typed.includes(fold(each))));
+  // A letter or two are part of many words by chance.
+  const isPart = (each: string): boolean => each.includes(typed) || (each.length > 2 && typed.includes(each));
+  return best ?? known.find((each) => typed.length > 3 && isPart(fold(each)));
 }
 
 /** Words as a sentence lists them: `a, b or c`. */

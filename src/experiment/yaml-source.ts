@@ -6,8 +6,8 @@ import { type Path, type Place, Problems } from "./problems.js";
 import { fold } from "./spelling.js";
 import { Bare, isMapping, show } from "./written.js";
 
-/** With every alias written out. */
-const MAX_VALUES = 1_000_000;
+/** The most characters that aliases may stand for, in all. */
+const MAX_ALIASED = 2 * 2 ** 20;
 const MAX_DEPTH = 100;
 const EXAMPLE = `The shortest is "bots: [builtin:tight, builtin:loose]"`;
 
@@ -94,7 +94,7 @@ function offsetOf(root: ParsedNode | null, path: Path): number {
 class Reader {
   /** Whether a value is missing, so that nothing more can be said of the config. */
   broken = false;
-  private values = 0;
+  private aliased = 0;
   private readonly anchors = new Map<string, { value: unknown; size: number }>();
   private readonly typedPaths: Scalar.Parsed[] = [];
 
@@ -113,13 +113,13 @@ class Reader {
     const at = node.range?.[0] ?? 0;
     if (path.length > MAX_DEPTH) throw new InputError(`${this.placeAt(at).text}: ${SYNTAX_ADVICE.RESOURCE_EXHAUSTION}`);
     if (isAlias(node)) return this.alias(node.source, at);
-    const before = this.values++;
+    const before = this.aliased;
     const value = isMap(node)
       ? this.mapping(node, path)
       : isSeq(node)
         ? this.list(node, path)
         : this.scalar(node, path);
-    if (node.anchor) this.anchors.set(node.anchor, { value, size: this.values - before });
+    if (node.anchor) this.anchors.set(node.anchor, { value, size: node.range[1] - at + this.aliased - before });
     return value;
   }
 
@@ -133,10 +133,11 @@ class Reader {
       );
       return null;
     }
-    this.values += anchor.size;
-    if (this.values > MAX_VALUES) {
-      const limit = MAX_VALUES.toLocaleString("en");
-      throw new InputError(`${this.placeAt(at).text}: aliases make this config more than ${limit} values. Use fewer`);
+    this.aliased += anchor.size;
+    if (this.aliased > MAX_ALIASED) {
+      throw new InputError(
+        `${this.placeAt(at).text}: aliases may stand for at most ${MAX_ALIASED / 2 ** 20} MB in all. Use fewer`,
+      );
     }
     return anchor.value;
   }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { loadExperiment } from "../../src/experiment/load.js";
-import { callers, folderWith, problemsOf, TWO_BOTS } from "./project.js";
+import { callers, folderWith, load, problemsOf, TWO_BOTS } from "./project.js";
 
 const bots = (count: number): string => `bots: [${callers(count).join()}]\n`;
 
@@ -73,8 +73,13 @@ it.each<[string, string | Uint8Array, RegExp]>([
   ["a list", "- a\n", /lines of "key: value", not a list/],
   ["a binary file", Uint8Array.of(0x7f, 0x45, 0x4c, 0x46, 2, 1, 1), /not a text file/],
   ["a Markdown block", "```yaml\nhands: 1\n```\n", /Markdown/],
-  ["a file over 2 MB", Buffer.alloc(2 * 1024 * 1024 + 1, "#"), /at most 2 MB/],
-  ["aliases that multiply", ["k0: &a0 1", ...aliases].join("\n"), /more than 1,000,000 values/],
+  ["a file over 256 KB", Buffer.alloc(256 * 1024 + 1, "#"), /at most 256 KB/],
+  [
+    "aliases of a long text",
+    `a: &a ${"x".repeat(100_000)}\nb: [${Array(21).fill("*a").join()}]`,
+    /at most 2 MB in all/,
+  ],
+  ["aliases that multiply", ["k0: &a0 1", ...aliases].join("\n"), /at most 2 MB in all/],
   ["an alias of itself", "bots: &a [*a]", /no &a ends before it/],
   ["deep nesting", `a: ${"[".repeat(200)}${"]".repeat(200)}`, /at most 100 deep/],
   ["a glob that reads as an alias", "bots:\n  - *.ts", /write \.\/\*\.ts/],
@@ -98,4 +103,28 @@ it("a path that is no config file says why", () => {
   expect(() => loadExperiment(root)).toThrow(/this is a folder/);
   expect(() => loadExperiment(join(root, "frist.yml"))).toThrow(/no such config file. Did you mean first.yaml\?$/);
   expect(() => loadExperiment(join(root, "other.yaml"))).toThrow(/no such config file$/);
+});
+
+it("a config of just 256 KB is read", () => {
+  expect(load(TWO_BOTS.padEnd(256 * 1024, "#")).entries).toHaveLength(2);
+});
+
+it("params count once for each entry of a glob", () => {
+  const root = folderWith(...Array.from({ length: 21 }, (_, index) => `${index}.ts`));
+  const yaml = (length: number): string =>
+    `format: gauntlet\nbots: [{ path: ./*.ts, params: { a: ${"x".repeat(length)} } }]`;
+  expect(load(yaml(190_000), root).entries).toHaveLength(21);
+  expect(problemsOf(yaml(200_000), root)).toEqual([expect.stringMatching(/^e.yaml:2:24: .* at most 4 MB/)]);
+});
+
+it.each([
+  ["mine.ts", /is a bot, not a config.*bots: \[.*mine.ts, builtin:tight\]/],
+  ["bot.py", /is a bot, not a config.*command: \[python3, /],
+  ["hands.phhs", /is a hand history, not a config/],
+])("%s in the place of a config is told for what it is", (name, message) => {
+  expect(() => loadExperiment(join(folderWith(name), name))).toThrow(message);
+});
+
+it("a file whose name is one letter of a missing one is not suggested", () => {
+  expect(() => loadExperiment(join(folderWith("a"), "head.yaml"))).toThrow(/no such config file$/);
 });

@@ -55,6 +55,9 @@ export async function openBaseline(
 /** The entry with other code. It keeps its params, its data files and its sandbox. */
 function entryAtPath(entry: Entry, text: string, root: string): Entry {
   const folder = [process.cwd(), root].find((each) => statOf(findPath(text, each))) ?? process.cwd();
+  if (/^(HEAD\b|(origin\/)?(main|master)$|[0-9a-f]{7,40}$)/.test(text) && !statOf(findPath(text, folder))) {
+    throw new InputError(`there is no such file. For a commit, write git:${text}`);
+  }
   const { source, files } = entry;
   if (source.kind === "command") {
     // Another version of a command's script, or of its program, takes that one's place in the command.
