@@ -1,6 +1,7 @@
 import { listOf } from "../experiment/spelling.js";
 import type { Row, Summary } from "../runner/summary.js";
 import type { Estimate } from "../stats/interval.js";
+import { FEWEST_TELLING_ROUNDS } from "../stats/precision.js";
 import { type Column, formatTable } from "./table.js";
 import { formatCount, formatPercent, formatRoughly, formatSigned, printable, wrap } from "./text.js";
 
@@ -78,14 +79,34 @@ export function formatLeaderboard(summary: Summary): string {
   );
 }
 
+/** Names, or if they are many, how many. */
+function some(names: readonly string[]): string {
+  return names.length > 5 ? `${names.length} others` : listOf(names, "and");
+}
+
+/** In a heads-up gauntlet the first bot's score is a mean over all the others, and theirs are against it alone. */
+function describeGauntlet({ headsUp, tables }: Summary): string[] {
+  if (!headsUp || tables.length < 2) return [];
+  const isEverywhere = (name: string): boolean => tables.every(({ bots }) => bots.some((row) => row.name === name));
+  const runner = headsUp.beats.find(({ name }) => isEverywhere(name));
+  if (!runner) return [];
+  const others = headsUp.beats.filter((each) => each !== runner);
+  const winners = others.filter((each) => each.others.includes(runner.name)).map(({ name }) => name);
+  const level = others.map(({ name }) => name).filter((name) => ![...winners, ...runner.others].includes(name));
+  const results = Object.entries({ beats: runner.others, "loses to": winners, "cannot yet be told from": level })
+    .filter(([, names]) => names.length > 0)
+    .map(([verb, names]) => `${verb} ${some(names)}`);
+  return [`Head to head, ${runner.name} ${results.join("; it ")}.`];
+}
+
 /** Who is ahead, and whether that is yet certain. */
-export function formatVerdict(summary: Summary, isLongEnough: boolean): string {
+export function formatVerdict(summary: Summary): string {
+  const isLongEnough = summary.rounds >= FEWEST_TELLING_ROUNDS;
   const [first, second] = rankedRows(summary);
   if (!first || !second) return "";
   const scoreOf = (row: Row): number => row.tournaments?.prizeShare.mean ?? row.bb100!;
   const lead = scoreOf(first) - scoreOf(second);
   const by = first.tournaments ? `${formatPercent(lead)} of the prizes` : `${lead.toFixed(2)} bb100`;
-  const tied = first.tiedWith.length > 5 ? `${first.tiedWith.length} others` : listOf(first.tiedWith, "and");
   const ahead = `${first.name} is ahead of ${second.name} by ${by}`;
   const sentence =
     lead === 0
@@ -93,7 +114,7 @@ export function formatVerdict(summary: Summary, isLongEnough: boolean): string {
       : !isLongEnough
         ? `${ahead}, but that is not yet certain: the run is too short.`
         : first.tiedWith.length > 0
-          ? `${ahead}, but that is not yet certain: it cannot be told from ${tied}.`
+          ? `${ahead}, but that is not yet certain: it cannot be told from ${some(first.tiedWith)}.`
           : `${ahead}, and that is certain at the 95% level.`;
-  return wrap(printable(sentence));
+  return [sentence, ...(isLongEnough ? describeGauntlet(summary) : [])].map((line) => wrap(printable(line))).join("\n");
 }

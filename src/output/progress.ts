@@ -4,15 +4,19 @@ import { counted, formatRoughly, formatSeconds, printableLines } from "./text.js
 const BAR_WIDTH = 20;
 const REDRAW_MS = 100;
 /** Off a terminal, lines come this often at first, and then ever more rarely, so that a night's log stays short. */
-const FIRST_LINE_MS = 1000;
+const FIRST_LINE_MS = 2000;
 const RAREST_LINE_MS = 60_000;
+/** The rate is that of this much time, or of this many reports if they take longer. */
+const RATE_MS = 10_000;
+const FEWEST_REPORTS = 8;
 
 /** Shows progress on standard error: a bar on a terminal, and plain lines anywhere else. */
 export class ProgressMeter {
   private readonly stream = process.stderr;
   private readonly isBar = this.stream.isTTY === true && process.env["TERM"] !== "dumb";
-  /** The first report, and those of the last few seconds: the rate is taken over them. */
+  /** The reports that the rate is taken over. */
   private recent: (Progress & { at: number })[] = [];
+  private began = 0;
   private timer: NodeJS.Timeout | null = null;
   private isDrawn = false;
   private isMidLine = false;
@@ -25,8 +29,12 @@ export class ProgressMeter {
   readonly onProgress = (progress: Progress): void => {
     const at = performance.now();
     this.recent.push({ ...progress, at });
-    while (this.recent.length > 8 && at - this.recent[1]!.at > 10_000) this.recent.shift();
+    // A run starts slowly, while its bots load and are compiled, so its first half says little of the rest.
+    const span = Math.min(RATE_MS, (at - this.began) / 2);
+    while (this.recent.length > FEWEST_REPORTS && at - this.recent[1]!.at > span) this.recent.shift();
+    if (this.recent.length > 1 && this.recent[0]!.hands === 0) this.recent.shift();
     if (this.timer) return;
+    this.began = at;
     this.lineDue = at + this.lineGap;
     this.timer = setInterval(() => this.draw(), REDRAW_MS).unref();
   };

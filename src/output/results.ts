@@ -1,7 +1,6 @@
 import { rotationsOf } from "../match/terms.js";
 import type { Job } from "../runner/job.js";
 import type { Summary } from "../runner/summary.js";
-import { FEWEST_TELLING_ROUNDS } from "../stats/precision.js";
 import { formatLeaderboard, formatVerdict, rankedRows } from "./leaderboard.js";
 import { formatMatrix } from "./matrix.js";
 import { formatStyles } from "./style-tables.js";
@@ -37,7 +36,7 @@ export function formatResults(job: Job, summary: Summary): string {
     );
   }
   const remarks = [
-    formatVerdict(summary, summary.rounds >= FEWEST_TELLING_ROUNDS),
+    formatVerdict(summary),
     handsSaved === null
       ? ""
       : `Plain chips would need ${handsSaved.toFixed(1)} times as many hands for the same intervals.`,

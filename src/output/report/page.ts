@@ -1,6 +1,5 @@
 import { basename, isAbsolute } from "node:path";
 import type { ReportData } from "../../analysis/report/data.js";
-import { FEWEST_TELLING_ROUNDS } from "../../stats/precision.js";
 import { formatVerdict } from "../leaderboard.js";
 import { formatHeading } from "../results.js";
 import { formatCount, shellWord } from "../text.js";
@@ -39,7 +38,7 @@ function header({ job, summary, manifest: { shard }, gaps }: ReportData): Markup
     Rounds: formatCount(summary.rounds),
   };
   return markup`<header><p class="brand">Razz Arena report</p><h1>${job.name}</h1>
-    <p class="verdict">${unwrapped(formatVerdict(summary, summary.rounds >= FEWEST_TELLING_ROUNDS))}</p>
+    <p class="verdict">${unwrapped(formatVerdict(summary))}</p>
     <dl class="facts">${terms(facts)}</dl>${warnings.map((warning) => markup`<p class="warning">${warning}</p>`)}</header>`;
 }
 
