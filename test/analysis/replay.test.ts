@@ -232,3 +232,13 @@ describe("--inspect", () => {
     expect(hands).toEqual(decisions.map(() => 4));
   });
 });
+
+test.each([
+  ["'d dh p2 Ac2c3c', 'p1 pb', 'p2 f', 'p2 sm Qd2c3c'", "action 5, 'p2 sm ??????': p2 was dealt ??????"],
+  ["'d dh p2 Ac9h3c'", "action 2, 'd dh p2 ??????': ?? has already been dealt"],
+])("with --as, the reason why a PHH hand is illegal names no card: %s", async (actions, reason) => {
+  const text = read(at("cents.phh")).replace(/actions = .*/, `actions = ['d dh p1 9h8hKc', ${actions}]`);
+  const path = join(folder({ "illegal.phh": text }), "illegal.phh");
+  expect((await replay(path, { as: "p1" })).differences).toEqual([reason]);
+  expect((await replay(path)).differences[0]).toContain("Ac");
+});

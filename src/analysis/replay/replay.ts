@@ -195,7 +195,10 @@ async function replayRecorded(path: string, options: ReplayOptions): Promise<Rep
     throw new InputError(`--${stray} does not apply to a PHH file. Name a hand by its place in the file, with --hand`);
   const { number, story, verdict } = await (await import("./phh.js")).storyInFile(path, options.hand ?? 1);
   if (verdict.kind === "unjudged") warn(options, `The hand is shown as far as it can be judged: ${verdict.reason}.`);
-  const differences = verdict.kind === "differ" ? [verdict.reason] : [];
+  // The reason quotes the record, face-down cards and all.
+  const asSeen = (reason: string): string =>
+    options.as === undefined ? reason : reason.replace(/[2-9TJQKA][cdhs]/g, "??");
+  const differences = verdict.kind === "differ" ? [asSeen(verdict.reason)] : [];
   return {
     source: path,
     seed: null,

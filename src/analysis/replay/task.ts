@@ -36,12 +36,14 @@ export interface Retold {
   readonly remarks: readonly Remark[];
   /** The fault that play stopped at, under `onFault: stop`. */
   readonly stoppedBy: FaultReport | null;
-  /** The rotation's actions up to the end of the hand, as a probe keeps them. */
+  /** The rotation's first actions, no further than the end of the hand, as a probe keeps them. */
   readonly actions: string;
 }
 
 /** Of what is printed in one hand, in characters. */
 const MOST_PRINTED = 200_000;
+/** Far more actions than a probe holds, which is all that they are compared with. A long match has many millions. */
+const MOST_RECORDED = 200_000;
 
 /** A match that ends after one of its hands, and says when it has readied that hand. */
 function matchUpTo(bench: Workbench, terms: Terms, listener: MatchListener, last: number, onLast: () => void): Match {
@@ -84,7 +86,7 @@ export default async function replayHand(bench: Workbench, task: Task<Wanted>): 
   };
   const listener: MatchListener = {
     onHand() {
-      recorder.onHand(match);
+      if ((recorder.actions[rotation]?.length ?? 0) < MOST_RECORDED) recorder.onHand(match);
       if (match.handIndex === hand) tell();
     },
     onDraw(_, { fold, call, raise }) {
