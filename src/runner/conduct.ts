@@ -98,9 +98,9 @@ export function disqualified(conduct: Conduct): Map<number, string> {
 }
 
 /** The tables that no disqualified entry sits at. */
-export function tablesInPlay(conduct: Conduct, job: Job): number[] {
+export function tablesInPlay(conduct: Conduct, job: Job, among: readonly number[] = [...job.tables.keys()]): number[] {
   const out = disqualified(conduct);
-  return job.tables.flatMap((entries, table) => (entries.some((entry) => out.has(entry)) ? [] : [table]));
+  return among.filter((table) => !job.tables[table]!.some((entry) => out.has(entry)));
 }
 
 /** Whether the clock or the machine's memory had a say in the results. */

@@ -152,9 +152,8 @@ export class Session {
     const { job, conduct, schedule } = this;
     const deals = plan.deals ?? (from < schedule.fullRounds ? job.terms.dealsPerMatch : schedule.lastDeals);
     for (;;) {
-      const inPlay = new Set(tablesInPlay(conduct, job));
-      const tables = plan.tables?.filter((table) => inPlay.has(table)) ?? [...inPlay];
-      if (inPlay.size === 0 && from < to) throw this.nothingLeft();
+      const tables = tablesInPlay(conduct, job, plan.tables);
+      if (tables.length === 0 && from < to && tablesInPlay(conduct, job).length === 0) throw this.nothingLeft();
       const { name, input } = plan;
       const task = { name, input, from, to, deals, tables, stored: storedFaults(conduct), alone: false };
       const outcome = await this.pool.run(task);

@@ -81,8 +81,8 @@ async function* playBatches(
   const round = spanOfRound(job);
   const batches =
     format === "parquet"
-      ? batchesOf(job, tables, span, ROW_GROUP.rows / job.terms.seats, ROW_GROUP.fewest)
-      : batchesOf(job, tables, span, TEXT_BATCH_HANDS, 4 * pool.workers);
+      ? batchesOf(job, tables, span, ROW_GROUP.rows / job.terms.seats, ROW_GROUP.fewest, false)
+      : batchesOf(job, tables, span, TEXT_BATCH_HANDS, 4 * pool.workers, format !== "csv");
   const ahead: Promise<Piece<Exported>>[] = [];
   for (const { table, first, last } of batches) {
     const piece = session.once<Batch, Exported>({

@@ -1,6 +1,7 @@
 // Which hands an export holds, and how they are cut into batches.
 import { parseCount } from "../../experiment/quantities.js";
 import { InputError } from "../../game/errors.js";
+import { mostLoss } from "../../game/rules.js";
 import { rotationsOf } from "../../match/terms.js";
 import { makeConduct, tablesInPlay } from "../../runner/conduct.js";
 import { type Job, unitOf } from "../../runner/job.js";
@@ -22,6 +23,16 @@ export interface HandChoice {
 const HANDS_IN_A_TOURNAMENT = 200;
 /** A match that is longer than this is played once for each such part of it, so that memory stays flat. */
 const MOST_HANDS_OF_A_MATCH = 25_000;
+/** The same for the bets that the rules allow in a batch, where its format lists every action. */
+const MOST_BETS = 500_000;
+
+function handsOfMostBets({ terms: { rules } }: Job): number {
+  const bets = Math.min(
+    5 * (rules.cap === "none" ? Infinity : rules.cap),
+    mostLoss(rules) / Math.min(rules.smallBet, rules.bigBet),
+  );
+  return Math.ceil(MOST_BETS / bets);
+}
 
 export function chooseTables({ job, run }: HandSource, { table }: HandChoice): number[] {
   const inPlay =
@@ -71,14 +82,16 @@ export function* batchesOf(
   span: Span,
   mostHands: number,
   fewest: number,
+  listsActions: boolean,
 ): Generator<Span & { table: number }> {
   const round = spanOfRound(job);
   const most = unitOf(job) === "hands" ? mostHands : mostHands / (HANDS_IN_A_TOURNAMENT * rotationsOf(job.terms));
   const share = (tables.length * (span.last - span.first + 1)) / fewest;
   const step = round * Math.max(1, Math.floor(Math.min(most, share) / round));
+  const longest = Math.min(MOST_HANDS_OF_A_MATCH, listsActions ? handsOfMostBets(job) : Infinity);
   for (const table of tables) {
     for (let first = span.first, last = 0; first <= span.last; first = last + 1) {
-      last = Math.min(span.last, Math.ceil(first / step) * step, first + MOST_HANDS_OF_A_MATCH - 1);
+      last = Math.min(span.last, Math.ceil(first / step) * step, first + longest - 1);
       yield { table, first, last };
     }
   }

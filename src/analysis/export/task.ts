@@ -49,7 +49,8 @@ export default async function exportBatch(bench: Workbench, task: Task<Batch>): 
   const isFreezeout = terms.format === "freezeout";
   const sheet = await sheetFor(format, isFreezeout);
   const entries = job.tables[task.tables[0] ?? 0]!;
-  const totals = makeTotals(shapeOf({ ...job, terms, tables: [entries] }));
+  // Only the table's own totals are read, and those by entry would grow with the square of their number.
+  const totals = makeTotals(shapeOf({ ...job, terms, tables: [entries], entries: [] }));
   const scores = new Float64Array(scoresPerRound(totals.shape));
 
   // Matches overlap when bots answer with promises. The hands of those that are ahead of their turn wait here.
