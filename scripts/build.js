@@ -4,7 +4,7 @@ import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { checkImports } from "./imports.js";
+import { checkImports, publicTypes } from "./imports.js";
 import { licencesOf } from "./licences.js";
 import { link } from "./link.js";
 
@@ -18,5 +18,7 @@ const { status } = spawnSync(process.execPath, [tsc, "-p", "tsconfig.build.json"
 if (status !== 0) process.exit(status ?? 1);
 const bundled = await link(dist, dependencies);
 checkImports(dist, dependencies);
+// Our tests need the types of every module, and users only those of the public API.
+writeFileSync(join(dist, ".npmignore"), ["*.d.ts", ...publicTypes(dist).map((name) => `!/${name}`)].join("\n"));
 chmodSync(join(dist, "cli/razz.js"), 0o755);
 writeFileSync(join(dist, "LICENSES.txt"), licencesOf(bundled));

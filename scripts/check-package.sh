@@ -12,6 +12,11 @@ if tar -tzf "$tarball" | grep -Ev '^package/(dist/.*\.(js|d\.ts)|dist/LICENSES.t
   exit 1
 fi
 
+if tar -tzf "$tarball" | grep '^package/dist/cli/.*\.d\.ts$'; then
+  echo "The package holds types that are no part of the public API." >&2
+  exit 1
+fi
+
 # Makes a project with a TypeScript bot, and goes into it.
 project() {
   mkdir "$work/$1" && cd "$work/$1"

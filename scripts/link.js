@@ -3,9 +3,9 @@
 // then only exports it from its chunk, so there is one instance of it however it is imported.
 // Rolldown, unlike esbuild, leaves a top-level `const` a `const`, which the hot loop needs.
 import { cpSync } from "node:fs";
-import { join, posix, relative, sep } from "node:path";
+import { join, relative, sep } from "node:path";
 import { build } from "rolldown";
-import { importsOf } from "./imports.js";
+import { reach } from "./imports.js";
 
 /** What the coordinator of `razz run` loads, step by step. A module goes with the first step that needs it. */
 const STEPS = {
@@ -52,17 +52,6 @@ export async function link(dist, external) {
     },
   });
   return output.flatMap((chunk) => chunk.moduleIds).map((path) => path.replaceAll(sep, "/"));
-}
-
-/** These modules, and all of ours that they import as they load. */
-function reach(dist, roots) {
-  const names = new Set(roots);
-  for (const name of names) {
-    for (const { specifier, isStatic } of importsOf(join(dist, name))) {
-      if (isStatic && specifier.startsWith(".")) names.add(posix.join(posix.dirname(name), specifier));
-    }
-  }
-  return names;
 }
 
 /**
