@@ -29,9 +29,10 @@ export function outlooks(): Outlooks {
   const moments = new Float32Array(2 * outlookAt(8, 0));
   const kinds = new Uint8Array(outlookAt(8, 0));
   scoreFinishedHands(moments);
-  for (let count = 7; count >= 0; count--) {
-    for (let ranks = 0; ranks < MASKS; ranks++) {
-      if (countBits(ranks) > count || 4 * countBits(ranks) < count) continue;
+  // One more card gives the same mask or a higher one, so in this order a hand comes after all that it can become.
+  for (let ranks = MASKS - 1; ranks >= 0; ranks--) {
+    const different = countBits(ranks);
+    for (let count = Math.min(7, 4 * different); count >= different; count--) {
       if (count < 7) lookAhead(moments, count, ranks);
       kinds[outlookAt(count, ranks)] = kindOf(count, ranks);
     }
@@ -50,14 +51,17 @@ function scoreFinishedHands(moments: Float32Array): void {
 }
 
 function lookAhead(moments: Float32Array, count: number, ranks: number): void {
-  const leftIfHeld = 4 - count / countBits(ranks);
+  const chanceIfHeld = (4 - count / countBits(ranks)) / (52 - count);
+  const chanceIfNew = 4 / (52 - count);
+  const first = outlookAt(count + 1, 0);
   let mean = 0;
   let square = 0;
   for (let bit = 1; bit < MASKS; bit <<= 1) {
-    const chance = (ranks & bit ? leftIfHeld : 4) / (52 - count);
-    const next = 2 * outlookAt(count + 1, ranks | bit);
-    mean += chance * moments[next]!;
-    square += chance * (moments[next]! * moments[next]! + moments[next + 1]!);
+    const chance = ranks & bit ? chanceIfHeld : chanceIfNew;
+    const next = 2 * (first + (ranks | bit));
+    const score = moments[next]!;
+    mean += chance * score;
+    square += chance * (score * score + moments[next + 1]!);
   }
   moments[2 * outlookAt(count, ranks)] = mean;
   moments[2 * outlookAt(count, ranks) + 1] = Math.max(0, square - mean * mean);
