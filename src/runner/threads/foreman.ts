@@ -3,13 +3,10 @@
 import { setFlagsFromString } from "node:v8";
 import { rmSync } from "node:fs";
 import type { Job } from "../job.js";
-import { blame, entryOf } from "./blame.js";
 import { killGroup } from "./kill.js";
+import { watchMemory } from "./memory.js";
 import type { Assignment, Brief, FromForeman, ToForeman } from "./messages.js";
 import { TICK_MS, WatchedThread } from "./watched-thread.js";
-
-/** What a process with no bots in it takes, over and above the allowance. */
-const OWN_BYTES = 128 * 2 ** 20;
 
 /**
  * Lets V8 compile a whole hand, bots and all, as one piece: its usual budget runs out half-way. These are set only once
@@ -31,10 +28,6 @@ let brief: Brief | null = null;
 // The first thread boots while the coordinator is still reading the config.
 const threads = [startThread()];
 let waitedMs = 0;
-let memoryLimit = Infinity;
-let lastMemory = 0;
-/** On trial: by how much memory grew while each entry was at work, and its pulse when that was last seen. */
-const growth = new Map<number, { bytes: number; pulse: Int32Array }>();
 
 function send(message: FromForeman): void {
   process.send!(message, undefined, undefined, () => {});
@@ -82,39 +75,20 @@ function shareFiles(job: Job): number {
   return total;
 }
 
-function watchMemory({ job, onTrial }: Brief): void {
-  const memory = process.memoryUsage.rss();
-  const { pulse, assignment } = threads[0]!;
-  const entry = onTrial ? entryOf(job, pulse) : null;
-  if (entry !== null)
-    growth.set(entry, { bytes: (growth.get(entry)?.bytes ?? 0) + memory - lastMemory, pulse: pulse.slice() });
-  lastMemory = memory;
-  if (memory <= memoryLimit) return;
-
-  memoryLimit = Infinity;
-  if (!onTrial || !assignment) {
-    return send({ kind: "memory", ids: threads.flatMap((thread) => thread.assignment?.id ?? []) });
-  }
-  // Whoever happens to be at work as the limit is passed may be innocent: the blame goes to whoever took the most.
-  const [greediest] = [...growth.values()].toSorted((a, b) => b.bytes - a.bytes);
-  const message = `used more than ${Math.round(job.allowances.memoryBytes / 2 ** 20)} MB of memory`;
-  send({ kind: "outcome", id: assignment.id, outcome: blame(job, greediest?.pulse ?? null, "memory", message) });
-}
-
 process.on("message", (message: ToForeman) => {
   if (message.kind === "task") {
     queue.push(message);
     return dispatch();
   }
   brief = message;
-  // The files came in a message and were copied, so they may be in memory three times until that is collected.
-  memoryLimit = OWN_BYTES + 3 * shareFiles(message.job) + workers * message.job.allowances.memoryBytes;
+  const fileBytes = shareFiles(message.job);
   threads[0]!.brief(message);
   if (!isShort(message.job)) startOtherThreads();
-  lastMemory = process.memoryUsage.rss();
+  const lookAtMemory = watchMemory(message, workers, fileBytes);
   setInterval(() => {
     for (const thread of threads) thread.tick();
-    watchMemory(message);
+    const excess = lookAtMemory(threads);
+    if (excess) send(excess);
     if (queue.length > 0) waitedMs += TICK_MS;
     if (waitedMs >= PATIENCE_MS) startOtherThreads();
   }, TICK_MS);
