@@ -7,6 +7,7 @@ export type { Rules } from "./game/rules.js";
 export { batched } from "./hosts/batched.js";
 export {
   type Answer,
+  type AnyParams,
   type Bot,
   defineBot,
   type HandResult,

@@ -1,5 +1,5 @@
 import { ProgressMeter } from "../output/progress.js";
-import type { PlayOptions } from "../runner/play-options.js";
+import type { QueueOptions } from "../runner/play-options.js";
 import { stopSignal } from "./exit.js";
 
 /** The flags of every command that plays. */
@@ -13,7 +13,7 @@ export interface PlayFlags {
 /** Runs a library call with progress on standard error, and with SIGINT and SIGTERM as its signal. */
 export async function withProgress<T>(
   { seed, workers, queue }: PlayFlags,
-  play: (options: PlayOptions) => Promise<T>,
+  play: (options: QueueOptions) => Promise<T>,
 ): Promise<T> {
   const meter = new ProgressMeter();
   const { onProgress, onWarning, onPrint } = meter;

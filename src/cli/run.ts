@@ -10,9 +10,12 @@ type Flags = PlayFlags & Omit<RunOptions, keyof PlayFlags> & { readonly dryRun?:
 export default async function runCommand(config: string, flags: Flags): Promise<Exit> {
   if (flags.dryRun) return printPlan(config, flags);
   const result = await withProgress(flags, (options) =>
-    runExperiment(config, { ...flags, ...options, out: flags.out ?? true }, ({ name, terms }) =>
-      note(`Playing ${name} with seed ${terms.seed}`),
-    ),
+    runExperiment(config, {
+      ...flags,
+      ...options,
+      out: flags.out ?? true,
+      onStart: ({ name, seed }) => note(`Playing ${name} with seed ${seed}`),
+    }),
   );
   const { job, stop, shard, folder } = result;
   const { printRunResult } = await import("./run-result.js");

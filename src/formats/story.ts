@@ -7,6 +7,7 @@ import { type Pot, potsOf, shareOf } from "../game/pots.js";
 import { listSeats } from "../game/seats.js";
 import type { PhhCard } from "./phh-action.js";
 
+/** One seat's part in a hand. */
 export interface StorySeat {
   readonly name: string;
   /** At the start of the hand. `null` if a record does not say. */
@@ -20,6 +21,7 @@ export interface StorySeat {
   readonly chips: number | null;
 }
 
+/** An action, and how things stood after it. */
 export interface StoryAction extends Action {
   /** What the seat has put in on this street, and what the pot holds, after the action. */
   readonly to: number;
@@ -27,6 +29,7 @@ export interface StoryAction extends Action {
   readonly allIn: boolean;
 }
 
+/** The main pot or a side pot, and who took it. */
 export interface StoryPot {
   readonly chips: number;
   /** Seats, best hand first. */

@@ -1,6 +1,7 @@
 /** Anything that JSON can hold. */
 export type Json = null | boolean | number | string | readonly Json[] | JsonObject;
 
+/** A mapping that JSON can hold, such as an entry's `params`. */
 export interface JsonObject {
   readonly [key: string]: Json;
 }

@@ -14,6 +14,7 @@ import { scanStart } from "./start-cards.js";
 import type { Terms } from "./terms.js";
 import { SeatResult, viewOf } from "./view.js";
 
+/** The table that an {@link Environment} deals. */
 export interface EnvironmentOptions {
   /** 2 to 8. Default: 2. */
   readonly seats?: number | undefined;

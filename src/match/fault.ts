@@ -16,7 +16,7 @@ export interface Call {
   readonly slot: number;
 }
 
-/** What a bot did. The first two are caught where they happen. The rest are breakdowns, and five disqualify it. */
+/** What a bot did in place of answering. The last four are breakdowns: what it was running in has to be replaced. */
 export type FaultKind = "error" | "answer" | "timeout" | "memory" | "exit" | "budget";
 
 /** What a host knows of a fault, beyond its message. */

@@ -10,6 +10,7 @@ import { checkedRules } from "./checked-rules.js";
 import { type Line, parseSpot, refusal, type SpotLines, streetName, type WrittenAction } from "./spot-lines.js";
 import { viewOf } from "./view.js";
 
+/** The table that a {@link spot} is played at. */
 export interface SpotOptions {
   /** A preset and any settings that differ from it. Default: `classic`. */
   readonly rules?: RuleSettings | undefined;

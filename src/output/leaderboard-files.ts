@@ -6,7 +6,13 @@ import type { Row, Summary } from "../runner/summary.js";
 import { leaderboardFields, rankedRows } from "./leaderboard.js";
 import { counted, printable } from "./text.js";
 
+/** The kinds of file that {@link exportLeaderboard} makes. */
 export type LeaderboardFormat = "csv" | "markdown" | "latex";
+
+/** How {@link exportLeaderboard} sets the leaderboard out. */
+export interface LeaderboardOptions {
+  readonly format: LeaderboardFormat;
+}
 
 type Cell = string | number | null | undefined;
 
@@ -96,10 +102,7 @@ function latexOf(summary: Summary): string[] {
 }
 
 /** The leaderboard of a results folder, as the text of a file. */
-export async function exportLeaderboard(
-  run: string,
-  { format }: { readonly format: LeaderboardFormat },
-): Promise<string> {
+export async function exportLeaderboard(run: string, { format }: LeaderboardOptions): Promise<string> {
   const writers = { csv: csvOf, markdown: markdownOf, latex: latexOf };
   if (!Object.hasOwn(writers, format))
     throw new InputError(`the leaderboard comes as csv, markdown or latex, not ${JSON.stringify(format)}`);

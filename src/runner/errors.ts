@@ -18,14 +18,18 @@ export class BotFaultError extends Error {
   override readonly name: string = "BotFaultError";
   readonly code = "RAZZ_BOT_FAULT";
   readonly fault: BotFault;
+  /** The seed that was being played, which may have been drawn for this run. */
+  readonly seed: string;
 
-  constructor(message: string, fault: BotFault) {
+  /** @internal */
+  constructor(message: string, fault: BotFault, seed: string) {
     super(message);
     this.fault = fault;
+    this.seed = seed;
   }
 }
 
-/** Play was stopped by its `signal`. */
+/** Work was stopped by its `signal`. */
 export class Interrupted extends Error {
   override readonly name: string = "AbortError";
 

@@ -33,7 +33,7 @@ export class FaultStop extends BotFaultError {
   readonly report: FaultReport;
 
   constructor(job: Job, report: FaultReport) {
-    super(describeFault(job, report), botFaultOf(job, report));
+    super(describeFault(job, report), botFaultOf(job, report), job.terms.seed);
     this.report = report;
   }
 }

@@ -7,6 +7,7 @@ import { sketch } from "../match/answer.js";
 import type { AnyParams, Bot, Player, Setup } from "../match/bot.js";
 import type { Contestant } from "../match/chair.js";
 
+/** What {@link makePlayer} hands to the bot. */
 export interface PlayerOptions<Params = AnyParams> {
   /** As an entry's `params`. */
   readonly params?: Params | undefined;

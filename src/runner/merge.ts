@@ -12,6 +12,7 @@ import { carefulSitting } from "./sitting.js";
 import { summarize } from "./summarize.js";
 import type { Summary } from "./summary.js";
 
+/** Where {@link merge} writes. */
 export interface MergeOptions {
   /** The folder to write the whole run to. Without it, nothing is written. */
   readonly out?: string | undefined;

@@ -13,8 +13,6 @@ export interface PlayOptions {
   readonly seed?: string | number | bigint | undefined;
   /** Threads to play on. Default: every core that the process may use. */
   readonly workers?: number | string | undefined;
-  /** The `redis://` or `rediss://` URL of a pool of workers to play on, in place of threads. It needs `RAZZ_QUEUE_SECRET`. */
-  readonly queue?: string | undefined;
   /** Stops the play. */
   readonly signal?: AbortSignal | undefined;
   readonly onProgress?: ((progress: Progress) => void) | undefined;
@@ -22,6 +20,12 @@ export interface PlayOptions {
   readonly onWarning?: ((text: string) => void) | undefined;
   /** Takes the start of what bots print. Default: standard error. */
   readonly onPrint?: ((text: string) => void) | undefined;
+}
+
+/** What `run`, `compare` and `sweep` take, which can also play on other machines. */
+export interface QueueOptions extends PlayOptions {
+  /** The `redis://` or `rediss://` URL of a pool of workers to play on, in place of threads. It needs `RAZZ_QUEUE_SECRET`. */
+  readonly queue?: string | undefined;
 }
 
 export function warn(options: PlayOptions, text: string): void {

@@ -9,7 +9,7 @@ import { ResultsFolder } from "./folder/results-folder.js";
 import type { Job } from "./job.js";
 import type { Ledger } from "./ledger.js";
 import { hasPrecision } from "./play-on.js";
-import { type PlayOptions, warn } from "./play-options.js";
+import { type QueueOptions, warn } from "./play-options.js";
 import { prepareRun } from "./prepare-run.js";
 import type { Session } from "./session.js";
 import type { Shard } from "./shard.js";
@@ -17,7 +17,8 @@ import { carefulSitting, freshSitting, resumedSitting, type Sitting } from "./si
 import type { Summary } from "./summary.js";
 import { type OpenSession, withWorkers } from "./with-workers.js";
 
-export interface RunOptions extends PlayOptions {
+/** How {@link run} plays, and where it writes. */
+export interface RunOptions extends QueueOptions {
   /** Hands at each table, in place of the config's: a number, or text such as `"1M"`. */
   readonly hands?: number | string | undefined;
   /** The same for a freezeout. */
@@ -32,6 +33,17 @@ export interface RunOptions extends PlayOptions {
   readonly precision?: number | string | undefined;
   /** Plays one share of the run, such as `"2/8"`, for `merge` to join. */
   readonly shard?: string | undefined;
+  /** Called once the bots have loaded, before the first hand. */
+  readonly onStart?: ((start: RunStart) => void) | undefined;
+}
+
+/** What is settled by the time that a run begins to play. */
+export interface RunStart {
+  readonly name: string;
+  /** As given, or else as drawn. */
+  readonly seed: string;
+  /** The results folder, or `null` if nothing is to be written. */
+  readonly folder: string | null;
 }
 
 /** How a run ended. */
@@ -56,12 +68,7 @@ export async function run(config: string | Config, options: RunOptions = {}): Pr
   return summary;
 }
 
-/** `onStart` is called once the bots have loaded, before the first hand. */
-export function runExperiment(
-  config: string | Config,
-  options: RunOptions,
-  onStart?: (job: Job) => void,
-): Promise<RunResult> {
+export function runExperiment(config: string | Config, options: RunOptions): Promise<RunResult> {
   return withWorkers(options, async (open) => {
     const { job, request, path } = await prepareRun(config, options);
     const folder = path === null ? null : await ResultsFolder.claim(path);
@@ -72,7 +79,7 @@ export function runExperiment(
           : options.resume
             ? resumedSitting(folder, job, request, (text) => warn(options, text))
             : carefulSitting(folder, job, request);
-      return await sit(open, sitting, folder, options, onStart);
+      return await sit(open, sitting, folder, options);
     } catch (error) {
       if (!(error instanceof WriteError)) throw error;
       throw new InputError([error.message, "What was written before is whole. Mend that, and go on with --resume"]);
@@ -87,7 +94,6 @@ async function sit(
   sitting: Sitting,
   folder: ResultsFolder | null,
   options: RunOptions,
-  onStart?: (job: Job) => void,
 ): Promise<RunResult> {
   const { ledger, request, finished } = sitting;
   const session = await open(sitting.job, ledger.conduct);
@@ -97,7 +103,7 @@ async function sit(
   const { workers } = session.pool;
   if (!finished)
     folder?.begin(sitting.job, ledger, request, workers, sitting.isResumed ? summarize(sitting.job, ledger) : null);
-  onStart?.(sitting.job);
+  options.onStart?.({ name: sitting.job.name, seed: sitting.job.terms.seed, folder: folder?.path ?? null });
 
   const stop = await playAndCheck(session, sitting, options, () => finished ?? folder?.checkpointIfDue(ledger));
   const job = stop ? sitting.job : await settleLength(session, sitting, options);

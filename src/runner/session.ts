@@ -172,7 +172,7 @@ export class Session {
       if (plan.isAside) throw new FaultStop(job, fault);
       await turn?.comes;
       if (!isInPlay(conduct, job, fault)) continue;
-      if (turn && (await this.isChanceExit(task, fault))) noteUnrepeatable(conduct, fault.entry);
+      if (turn && (await this.isByChance(task, fault))) noteUnrepeatable(conduct, fault.entry);
       this.setBack(fault, noteBreakdown);
     }
   }
@@ -183,9 +183,11 @@ export class Session {
     this.onSetback(fault);
   }
 
-  /** Whether a bot that died in a match does not die at the same call when that match is played again by itself. */
-  private async isChanceExit(task: Task, { entry, kind, call }: FaultReport): Promise<boolean> {
-    if (kind !== "exit" || call === null || this.conduct.unrepeatable.includes(entry)) return false;
+  /** Whether a bot does not break down at the same call when that match is played again by itself. */
+  private async isByChance(task: Task, { entry, kind, call }: FaultReport): Promise<boolean> {
+    // Time and memory are known to depend on the machine, and a sandbox's budget not to.
+    if (kind === "timeout" || kind === "memory" || kind === "budget") return false;
+    if (call === null || this.conduct.unrepeatable.includes(entry)) return false;
     const match = { from: call.round, to: call.round + 1, tables: [call.table], alone: true };
     const again = await this.pool.run({ ...task, ...match });
     return !(again.kind === "breakdown" && again.fault.call !== null && sameCall(again.fault.call, call));

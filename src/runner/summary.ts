@@ -1,5 +1,4 @@
 // The shape of summary.json. It holds nothing of the machine or the time, so one experiment always gives the same bytes.
-import type { Terms } from "../match/terms.js";
 import type { HeadsUp } from "../stats/heads-up.js";
 import type { Estimate } from "../stats/interval.js";
 import type { Style } from "../stats/style.js";
@@ -46,6 +45,7 @@ export interface TournamentRecord {
   readonly prizeShare: Estimate;
 }
 
+/** The result at one table. */
 export interface TableSummary {
   /** From 1. */
   readonly table: number;
@@ -58,7 +58,7 @@ export interface TableSummary {
 export interface Summary {
   readonly format: "razz-summary/1";
   readonly seed: string;
-  readonly estimator: Terms["estimator"];
+  readonly estimator: "adjusted" | "plain";
   /** False if the run was stopped, or is one shard of several. */
   readonly complete: boolean;
   /** False if time or memory decided a hand, or a bot did not repeat itself. */

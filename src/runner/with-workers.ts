@@ -5,7 +5,7 @@ import { type Conduct, disqualified } from "./conduct.js";
 import { usableCores } from "./cores.js";
 import { describeEvidence, describeFault } from "./fault-errors.js";
 import type { Job } from "./job.js";
-import { type PlayOptions, warn } from "./play-options.js";
+import { type PlayOptions, type QueueOptions, warn } from "./play-options.js";
 import { readSettings } from "./queue/settings.js";
 import { Session } from "./session.js";
 import type { Pool } from "./task.js";
@@ -20,7 +20,7 @@ export type OpenSession = (job: Job, conduct?: Conduct) => Promise<Session>;
  * Starts the workers, and stops them when `work` is over. They boot while `work` reads its config and packs its bots,
  * which is why the job is given later, through `open`.
  */
-export async function withWorkers<T>(options: PlayOptions, work: (open: OpenSession) => Promise<T>): Promise<T> {
+export async function withWorkers<T>(options: QueueOptions, work: (open: OpenSession) => Promise<T>): Promise<T> {
   const sessionOn = (pool: Pool, job: Job, conduct?: Conduct): Session => {
     const session = new Session(job, pool, options.signal, conduct);
     session.onSetback = (fault) => {

@@ -203,6 +203,16 @@ describe("run()", () => {
     });
   });
 
+  test("tells of a drawn seed as it starts, and in the error of a bot's fault", async () => {
+    const cwd = folder({ "throws.js": "export default () => ({ act() { throw 1; } });" });
+    const starts = [];
+    const options = { workers: 1, out: join(cwd, "out"), onStart: (start) => starts.push(start) };
+    const error = await run({ bots: [join(cwd, "throws.js"), "builtin:raise"] }, options).catch((thrown) => thrown);
+    const { seed } = JSON.parse(read(cwd, "out/summary.json"));
+    expect(starts).toEqual([{ name: "experiment", seed, folder: options.out }]);
+    expect(error).toMatchObject({ code: "RAZZ_BOT_FAULT", seed, fault: { bot: "throws" } });
+  });
+
   test("gives a repeated opponent of a gauntlet one row, over all its seats", async () => {
     const summary = await run(
       { seed: 1, hands: 4000, format: "gauntlet", seats: 4, bots: ["builtin:tight", "builtin:call"] },

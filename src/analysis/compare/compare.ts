@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Config } from "../../experiment/config.js";
 import { entryNamed } from "../../experiment/entry-named.js";
-import { type BotFault, BotFaultError, Interrupted } from "../../runner/errors.js";
+import { BotFaultError, Interrupted } from "../../runner/errors.js";
 import { FaultStop } from "../../runner/fault-errors.js";
 import type { JobEntry } from "../../runner/job.js";
 import { type OpenSession, withWorkers } from "../../runner/with-workers.js";
@@ -18,13 +18,11 @@ export type { Comparison, CostlyHand, Parting } from "./result.js";
 
 /** A fault in a comparison, with what it takes to replay the hand. */
 export class ComparisonFault extends BotFaultError {
-  readonly seed: string;
   /** The baseline, if the fault came at its table. */
   readonly baseline: string | null;
 
-  constructor(message: string, fault: BotFault, seed: string, baseline: string | null) {
-    super(message, fault);
-    this.seed = seed;
+  constructor({ message, fault, seed }: BotFaultError, baseline: string | null) {
+    super(message, fault, seed);
     this.baseline = baseline;
   }
 }
@@ -111,7 +109,7 @@ async function gather(
   } catch (error) {
     if (error instanceof FaultStop) {
       const { error: stop, version } = renumbered(place, job, error);
-      throw new ComparisonFault(stop.message, stop.fault, job.terms.seed, version === 1 ? baseline.pinned : null);
+      throw new ComparisonFault(stop, version === 1 ? baseline.pinned : null);
     }
     if (!(error instanceof Interrupted)) throw error;
   }

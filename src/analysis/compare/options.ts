@@ -1,9 +1,10 @@
 import { parseCount, parseDuration } from "../../experiment/quantities.js";
 import { InputError } from "../../game/errors.js";
-import type { PlayOptions } from "../../runner/play-options.js";
+import type { QueueOptions } from "../../runner/play-options.js";
 import type { Claim } from "../../stats/sequential.js";
 
-export interface CompareOptions extends PlayOptions {
+/** What `compare` is to judge, and within what budget. */
+export interface CompareOptions extends QueueOptions {
   /** The name of the entry to judge. */
   readonly bot: string;
   /** What to judge it against: a bot's path, `"builtin:NAME"`, or `"git:REF"` for the entry as that commit has it. */

@@ -1,5 +1,4 @@
 import type { HandAddress } from "../../match/address.js";
-import type { Verdict } from "../../stats/sequential.js";
 import { type Fork, forkOf, type Partings } from "./partings.js";
 import { bigBetsIn, type Place } from "../versions/versions.js";
 
@@ -22,7 +21,7 @@ export interface CostlyHand extends Fork, Pick<HandAddress, "table" | "hand"> {
 /** What `compare` found. */
 export interface Comparison {
   readonly format: "razz-comparison/1";
-  readonly verdict: Verdict;
+  readonly verdict: "pass" | "fail" | "undecided";
   /** Whether the check holds: a pass, or no verdict within the budget under `onUndecided: "pass"`. */
   readonly passed: boolean;
   /** The bot's bb100 less the baseline's. */

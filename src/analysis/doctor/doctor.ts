@@ -27,6 +27,7 @@ import { PARTNERS, type Trial, trialsOf } from "./trials.js";
 
 export type { Check, Checkup } from "./findings.js";
 
+/** Which bots {@link doctor} checks, and for how long. */
 export interface DoctorOptions extends PlayOptions {
   /** The one entry to check. Default: all of a config's that are not built in. */
   readonly bot?: string | undefined;
@@ -34,6 +35,7 @@ export interface DoctorOptions extends PlayOptions {
   readonly hands?: number | string | undefined;
 }
 
+/** What {@link doctor} found. */
 export interface Diagnosis {
   readonly format: "razz-doctor/1";
   readonly seed: string;

@@ -16,8 +16,10 @@ import { openSource, plannedSpan, playedSpan, type Span, spanOfRound } from "../
 import { ClosedPipe, type OutStream, type Write, writeFileWhole, writeStream } from "../out-file.js";
 import { changedBots } from "../replay/stored-checks.js";
 
+/** The kinds of file that {@link exportHands} writes. */
 export type HandFormat = "phh" | "jsonl" | "csv" | "parquet";
 
+/** Which hands {@link exportHands} writes, how, and where. */
 export interface ExportOptions extends PlayOptions, HandChoice {
   readonly format: HandFormat;
   /** A file, which appears whole or not at all, or a stream, which is left open. Default: standard output. */

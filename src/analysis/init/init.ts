@@ -6,6 +6,7 @@ import { VERSION } from "../../runner/version.js";
 import { PACKAGE_ROOT, packTarball } from "./tarball.js";
 import { PYTHON } from "../python.js";
 
+/** Which kind of project {@link init} writes. */
 export interface InitOptions {
   /** Writes the bot and its test in Python. Default: TypeScript. */
   readonly python?: boolean | undefined;
@@ -17,7 +18,7 @@ export interface Project {
   readonly written: readonly string[];
   /** The files that were there already, and are as they were. */
   readonly kept: readonly string[];
-  /** The copy of Razz Arena that the project depends on. */
+  /** @internal The copy of Razz Arena that the project depends on, for as long as there is no registry to name. */
   readonly tarball: string;
   /** The command that runs the project's test. */
   readonly test: string;

@@ -17,6 +17,7 @@ import type { Retold, Wanted } from "./task.js";
 import { openReplayer } from "./replayer.js";
 import { changesAround, changesInHand, totalsWith } from "./stored-checks.js";
 
+/** Which hand {@link replay} shows, and as whom. */
 export interface ReplayOptions extends PlayOptions {
   /** Its number at its table, in its tournament, or in the PHH file. Only for a PHH file is there a default, 1. */
   readonly hand?: number | string | undefined;

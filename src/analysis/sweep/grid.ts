@@ -3,7 +3,7 @@ import { InputError } from "../../game/errors.js";
 import type { Json, JsonObject } from "../../game/json.js";
 
 /** Each parameter's values: a list, or text as `--param` takes it, such as `"6..10"` or `"0.25,0.5"`. */
-export type Grid = Readonly<Record<string, readonly Json[] | string>>;
+export type SweepGrid = Readonly<Record<string, readonly Json[] | string>>;
 
 const MAX_SETTINGS = 1000;
 
@@ -13,7 +13,7 @@ const LIKE_A_RANGE = new RegExp(String.raw`^${NUMBER}\s*(?:\.\.|…|[-–:;]\s*$
 const SCALAR = new RegExp(String.raw`^${NUMBER}(?:e[+-]?\d+)?$`, "i");
 
 /** The grid of some `KEY=VALUES` flags. */
-export function parseGrid(flags: readonly string[]): Grid {
+export function parseGrid(flags: readonly string[]): SweepGrid {
   const grid = new Map<string, string>();
   for (const flag of flags) {
     const at = flag.indexOf("=");
@@ -26,7 +26,7 @@ export function parseGrid(flags: readonly string[]): Grid {
 }
 
 /** Every combination of values, with the last parameter changing fastest. */
-export function settingsOf(grid: Grid | undefined): JsonObject[] {
+export function settingsOf(grid: SweepGrid | undefined): JsonObject[] {
   const axes = Object.entries(grid ?? {}).map(([key, values]) => ({ key, values: valuesOf(key, values) }));
   if (axes.length === 0) throw new InputError("--param must give a parameter's values, such as enterWith=7,8,9");
   const count = axes.reduce((product, { values }) => product * values.length, 1);

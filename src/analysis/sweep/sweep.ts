@@ -4,21 +4,23 @@ import { entryNamed } from "../../experiment/entry-named.js";
 import { parseCount } from "../../experiment/quantities.js";
 import { InputError } from "../../game/errors.js";
 import type { JsonObject } from "../../game/json.js";
-import type { PlayOptions } from "../../runner/play-options.js";
+import type { QueueOptions } from "../../runner/play-options.js";
 import { withWorkers } from "../../runner/with-workers.js";
 import { FEWEST_TELLING_ROUNDS } from "../../stats/precision.js";
 import type { Race } from "../../stats/race.js";
-import { type Grid, settingsOf, withSetting } from "./grid.js";
+import { type SweepGrid, settingsOf, withSetting } from "./grid.js";
 import { type Confirmation, confirm, type OnPlayed, search } from "./play.js";
 import { bigBetsIn, type Place, placeOf } from "../versions/versions.js";
 
+export type { SweepGrid } from "./grid.js";
 export type { Confirmation } from "./play.js";
 
-export interface SweepOptions extends PlayOptions {
+/** Which settings {@link sweep} tries, and for how long. */
+export interface SweepOptions extends QueueOptions {
   /** The name of the entry to tune. */
   readonly bot: string;
   /** Each parameter's values: a list, or text as `--param` takes it, such as `"6..10"`. At most 1,000 settings. */
-  readonly params: Grid;
+  readonly params: SweepGrid;
   /** The most that one setting plays at each table in the search. Default: the config's. */
   readonly hands?: number | string | undefined;
   /** What the winner and the present setting then play at each table. Default: as `hands`. */
@@ -26,7 +28,7 @@ export interface SweepOptions extends PlayOptions {
 }
 
 /** How one setting did in the search. The search chose by these figures, so they have no interval. */
-export interface Trial {
+export interface SweepSetting {
   /** Only the parameters that were swept. */
   readonly params: JsonObject;
   readonly hands: number;
@@ -48,7 +50,7 @@ export interface Sweep {
   readonly present: JsonObject;
   readonly confirmation: Confirmation;
   /** The winner first, then by how long they lasted and how far behind they were. */
-  readonly settings: readonly Trial[];
+  readonly settings: readonly SweepSetting[];
   readonly warnings: readonly string[];
 }
 
@@ -90,7 +92,7 @@ export async function sweep(config: string | Config, options: SweepOptions): Pro
     confirm(open, fresh, settings[winner]!, progress(SEARCH_SHARE, 1)),
   );
 
-  const trials = settings.map((params, setting): Trial => {
+  const searched = settings.map((params, setting): SweepSetting => {
     const bb100Of = (score: number): number => (100 * bigBetsIn(place, score)) / hands[setting]!;
     const [own, winners] = [race.total(setting), race.total(winner, setting)];
     const dropped = !race.live.includes(setting);
@@ -105,7 +107,7 @@ export async function sweep(config: string | Config, options: SweepOptions): Pro
     best: withSetting(present, settings[winner]!),
     present,
     confirmation,
-    settings: trials.toSorted((a, b) => +a.dropped - +b.dropped || b.hands - a.hands || a.behind - b.behind),
+    settings: searched.toSorted((a, b) => +a.dropped - +b.dropped || b.hands - a.hands || a.behind - b.behind),
     warnings: [...idleWarnings(name, settings, race), ...lengthWarnings(confirmation), ...warnings],
   };
 }

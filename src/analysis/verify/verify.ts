@@ -1,6 +1,7 @@
 import type { PhhEntry } from "../../formats/phh-reader.js";
 import { lineOfField } from "../../formats/toml.js";
 import { InputError } from "../../game/errors.js";
+import { Interrupted } from "../../runner/errors.js";
 import { phhFilesAt, readPhhFile } from "./files.js";
 import { replayPhh } from "./hand.js";
 
@@ -35,11 +36,12 @@ export interface Verification {
   readonly findings: readonly Finding[];
 }
 
+/** How much {@link verify} keeps, and how it is stopped. */
 export interface VerifyOptions {
   /** How many findings of each kind to keep; 100 by default. The counts are always complete. */
-  readonly maxFindings?: number;
-  /** Stops the work, and rejects with the signal's reason. */
-  readonly signal?: AbortSignal;
+  readonly maxFindings?: number | undefined;
+  /** Stops the work, and rejects with an `AbortError`. */
+  readonly signal?: AbortSignal | undefined;
 }
 
 /**
@@ -77,7 +79,7 @@ export async function verify(paths: string | readonly string[], options: VerifyO
     let hands = 0;
     try {
       for await (const entry of readPhhFile(file)) {
-        signal?.throwIfAborted();
+        if (signal?.aborted) throw new Interrupted();
         judge(file, entry);
         hands++;
       }

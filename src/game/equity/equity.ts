@@ -10,17 +10,18 @@ import { type Key, mix, Stream } from "../stream.js";
 /** Cards as text, such as `"A23"` or `"?? Kh"`, or as a list. `?` and `null` stand for a card that is not known. */
 export type PartialCards = string | readonly (Card | null)[];
 
+/** What else {@link equity} knows of the deck, and how it samples. */
 export interface EquityOptions {
   /** Cards that are out of play. Unknown ones matter only where they leave the deck short on seventh street. */
-  readonly dead?: PartialCards;
+  readonly dead?: PartialCards | undefined;
   /** The community card, once it is dealt. It belongs to every hand. */
-  readonly community?: string | Card;
+  readonly community?: string | Card | undefined;
   /** How many run-outs to draw where counting them all would take longer: 10,000 by default. */
-  readonly samples?: number;
+  readonly samples?: number | undefined;
   /** Fixes the run-outs that are drawn. There is a default, so the same question always gets the same answer. */
-  readonly seed?: string | number;
+  readonly seed?: string | number | bigint | undefined;
   /** A stream to take the seed from instead, such as a player's `random`. An exact answer does not call it. */
-  readonly random?: () => number;
+  readonly random?: (() => number) | undefined;
 }
 
 /** How one hand fares at the showdown. Each figure is from 0 to 1. */
@@ -35,6 +36,7 @@ export interface HandEquity {
   readonly stderr: number;
 }
 
+/** What {@link equity} found. */
 export interface Equity {
   /** In the order given. */
   readonly hands: readonly HandEquity[];

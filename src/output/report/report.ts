@@ -3,6 +3,7 @@ import { writeFileWhole } from "../../analysis/out-file.js";
 import type { PlayOptions } from "../../runner/play-options.js";
 import { PAGE_START, pageOf } from "./page.js";
 
+/** Where {@link report} writes. */
 export interface ReportOptions extends PlayOptions {
   /** A file to write the page to, whole or not at all. It may be an earlier report. */
   readonly out?: string | undefined;

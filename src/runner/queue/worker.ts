@@ -6,6 +6,7 @@ import { rationed, workersOf } from "../with-workers.js";
 import { environmentForBots, readSettings } from "./settings.js";
 import { Slots } from "./slots.js";
 
+/** Which pool {@link worker} joins, and with how many threads. */
 export interface WorkerOptions extends Pick<PlayOptions, "workers" | "signal" | "onWarning" | "onPrint"> {
   /** The `redis://` or `rediss://` URL of the pool to join. */
   readonly queue: string;
