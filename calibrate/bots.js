@@ -10,7 +10,7 @@ const loaded = new Map();
 
 async function load(name, params = {}) {
   const bot = await packBot({ kind: "module", path: `${FOLDER}${name}.ts`, builtin: true, sandbox: false }, [], FOLDER);
-  return loadBot({ name, bot, params, script: `${name}.js`, onSpawn() {} });
+  return loadBot({ name, bot, params, script: `${name}.js`, onChild() {} });
 }
 
 function contestantOf(bot) {

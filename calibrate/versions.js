@@ -1,6 +1,6 @@
 // Two versions of a bot, compared in this process by the product's own session, task and stopping rule.
 import { setImmediate } from "node:timers/promises";
-import { makeEvidence, playUntilKnown } from "../dist/analysis/compare/play.js";
+import { makeScoresheet, playUntilKnown } from "../dist/analysis/compare/play.js";
 import playPairs from "../dist/analysis/compare/task.js";
 import { jobOfVersions } from "../dist/analysis/versions/versions.js";
 import { Session } from "../dist/runner/session.js";
@@ -70,11 +70,11 @@ export async function openComparison({ bot, baseline, opponent, mayDiffer = () =
     const place = { job: table, entry: 0, tables: [0], slots: [1], seats: 1 };
     const job = jobOfVersions(place, [entry, entry]);
     const pool = new ScrambledPool(new StockedBench(job, contestants, mayDiffer), workers);
-    const evidence = makeEvidence(place);
+    const scoresheet = makeScoresheet(place);
     const question = { margin, expect: "not-worse", maxHands };
-    await playUntilKnown(new Session(job, pool), place, evidence, question, {});
+    await playUntilKnown(new Session(job, pool), place, scoresheet, question, {});
     pool.close();
-    const { interval, hands, difference } = evidence.sequence;
+    const { interval, hands, difference } = scoresheet.sequence;
     return { verdict: verdictOf(interval, question), hands, difference };
   };
 }

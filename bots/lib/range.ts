@@ -12,7 +12,7 @@ for (let first = 0; first < 13; first++) {
     SECOND.push(second);
   }
 }
-export const PAIRS = FIRST.length;
+const PAIRS = FIRST.length;
 const RANKS = Uint16Array.from(FIRST, (first, pair) => (1 << first) | (1 << SECOND[pair]!));
 
 /** The chance that a hand with this outlook does what was done. */

@@ -7,7 +7,7 @@ import { parseCount } from "../experiment/quantities.js";
 import { InputError } from "../game/errors.js";
 import { rotationsOf, scheduleOf } from "../match/terms.js";
 import { MANIFEST } from "../runner/folder/manifest.js";
-import { readRun, type StoredRun, SUMMARY } from "../runner/folder/stored-run.js";
+import { readRun, refuseOtherSeed, type StoredRun, SUMMARY } from "../runner/folder/stored-run.js";
 import type { Job } from "../runner/job.js";
 import { nextRound } from "../runner/ledger.js";
 import { type PlayOptions, warn } from "../runner/play-options.js";
@@ -41,13 +41,11 @@ export async function openSource(
   options: PlayOptions,
   length: Pick<Overrides, "hands" | "tournaments"> = {},
 ): Promise<HandSource> {
-  const { seed } = options;
   const folder = typeof source === "string" ? runFolderAt(source) : null;
   if (folder !== null) {
     const run = readRun(folder);
-    const stored = run.job.terms.seed;
-    if (seed === undefined || String(seed) === stored) return { job: run.job, run };
-    throw new InputError(`${folder} was played with the seed ${stored}. For another seed, give its config instead`);
+    refuseOtherSeed(run, options.seed);
+    return { job: run.job, run };
   }
   const [experiment, { jobOf }] = await Promise.all([
     readExperiment(source, options, length),

@@ -2,11 +2,9 @@
 import { assignSuits, type Card, scanCards, type WrittenCard } from "../game/cards.js";
 import { InputError } from "../game/errors.js";
 import { MAX_SEATS, MIN_SEATS } from "../game/seats.js";
+import { SHORT_STREET_NAMES, STREET_NAMES, streetName } from "../game/streets.js";
 
 export const ME = "me";
-/** From third street on. */
-export const STREET_NAMES: readonly string[] = ["third", "fourth", "fifth", "sixth", "seventh"];
-const SHORT_STREET_NAMES = ["3rd", "4th", "5th", "6th", "7th"];
 const ACTION = /^(?:(.+) )?(?:(fold|check|call|bet|raise|complete|post)s?|brings?[ -]?in)$/;
 
 export interface Line {
@@ -45,10 +43,6 @@ interface LabelledLine extends Line {
 
 export function refusal({ number, text }: Line, why: string): InputError {
   return new InputError(`spot, line ${number} (${JSON.stringify(text.slice(0, 80))}): ${why}`);
-}
-
-export function streetName(street: number): string {
-  return `${STREET_NAMES[street - 3]} street`;
 }
 
 export function parseSpot(text: string): SpotLines {

@@ -1,6 +1,7 @@
 import { formatCards } from "../game/cards.js";
+import { STREET_NAMES } from "../game/streets.js";
 import type { View } from "./bot.js";
-import { ME, STREET_NAMES } from "./spot-lines.js";
+import { ME } from "./spot-lines.js";
 
 /** The lines from which `spot`, under the same rules, builds this view again. */
 export function writeSpot(view: View): string {

@@ -2,17 +2,9 @@
 import type { Comparison, CostlyHand } from "../analysis/compare/result.js";
 import type { Fork } from "../analysis/compare/partings.js";
 import { addressFlags, type HandAddress } from "../match/address.js";
+import { STREET_NAMES } from "../game/streets.js";
 import type { Column } from "./table.js";
-import {
-  counted,
-  formatCount,
-  formatInterval,
-  formatPercent,
-  formatRoughly,
-  formatSigned,
-  shellWord,
-  STREETS,
-} from "./text.js";
+import { counted, formatCount, formatInterval, formatPercent, formatRoughly, formatSigned, shellWord } from "./text.js";
 
 const PARTINGS_SHOWN = 10;
 export const HANDS_SHOWN = 3;
@@ -62,7 +54,7 @@ export function figuresOf(result: Comparison): string[] {
 export function partingsLead({ partings, hands }: Comparison): string {
   if (partings.length === 0) return hands === 0 ? "No round was finished." : "The two played every hand alike.";
   const shareOf = (some: typeof partings): string => formatShare(some.reduce((sum, { share }) => sum + share, 0));
-  const streets = STREETS.flatMap((name, index) => {
+  const streets = STREET_NAMES.flatMap((name, index) => {
     const here = partings.filter(({ street }) => street === index + 3);
     return here.length === 0 ? [] : [`${name} street ${shareOf(here)}`];
   });
@@ -87,7 +79,7 @@ export function partingRows({ partings }: Comparison): string[][] {
   };
   const rows = partings
     .filter((each) => weighty.has(each))
-    .map((each) => [STREETS[each.street - 3]!, deedOf(each), VERBS[each.baselineAction], ...figures([each])]);
+    .map((each) => [STREET_NAMES[each.street - 3]!, deedOf(each), VERBS[each.baselineAction], ...figures([each])]);
   const rest = partings.filter((each) => !weighty.has(each));
   return rest.length === 0 ? rows : [...rows, ["any", counted(rest.length, "other way"), "", ...figures(rest)]];
 }
@@ -98,7 +90,7 @@ function deedOf({ actor, action }: Fork): string {
 
 export function describeCostlyHand(hand: CostlyHand): string {
   const chips = `${formatSigned(hand.chips, 0)} chips against ${formatSigned(hand.baselineChips, 0)}`;
-  const deed = `${STREETS[hand.street - 3]!}: ${deedOf(hand)}, baseline ${VERBS[hand.baselineAction]}`;
+  const deed = `${STREET_NAMES[hand.street - 3]!}: ${deedOf(hand)}, baseline ${VERBS[hand.baselineAction]}`;
   return `Table ${hand.table}, hand ${formatCount(hand.hand)}: ${chips} (${deed})`;
 }
 

@@ -1,7 +1,7 @@
 import type { Replay, ReplayNote } from "../analysis/replay/replay.js";
 import { type HandStory, isFaceDown } from "../formats/story.js";
 import { describeAddress } from "../match/address.js";
-import { describeAction, describeOutcome, formatChips, formatNet, streetName } from "./story-words.js";
+import { describeAction, describeOutcome, formatChips, formatNet, streetHeading } from "./story-words.js";
 import { printable, widthOf, wrap } from "./text.js";
 
 /** Longer names push their own lines out, and no others. */
@@ -44,7 +44,7 @@ function sectionsOf(story: HandStory, notes: readonly ReplayNote[]): string[][] 
   for (let street = 3, index = 0; street <= story.street; street++) {
     const stackOf = (seat: number): string =>
       street > 3 || seats[seat]!.stack === null ? "" : `   stack ${formatChips(seats[seat]!.stack!)}`;
-    const heading = [`${streetName(street)}, pot ${formatChips(pot)}`, ...boards(street, live, stackOf)];
+    const heading = [`${streetHeading(street)}, pot ${formatChips(pot)}`, ...boards(street, live, stackOf)];
     const play: string[] = [];
     for (; actions[index]?.street === street; index++) {
       const { seat, action } = actions[index]!;

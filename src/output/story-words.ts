@@ -1,9 +1,10 @@
 // A hand in words, for the terminal and the report alike.
 import { listOf } from "../experiment/spelling.js";
 import type { HandStory, StoryAction, StoryPot } from "../formats/story.js";
+import { streetName } from "../game/streets.js";
 
-export function streetName(street: number): string {
-  return `${["Third", "Fourth", "Fifth", "Sixth", "Seventh"][street - 3]} street`;
+export function streetHeading(street: number): string {
+  return streetName(street).replace(/^./, (letter) => letter.toUpperCase());
 }
 
 /** Chips, or a record's money, without the noise of binary fractions. */

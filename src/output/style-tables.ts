@@ -1,3 +1,4 @@
+import { SHORT_STREET_NAMES } from "../game/streets.js";
 import type { Row } from "../runner/summary.js";
 import type { Slice } from "../stats/style.js";
 import { formatTable } from "./table.js";
@@ -25,7 +26,7 @@ export function formatStyles(rows: readonly Row[], bigBet: number | null): strin
   const style = `Style (shares of hands${bigBet === null ? "" : "; early and late in a match"})\n${habits}`;
   if (bigBet === null) return style;
   const streets = formatTable(
-    [bot, ...titled("3rd", "4th", "5th", "6th", "7th", "showdown")],
+    [bot, ...titled(...SHORT_STREET_NAMES, "showdown")],
     rows.map(({ name, hands, style }) => [name, ...style!.byStreet.map(({ chips }) => bb100(chips, hands))]),
   );
   return `${style}\n\nChips by the street on which it left the hand (bb100)\n${streets}`;

@@ -39,9 +39,6 @@ export function formatInterval(ci95: readonly [number, number] | null): string {
   return ci95 === null ? "no interval" : `95%: ${formatSigned(ci95[0])} to ${formatSigned(ci95[1])}`;
 }
 
-/** The streets' names, from third street on. */
-export const STREETS: readonly string[] = ["third", "fourth", "fifth", "sixth", "seventh"];
-
 /** A share from 0 to 1 as `41.3%`. */
 export function formatPercent(share: number, digits = 1): string {
   return `${(100 * share).toFixed(digits)}%`;

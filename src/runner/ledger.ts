@@ -54,6 +54,11 @@ export function handsAt({ totals, short }: Ledger, table: number): number {
   return totals.hands[table]! + (short?.totals.hands[table] ?? 0);
 }
 
+/** The two words that a table gives to the digest. */
+export function digestAt({ totals, short }: Ledger, table: number): number[] {
+  return [2 * table, 2 * table + 1].map((at) => (totals.digests[at]! + (short?.totals.digests[at] ?? 0)) | 0);
+}
+
 /** The hands played at all tables, those of disqualified bots too. */
 export function handsPlayed(ledger: Ledger): number {
   return ledger.totals.hands.reduce((sum, _, table) => sum + handsAt(ledger, table), 0);

@@ -1,7 +1,7 @@
 import { InputError } from "../game/errors.js";
 import { makeConduct } from "./conduct.js";
 import { DamagedError } from "./folder/stored-json.js";
-import { readRun, type StoredRun } from "./folder/stored-run.js";
+import { readRun, refuseOtherSeed, type StoredRun } from "./folder/stored-run.js";
 import { handsPlayed, makeLedger, nextRound } from "./ledger.js";
 import { playOn } from "./play-on.js";
 import { type PlayOptions, warn } from "./play-options.js";
@@ -37,9 +37,7 @@ export function reproduce(folder: string, options: PlayOptions = {}): Promise<Re
     const isLedgerNewer = run.ledger && nextRound(run.ledger) - run.ledger.from > (run.summary?.rounds ?? 0);
     const stored = isLedgerNewer && !run.summary?.complete ? summarize(job, run.ledger!) : run.summary;
     if (!stored?.hands) throw new InputError(`${folder} holds no hands yet, so there is nothing to reproduce`);
-    if (options.seed !== undefined && String(options.seed) !== job.terms.seed) {
-      throw new InputError(`${folder} was played with the seed ${job.terms.seed}, and can be reproduced with no other`);
-    }
+    refuseOtherSeed(run, options.seed);
 
     for (const problem of run.damage) warn(options, problem);
     if (!stored.complete) warn(options, `${folder} is not a complete run. Only what it has played is played again.`);

@@ -4,7 +4,7 @@ import { type HeadsUp, headsUpOf } from "../stats/heads-up.js";
 import { FEWEST_TELLING_ROUNDS } from "../stats/precision.js";
 import { decidedByTheMachine, disqualified, STRIKES, strikesOf, tablesInPlay } from "./conduct.js";
 import type { Job } from "./job.js";
-import { handsAt, type Ledger, nextRound, partsOf } from "./ledger.js";
+import { digestAt, handsAt, type Ledger, nextRound } from "./ledger.js";
 import { NO_WINNINGS, Standings } from "./standings.js";
 import { type Row, type Summary, SUMMARY_FORMAT } from "./summary.js";
 
@@ -28,7 +28,7 @@ export function summarize(job: Job, ledger: Ledger): Summary {
     reproducible: conduct.unrepeatable.length === 0 && !conduct.outByShard && !decidedByTheMachine(conduct),
     hands: tables.reduce((sum, { hands }) => sum + hands, 0),
     rounds,
-    digest: digestOf(job, ledger, inPlay),
+    digest: digestOf(ledger, inPlay),
     handsSaved: job.terms.estimator === "adjusted" ? handsSavedBy(ranked) : null,
     warnings: warningsOf(job, ledger, standings),
     bots: [...ranked, ...unranked(job, ledger, standings)],
@@ -42,10 +42,8 @@ function straysOf(job: Job, { conduct }: Ledger, name: string): number {
   return conduct.breakdowns.filter(({ entry, call }) => call === null && job.entries[entry]!.name === name).length;
 }
 
-function digestOf(job: Job, ledger: Ledger, tables: readonly number[]): string {
-  const wordAt = (index: number): number =>
-    partsOf(job, ledger).reduce((sum, { totals }) => (sum + totals.digests[index]!) | 0, 0);
-  return sha256(tables.map((table) => `${wordAt(2 * table)} ${wordAt(2 * table + 1)}`).join("\n")).slice(0, 16);
+function digestOf(ledger: Ledger, tables: readonly number[]): string {
+  return sha256(tables.map((table) => digestAt(ledger, table).join(" ")).join("\n")).slice(0, 16);
 }
 
 function handsSavedBy(rows: readonly Row[]): number | null {

@@ -9,6 +9,14 @@ export interface Sample {
   readonly squares: bigint;
 }
 
+/** Rounds by their weight, since the last of a run may be short. */
+export type Samples = Map<number, Sample>;
+
+export function addRound(samples: Samples, weight: number, score: number): void {
+  const { rounds = 0, sum = 0n, squares = 0n } = samples.get(weight) ?? {};
+  samples.set(weight, { weight, rounds: rounds + 1, sum: sum + BigInt(score), squares: squares + BigInt(score) ** 2n });
+}
+
 /** A mean and how sure it is. With fewer than two rounds there is no telling, and both are `null`. */
 export interface Estimate {
   readonly mean: number;

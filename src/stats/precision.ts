@@ -1,15 +1,14 @@
 import type { Estimate } from "./interval.js";
+import { lookAfter } from "./looks.js";
 
 /** With fewer rounds than this that have a result other than zero, an interval cannot be trusted. */
 export const FEWEST_TELLING_ROUNDS = 30;
 
 const FIRST_LOOK = 100;
 
-/** The first round number after this one at which a precision is looked for: 100, and then every 5% more. */
+/** The first round number after this one at which a precision is looked for. */
 export function nextPrecisionLook(round: number): number {
-  let look = FIRST_LOOK;
-  while (look <= round) look += Math.ceil(look / 20);
-  return look;
+  return lookAfter(round, FIRST_LOOK);
 }
 
 /** Whether a precision is looked for after so many rounds. */

@@ -1,4 +1,6 @@
 // An interval that holds however often it is looked at: a normal-mixture confidence sequence, over paired rounds.
+import { lookAfter } from "./looks.js";
+
 export type Verdict = "pass" | "fail" | "undecided";
 
 /** What a comparison has to show. */
@@ -11,14 +13,12 @@ export interface Claim {
 export type Interval = readonly [number, number];
 
 /** There is no interval before this many rounds. */
-export const FIRST_LOOK = 30;
+const FIRST_LOOK = 30;
 const CHANCE = 0.05;
 
-/** The first round number after this one at which a verdict is looked for: 30, and then every 5% more. */
+/** The first round number after this one at which a verdict is looked for. */
 export function nextVerdictLook(round: number): number {
-  let look = FIRST_LOOK;
-  while (look <= round) look += Math.ceil(look / 20);
-  return look;
+  return lookAfter(round, FIRST_LOOK);
 }
 
 /** What an interval of the difference, in bb100, says of a claim. */

@@ -7,11 +7,11 @@ import { FaultStop } from "../../runner/fault-errors.js";
 import type { JobEntry } from "../../runner/job.js";
 import { type OpenSession, withWorkers } from "../../runner/with-workers.js";
 import { verdictOf } from "../../stats/sequential.js";
+import { jobOfVersions, type Place, placeOf, renumbered, repeatWarnings } from "../versions/versions.js";
 import { type Baseline, openBaseline } from "./baseline.js";
 import { type CompareOptions, type Question, questionOf } from "./options.js";
-import { type Evidence, makeEvidence, playUntilKnown } from "./play.js";
+import { type Scoresheet, makeScoresheet, playUntilKnown } from "./play.js";
 import { type Comparison, explain } from "./result.js";
-import { jobOfVersions, type Place, placeOf, renumbered, repeatWarnings } from "../versions/versions.js";
 
 export type { CompareOptions } from "./options.js";
 export type { Comparison, CostlyHand, Parting } from "./result.js";
@@ -92,19 +92,19 @@ async function gather(
   baseline: Baseline,
   question: Question,
   options: CompareOptions,
-): Promise<Evidence> {
+): Promise<Scoresheet> {
   const bot = place.job.entries[place.entry]!;
-  const evidence = makeEvidence(place);
+  const scoresheet = makeScoresheet(place);
   if (isSame(bot, baseline.entry))
-    evidence.warnings.push(`the baseline has the same code, params and files as "${bot.name}"`);
+    scoresheet.warnings.push(`the baseline has the same code, params and files as "${bot.name}"`);
   const job = jobOfVersions(place, [bot, { ...baseline.entry, name: `${bot.name} (baseline)` }]);
   try {
     const session = await open(job);
     await session.load();
-    const repeats = repeatWarnings(session).then((warnings) => evidence.warnings.push(...warnings));
+    const repeats = repeatWarnings(session).then((warnings) => scoresheet.warnings.push(...warnings));
     // If it fails, so does the play below, or else the `await` after it.
     repeats.catch(() => {});
-    await playUntilKnown(session, place, evidence, question, options);
+    await playUntilKnown(session, place, scoresheet, question, options);
     await repeats;
   } catch (error) {
     if (error instanceof FaultStop) {
@@ -113,7 +113,7 @@ async function gather(
     }
     if (!(error instanceof Interrupted)) throw error;
   }
-  return evidence;
+  return scoresheet;
 }
 
 /** A command may import files that its entry does not list, so nothing is said of one. */

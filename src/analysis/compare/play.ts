@@ -2,13 +2,13 @@ import { mostLoss } from "../../game/rules.js";
 import type { PlayOptions } from "../../runner/play-options.js";
 import type { Session } from "../../runner/session.js";
 import { nextVerdictLook, Sequence, verdictOf } from "../../stats/sequential.js";
+import { bigBetsIn, handsInRound, type Place } from "../versions/versions.js";
 import type { Question } from "./options.js";
 import { addPartings, makePartings, type Partings } from "./partings.js";
 import type { Paired } from "./task.js";
-import { bigBetsIn, handsInRound, type Place } from "../versions/versions.js";
 
 /** What has been played so far. */
-export interface Evidence {
+export interface Scoresheet {
   readonly sequence: Sequence;
   readonly partings: Partings;
   /** The bot's big bets, and the baseline's. */
@@ -16,7 +16,7 @@ export interface Evidence {
   readonly warnings: string[];
 }
 
-export function makeEvidence({ job }: Place): Evidence {
+export function makeScoresheet({ job }: Place): Scoresheet {
   const { seats, rules } = job.terms;
   return {
     sequence: new Sequence(seats, mostLoss(rules) / rules.bigBet),
@@ -28,12 +28,12 @@ export function makeEvidence({ job }: Place): Evidence {
 
 /**
  * Plays a session of two versions until a look gives a verdict, or its rounds run out. It throws as `Session.rounds`
- * does, and the evidence then holds what was played.
+ * does, and the scoresheet then holds what was played.
  */
 export async function playUntilKnown(
   session: Session,
   place: Place,
-  { sequence, partings, won }: Evidence,
+  { sequence, partings, won }: Scoresheet,
   question: Question,
   { onProgress }: PlayOptions,
 ): Promise<void> {

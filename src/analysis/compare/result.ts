@@ -1,6 +1,6 @@
 import type { HandAddress } from "../../match/address.js";
-import { type Fork, forkOf, type Partings } from "./partings.js";
 import { bigBetsIn, type Place } from "../versions/versions.js";
+import { type Fork, forkOf, type Partings } from "./partings.js";
 
 /** One way in which the two versions first part in a hand. */
 export interface Parting extends Fork {

@@ -23,6 +23,9 @@ export interface Trial {
   readonly partners: readonly Partner[];
 }
 
+/** The repeat check plays the trial with three seats, in several matches at once so that batches differ. */
+export const REPEATED = { trial: 1, seats: 3, matches: 4, mostDeals: 100 } as const;
+
 const MIXED: readonly Partner[] = ["loose", "random", "call", "loose", "random", "call", "raise"];
 
 /** The trials, as near to the given rules as their aims allow. Every table size comes first, from the smallest. */

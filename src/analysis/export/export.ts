@@ -1,20 +1,19 @@
 import { setMaxListeners } from "node:events";
 import type { Config } from "../../experiment/config.js";
-import { columnsOf } from "../../formats/hand-sheets.js";
-import type { ParquetPage } from "../../formats/parquet.js";
 import { InputError } from "../../game/errors.js";
 import { makeConduct } from "../../runner/conduct.js";
 import type { StoredRun } from "../../runner/folder/stored-run.js";
-import { type Job, unitOf } from "../../runner/job.js";
-import { partsOf } from "../../runner/ledger.js";
+import { unitOf } from "../../runner/job.js";
+import { digestAt } from "../../runner/ledger.js";
 import { type PlayOptions, warn } from "../../runner/play-options.js";
 import type { Piece, Session } from "../../runner/session.js";
 import { withWorkers } from "../../runner/with-workers.js";
-import { batchesOf, chooseSpan, chooseTables, type HandChoice } from "./selection.js";
-import type { Batch, Exported, TextPage } from "./task.js";
 import { openSource, plannedSpan, playedSpan, type Span, spanOfRound } from "../hand-source.js";
 import { ClosedPipe, type OutStream, type Write, writeFileWhole, writeStream } from "../out-file.js";
 import { changedBots } from "../replay/stored-checks.js";
+import { joinerFor } from "./joiner.js";
+import { batchesOf, chooseSpan, chooseTables, type HandChoice } from "./selection.js";
+import type { Batch, Exported } from "./task.js";
 
 /** The kinds of file that {@link exportHands} writes. */
 export type HandFormat = "phh" | "jsonl" | "csv" | "parquet";
@@ -39,38 +38,10 @@ export interface HandExport {
   readonly differences: readonly string[];
 }
 
-/** The pieces of one file. */
-interface Joiner {
-  start(): string | Uint8Array;
-  add(page: Exported["page"]): Uint8Array;
-  end(): string | Uint8Array;
-}
-
 const FORMATS: readonly string[] = ["phh", "jsonl", "csv", "parquet"];
 const TEXT_BATCH_HANDS = 1000;
 /** A batch of Parquet is a row group. Its size must not depend on the workers, or the file's bytes would. */
 const ROW_GROUP = { rows: 25_000, fewest: 16 };
-
-async function joinerFor(format: HandFormat, job: Job): Promise<Joiner> {
-  const isFreezeout = job.terms.format === "freezeout";
-  if (format === "parquet") {
-    const file = new (await import("../../formats/parquet.js")).ParquetJoiner(isFreezeout);
-    return { start: () => file.start(), add: (page) => file.add(page as ParquetPage), end: () => file.end() };
-  }
-  let sections = 0;
-  const numbered = ({ bytes, ends }: TextPage): Uint8Array =>
-    Buffer.concat(
-      ends.flatMap((end, index) => [
-        Buffer.from(`${sections === 0 ? "" : "\n"}[${++sections}]\n`),
-        bytes.subarray(ends[index - 1] ?? 0, end),
-      ]),
-    );
-  return {
-    start: () => (format === "csv" ? `${columnsOf(isFreezeout).join(",")}\n` : ""),
-    add: (page) => (format === "phh" ? numbered(page as TextPage) : page.bytes),
-    end: () => "",
-  };
-}
 
 /** Plays batches on all workers, only so many ahead of their reader, and yields them in order. */
 async function* playBatches(
@@ -109,14 +80,12 @@ async function differencesFrom(
   span: Span,
   digests: ReadonlyMap<number, Int32Array>,
 ): Promise<string[]> {
-  const { job, ledger } = run;
+  const { ledger } = run;
   if (!ledger) return [];
   const played = playedSpan(run);
   if (span.first !== played.first || span.last !== played.last)
     return changedBots(session, ledger, [...digests.keys()]);
-  const stored = (index: number): number =>
-    partsOf(job, ledger).reduce((sum, { totals }) => (sum + totals.digests[index]!) | 0, 0);
-  const tables = [...digests].filter(([table, words]) => words.some((word, half) => word !== stored(2 * table + half)));
+  const tables = [...digests].filter(([table, words]) => words.join() !== digestAt(ledger, table).join());
   if (tables.length === 0) return [];
   const others = tables.length > 1 ? ` and ${tables.length - 1} more` : "";
   return [`the digest differs at table ${tables[0]![0] + 1}${others}`];

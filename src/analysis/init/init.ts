@@ -3,8 +3,8 @@ import { lstatSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "
 import { dirname, join, resolve } from "node:path";
 import { InputError, messageOf } from "../../game/errors.js";
 import { VERSION } from "../../runner/version.js";
-import { PACKAGE_ROOT, packTarball } from "./tarball.js";
 import { PYTHON } from "../python.js";
+import { PACKAGE_ROOT, packTarball } from "./tarball.js";
 
 /** Which kind of project {@link init} writes. */
 export interface InitOptions {

@@ -4,9 +4,8 @@ import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { InputError } from "../../game/errors.js";
 import type { PackedBot } from "../../hosts/packed.js";
-import { isPromise } from "../../match/answer.js";
-import type { Player } from "../../match/bot.js";
 import type { Contestant } from "../../match/chair.js";
+import { withStandIns } from "../../match/stand-in.js";
 
 const SLOT = "__razzStopIn";
 
@@ -43,21 +42,11 @@ function stopIn(target: unknown): void {
 
 /** The same contestant, whose players stop in `act` whenever `isDue` holds. */
 export function stopping(contestant: Contestant, isDue: () => boolean): Contestant {
-  const watch = (made: unknown): unknown => {
-    const player = made as Player | null | undefined;
-    if (typeof player?.act !== "function") return made;
-    return {
-      act(view) {
-        if (isDue()) stopIn(Reflect.get(player, "act"));
-        return player.act(view);
-      },
-      onHandEnd: (result) => player.onHandEnd?.(result),
-    } satisfies Player;
-  };
-  return {
-    makePlayer(random) {
-      const made = contestant.makePlayer(random);
-      return isPromise(made) ? made.then(watch) : watch(made);
+  return withStandIns(contestant, (player) => ({
+    act(view) {
+      if (isDue()) stopIn(Reflect.get(player, "act"));
+      return player.act(view);
     },
-  };
+    onHandEnd: (result) => player.onHandEnd?.(result),
+  }));
 }

@@ -4,7 +4,7 @@ import { type HandStory, storyOf } from "../../formats/story.js";
 import { InputError } from "../../game/errors.js";
 import { playerName } from "../verify/cards.js";
 import { readPhhFile } from "../verify/files.js";
-import { replayPhh, type Verdict } from "../verify/hand.js";
+import { replayPhh, type Judgement } from "../verify/hand.js";
 
 async function entryAt(path: string, number: number): Promise<PhhEntry> {
   let count = 0;
@@ -24,7 +24,7 @@ async function entryAt(path: string, number: number): Promise<PhhEntry> {
 export async function storyInFile(
   path: string,
   hand: string | number,
-): Promise<{ number: number; story: HandStory; verdict: Verdict }> {
+): Promise<{ number: number; story: HandStory; verdict: Judgement }> {
   const number = parseCount(hand, "--hand");
   const entry = await entryAt(path, number);
   if (entry.kind === "broken") throw new InputError(`${path}:${entry.line}: ${entry.problem}`);

@@ -13,9 +13,9 @@ import type { Job } from "../../runner/job.js";
 import { type PlayOptions, warn } from "../../runner/play-options.js";
 import { rationed, withWorkers, workersOf } from "../../runner/with-workers.js";
 import { type HandSource, numberUpTo, openSource, plannedSpan, runFolderAt } from "../hand-source.js";
-import type { Retold, Wanted } from "./task.js";
 import { openReplayer } from "./replayer.js";
 import { changesAround, changesInHand, totalsWith } from "./stored-checks.js";
+import type { Retold, Wanted } from "./task.js";
 
 /** Which hand {@link replay} shows, and as whom. */
 export interface ReplayOptions extends PlayOptions {

@@ -3,7 +3,7 @@ import { InputError } from "../../game/errors.js";
 import { addressOf, type HandAddress } from "../../match/address.js";
 import { tablesInPlay } from "../../runner/conduct.js";
 import { BotFaultError } from "../../runner/errors.js";
-import type { StoredRun } from "../../runner/folder/stored-run.js";
+import { refuseOtherSeed, type StoredRun } from "../../runner/folder/stored-run.js";
 import type { Job } from "../../runner/job.js";
 import { type Ledger, partsOf } from "../../runner/ledger.js";
 import { type PlayOptions, warn } from "../../runner/play-options.js";
@@ -14,8 +14,8 @@ import { type Extreme, extremesOf } from "../../stats/extremes.js";
 import type { Slice } from "../../stats/style.js";
 import { rowOf } from "../../stats/totals.js";
 import { openReplayer } from "../replay/replayer.js";
-import { courseOf, type Meeting, meetingsOf, type Moment } from "./figures.js";
 import { readResults } from "../stored-summary.js";
+import { courseOf, type Meeting, meetingsOf, type Moment } from "./figures.js";
 
 /** One of a bot's biggest wins or losses. */
 export interface BigHand {
@@ -92,9 +92,7 @@ function bigHandsOf(run: StoredRun, ledger: Ledger, rows: readonly Row[], option
 export async function reportData(folder: string, options: PlayOptions): Promise<ReportData> {
   const run = await readResults(folder);
   const { job, ledger, summary } = run;
-  if (options.seed !== undefined && String(options.seed) !== summary.seed) {
-    throw new InputError(`${run.folder} was played with the seed ${summary.seed}, and can be reported with no other`);
-  }
+  refuseOtherSeed(run, options.seed);
   const rows = summary.bots.filter(({ style }) => style !== undefined);
   const meetings = meetingsOf(job, summary);
   const bigHands = ledger ? await bigHandsOf(run, ledger, rows, options) : [];

@@ -4,9 +4,8 @@ import type { JsonObject } from "../../game/json.js";
 import { FaultStop } from "../../runner/fault-errors.js";
 import type { Session } from "../../runner/session.js";
 import type { OpenSession } from "../../runner/with-workers.js";
-import { estimate, type Sample } from "../../stats/interval.js";
+import { addRound, estimate, type Samples } from "../../stats/interval.js";
 import { Race } from "../../stats/race.js";
-import { describeSetting, withSetting } from "./grid.js";
 import {
   bigBetsIn,
   handsInRound,
@@ -15,6 +14,7 @@ import {
   renumbered,
   repeatWarnings,
 } from "../versions/versions.js";
+import { describeSetting, withSetting } from "./grid.js";
 
 /** Told of the hands played since it was last called, and of the share of the stage that is done. */
 export type OnPlayed = (hands: number, share: number, workers: number) => void;
@@ -127,18 +127,15 @@ export function confirm(
 ): Promise<{ confirmation: Confirmation; warnings: string[] }> {
   return withSettings(open, place, [setting, {}], async (session) => {
     const { rounds } = session.schedule;
-    /** By a round's hands: the last may be short. */
-    const samples = new Map<number, Sample>();
+    const samples: Samples = new Map();
     let [won, presentWon, hands, tellingRounds] = [0, 0, 0, 0];
     for await (const { round, scores } of scoresOf(session, place, [0, 1], 0, rounds)) {
       const weight = handsInRound(session, round);
-      const gap = BigInt(scores[0]! - scores[1]!);
-      const { rounds: before = 0, sum = 0n, squares = 0n } = samples.get(weight) ?? {};
-      samples.set(weight, { rounds: before + 1, weight, sum: sum + gap, squares: squares + gap * gap });
+      addRound(samples, weight, scores[0]! - scores[1]!);
       won += scores[0]!;
       presentWon += scores[1]!;
       hands += weight;
-      tellingRounds += +(gap !== 0n);
+      tellingRounds += +(scores[0] !== scores[1]);
       onPlayed(2 * weight, (round + 1) / rounds, session.pool.workers);
     }
     const scale = 100 * bigBetsIn(place, 1);

@@ -8,9 +8,9 @@ import type { QueueOptions } from "../../runner/play-options.js";
 import { withWorkers } from "../../runner/with-workers.js";
 import { FEWEST_TELLING_ROUNDS } from "../../stats/precision.js";
 import type { Race } from "../../stats/race.js";
+import { bigBetsIn, type Place, placeOf } from "../versions/versions.js";
 import { type SweepGrid, settingsOf, withSetting } from "./grid.js";
 import { type Confirmation, confirm, type OnPlayed, search } from "./play.js";
-import { bigBetsIn, type Place, placeOf } from "../versions/versions.js";
 
 export type { SweepGrid } from "./grid.js";
 export type { Confirmation } from "./play.js";

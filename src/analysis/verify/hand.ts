@@ -1,5 +1,5 @@
-import { makePhhAction, type PhhCard } from "../../formats/phh-action.js";
 import type { PhhHand } from "../../formats/phh.js";
+import { makePhhAction, type PhhCard } from "../../formats/phh-action.js";
 import type { Hand } from "../../game/hand.js";
 import { countBits } from "../../game/low.js";
 import { shareOf } from "../../game/pots.js";
@@ -10,13 +10,13 @@ import { type PaidPot, payPots } from "./pots.js";
 import { type RecordedTable, Referee } from "./referee.js";
 
 /** Whether a recorded hand follows the rules. `field` and `index` say where in the record the reason lies. */
-export type Verdict =
+export type Judgement =
   | { readonly kind: "agree" }
   | { readonly kind: "differ" | "unjudged"; readonly reason: string; readonly field: string; readonly index?: number };
 
 /** A recorded hand, played through the engine. */
 export interface PhhReplay {
-  readonly verdict: Verdict;
+  readonly verdict: Judgement;
   /**
    * The engine, where the record ends or first leaves the rules. It holds stand-ins for unseen cards and knows nothing
    * of mucks, so take cards from `cards` and winnings from `pots`.
@@ -64,7 +64,7 @@ function tableOf(record: PhhHand, scale: number): RecordedTable {
   return { rules, stacks, antes, scale };
 }
 
-function checkStacks(record: PhhHand, hand: Hand, pots: readonly PaidPot[], scale: number): Verdict {
+function checkStacks(record: PhhHand, hand: Hand, pots: readonly PaidPot[], scale: number): Judgement {
   const { finishingStacks: written, startingStacks } = record;
   if (written === null) return { kind: "agree" };
   const stacksIf = (share: (pot: PaidPot, seat: number) => number): number[] => {
@@ -108,7 +108,7 @@ export function replayPhh(record: PhhHand): PhhReplay {
         index === 6 && hand.community >= 0 ? (recorded.community ?? null) : (held[index] ?? null),
       ),
     );
-  const stop = (verdict: Verdict): PhhReplay => ({ verdict, hand, scale, cards: cardsNow(), mucks, pots: null });
+  const stop = (verdict: Judgement): PhhReplay => ({ verdict, hand, scale, cards: cardsNow(), mucks, pots: null });
   const unjudged = (field: string, reason: string): PhhReplay => stop({ kind: "unjudged", field, reason });
   const outgrowsEngine = (): boolean =>
     startingStacks.some(

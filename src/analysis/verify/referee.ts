@@ -4,11 +4,10 @@ import { Hand, Intent } from "../../game/hand.js";
 import { Move } from "../../game/history.js";
 import type { Rules } from "../../game/rules.js";
 import { atMostOne, listSeats, lowestSeat } from "../../game/seats.js";
+import { streetName } from "../../game/streets.js";
 import { arrangeDeal, playerName, type RecordedCards } from "./cards.js";
 
 type Turn = PhhAction & { readonly kind: "post" | "raise" | "call" | "fold" };
-
-const STREETS = ["third", "fourth", "fifth", "sixth", "seventh"];
 
 function isTurn(action: PhhAction): action is Turn {
   return action.kind === "call" || action.kind === "raise" || action.kind === "fold" || action.kind === "post";
@@ -112,7 +111,7 @@ export class Referee {
   private missingCards(): string | null {
     const seat = this.dealt.findIndex((count, each) => count < this.cardsDue(each) && !this.mucks.includes(each));
     if (seat >= 0) {
-      return `${playerName(seat)} is still due a card on ${STREETS[Math.max(0, this.dealt[seat]! - 2)]} street`;
+      return `${playerName(seat)} is still due a card on ${streetName(Math.max(3, this.dealt[seat]! + 1))}`;
     }
     return this.communityDue() && !this.communityDealt ? "the community card is still due" : null;
   }

@@ -1,21 +1,21 @@
-import { countHeadsUp } from "./heads-up.js";
-import { cardsToCome, choose, masksOf, type Outcomes, type Race } from "./race.js";
 import { valueOfMasks } from "../low.js";
+import { countHeadsUp } from "./heads-up.js";
+import { cardsToCome, choose, masksOf, type Outcomes, type Matchup } from "./matchup.js";
 
 /** At most how many run-outs {@link countRunOuts} lists for three hands or more. */
-export function runOutsToList(race: Race): number {
-  const ranks = race.left.filter((count) => count > 0).length;
-  return race.hands.reduce(
-    (product, _, hand) => product * choose(ranks + cardsToCome(race, hand) - 1, cardsToCome(race, hand)),
-    race.shared ? ranks : 1,
+export function runOutsToList(matchup: Matchup): number {
+  const ranks = matchup.left.filter((count) => count > 0).length;
+  return matchup.hands.reduce(
+    (product, _, hand) => product * choose(ranks + cardsToCome(matchup, hand) - 1, cardsToCome(matchup, hand)),
+    matchup.shared ? ranks : 1,
   );
 }
 
 /** Lists each hand's cards to come as a set of ranks, weighted by the ways to choose their suits. */
-function countMany(race: Race, weight: number, outcomes: Outcomes): void {
-  const left = [...race.left];
-  const masks = masksOf(race);
-  const toCome = race.hands.map((_, hand) => cardsToCome(race, hand));
+function countMany(matchup: Matchup, weight: number, outcomes: Outcomes): void {
+  const left = [...matchup.left];
+  const masks = masksOf(matchup);
+  const toCome = matchup.hands.map((_, hand) => cardsToCome(matchup, hand));
 
   /** `winners` hold `best` among the hands before this one, which has just taken `fromRank` `run` times. */
   const deal = (
@@ -51,16 +51,16 @@ function countMany(race: Race, weight: number, outcomes: Outcomes): void {
   deal(0, toCome[0]!, 0, 0, weight, 0x3fffffff, 0);
 }
 
-/** Adds every run-out of a race to `outcomes`. */
-export function countRunOuts(race: Race, outcomes: Outcomes): void {
-  const count = race.hands.length === 2 ? countHeadsUp : countMany;
-  if (!race.shared) {
-    count(race, 1, outcomes);
+/** Adds every run-out of a matchup to `outcomes`. */
+export function countRunOuts(matchup: Matchup, outcomes: Outcomes): void {
+  const count = matchup.hands.length === 2 ? countHeadsUp : countMany;
+  if (!matchup.shared) {
+    count(matchup, 1, outcomes);
     return;
   }
-  for (const [rank, cards] of race.left.entries()) {
+  for (const [rank, cards] of matchup.left.entries()) {
     if (cards === 0) continue;
-    const hands = race.hands.map((ranks) => [...ranks, rank]);
-    count({ hands, left: race.left.with(rank, cards - 1), shared: false }, cards, outcomes);
+    const hands = matchup.hands.map((ranks) => [...ranks, rank]);
+    count({ hands, left: matchup.left.with(rank, cards - 1), shared: false }, cards, outcomes);
   }
 }

@@ -1,11 +1,11 @@
 import { assignSuits, type Card, rankOf, scanCards, suitOf, type WrittenCard } from "../cards.js";
-import { countRunOuts, runOutsToList } from "./count.js";
-import type { Outcomes, Race } from "./race.js";
-import { sampleRunOuts } from "./sample.js";
 import { InputError, messageOf } from "../errors.js";
 import { countBits } from "../low.js";
 import { MAX_SEATS, MIN_SEATS } from "../seats.js";
 import { type Key, mix, Stream } from "../stream.js";
+import { countRunOuts, runOutsToList } from "./count.js";
+import type { Outcomes, Matchup } from "./matchup.js";
+import { sampleRunOuts } from "./sample.js";
 
 /** Cards as text, such as `"A23"` or `"?? Kh"`, or as a list. `?` and `null` stand for a card that is not known. */
 export type PartialCards = string | readonly (Card | null)[];
@@ -67,8 +67,8 @@ function readCards(cards: PartialCards, place: string): WrittenCard[] {
   }
 }
 
-/** The race that the cards describe, and whether it ends with a community card, known or not. */
-function raceOf(given: readonly PartialCards[], options: EquityOptions): { race: Race; community: boolean } {
+/** The matchup that the cards describe, and whether it ends with a community card, known or not. */
+function matchupOf(given: readonly PartialCards[], options: EquityOptions): { matchup: Matchup; community: boolean } {
   if (!Array.isArray(given) || given.length < MIN_SEATS || given.length > MAX_SEATS) {
     const count = Array.isArray(given) ? `, not ${given.length}` : ", as a list";
     throw new InputError(`equity takes ${MIN_SEATS} to ${MAX_SEATS} hands${count}. Write ? for a hand that is unknown`);
@@ -104,12 +104,12 @@ function raceOf(given: readonly PartialCards[], options: EquityOptions): { race:
   );
   for (const group of ranks) for (const rank of group) left[rank]!--;
   const common = ranks[0]!;
-  const race = {
+  const matchup = {
     hands: ranks.slice(2).map((own) => [...own, ...common]),
     left,
     shared: community && common.length === 0,
   };
-  return { race, community };
+  return { matchup, community };
 }
 
 function streamOf({ seed = 0, random }: EquityOptions): Stream {
@@ -152,11 +152,11 @@ export function equity(hands: readonly PartialCards[], options: EquityOptions = 
   if (!Number.isInteger(wanted) || wanted < 2 || wanted > MAX_SAMPLES) {
     throw new InputError(`samples must be a whole number from 2 to 1,000,000,000, not ${wanted}`);
   }
-  const { race, community } = raceOf(hands, options);
-  const exact = hands.length === 2 || runOutsToList(race) <= LISTED_PER_SAMPLE * wanted;
+  const { matchup, community } = matchupOf(hands, options);
+  const exact = hands.length === 2 || runOutsToList(matchup) <= LISTED_PER_SAMPLE * wanted;
   const samples = exact ? 0 : wanted;
   const outcomes = Array<number>(1 << hands.length).fill(0);
-  if (exact) countRunOuts(race, outcomes);
-  else sampleRunOuts(race, samples, streamOf(options), outcomes);
+  if (exact) countRunOuts(matchup, outcomes);
+  else sampleRunOuts(matchup, samples, streamOf(options), outcomes);
   return { hands: hands.map((_, hand) => equityOf(hand, outcomes, samples)), exact, samples, community };
 }

@@ -3,7 +3,7 @@
 //
 // The first hand to hold five different ranks wins. If neither gets there, the one with more different ranks wins,
 // since seven cards of four ranks make one pair, of three ranks two pair, and of two ranks a full house.
-import { cardsToCome, choose, type Outcomes, type Race } from "./race.js";
+import { cardsToCome, choose, type Outcomes, type Matchup } from "./matchup.js";
 
 // Who is ahead on one point of comparison. The numbers of the two hands are also their sets of winners.
 const LEVEL = 0;
@@ -40,18 +40,18 @@ function winnersOfPaired(state: number): number {
   return (state >> (differentA === 3 ? 18 : 16)) & 3 || (state >> 14) & 3 || BOTH;
 }
 
-/** Adds every run-out of a race of two hands, with no community card to come, `weight` times to `outcomes`. */
-export function countHeadsUp(race: Race, weight: number, outcomes: Outcomes): void {
+/** Adds every run-out of a matchup of two hands, with no community card to come, `weight` times to `outcomes`. */
+export function countHeadsUp(matchup: Matchup, weight: number, outcomes: Outcomes): void {
   const place = (places ??= new Uint16Array(STATES));
-  let above = race.left.reduce((sum, count) => sum + count, 0);
-  let states = [cardsToCome(race, 0) | (cardsToCome(race, 1) << 7)];
+  let above = matchup.left.reduce((sum, count) => sum + count, 0);
+  let states = [cardsToCome(matchup, 0) | (cardsToCome(matchup, 1) << 7)];
   let counts = [weight];
   /** The run-outs that a rank has decided, by winners and the cards that each hand still has to come. */
   const decided = new Map<number, number>();
 
   for (let rank = 0; rank < 13 && states.length > 0; rank++) {
-    const left = race.left[rank]!;
-    const [knownA = 0, knownB = 0] = race.hands.map((ranks) => ranks.reduce((n, each) => n + +(each === rank), 0));
+    const left = matchup.left[rank]!;
+    const [knownA = 0, knownB = 0] = matchup.hands.map((ranks) => ranks.reduce((n, each) => n + +(each === rank), 0));
     const nextStates: number[] = [];
     const nextCounts: number[] = [];
     above -= left;

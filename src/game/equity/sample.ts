@@ -1,15 +1,15 @@
-import { cardsToCome, masksOf, type Outcomes, type Race } from "./race.js";
 import { valueOfMasks } from "../low.js";
 import type { Stream } from "../stream.js";
+import { cardsToCome, masksOf, type Outcomes, type Matchup } from "./matchup.js";
 
-/** Adds random run-outs of a race to `outcomes`. */
-export function sampleRunOuts(race: Race, samples: number, stream: Stream, outcomes: Outcomes): void {
-  const masks = masksOf(race);
-  const toCome = race.hands.map((_, hand) => cardsToCome(race, hand));
+/** Adds random run-outs of a matchup to `outcomes`. */
+export function sampleRunOuts(matchup: Matchup, samples: number, stream: Stream, outcomes: Outcomes): void {
+  const masks = masksOf(matchup);
+  const toCome = matchup.hands.map((_, hand) => cardsToCome(matchup, hand));
   /** Each card as the bit of its rank. Any order is as good a start as another, so the deck is never put back. */
   const deck: number[] = [];
-  for (let rank = 0; rank < 13; rank++) for (let i = 0; i < race.left[rank]!; i++) deck.push(1 << rank);
-  const shared = race.shared ? 1 : 0;
+  for (let rank = 0; rank < 13; rank++) for (let i = 0; i < matchup.left[rank]!; i++) deck.push(1 << rank);
+  const shared = matchup.shared ? 1 : 0;
   const needed = toCome.reduce((sum, cards) => sum + cards, shared);
 
   for (let sample = 0; sample < samples; sample++) {

@@ -1,6 +1,7 @@
 // The report's sections, from the whole field down to single hands.
 import type { BotReport, ReportData } from "../../analysis/report/data.js";
 import { scoreOf } from "../../analysis/report/figures.js";
+import { SHORT_STREET_NAMES } from "../../game/streets.js";
 import { RANK_LETTERS } from "../../game/cards.js";
 import { describeAddress } from "../../match/address.js";
 import { leaderboardFields } from "../leaderboard.js";
@@ -109,7 +110,7 @@ function panel({ row, course, byDoor, byStreet, bigHands }: BotReport, index: nu
   );
   return markup`<div class="panel"><h3>${row.name}: ${units.score(scoreOf(row).mean)} ${units.name}</h3><div class="three">
     ${figure(`${file}-door`, "By door card", barChart(byDoor, RANK_LETTERS.split(""), "door card", `${units.slices} with that card`))}
-    ${figure(`${file}-street`, "By street", barChart(byStreet, ["3rd", "4th", "5th", "6th", "7th", "show"], "where the hand ended for it", `${units.slices}, of all its hands`))}
+    ${figure(`${file}-street`, "By street", barChart(byStreet, [...SHORT_STREET_NAMES, "show"], "where the hand ended for it", `${units.slices}, of all its hands`))}
     ${settling && figure(`${file}-over-time`, "Over time", settling)}</div>
     ${hands.length > 0 && markup`<h3 class="hands">Biggest wins and losses</h3><div class="choices">${hands}</div>`}</div>`;
 }

@@ -2,7 +2,7 @@
 import type { BigHand } from "../../analysis/report/data.js";
 import type { HandStory } from "../../formats/story.js";
 import { addressFlags } from "../../match/address.js";
-import { describeAction, describeOutcome, formatChips, formatNet, streetName } from "../story-words.js";
+import { describeAction, describeOutcome, formatChips, formatNet, streetHeading } from "../story-words.js";
 import { printable } from "../text.js";
 import { type Markup, markup } from "./markup.js";
 
@@ -17,7 +17,7 @@ function stepsOf(story: HandStory): Step[] {
   const steps: Step[] = [];
   let pot = story.seats.reduce((sum, { ante }) => sum + ante, 0);
   for (let street = 3, index = 0; street <= story.street; street++) {
-    steps.push([street, formatChips(pot), -1, `${streetName(street)} is dealt.`]);
+    steps.push([street, formatChips(pot), -1, `${streetHeading(street)} is dealt.`]);
     for (let count = 0, skipped = 0; actions[index]?.street === street; index++, count++) {
       const { seat, action } = actions[index]!;
       pot = actions[index]!.pot;

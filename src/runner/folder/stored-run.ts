@@ -40,6 +40,14 @@ export function readRun(folder: string): StoredRun {
   return { folder, manifest, job, ledger, damage, summary: readSummary(folder) };
 }
 
+/** A stored run is played again with its own seed alone. */
+export function refuseOtherSeed({ folder, job }: StoredRun, seed: string | number | bigint | undefined): void {
+  if (seed === undefined || String(seed) === job.terms.seed) return;
+  throw new InputError(
+    `${folder} was played with the seed ${job.terms.seed}. Leave out --seed, or use the run's config`,
+  );
+}
+
 export function readSummary(folder: string): Summary | null {
   const path = join(folder, SUMMARY);
   const summary = readStored<Summary>(path, SUMMARY_FORMAT);

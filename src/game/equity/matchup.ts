@@ -1,7 +1,7 @@
 // The three ways to run hands out to the showdown share this: suits count for nothing, so only ranks are kept.
 
-/** Hands that race to seven cards each. Ranks count from 0 here, for an ace. */
-export interface Race {
+/** Hands that are to be dealt out to seven cards each. Ranks count from 0 here, for an ace. */
+export interface Matchup {
   /** The ranks that each hand is known to hold. */
   readonly hands: readonly (readonly number[])[];
   /** How many cards of each rank may still come. */
@@ -14,8 +14,8 @@ export interface Race {
 export type Outcomes = number[];
 
 /** How many cards of its own a hand has still to get. */
-export function cardsToCome(race: Race, hand: number): number {
-  return (race.shared ? 6 : 7) - race.hands[hand]!.length;
+export function cardsToCome(matchup: Matchup, hand: number): number {
+  return (matchup.shared ? 6 : 7) - matchup.hands[hand]!.length;
 }
 
 /** The number of ways to choose `count` things out of `from`. */
@@ -26,7 +26,7 @@ export function choose(from: number, count: number): number {
 }
 
 /** Four masks for each hand, in a row: the ranks that it holds at least once, twice, three times and four times. */
-export function masksOf({ hands }: Race): number[] {
+export function masksOf({ hands }: Matchup): number[] {
   const masks = Array<number>(4 * hands.length).fill(0);
   for (const [hand, ranks] of hands.entries()) {
     for (const rank of ranks) {
