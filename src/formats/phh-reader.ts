@@ -65,14 +65,17 @@ function entryOf(section: PhhSection, toml: Record<string, unknown> | TomlError)
  * section alone, so that a broken hand spoils no other.
  */
 export class PhhReader {
+  /** Set once a hand has passed {@link MAX_HAND_LENGTH}. No more text is taken. */
+  stopped = false;
+  /** The sections that are cut and not yet parsed, and their characters in all. */
   private readonly sections: PhhSection[] = [];
+  private held = 0;
   /** The section that is still growing: its whole lines, and then the line that has not ended. */
   private name: string | null = null;
   private line = 1;
   private text = "";
   private rest = "";
   private afterReturn = false;
-  private stopped = false;
 
   /** Takes the next piece of text, and gives the hands that are ready. */
   *push(piece: string): Generator<PhhEntry> {
@@ -116,13 +119,15 @@ export class PhhReader {
 
   private close(): void {
     this.sections.push({ name: this.name, line: this.line, text: this.text });
+    this.held += this.text.length;
     this.line += countLineBreaks(this.text);
     this.text = "";
   }
 
   private *drain(keep: number): Generator<PhhEntry> {
-    while (this.sections.length > keep) {
+    while (this.sections.length > keep || this.held > MAX_HAND_LENGTH) {
       const section = this.sections.shift()!;
+      this.held -= section.text.length;
       const toml = parseToml(section.text);
       const joined = toml instanceof TomlError ? this.rejoin(section.text) : null;
       const entry = joined ? entryOf({ ...section, text: joined.text }, joined.toml) : entryOf(section, toml);
@@ -137,7 +142,7 @@ export class PhhReader {
       if (index > 0 && !LONG_QUOTE.test(next.text)) continue;
       const toml = parseToml(text);
       if (toml instanceof TomlError) continue;
-      this.sections.splice(0, index + 1);
+      for (const taken of this.sections.splice(0, index + 1)) this.held -= taken.text.length;
       return { text, toml };
     }
     return null;

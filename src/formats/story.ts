@@ -105,7 +105,10 @@ export function storyOf(hand: Hand, names: readonly string[], witness: Witness =
     if (action.street !== history[index - 1]?.street) onStreet = names.map(() => 0);
     paid[seat]! += chips;
     return {
-      ...action,
+      // Spelled out, since a spread object takes several times the memory, and a hand may have half a million.
+      seat,
+      street: action.street,
+      action: action.action,
       chips: chips / scale,
       to: (onStreet[seat]! += chips) / scale,
       pot: paid.reduce((sum, each) => sum + each) / scale,

@@ -165,6 +165,12 @@ describe("reading", () => {
     ]);
   });
 
+  test("gives long hands as they come, and does not keep a hundred of them", () => {
+    const reader = new PhhReader();
+    const long = `${sample()}# ${"x".repeat(MAX_HAND_LENGTH / 2)}\n`;
+    expect([1, 2, 3].map((number) => [...reader.push(`[${number}]\n${long}`)].length)).toEqual([0, 0, 1]);
+  });
+
   test("stops at a hand past the limit", () => {
     const reader = new PhhReader();
     const entries = [numbered(sample(), ""), "x".repeat(MAX_HAND_LENGTH), "\n[3]\n"].flatMap((piece) => [

@@ -64,6 +64,7 @@ export async function* readPhhFile(path: string): AsyncGenerator<PhhEntry> {
       const bytes = decoder === null ? start : chunk;
       decoder ??= decoderFor(start);
       yield* reader.push(decoder.decode(bytes, { stream: true }));
+      if (reader.stopped) return;
     }
   } catch (error) {
     rethrow(error);
