@@ -7,10 +7,20 @@ import type { BotSource, DataFile } from "./source.js";
 
 const MAX_FILE_BYTES = 2 ** 30;
 
-/** Reads a bot and its data files once. What is wrong with its code comes back as the `problem`, and is not thrown. */
-export async function packBot(source: BotSource, dataFiles: readonly DataFile[], folder: string): Promise<PackedBot> {
+/**
+ * Reads a bot and its data files once. What is wrong with its code comes back as the `problem`, and is not thrown.
+ * Bots that are given one `contents` share the files that they have in common.
+ */
+export async function packBot(
+  source: BotSource,
+  dataFiles: readonly DataFile[],
+  folder: string,
+  contents: Map<string, Uint8Array> = new Map(),
+): Promise<PackedBot> {
   const imported = source.kind === "command" ? pythonImports(source.command, dataFiles, folder) : [];
-  const files = Object.fromEntries([...imported, ...dataFiles].map(({ name, path }) => [name, readDataFile(path)]));
+  const wanted = [...imported, ...dataFiles];
+  for (const { path } of wanted) if (!contents.has(path)) contents.set(path, readDataFile(path));
+  const files = Object.fromEntries(wanted.map(({ name, path }) => [name, contents.get(path)!]));
   // The bundler sees through links, so paths are relative to the real folder.
   const root = realpathSync(folder);
   if (source.kind === "command") {

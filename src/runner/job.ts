@@ -29,9 +29,10 @@ export interface Job {
 export async function jobOf(experiment: Experiment): Promise<Job> {
   const { name, terms, length, allowances, root } = experiment;
   const packed = new Map<string, Promise<PackedBot>>();
+  const contents = new Map<string, Uint8Array>();
   const entries = experiment.entries.map(async ({ name, params, place, source, files }) => {
     const key = JSON.stringify([source, files]);
-    if (!packed.has(key)) packed.set(key, packBot(source, files, root));
+    if (!packed.has(key)) packed.set(key, packBot(source, files, root, contents));
     return { name, params, place, bot: await packed.get(key)! };
   });
   return { name, terms, length, allowances, entries: await Promise.all(entries), tables: tablesOf(experiment) };

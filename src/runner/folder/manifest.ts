@@ -11,7 +11,7 @@ import { isShard, type Shard } from "../shard.js";
 import { VERSION } from "../version.js";
 import { writeWhole } from "./files.js";
 import { hashOf, type Identity, identityOf } from "./identity.js";
-import { describeBot, restoreBot, type StoredBot } from "./stored-bots.js";
+import { describeBot, restoreBots, type StoredBot } from "./stored-bots.js";
 import { DamagedError, readStored } from "./stored-json.js";
 
 const FORMAT = "razz-manifest/1";
@@ -134,7 +134,7 @@ export function jobOfManifest(folder: string, manifest: Manifest): Job {
   const path = join(folder, MANIFEST);
   const { length, entries, tables, timeoutMs, loadTimeoutMs, memoryBytes, ...terms } = manifest.config;
   try {
-    const bots = manifest.bots.map((bot) => restoreBot(folder, bot));
+    const bots = restoreBots(folder, manifest.bots);
     const job: Job = {
       name: manifest.name,
       terms,

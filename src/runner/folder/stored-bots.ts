@@ -38,9 +38,14 @@ export function storeBots(folder: string, bots: readonly PackedBot[]): void {
   }
 }
 
-/** Reads a bot back, and checks each part against its hash. */
-export function restoreBot(folder: string, stored: StoredBot): PackedBot {
+/** Reads bots back, and checks each part against its hash. A part that several have is read once. */
+export function restoreBots(folder: string, bots: readonly StoredBot[]): PackedBot[] {
+  const contents = new Map<string, Buffer>();
   const contentOf = (hash: string, ending: string, what: string): Buffer => {
+    if (!contents.has(hash + ending)) contents.set(hash + ending, read(hash, ending, what));
+    return contents.get(hash + ending)!;
+  };
+  const read = (hash: string, ending: string, what: string): Buffer => {
     const path = join(folder, STORE, hash + ending);
     const content = HASH.test(hash) ? readBytes(path) : null;
     if (content !== null && sha256(content) === hash) return content;
@@ -51,7 +56,7 @@ export function restoreBot(folder: string, stored: StoredBot): PackedBot {
       `${path}, which holds ${what}, ${content === null ? "is missing" : "has been changed: its hash is wrong"}`,
     );
   };
-  return {
+  return bots.map((stored) => ({
     ...stored,
     root: stored.root === null ? BUILTIN_ROOT : resolve(realpathSync(folder), stored.root),
     code: contentOf(stored.code, ".js", `the code of ${stored.main}`).toString(),
@@ -59,5 +64,5 @@ export function restoreBot(folder: string, stored: StoredBot): PackedBot {
     files: Object.fromEntries(
       Object.entries(stored.files).map(([name, hash]) => [name, contentOf(hash, ".data", name)]),
     ),
-  };
+  }));
 }

@@ -3,6 +3,7 @@
 import { setFlagsFromString } from "node:v8";
 import { rmSync } from "node:fs";
 import type { Job } from "../job.js";
+import { receiveFiles } from "./data-files.js";
 import { killGroup } from "./kill.js";
 import { watchMemory } from "./memory.js";
 import type { Assignment, Brief, FromForeman, ToForeman } from "./messages.js";
@@ -61,28 +62,14 @@ function dispatch(): void {
   }
 }
 
-/** Moves the bots' data files into memory that all threads share, and returns their size. */
-function shareFiles(job: Job): number {
-  let total = 0;
-  for (const bot of new Set(job.entries.map((entry) => entry.bot))) {
-    for (const [name, bytes] of Object.entries(bot.files)) {
-      const shared = new Uint8Array(new SharedArrayBuffer(bytes.length));
-      shared.set(bytes);
-      Object.defineProperty(bot.files, name, { value: shared });
-      total += bytes.length;
-    }
-  }
-  return total;
-}
-
 process.on("message", (message: ToForeman) => {
   if (message.kind === "task") {
     queue.push(message);
     return dispatch();
   }
-  brief = message;
-  const fileBytes = shareFiles(message.job);
-  threads[0]!.brief(message);
+  brief = { ...message, job: receiveFiles(message, leave) };
+  const fileBytes = message.fileSizes.reduce((sum, size) => sum + size, 0);
+  threads[0]!.brief(brief);
   if (!isShort(message.job)) startOtherThreads();
   const lookAtMemory = watchMemory(message, workers, fileBytes);
   setInterval(() => {

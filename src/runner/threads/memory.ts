@@ -12,8 +12,7 @@ export function watchMemory(
   workers: number,
   fileBytes: number,
 ): (threads: readonly WatchedThread[]) => FromForeman | null {
-  // The files came in a message and were copied, so they may be in memory three times until that is collected.
-  let limit = OWN_BYTES + 3 * fileBytes + workers * job.allowances.memoryBytes;
+  let limit = OWN_BYTES + fileBytes + workers * job.allowances.memoryBytes;
   let last = process.memoryUsage.rss();
   /** On trial: by how much memory grew while each entry was at work, and its pulse when that was last seen. */
   const growth = new Map<number, { bytes: number; pulse: Int32Array }>();

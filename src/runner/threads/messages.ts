@@ -2,6 +2,7 @@
 import type { ChildNews } from "../../hosts/host.js";
 import type { Job } from "../job.js";
 import type { Outcome, Task } from "../task.js";
+import type { EmptiedJob } from "./data-files.js";
 
 export interface Assignment {
   readonly id: number;
@@ -17,7 +18,7 @@ export interface Brief {
   readonly onTrial: boolean;
 }
 
-export type ToForeman = Brief | ({ readonly kind: "task" } & Assignment);
+export type ToForeman = (Brief & EmptiedJob) | ({ readonly kind: "task" } & Assignment);
 
 export type FromForeman =
   | { readonly kind: "outcome"; readonly id: number; readonly outcome: Outcome }

@@ -3,9 +3,11 @@ import { randomUUID } from "node:crypto";
 import { mkdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { Writable } from "node:stream";
 import type { Job } from "../job.js";
 import type { Outcome, Pool, Task } from "../task.js";
 import { blame } from "./blame.js";
+import { FILES_PIPE, sendFiles } from "./data-files.js";
 import { killGroup } from "./kill.js";
 import type { FromForeman, ToForeman } from "./messages.js";
 import { readTrace } from "./trace.js";
@@ -54,7 +56,7 @@ export class ThreadPool implements Pool {
   /** Gives the pool its job. This comes once, before any task. */
   open(job: Job): this {
     this.job = job;
-    this.send({ kind: "job", job, tracePath: null, onTrial: false });
+    this.brief(null, false);
     return this;
   }
 
@@ -84,7 +86,7 @@ export class ThreadPool implements Pool {
     const child = fork(new URL("./foreman.js", import.meta.url), [String(threads)], {
       // A group of its own keeps Ctrl-C away from it, and lets one signal end it with all that bots have started.
       detached: process.platform !== "win32",
-      stdio: ["ignore", "pipe", "pipe", "ipc"],
+      stdio: ["ignore", "pipe", "pipe", "ipc", "pipe"],
       serialization: "advanced",
       execArgv: [...(this.options.execArgv ?? [])],
       env: Object.fromEntries(variables.filter(([name]) => !name.startsWith("RAZZ_QUEUE_"))),
@@ -94,6 +96,12 @@ export class ThreadPool implements Pool {
     child.on("exit", (code, signal) => child === this.child && this.mourn(signal ?? `code ${code}`));
     child.on("error", (error) => child === this.child && child.pid === undefined && this.mourn(error.message));
     return child;
+  }
+
+  private brief(tracePath: string | null, onTrial: boolean): void {
+    // As with a message, a write that fails is reported by the process's exit.
+    const pipe = this.child?.stdio?.[FILES_PIPE]?.on("error", () => {}) as Writable | undefined;
+    this.send({ kind: "job", ...sendFiles(this.job, pipe), tracePath, onTrial });
   }
 
   private send(message: ToForeman): void {
@@ -145,7 +153,7 @@ export class ThreadPool implements Pool {
     if (tracePath) rmSync(tracePath, { force: true });
     this.child = this.spawn(suspect ? 1 : this.workers);
     this.onTrial = id ?? null;
-    this.send({ kind: "job", job: this.job, tracePath, onTrial: suspect !== undefined });
+    this.brief(tracePath, suspect !== undefined);
     if (suspect) this.send({ kind: "task", id: id!, task: { ...suspect.task, alone: true } });
     else for (const [each, { task }] of this.pending) this.send({ kind: "task", id: each, task });
   }
