@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 /** They play at the length that the docs give, so they have a script of their own: `npm run test:docs`. */
@@ -9,7 +10,11 @@ export default defineConfig(({ mode }) => ({
     // A generous guard against hangs. No test is about speed.
     testTimeout: 120_000,
     hookTimeout: 120_000,
-    maxWorkers: "100%",
+    // One more than there are cores, since many tests spend their time waiting for a timeout or for Redis.
+    maxWorkers: availableParallelism() + 1,
+    // A process for each file would take longer to start, and to load the product, than most files take to run.
+    isolate: false,
+    setupFiles: ["test/setup.ts"],
     // The product's own build is loaded as Node loads it, not through Vite's transform.
     server: { deps: { external: [/\/dist\//] } },
   },

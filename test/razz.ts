@@ -4,15 +4,17 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSy
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { afterAll } from "vitest";
 
 export const ROOT = fileURLToPath(new URL("..", import.meta.url));
 export const RAZZ = join(ROOT, "dist/cli/razz.js");
 
 const folders = [];
-afterAll(() => folders.forEach((path) => rmSync(path, { recursive: true, force: true })));
 
-/** A new temporary folder holding these files. An object is written as JSON, which is YAML too. */
+export function removeFolders() {
+  for (const path of folders.splice(0)) rmSync(path, { recursive: true, force: true });
+}
+
+/** A temporary folder, until the test file ends, holding these files. An object is written as JSON, which is YAML too. */
 export function folder(files = {}) {
   const path = realpathSync(mkdtempSync(join(tmpdir(), "razz-test-")));
   folders.push(path);
@@ -34,11 +36,7 @@ export function read(...path) {
 
 /** Starts `razz`. `output` grows as it prints, and `done` resolves to `{ code, signal, stdout, stderr }`. */
 export function start(cwd, args, env = {}) {
-  // Extra certificates are read at every start of Node, and no test needs the machine's.
-  const child = spawn(process.execPath, [RAZZ, ...args], {
-    cwd,
-    env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined, ...env },
-  });
+  const child = spawn(process.execPath, [RAZZ, ...args], { cwd, env: { ...process.env, ...env } });
   const output = { stdout: "", stderr: "" };
   child.stdout.setEncoding("utf8").on("data", (text) => (output.stdout += text));
   child.stderr.setEncoding("utf8").on("data", (text) => (output.stderr += text));

@@ -127,14 +127,19 @@ describe("onFault: fold", () => {
   });
 
   test.each([
-    ["hang", ["loops", "stalls", "factory"], false],
-    ["eat memory", ["arrays", "typed"], false],
-    ["die", ["exits", "crashes"], true],
+    ["hang", ["loops", "stalls", "factory"], false, 2, 250],
+    // In one round there is one task, and no other that pays for a new process only to wait for its turn.
+    ["eat memory", ["arrays", "typed"], false, 1, 500],
+    ["die", ["exits", "crashes"], true, 2, 500],
   ])(
     "disqualifies bots that keep on and %s, and ranks the rest without their tables",
-    async (_, names, reproducible) => {
-      const cwd = experiment(Object.fromEntries(names.map((name) => [name, KINDS[name][0]])), { ...fold, hands: 1000 });
-      const { summary, row } = await summaryOf(cwd, "--workers", "2");
+    async (_, names, reproducible, workers, dealsPerMatch) => {
+      const cwd = experiment(Object.fromEntries(names.map((name) => [name, KINDS[name][0]])), {
+        ...fold,
+        hands: 1000,
+        dealsPerMatch,
+      });
+      const { summary, row } = await summaryOf(cwd, "--workers", String(workers));
       for (const name of names)
         expect(row(name)).toMatchObject({
           status: "disqualified",

@@ -10,7 +10,7 @@ const GOLDEN = "ad59a453d532e7e32b06b5a7832217d9cece266e61dae47cea44f9cbb65a21ea
 
 function train(cwd: string, flags: string) {
   const args = [join(ROOT, "scripts/train.js"), "--out", "cfr.bin", "--checkpoint", "saved", ...flags.split(" ")];
-  const env = { ...process.env, INIT_CWD: cwd, NODE_EXTRA_CA_CERTS: undefined };
+  const env = { ...process.env, INIT_CWD: cwd };
   return spawnSync(process.execPath, args, { env, encoding: "utf8" });
 }
 
