@@ -83,9 +83,10 @@ test("merged shards have the breakdowns of one straight run, or else say that th
       const conduct = makeConduct();
       for (const breakdowns of [metInOrder(exits, 0, edge), metInOrder(exits, edge, ROUNDS)])
         addConduct(conduct, JOB, { ...makeConduct(), breakdowns });
-      if (!conduct.outByShard) return expect(conduct.breakdowns).toEqual(metInOrder(exits, 0, ROUNDS));
-      unsure++;
-      expect([...disqualified(conduct).keys()]).toEqual(expect.arrayContaining(conduct.outByShard));
+      if (conduct.outByShard) {
+        unsure++;
+        expect([...disqualified(conduct).keys()]).toEqual(expect.arrayContaining(conduct.outByShard));
+      } else expect(conduct.breakdowns).toEqual(metInOrder(exits, 0, ROUNDS));
     }),
     { seed: 1, numRuns: 500 },
   );
