@@ -61,7 +61,7 @@ export interface Summary {
   readonly estimator: "adjusted" | "plain";
   /** False if the run was stopped, or is one shard of several. */
   readonly complete: boolean;
-  /** False if time or memory decided a hand, or a bot did not repeat itself. */
+  /** False if time or memory decided a hand, a bot did not repeat itself, or the shards decided a disqualification. */
   readonly reproducible: boolean;
   /** Over all the tables that count. */
   readonly hands: number;
