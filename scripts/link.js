@@ -5,6 +5,7 @@
 import { cpSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { build } from "rolldown";
+import { constants } from "./constants.js";
 import { reach } from "./imports.js";
 
 /** What the coordinator of `razz run` loads, step by step. A module goes with the first step that needs it. */
@@ -42,7 +43,7 @@ export async function link(dist, external) {
     resolve: { conditionNames: ["import", "default"], aliasFields: [["browser"]] },
     tsconfig: false,
     experimental: { attachDebugInfo: "none" },
-    plugins: [keepUrls(nameOf)],
+    plugins: [keepUrls(nameOf), constants()],
     output: {
       dir: dist,
       chunkFileNames: "chunks/[name].js",
