@@ -35,7 +35,7 @@ const deal = new Deal();
 
 function dealsThreeKings({ keys, job: { terms } }, round) {
   for (let number = round * terms.dealsPerMatch; number < (round + 1) * terms.dealsPerMatch; number++) {
-    deal.shuffle(keys.cards, number, 2).drawThrough(3);
+    deal.shuffle(keys.cards, number, 2);
     if (deal.rankMask(0, 3) === KINGS_ONLY || deal.rankMask(1, 3) === KINGS_ONLY) return true;
   }
   return false;

@@ -81,6 +81,6 @@ function bettingTree(): Node {
   }
 
   const hand = newHand();
-  hand.deal.shuffle([0, 0, 0, 0], 0, 2).drawThrough(7);
+  hand.deal.shuffle([0, 0, 0, 0], 0, 2);
   return follow(hand, 0, 0, (next) => next.start());
 }

@@ -31,7 +31,10 @@ export class History {
   length = 0;
   /** A hash of who did what. Calls are left out: the rules and the other actions' places say where they were. */
   hash = 0;
-  private cells = new Int32Array(256);
+  /** `street << 6 | move << 3 | seat` */
+  private words = new Uint16Array(128);
+  private chips = new Int32Array(128);
+  private room = 128 - QUIET_RUN;
 
   clear(): void {
     this.length = 0;
@@ -40,8 +43,8 @@ export class History {
 
   /** Adds any action but a call or a check, and makes room for all of those that can follow it. */
   add(seat: number, street: number, move: Move, chips: number): void {
-    const { length } = this;
-    if (2 * (length + 1 + QUIET_RUN) > this.cells.length) this.grow();
+    const length = this.length | 0;
+    if (length >= this.room) this.grow();
     this.hash = Math.imul(((this.hash << 13) | (this.hash >>> 19)) ^ (length << 6) ^ (move << 3) ^ seat, 0x9e3779b1);
     this.write((street << 6) | (move << 3) | seat, chips);
   }
@@ -52,20 +55,20 @@ export class History {
   }
 
   seatAt(index: number): number {
-    return this.cells[2 * index]! & 7;
+    return this.words[index]! & 7;
   }
 
   streetAt(index: number): number {
-    return this.cells[2 * index]! >> 6;
+    return this.words[index]! >> 6;
   }
 
   moveAt(index: number): Move {
-    const move: Move = (this.cells[2 * index]! >> 3) & 7;
+    const move: Move = (this.words[index]! >> 3) & 7;
     return move === Move.Call && this.chipsAt(index) === 0 ? Move.Check : move;
   }
 
   chipsAt(index: number): number {
-    return this.cells[2 * index + 1]!;
+    return this.chips[index]!;
   }
 
   /** The actions as new, plain objects. */
@@ -83,23 +86,26 @@ export class History {
   }
 
   copyFrom(other: History): void {
-    const used = 2 * other.length;
-    while (this.cells.length < other.cells.length) this.grow();
-    for (let i = 0; i < used; i++) this.cells[i] = other.cells[i]!;
+    while (this.words.length < other.words.length) this.grow();
+    for (let i = 0; i < other.length; i++) {
+      this.words[i] = other.words[i]!;
+      this.chips[i] = other.chips[i]!;
+    }
     this.length = other.length;
     this.hash = other.hash;
   }
 
   private write(word: number, chips: number): void {
-    const { cells, length } = this;
-    cells[(length << 1) | 1] = chips;
-    cells[length << 1] = word;
+    const length = this.length | 0;
+    this.words[length] = word;
+    this.chips[length] = chips;
     this.length = (length + 1) | 0;
   }
 
   private grow(): void {
-    const larger = new Int32Array(2 * this.cells.length);
-    larger.set(this.cells);
-    this.cells = larger;
+    const { words, chips } = this;
+    (this.words = new Uint16Array(2 * words.length)).set(words);
+    (this.chips = new Int32Array(2 * chips.length)).set(chips);
+    this.room = this.words.length - QUIET_RUN;
   }
 }

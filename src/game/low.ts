@@ -101,11 +101,11 @@ export function heldRanks(ranks: number): number {
 /** The value of `count` cards from their packed `ranks`, or -1 for two pair and worse, which need the other masks. */
 export function quickValue(ranks: number, count: number): number {
   const once = ranks & ALL_RANKS;
-  const different = BITS[once]!;
-  if (count < 5) return different + 1 >= count ? ranks : -1;
-  if (different >= 5) return LOWEST_FIVE[once]!;
+  if (count < 5) return BITS[once]! + 1 >= count ? ranks : -1;
+  const five = LOWEST_FIVE[once]!;
+  if (five !== 0) return five;
   const twice = ranks ^ once;
-  return different === 4 ? (twice & -twice) | once : -1;
+  return BITS[once] === 4 ? (twice & -twice) | once : -1;
 }
 
 /** The value of up to seven cards, given as cards or as text such as `"87654"`. */

@@ -45,11 +45,15 @@ function largestStack({ stack }: Rules): number {
   return stack === "deep" ? Infinity : typeof stack === "number" ? stack : Math.max(...stack);
 }
 
+/** The most chips that one player can be asked to bet in one hand, if the stacks allow it. */
+export function mostBet({ cap, smallBet, bigBet }: Rules): number {
+  // A short all-in cannot follow the last full bet of a street, so the cap bounds each street.
+  return cap === "none" ? Infinity : cap * (2 * smallBet + 3 * bigBet);
+}
+
 /** The most chips that one player can lose in one hand. */
 export function mostLoss(rules: Rules): number {
-  const cap = rules.cap === "none" ? Infinity : rules.cap;
-  // A short all-in cannot follow the last full bet of a street, so the cap bounds each street.
-  return Math.min(rules.ante + cap * (2 * rules.smallBet + 3 * rules.bigBet), largestStack(rules));
+  return Math.min(rules.ante + mostBet(rules), largestStack(rules));
 }
 
 /** Each seat's chips at the start of a hand. A deep stack is a million, or the power of ten that outlasts any hand. */

@@ -4,16 +4,22 @@ import { countBits } from "./low.js";
 export const MIN_SEATS = 2;
 export const MAX_SEATS = 8;
 
-/** The lowest seat of a set that is not empty. */
-export function lowestSeat(seats: number): number {
-  return 31 - Math.clz32(seats & -seats);
+/** By `set << 3 | seat`. One look-up is quicker than the shifts and the bit scan that it stands for. */
+const SEAT_AFTER = new Uint8Array(256 * 8);
+for (let index = 8; index < SEAT_AFTER.length; index++) {
+  let seat = (index + 1) & 7;
+  while (((index >> 3) & (1 << seat)) === 0) seat = (seat + 1) & 7;
+  SEAT_AFTER[index] = seat;
 }
 
-/** The first seat of a set that is not empty, going up from `from` (0 to 8) and wrapping. */
-export function nextSeat(seats: number, from: number): number {
-  // The set is doubled, so that wrapping takes no branch.
-  const ahead = (seats | (seats << 8)) >> from;
-  return (from + 31 - Math.clz32(ahead & -ahead)) & 7;
+/** The first seat of a set that is not empty, going up from the one after `seat` and wrapping. */
+export function seatAfter(seats: number, seat: number): number {
+  return SEAT_AFTER[(seats << 3) | seat]!;
+}
+
+/** The lowest seat of a set that is not empty. */
+export function lowestSeat(seats: number): number {
+  return seatAfter(seats, 7);
 }
 
 /** Whether a set holds fewer than two seats. */

@@ -56,38 +56,8 @@ export class Stream {
     return Math.imul(this.next() >>> 6, bound) >>> 26;
   }
 
-  /**
-   * Steps `from` up to `to` of a Fisher-Yates shuffle of 52 cards, each as `below(52 - step)` would pick.
-   * `next` is written out here so that the state stays in registers, which halves the cost of a card.
-   */
-  drawCards(deck: Uint8Array, from: number, to: number): void {
-    let { a, b, c, d } = this;
-    for (let top = from | 0; top < to; top++) {
-      const word = (((a + b) | 0) + d) | 0;
-      a = b ^ (b >>> 9);
-      b = (c + (c << 3)) | 0;
-      c = (((c << 21) | (c >>> 11)) + word) | 0;
-      d = (d + 1) | 0;
-      const pick = (top + (Math.imul(word >>> 6, 52 - top) >>> 26)) | 0;
-      const card = deck[pick]!;
-      deck[pick] = deck[top]!;
-      deck[top] = card;
-    }
-    this.a = a;
-    this.b = b;
-    this.c = c;
-    this.d = d;
-  }
-
   /** A number from 0 up to, but not including, 1. */
   fraction(): number {
     return fractionOf(this.next());
-  }
-
-  copyFrom(other: Stream): void {
-    this.a = other.a;
-    this.b = other.b;
-    this.c = other.c;
-    this.d = other.d;
   }
 }

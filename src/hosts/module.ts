@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { deepFreeze } from "../game/json.js";
-import { sketch } from "../match/answer.js";
 import type { Bot } from "../match/bot.js";
 import type { Contestant } from "../match/chair.js";
+import { sketch } from "../match/sketch.js";
 import { type Guest, LoadFailure } from "./host.js";
 import { makeRepeatable } from "./instances.js";
 import { linkPackages, type PackedBot } from "./packed.js";

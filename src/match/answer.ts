@@ -1,32 +1,51 @@
-import type { Hand, Intent } from "../game/hand.js";
-import { fractionOf, mix } from "../game/stream.js";
+import type { Intent } from "../game/hand.js";
 import type { Weights } from "./bot.js";
 import { Misplay } from "./fault.js";
+import { sketch } from "./sketch.js";
+
+/** With this bit flipped, words compare as signed integers in their unsigned order. */
+const SIGN = 0x80000000;
 
 /** An answer as a weight for each intent. */
 export class Mixture {
-  fold = 0.5;
-  call = 0.5;
-  raise = 0.5;
+  fold = 0;
+  call = 0;
+  raise = 0;
+  /** The first intent that has any chance. Words up to `lastFold` fold, and those after it, up to `lastCall`, call. */
+  private first = 0;
+  private lastFold = 0;
+  private lastCall = 0;
 
   /** Takes any answer that a bot may give, or throws a {@link Misplay}. A plain answer has all the weight. */
   read(answer: unknown): this {
-    if (typeof answer !== "object" || answer === null) return this.readAny(answer);
-    // The usual weights, read by their names, which is several times quicker than by a key.
-    let keys = 0;
-    for (const key in answer) keys += key === "fold" || key === "call" || key === "raise" ? 1 : 4;
-    const { fold = 0, call = 0, raise = 0 } = answer as Weights;
-    if (keys > 3 || typeof fold !== "number" || typeof call !== "number" || typeof raise !== "number")
-      return this.readAny(answer);
-    const total = fold + call + raise;
-    if (!(fold >= 0 && call >= 0 && raise >= 0 && total > 0 && total < Infinity)) return this.readAny(answer);
-    this.fold = fold;
-    this.call = call;
-    this.raise = raise;
+    if (!this.readUsual(answer)) this.readAny(answer);
     return this;
   }
 
-  private readAny(answer: unknown): this {
+  /** Takes good weights under their usual names, which is several times quicker, and declines anything else. */
+  readUsual(answer: unknown): answer is Weights {
+    if (typeof answer !== "object" || answer === null) return false;
+    for (const key in answer) if (key !== "fold" && key !== "call" && key !== "raise") return false;
+    const { fold = 0, call = 0, raise = 0 } = answer as Weights;
+    if (typeof fold !== "number" || typeof call !== "number" || typeof raise !== "number") return false;
+    const total = fold + call + raise;
+    if (!(fold >= 0 && call >= 0 && raise >= 0 && total > 0 && total < Infinity)) return false;
+    this.set(fold, call, raise);
+    return true;
+  }
+
+  /** Whether these are the weights that it holds. It looks only at the names that weights may have. */
+  equals({ fold = 0, call = 0, raise = 0, check, bet }: Weights & { check?: unknown; bet?: unknown }): boolean {
+    return fold === this.fold && call === this.call && raise === this.raise && check === undefined && bet === undefined;
+  }
+
+  /** The intent that 32 random bits fall on, in the order fold, call, raise. */
+  pick(word: number): Intent {
+    const place = word ^ SIGN;
+    return (this.first + +(place > this.lastFold) + +(place > this.lastCall)) | 0;
+  }
+
+  private readAny(answer: unknown): void {
     let fold = 0;
     let call = 0;
     let raise = 0;
@@ -47,44 +66,25 @@ export class Mixture {
     else if (answer === "fold" || answer === "check") fold = 1;
     else if (answer === "raise" || answer === "bet") raise = 1;
     else throw badAnswer(answer, 'Answer "fold", "call", "raise" or weights such as { fold: 0.9, raise: 0.1 }');
+    this.set(fold, call, raise);
+  }
+
+  private set(fold: number, call: number, raise: number): void {
+    const total = fold + call + raise;
+    const folds = Math.ceil((fold / total) * 2 ** 32);
+    const foldsAndCalls = Math.ceil(((fold + call) / total) * 2 ** 32);
     this.fold = fold;
     this.call = call;
     this.raise = raise;
-    return this;
+    // With no words to an intent, its last one wraps round to the highest, which no word is above: `first` counts it.
+    this.first = +(folds === 0) + +(foldsAndCalls === 0);
+    this.lastFold = (folds - 1) ^ SIGN;
+    this.lastCall = (foldsAndCalls - 1) ^ SIGN;
   }
-
-  /** The intent that a fraction from 0 up to 1 falls on, in the order fold, call, raise. */
-  pick(fraction: number): Intent {
-    const { fold, call, raise } = this;
-    const point = fraction * (fold + call + raise);
-    return +(point >= fold) + +(point >= fold + call);
-  }
-}
-
-/** The draw among the actor's weights: from the hand's word, the seat, the street and the decision's place in it. */
-export function fractionForDecision(word: number, hand: Hand): number {
-  const decision = ((hand.history.length - hand.streetStart) << 6) | (hand.street << 3) | hand.actor;
-  return fractionOf(mix(word ^ Math.imul(decision, 0x9e3779b1)));
 }
 
 function badAnswer(answer: unknown, advice: string): Misplay {
   return new Misplay("answer", `answered ${sketch(answer)}. ${advice}`);
-}
-
-/** A short picture of any value. */
-export function sketch(value: unknown): string {
-  const flat = (item: unknown): string =>
-    typeof item === "string"
-      ? JSON.stringify(item.slice(0, 60))
-      : typeof item === "function"
-        ? "a function"
-        : typeof item === "object" && item !== null
-          ? "{…}"
-          : String(item);
-  if (typeof value !== "object" || value === null) return flat(value);
-  if (Array.isArray(value)) return `[${value.slice(0, 6).map(flat).join(", ")}]`;
-  const entries = Object.entries(value).slice(0, 6);
-  return `{ ${entries.map(([key, item]) => `${key.slice(0, 60)}: ${flat(item)}`).join(", ")} }`;
 }
 
 export function isPromise(value: unknown): value is PromiseLike<unknown> {

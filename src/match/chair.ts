@@ -1,7 +1,7 @@
 import type { Hand } from "../game/hand.js";
 import type { Keys } from "../game/keys.js";
 import { Stream } from "../game/stream.js";
-import type { HandResult, Player, View } from "./bot.js";
+import type { HandResult, Player, View, Weights } from "./bot.js";
 import { NO_SEAT, SeatResult, SeatView, type Vantage } from "./view.js";
 
 /** An entry that is loaded and ready to play, however it is hosted. */
@@ -32,18 +32,22 @@ export interface Sitting {
 /** Stands in for a player whose factory faulted. */
 export const ABSENT: Player = { act: () => "fold" };
 
+const NO_WEIGHTS: Weights = {};
+
 /** One player's place in a match: its seat in the present hand, what it is handed, and its random stream. */
 export class Chair implements Vantage {
   seat: number = NO_SEAT;
   player: Player = ABSENT;
+  /** The last object of weights that the player gave, and whose names were checked. */
+  weights: Weights = NO_WEIGHTS;
   readonly slot: number;
-  /** Which of the match's eight calls to `act` is used for this player. */
-  readonly site: number;
   readonly hand: Hand;
   readonly players: ArrayLike<number>;
   readonly view: View = new SeatView(this);
   readonly result: HandResult = new SeatResult(this);
   private readonly sitting: Sitting;
+  /** Which of the eight calls in {@link ask} is used for this player. */
+  private readonly site: number;
   private readonly stream = new Stream();
   /** The hand that the stream was seeded for. Most bots never draw, so seeding waits until one does. */
   private seededFor = -1;
@@ -54,6 +58,15 @@ export class Chair implements Vantage {
     this.site = site;
     this.hand = sitting.hand;
     this.players = sitting.slots;
+  }
+
+  /** Each of up to eight different bots has a call of its own, which meets no other code: V8 can then inline that bot. */
+  ask(): unknown {
+    if (this.site === 0) return this.player.act(this.view);
+    const { site, player, view } = this;
+    if (site < 4) return site === 1 ? player.act(view) : site === 2 ? player.act(view) : player.act(view);
+    if (site < 6) return site === 4 ? player.act(view) : player.act(view);
+    return site === 6 ? player.act(view) : player.act(view);
   }
 
   random(): number {

@@ -1,7 +1,7 @@
 import { InputError } from "../game/errors.js";
 import { deepFreeze } from "../game/json.js";
 import { resolveRules, ruleProblems, type Rules, type RuleSettings } from "../game/rules.js";
-import { sketch } from "./answer.js";
+import { sketch } from "./sketch.js";
 
 /** The rules that a caller of the library means, for a table of this size. It throws an {@link InputError}. */
 export function checkedRules(settings: RuleSettings = {}, seats: number): Rules {

@@ -12,13 +12,10 @@ export function shuffleDeal(deal: Deal, terms: Pick<Terms, "seats" | "start">, k
     deal.arrange(terms.start.map((cards) => cards.map((card) => (card === null ? null : cardAt(card)))));
 }
 
-/** Rotates the slots, and seats them in the order drawn for the deal. */
-export function seatSlots(deal: Deal, rotation: number, slots: Uint8Array): void {
-  const { seats } = deal;
-  for (let slot = 0; slot < seats; slot++) {
-    const position = slot + rotation;
-    slots[deal.seatOf(position < seats ? position : position - seats)] = slot;
-  }
+/** The slot in a seat, once the slots are rotated and then seated in the order drawn for the deal. */
+export function slotAt(deal: Deal, rotation: number, seat: number): number {
+  const slot = (deal.positionAt(seat) - rotation) | 0;
+  return (slot + (deal.seats & (slot >> 31))) | 0;
 }
 
 /** `dealsPerMatch` deals in a row, each in all its rotations, from the same stacks every time. */
@@ -35,7 +32,10 @@ export class DealsMatch extends Match {
       this.counter = this.round * this.terms.dealsPerMatch + this.handIndex;
       shuffleDeal(this.hand.deal, this.terms, this.keys.cards, this.counter);
     }
-    seatSlots(this.hand.deal, this.rotation, this.slots);
     return true;
+  }
+
+  protected slotAt(seat: number): number {
+    return slotAt(this.hand.deal, this.rotation, seat);
   }
 }

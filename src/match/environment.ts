@@ -5,11 +5,13 @@ import { keyOf } from "../game/keys.js";
 import type { Rules, RuleSettings } from "../game/rules.js";
 import { MAX_SEATS, MIN_SEATS } from "../game/seats.js";
 import { type Key, keyedWord } from "../game/stream.js";
-import { fractionForDecision, Mixture, sketch } from "./answer.js";
+import { Mixture } from "./answer.js";
 import type { Answer, HandResult, View } from "./bot.js";
 import { checkedRules } from "./checked-rules.js";
-import { seatSlots, shuffleDeal } from "./deals-match.js";
+import { shuffleDeal, slotAt } from "./deals-match.js";
 import { Misplay } from "./fault.js";
+import { wordForDecision } from "./sampler.js";
+import { sketch } from "./sketch.js";
 import { scanStart } from "./start-cards.js";
 import type { Terms } from "./terms.js";
 import { SeatResult, viewOf } from "./view.js";
@@ -83,7 +85,7 @@ export class Environment {
     const hand = this.#hand;
     this.#deal = deal;
     shuffleDeal(hand.deal, this.#table, this.#seeded.cards, deal);
-    seatSlots(hand.deal, 0, this.#players);
+    for (let seat = 0; seat < hand.seats; seat++) this.#players[seat] = slotAt(hand.deal, 0, seat);
     hand.start();
   }
 
@@ -140,7 +142,7 @@ export class Environment {
     }
     const seeded = this.#seeded!;
     seeded.weights ??= keyOf(String(seeded.seed), "weights");
-    return mixture.pick(fractionForDecision(keyedWord(seeded.weights, this.#deal, 0), this.#hand));
+    return mixture.pick(wordForDecision(keyedWord(seeded.weights, this.#deal, 0), this.#hand));
   }
 
   #nobodyToAct(): InputError {

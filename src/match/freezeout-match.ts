@@ -1,5 +1,5 @@
 import { startingStacks } from "../game/rules.js";
-import { seatSlots } from "./deals-match.js";
+import { slotAt } from "./deals-match.js";
 import { BEFORE_PLAY } from "./fault.js";
 import { type Fixture, Match } from "./match.js";
 import type { Level } from "./terms.js";
@@ -40,16 +40,19 @@ export class FreezeoutMatch extends Match {
     hand.setTable(levelAt(this.terms.levels, this.handIndex).rules, stacks);
     hand.deal.shuffle(this.keys.cards, this.round, survivors.length, this.handIndex + 1);
     this.lane = 16 * (this.handIndex + 1);
-    survivors.forEach(({ slot }, seat) => (this.slots[seat] = slot));
     return true;
+  }
+
+  protected slotAt(seat: number): number {
+    return this.survivors[seat]!.slot;
   }
 
   private startRotation(rotation: number): void {
     const { rules, seats } = this.terms;
     this.rotation = rotation;
     this.handIndex = 0;
-    seatSlots(this.hand.deal.shuffle(this.keys.cards, this.round, seats), rotation, this.slots);
-    this.survivors = startingStacks(rules, seats).map((chips, seat) => ({ slot: this.slots[seat]!, chips }));
+    const deal = this.hand.deal.shuffle(this.keys.cards, this.round, seats);
+    this.survivors = startingStacks(rules, seats).map((chips, seat) => ({ slot: slotAt(deal, rotation, seat), chips }));
   }
 
   /** Moves the chips, gives busted players their places, moves the deal on a seat, and returns how many are left. */

@@ -1,12 +1,13 @@
 import { Hand, Intent } from "../game/hand.js";
 import { deepFreeze } from "../game/json.js";
 import type { Keys } from "../game/keys.js";
-import { keyedWord } from "../game/stream.js";
-import { fractionForDecision, isPromise, Mixture, sketch } from "./answer.js";
-import type { Player, View } from "./bot.js";
+import { isPromise, type Mixture } from "./answer.js";
+import type { Player } from "./bot.js";
 import { ABSENT, Chair, type Contestant, type Sitting } from "./chair.js";
 import { AFTER_HAND, BEFORE_PLAY, Breakdown, type Call, type Fault, Misplay, sameCall, WordedFault } from "./fault.js";
 import { Pulse } from "./pulse.js";
+import { Sampler } from "./sampler.js";
+import { describeThrown, sketch } from "./sketch.js";
 import { rotationsOf, type Terms } from "./terms.js";
 import { NO_SEAT } from "./view.js";
 
@@ -35,6 +36,7 @@ export interface MatchListener {
 
 const enum Phase {
   Seating,
+  Dealing,
   Playing,
   Telling,
   Over,
@@ -44,21 +46,7 @@ const enum Phase {
 const NO_INTENT = -1;
 
 let playing: Match | null = null;
-
-/** Each of up to eight different bots has a call of its own, which meets no other code: V8 can then inline that bot. */
-const ask = (site: number, player: Player, view: View): unknown => {
-  // prettier-ignore
-  switch (site) {
-    case 0: return player.act(view);
-    case 1: return player.act(view);
-    case 2: return player.act(view);
-    case 3: return player.act(view);
-    case 4: return player.act(view);
-    case 5: return player.act(view);
-    case 6: return player.act(view);
-    default: return player.act(view);
-  }
-};
+let anyPinned = false;
 
 /** A draw from the stream of the player that is being called right now, or `null` if none is. */
 export function drawForActingPlayer(): number | null {
@@ -73,8 +61,8 @@ export abstract class Match implements Sitting {
   readonly terms: Terms;
   readonly keys: Keys;
   readonly hand: Hand = new Hand();
-  /** The slot that sits in each seat of the present hand. */
-  readonly slots: Uint8Array = new Uint8Array(8);
+  /** The slot that sits in each seat of the present hand. With a buffer of its own, V8 never moves a small array. */
+  readonly slots: Uint8Array = new Uint8Array(new ArrayBuffer(8));
   round = 0;
   table = 0;
   rotation = 0;
@@ -94,28 +82,30 @@ export abstract class Match implements Sitting {
 
   private readonly listener: MatchListener;
   private readonly pulse: Int32Array;
-  private readonly mixture = new Mixture();
+  private readonly sampler = new Sampler(this);
   private contestants: readonly Contestant[] = [];
   private stored: readonly Fault[] = [];
   private hasStored = false;
-  /** By rotation and slot, eight to a rotation. */
-  private chairs: Chair[] = [];
-  /** By seat, in the present hand. */
-  private readonly seated: Chair[] = Array.from({ length: 8 }, () => new Chair(this, 0, 0));
+  /** By rotation and slot, eight to a rotation. A place that is not in use has `spareChair`. */
+  private readonly chairs: Chair[];
+  private readonly spareChair: Chair;
+  /** Whether a player may sit a hand out: one of another rotation, or in a freezeout, one that is out. */
+  private readonly anySitOut: boolean;
+  private pinnedPlayOn: (() => void) | null = null;
   private anyListens = false;
   private phase = Phase.Over;
   /** How far seating, or telling, has got. */
   private cursor = 0;
   private waiting: Promise<void> | null = null;
-  /** The word that keys this hand's draws among weights, and the hand that it was made for. */
-  private drawWord = 0;
-  private drawWordFor = -1;
 
   constructor(terms: Terms, keys: Keys, listener: MatchListener, pulse: Int32Array = new Int32Array(Pulse.Size)) {
     this.terms = deepFreeze(terms);
     this.keys = keys;
     this.listener = listener;
     this.pulse = pulse;
+    this.spareChair = new Chair(this, 0, 0);
+    this.chairs = Array.from({ length: 64 }, () => this.spareChair);
+    this.anySitOut = terms.duplicate || terms.format === "freezeout";
   }
 
   begin(fixture: Fixture): void {
@@ -131,7 +121,6 @@ export abstract class Match implements Sitting {
     this.endRotation = only === undefined ? rotationsOf(this.terms) : only + 1;
     this.handIndex = BEFORE_PLAY;
     this.serial = (this.serial + 1) | 0;
-    this.chairs = [];
     this.anyListens = this.brokeDown = false;
     this.fault = null;
     this.cursor = 0;
@@ -151,8 +140,8 @@ export abstract class Match implements Sitting {
     try {
       if (this.phase === Phase.Seating) this.seatPlayers();
       while (this.phase !== Phase.Over && this.waiting === null) {
-        if (this.phase === Phase.Playing) this.playHand();
-        if (this.phase === Phase.Telling) this.tellPlayers();
+        if (this.pinnedPlayOn !== null) this.pinnedPlayOn();
+        else this.playOn();
       }
     } finally {
       playing = null;
@@ -160,28 +149,43 @@ export abstract class Match implements Sitting {
     return this.waiting;
   }
 
+  /**
+   * Has V8 compile the hot loop for this very object, which makes it a third quicker: called through one bound function
+   * and no other, the match and all its arrays are constants. So only the first match to ask on a thread is pinned.
+   */
+  pin(): this {
+    if (!anyPinned) this.pinnedPlayOn = this.playOn.bind(this);
+    anyPinned = true;
+    return this;
+  }
+
   /** Ends the match here. */
   halt(): void {
     if (this.phase === Phase.Over) return;
     this.phase = Phase.Over;
-    for (const chair of this.chairs) {
-      // The list has holes: a rotation takes eight places, whatever the table's size.
-      if (chair === undefined) continue;
-      chair.seat = NO_SEAT;
-      if (chair.player !== ABSENT) this.contestants[chair.slot]!.dismiss?.(chair.player);
+    for (let rotation = this.firstRotation; rotation < this.endRotation; rotation++) {
+      for (let slot = 0; slot < this.terms.seats; slot++) {
+        const chair = this.chairs[8 * rotation + slot]!;
+        this.chairs[8 * rotation + slot] = this.spareChair;
+        chair.seat = NO_SEAT;
+        if (chair.player !== ABSENT) this.contestants[slot]!.dismiss?.(chair.player);
+      }
     }
   }
 
   /** The chair of the bot that was called last. */
   calledChair(): Chair {
-    return this.chairs[8 * this.rotation + (this.pulse[Pulse.Step]! & 7)]!;
+    return this.chairOf(this.pulse[Pulse.Step]! & 7);
   }
 
   /**
-   * Moves `rotation` and `handIndex` on to the next hand, and readies `hand`, its deal, `slots`, `counter` and `lane`
-   * for it. It returns false if there is none.
+   * Moves `rotation` and `handIndex` on to the next hand, and readies `hand`, its deal, `counter` and `lane` for it.
+   * It returns false if there is none.
    */
   protected abstract nextHand(): boolean;
+
+  /** The slot that sits in a seat of that hand. */
+  protected abstract slotAt(seat: number): number;
 
   private seatPlayers(): void {
     const { seats } = this.terms;
@@ -201,7 +205,7 @@ export abstract class Match implements Sitting {
       }
       if (this.waiting !== null || this.phase === Phase.Over) return;
     }
-    this.dealHand();
+    this.phase = Phase.Dealing;
   }
 
   private seatPlayer(chair: Chair, made: unknown): void {
@@ -212,35 +216,47 @@ export abstract class Match implements Sitting {
     this.anyListens ||= chair.player.onHandEnd !== undefined;
   }
 
+  /** Plays to the end of a hand, unless a bot makes it wait. */
+  private playOn(): void {
+    if (this.phase === Phase.Dealing) this.dealHand();
+    if (this.phase === Phase.Playing) this.playHand();
+    if (this.phase === Phase.Telling) this.tellPlayers();
+  }
+
+  private chairOf(slot: number): Chair {
+    return this.chairs[(this.rotation << 3) | slot]!;
+  }
+
+  private chairAt(seat: number): Chair {
+    return this.chairOf(this.slots[seat]!);
+  }
+
   private dealHand(): void {
     if (!this.nextHand()) return this.halt();
-    const { hand, chairs, seated, slots } = this;
-    const first = 8 * this.rotation;
-    for (let seat = 0; seat < hand.seats; seat++) (seated[seat] = chairs[first + slots[seat]!]!).seat = seat;
+    const { hand } = this;
+    this.sampler.beginHand();
     this.serial = (this.serial + 1) | 0;
     this.pulse[Pulse.Hand] = (this.handIndex << 3) | this.rotation;
     this.phase = Phase.Playing;
     hand.start();
+    for (let seat = 0; seat < hand.seats; seat++) {
+      const slot = (this.slots[seat] = this.slotAt(seat));
+      this.chairOf(slot).seat = seat;
+    }
   }
 
   /** The hot loop. */
   private playHand(): void {
-    const { hand, seated } = this;
+    const { hand } = this;
     while (hand.actor >= 0) {
-      const chair = seated[hand.actor]!;
-      const { slot } = chair;
-      const step = hand.history.length;
+      this.sampler.beginDecision();
+      const chair = this.chairAt(hand.actor);
       let intent: number;
       try {
-        this.noteCall(slot, step);
-        const answer = ask(chair.site, chair.player, chair.view);
-        if (typeof answer !== "string")
-          intent = isPromise(answer) ? this.waitForAnswer(answer, slot, step) : this.draw(answer);
-        else if (answer === "call") intent = Intent.Call;
-        else if (answer === "fold" || answer === "check") intent = Intent.Fold;
-        else intent = answer === "raise" ? Intent.Raise : this.draw(answer);
+        this.noteCall(chair.slot, hand.history.length);
+        intent = this.intentOf(chair.ask(), chair);
       } catch (error) {
-        intent = this.noteFault(slot, step, error);
+        intent = this.noteFault(chair.slot, hand.history.length, error);
       }
       if (intent === NO_INTENT) return;
       hand.act(intent);
@@ -251,9 +267,9 @@ export abstract class Match implements Sitting {
   }
 
   private tellPlayers(): void {
-    const { hand, seated } = this;
+    const { hand } = this;
     while (this.anyListens === true && this.cursor < hand.seats) {
-      const { player, result, slot } = seated[this.cursor++]!;
+      const { player, result, slot } = this.chairAt(this.cursor++);
       try {
         this.noteCall(slot, AFTER_HAND);
         const done = player.onHandEnd?.(result);
@@ -264,26 +280,35 @@ export abstract class Match implements Sitting {
       if (this.waiting !== null || this.phase === Phase.Over) return;
     }
     // A view that a bot has kept must show nothing of the hands that other rotations play.
-    for (let seat = 0; seat < hand.seats; seat++) seated[seat]!.seat = NO_SEAT;
-    this.dealHand();
+    if (this.anySitOut) for (let seat = 0; seat < hand.seats; seat++) this.chairAt(seat).seat = NO_SEAT;
+    this.phase = Phase.Dealing;
   }
 
-  /** Samples an answer, from a stream keyed by the deal, the seat, the street and the decision's place in the street. */
-  private draw(answer: unknown): Intent {
-    const { hand } = this;
-    const weights = this.mixture.read(answer);
-    if (this.drawWordFor !== this.serial) {
-      this.drawWordFor = this.serial;
-      this.drawWord = keyedWord(this.keys.weights, this.counter, this.lane);
+  private intentOf(answer: unknown, chair: Chair): number {
+    if (typeof answer === "string") {
+      if (answer === "call") return Intent.Call;
+      if (answer === "fold" || answer === "check") return Intent.Fold;
+      if (answer === "raise") return Intent.Raise;
+    } else if (this.sampler.knows(answer, chair)) {
+      return this.draw();
     }
-    const intent = weights.pick(fractionForDecision(this.drawWord, hand));
-    this.listener.onDraw?.(this, weights, intent);
+    return isPromise(answer) ? this.waitForAnswer(answer, chair) : this.readAndDraw(answer, chair);
+  }
+
+  private readAndDraw(answer: unknown, chair: Chair): Intent {
+    this.sampler.read(answer, chair);
+    return this.draw();
+  }
+
+  private draw(): Intent {
+    const intent = this.sampler.draw();
+    this.listener.onDraw?.(this, this.sampler.mixture, intent);
     return intent;
   }
 
-  private waitForAnswer(answer: PromiseLike<unknown>, slot: number, step: number): number {
+  private waitForAnswer(answer: PromiseLike<unknown>, chair: Chair): number {
     let intent = Intent.Fold;
-    this.waitFor(answer, slot, step, (value) => (intent = this.draw(value)));
+    this.waitFor(answer, chair.slot, this.hand.history.length, (value) => (intent = this.readAndDraw(value, chair)));
     this.waiting = this.waiting!.then(() => {
       if (this.phase !== Phase.Over) this.hand.act(intent);
     });
@@ -323,14 +348,5 @@ export abstract class Match implements Sitting {
     this.fault = fault;
     this.halt();
     return NO_INTENT;
-  }
-}
-
-/** Whatever a bot threw, in a line of bounded length. */
-export function describeThrown(error: unknown): string {
-  try {
-    return (error instanceof Error ? `${error.name}: ${error.message}` : sketch(error)).slice(0, 1000);
-  } catch {
-    return "something that cannot be shown";
   }
 }

@@ -1,6 +1,6 @@
 import type { Intent } from "../game/hand.js";
 import { mix } from "../game/stream.js";
-import { Count, EXTREME_SIZE, EXTREMES, noteExtreme } from "../stats/counts.js";
+import { Count, EXTREME_SIZE, EXTREMES, leastToEnter, noteExtreme } from "../stats/counts.js";
 import { rowOf, type Totals } from "../stats/totals.js";
 import type { Mixture } from "./answer.js";
 import type { Fault } from "./fault.js";
@@ -24,19 +24,25 @@ export function measuresOf(terms: Terms): Measure[] {
   return terms.estimator === "adjusted" ? ["chips", "adjusted"] : ["chips"];
 }
 
-/** Keeps the score of one match at a time. Counts go straight into the totals; the measures wait for `finish`. */
+/** A slot's tally is a row of counts, and then these. */
+const enum Tally {
+  /** A hand is offered to the slot's extremes if it wins this much, or ends this low. */
+  High = 57,
+  Low = 58,
+  Size = 64,
+}
+
+/** Keeps the score of one match at a time. Extremes go straight into the totals; the rest waits for `finish`. */
 export class Scorer implements MatchListener {
-  /** Faults since this was last emptied: each slot's first in a match. */
+  /** Each slot's first fault in the match. */
   readonly faults: Fault[] = [];
   private readonly terms: Terms;
   private readonly luck: Luck | null;
   private totals!: Totals;
-  private counts!: Float64Array;
-  private extremes!: Float64Array;
   private table = 0;
   /** By slot: the row of the totals that it adds to. */
   private readonly rows = new Int32Array(8);
-  private readonly chips = new Float64Array(8);
+  private readonly tallies = new Float64Array(8 * Tally.Size);
   private faulted = 0;
   private hands = 0;
   /** How many hands make the first half of the match. */
@@ -51,44 +57,34 @@ export class Scorer implements MatchListener {
 
   begin(totals: Totals, table: number, entries: readonly number[], earlyHands: number): void {
     this.totals = totals;
-    this.counts = totals.counts;
-    this.extremes = totals.extremes;
     this.table = table;
     this.earlyHands = earlyHands;
-    this.hands = this.faulted = this.digestLow = this.digestHigh = 0;
+    this.hands = this.faulted = this.digestLow = this.digestHigh = this.faults.length = 0;
     this.luck?.clear();
-    for (let slot = 0; slot < entries.length; slot++) {
-      this.rows[slot] = rowOf(table, entries, slot);
-      this.chips[slot] = 0;
-    }
+    this.tallies.fill(0, 0, entries.length * Tally.Size);
+    for (let slot = 0; slot < entries.length; slot++) this.rows[slot] = rowOf(table, entries, slot);
   }
 
   onHand(match: Match): void {
     const { hand, slots } = match;
-    const { counts, extremes, chips } = this;
-    const showdown = +hand.wentToShowdown();
+    const { tallies } = this;
     let hash = hand.history.hash ^ Math.imul(match.counter | 0, 0x2c1b3c6d) ^ match.lane ^ match.rotation;
     for (let seat = 0; seat < hand.seats; seat++) {
       const slot = slots[seat]!;
-      const row = this.rows[slot]!;
-      const at = row * Count.Size;
+      const at = slot * Tally.Size;
       const net = hand.net(seat);
-      const held = hand.cardsHeld(seat);
-      const shown = showdown & (hand.live >> seat);
-      const door = +hand.deal.card(seat, 2) >> 2;
-      const lost = (0 - net) | 0;
-      const won = lost >>> 31;
-      const kind = won | (shown << 1) | (+hand.hasEntered(seat) << 2) | (((hand.raisers >> seat) & 1) << 3);
-      chips[slot]! += net;
-      counts[at + Count.ByKind + kind]!++;
-      counts[at + Count.HandsByExit + held - 3 + shown]!++;
-      counts[at + Count.ChipsByExit + held - 3 + shown]! += net;
-      counts[at + Count.HandsByDoor + door]!++;
-      counts[at + Count.ChipsByDoor + door]! += net;
-      const wins = 2 * row * LIST_SIZE;
-      const losses = wins + LIST_SIZE;
-      if (net >= extremes[wins]!) noteExtreme(extremes, wins, net, match.round, this.orderOf(match));
-      if (lost >= extremes[losses]!) noteExtreme(extremes, losses, lost, match.round, this.orderOf(match));
+      const street = hand.exitOf(seat) & 15;
+      const shown = street >> 3;
+      const held = street - shown;
+      const exit = at + street;
+      const door = at + (+hand.deal.card(seat, 2) >> 2);
+      const kind = ((0 - net) >>> 31) | (shown << 1) | (hand.entered(seat) << 2) | (((hand.raisers >> seat) & 1) << 3);
+      tallies[at + Count.ByKind + kind]!++;
+      tallies[exit + (Count.HandsByExit - 3)]!++;
+      tallies[exit + (Count.ChipsByExit - 3)]! += net;
+      tallies[door + Count.HandsByDoor]!++;
+      tallies[door + Count.ChipsByDoor]! += net;
+      if (net >= tallies[at + Tally.High]! || net <= tallies[at + Tally.Low]!) this.offerExtreme(match, slot, net);
       hash = Math.imul(
         (hash ^ (hash >>> 15)) + ((hand.deal.rankMask(seat, held) << 3) | slot) + (net << 16),
         0x297a2d39,
@@ -107,7 +103,7 @@ export class Scorer implements MatchListener {
 
   onFault(fault: Fault): void {
     const { slot } = fault.call;
-    this.counts[this.rows[slot]! * Count.Size + Count.Faults]!++;
+    this.tallies[slot * Tally.Size + Count.Faults]!++;
     if (((this.faulted >> slot) & 1) === 0) this.faults.push(fault);
     this.faulted |= 1 << slot;
   }
@@ -119,6 +115,11 @@ export class Scorer implements MatchListener {
     totals.hands[table]! += this.hands;
     totals.digests[2 * table]! += this.digestLow;
     totals.digests[2 * table + 1]! += this.digestHigh;
+    const { counts } = totals;
+    for (let slot = 0; slot < terms.seats; slot++) {
+      const at = this.rows[slot]! * Count.Size;
+      for (let cell = 0; cell < Count.Size; cell++) counts[at + cell]! += this.tallies[slot * Tally.Size + cell]!;
+    }
     if (match instanceof FreezeoutMatch) {
       for (const { slot, best, worst } of match.finishes) {
         const at = from + this.rows[slot]!;
@@ -133,20 +134,31 @@ export class Scorer implements MatchListener {
     }
     for (let slot = 0; slot < terms.seats; slot++) {
       const at = from + this.rows[slot]!;
-      scores[at]! += this.chips[slot]!;
-      if (luck) scores[at + rows]! += this.chips[slot]! * PARTS_OF_A_CHIP - luck.parts[slot]!;
+      const chips = this.chipsOf(slot);
+      scores[at]! += chips;
+      if (luck) scores[at + rows]! += chips * PARTS_OF_A_CHIP - luck.parts[slot]!;
     }
   }
 
-  private orderOf(match: Match): number {
-    return 8 * match.handIndex + match.rotation;
+  private chipsOf(slot: number): number {
+    let chips = 0;
+    for (let exit = 0; exit < 6; exit++) chips += this.tallies[slot * Tally.Size + Count.ChipsByExit + exit]!;
+    return chips;
+  }
+
+  private offerExtreme({ round, handIndex, rotation }: Match, slot: number, net: number): void {
+    const { extremes } = this.totals;
+    const wins = 2 * this.rows[slot]! * LIST_SIZE;
+    const losses = wins + LIST_SIZE;
+    noteExtreme(extremes, net > 0 ? wins : losses, Math.abs(net), round, 8 * handIndex + rotation);
+    this.tallies[slot * Tally.Size + Tally.High] = leastToEnter(extremes, wins, round);
+    this.tallies[slot * Tally.Size + Tally.Low] = -leastToEnter(extremes, losses, round);
   }
 
   private noteEarly(): void {
     for (let slot = 0; slot < this.terms.seats; slot++) {
-      const at = this.rows[slot]! * Count.Size;
-      this.counts[at + Count.EarlyHands]! += this.hands;
-      this.counts[at + Count.EarlyChips]! += this.chips[slot]!;
+      this.tallies[slot * Tally.Size + Count.EarlyHands] = this.hands;
+      this.tallies[slot * Tally.Size + Count.EarlyChips] = this.chipsOf(slot);
     }
   }
 }

@@ -5,9 +5,9 @@ import type { RuleSettings } from "../game/rules.js";
 import { listSeats } from "../game/seats.js";
 import type { Key } from "../game/stream.js";
 import { streetName } from "../game/streets.js";
-import { sketch } from "./answer.js";
 import type { View } from "./bot.js";
 import { checkedRules } from "./checked-rules.js";
+import { sketch } from "./sketch.js";
 import { type Line, parseSpot, refusal, type SpotLines, type WrittenAction } from "./spot-lines.js";
 import { viewOf } from "./view.js";
 

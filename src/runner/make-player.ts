@@ -3,9 +3,9 @@ import { InputError, messageOf } from "../game/errors.js";
 import { deepFreeze, type JsonObject } from "../game/json.js";
 import { keyOf } from "../game/keys.js";
 import { Stream } from "../game/stream.js";
-import { sketch } from "../match/answer.js";
 import type { AnyParams, Bot, Player, Setup } from "../match/bot.js";
 import type { Contestant } from "../match/chair.js";
+import { sketch } from "../match/sketch.js";
 
 /** What {@link makePlayer} hands to the bot. */
 export interface PlayerOptions<Params = AnyParams> {

@@ -13,6 +13,9 @@ export interface Played {
   readonly faults: readonly FaultReport[];
 }
 
+/** The scorer of each task's first lane. A thread keeps it, and so its match, which V8 can then compile for. */
+const firstScorers = new WeakMap<Workbench, Scorer>();
+
 /** Plays rounds into totals. */
 export default async function play(bench: Workbench, task: Task): Promise<Played> {
   const { terms, tables } = bench.job;
@@ -21,10 +24,12 @@ export default async function play(bench: Workbench, task: Task): Promise<Played
   const scores = new Float64Array((task.to - task.from) * size);
   const earlyHands = terms.format === "freezeout" ? 0 : Math.floor(task.deals / 2) * rotationsOf(terms);
   const firstFaults = new Map<number, Fault>();
+  if (!firstScorers.has(bench)) firstScorers.set(bench, new Scorer(terms));
+  let lanes = 0;
 
   await bench.playRounds(
     task,
-    () => new Scorer(terms),
+    () => (lanes++ === 0 ? firstScorers.get(bench)! : new Scorer(terms)),
     (scorer, { table }) => scorer.begin(totals, table, tables[table]!, earlyHands),
     (scorer, match) => {
       scorer.finish(match, scores, (match.round - task.from) * size);

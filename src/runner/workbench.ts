@@ -7,8 +7,9 @@ import type { Contestant } from "../match/chair.js";
 import { DealsMatch } from "../match/deals-match.js";
 import { Breakdown, type Fault } from "../match/fault.js";
 import { FreezeoutMatch } from "../match/freezeout-match.js";
-import { describeThrown, type Fixture, type Match, type MatchListener } from "../match/match.js";
+import { type Fixture, type Match, type MatchListener } from "../match/match.js";
 import { IDLE, Pulse } from "../match/pulse.js";
+import { describeThrown } from "../match/sketch.js";
 import type { Terms } from "../match/terms.js";
 import type { Job } from "./job.js";
 import { type FaultReport, MAX_MATCHES, type Outcome, type Task } from "./task.js";
@@ -44,6 +45,7 @@ export class Workbench {
   /** Whether a bot has answered with a promise in this task. */
   paused = false;
   private readonly loaded = new Map<number, Contestant>();
+  private readonly matches = new WeakMap<MatchListener, Match>();
   private readonly onChild: (entry: number, news: ChildNews) => void;
   /** Called before each call to a bot, if the process is expected to die without a word. */
   private readonly trace: (() => void) | null;
@@ -150,7 +152,10 @@ export class Workbench {
     if (earliest) throw new Cut({ kind: "fault", fault: this.report(earliest) });
   }
 
-  /** Plays every match of a task, round by round and table by table. `open` is called once for each lane. */
+  /**
+   * Plays every match of a task, round by round and table by table. `open` is called once for each lane. A listener
+   * that it gave in an earlier task has its match again, pinned.
+   */
   playRounds<Listener extends MatchListener>(
     task: Task,
     open: () => Listener,
@@ -160,7 +165,8 @@ export class Workbench {
     const { from, to, tables } = task;
     return this.play(task, (to - from) * tables.length, () => {
       const listener = open();
-      const match = this.makeMatch(listener);
+      const match = this.matches.get(listener)?.pin() ?? this.makeMatch(listener);
+      this.matches.set(listener, match);
       return {
         match,
         begin: (index) => {

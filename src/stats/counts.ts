@@ -50,3 +50,8 @@ export function noteExtreme(lists: Float64Array, from: number, chips: number, ro
     lists[at + 2] = order;
   }
 }
+
+/** The fewest chips with which a hand of this round can get into the list at `from`. */
+export function leastToEnter(lists: Float64Array, from: number, round: number): number {
+  return Math.max(1, lists[from]! + (lists[from + 1]! < round ? 1 : 0));
+}

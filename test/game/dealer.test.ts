@@ -1,8 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { formatCards } from "../../src/game/cards.js";
+import { formatCards, rankOf } from "../../src/game/cards.js";
 import { Deal } from "../../src/game/dealer.js";
 import { keyOf, keysOf } from "../../src/game/keys.js";
+import { lowOf } from "../../src/game/low.js";
 import { Stream } from "../../src/game/stream.js";
 import { plainDeal } from "./plain-dealer.js";
 
@@ -11,9 +12,11 @@ const KEY = keysOf("42").cards;
 
 function dealt(seed: string, number: number, seats: number, hand = 0) {
   const deal = new Deal().shuffle(keysOf(seed).cards, number, seats, hand);
-  deal.drawThrough(7);
   const cards = range(seats).map((seat) => formatCards(range(seats < 8 ? 7 : 6).map((at) => deal.card(seat, at))));
-  return { seating: range(seats).map((position) => deal.seatOf(position)), cards };
+  return {
+    seating: range(seats).map((position) => range(seats).findIndex((seat) => deal.positionAt(seat) === position)),
+    cards,
+  };
 }
 
 /** Pearson's statistic for equally likely cells, in standard deviations from its mean (Wilson and Hilferty). */
@@ -109,7 +112,6 @@ describe("the mapping from seed to cards", () => {
   test("gives eight seats the last four cards, and then those that folded seats never got", () => {
     const { cards, spare } = plainDeal("42", 5, 8);
     const deal = new Deal().shuffle(KEY, 5, 8);
-    deal.drawThrough(7);
     // Seat 1 folded on fifth street, and seat 6 on fourth.
     expect(deal.dealFromWhatIsLeft(0b10111101, (seat) => (seat === 1 ? 5 : seat === 6 ? 4 : 7))).toBeNull();
     const sevenths = formatCards([0, 2, 3, 4, 5, 7].map((seat) => deal.card(seat, 6)));
@@ -119,9 +121,43 @@ describe("the mapping from seed to cards", () => {
 
   test("does not depend on what the dealer dealt before", () => {
     const used = new Deal().shuffle(KEY, 99, 8);
-    used.drawThrough(7);
-    used.shuffle(KEY, 0, 2).drawThrough(7);
+    used.shuffle(KEY, 0, 2);
     expect(formatCards(range(7).map((index) => used.card(1, index)))).toBe(plainDeal("42", 0, 2).cards[1]);
+  });
+
+  test.each([1, 2 ** 32 - 6, 2 ** 53 - 13])(
+    "is the same taken in order from %i, whatever was done to the last",
+    (first) => {
+      const deal = new Deal();
+      for (const number of range(12).map((step) => first + step)) {
+        // Some are taken twice, as a replay would.
+        for (let times = number % 3 === 0 ? 2 : 1; times > 0; times--) {
+          deal.shuffle(KEY, number, 3);
+          const cards = range(3).map((seat) => formatCards(range(7).map((index) => deal.card(seat, index))));
+          expect(cards).toEqual(plainDeal("42", number, 3).cards);
+          deal.replace(1, 2, deal.card(0, 0));
+        }
+      }
+    },
+  );
+
+  test("names the highest door card and the lowest board that the cards show", () => {
+    const deal = new Deal();
+    const wrong = range(4000).filter((number) => {
+      const seats = range(2 + (Math.floor(number / 100) % 7));
+      deal.shuffle(KEY, number, seats.length);
+      if (number % 5 === 0) deal.arrange([[null, null, deal.card(1, 0)]]);
+      const least = (among, key) => among.toSorted((a, b) => key(a) - key(b))[0];
+      const live = seats.filter((seat) => seat !== number % 11);
+      const board = (seat, street) => +lowOf([2, 3, 4, 5].slice(0, street - 2).map((index) => deal.card(seat, index)));
+      const set = live.reduce((bits, seat) => bits | (1 << seat), 0);
+      return (
+        deal.highestDoor(true) !== least(seats, (seat) => -deal.card(seat, 2)) ||
+        deal.highestDoor(false) !== least(seats, (seat) => -rankOf(deal.card(seat, 2))) ||
+        [4, 5, 6, 7].some((street) => deal.lowestBoard(set, street) !== least(live, (seat) => board(seat, street)))
+      );
+    });
+    expect(wrong).toEqual([]);
   });
 
   test("gives each purpose a key of its own", () => {
@@ -134,7 +170,7 @@ describe("the cards", () => {
     const counts = range(49).map(() => new Int32Array(52));
     const deal = new Deal();
     for (let number = first; number < first + 40_000; number++) {
-      deal.shuffle(KEY, number, 7).drawThrough(7);
+      deal.shuffle(KEY, number, 7);
       for (let at = 0; at < 49; at++) counts[at][+deal.card(at % 7, Math.floor(at / 7))]++;
     }
     expect(Math.max(...counts.map(surprise))).toBeLessThan(LIMIT);
@@ -144,7 +180,7 @@ describe("the cards", () => {
     const counts = range(13).map(() => new Int32Array(52 * 52));
     const deal = new Deal();
     for (let number = 0; number < 60_000; number++) {
-      deal.shuffle(KEY, number, 2).drawThrough(7);
+      deal.shuffle(KEY, number, 2);
       for (let at = 1; at < 14; at++) counts[at - 1][52 * +deal.card(0, 0) + +deal.card(at & 1, at >> 1)]++;
     }
     const different = counts.map((pairs) => pairs.filter((_, cell) => cell % 53 !== 0));
@@ -170,8 +206,8 @@ describe("the cards", () => {
     const counts = range(6).map(() => new Int32Array(52 * 52));
     const [one, other] = [new Deal(), new Deal()];
     for (let number = 0; number < 40_000; number++) {
-      one.shuffle(keys[0], number, 2).drawThrough(3);
-      other.shuffle(keys[1], number + step, seats, hand).drawThrough(3);
+      one.shuffle(keys[0], number, 2);
+      other.shuffle(keys[1], number + step, seats, hand);
       for (let at = 0; at < 6; at++) counts[at][52 * +one.card(at & 1, at >> 1) + +other.card(at & 1, at >> 1)]++;
     }
     expect(Math.max(...counts.map(surprise))).toBeLessThan(LIMIT);
@@ -180,7 +216,6 @@ describe("the cards", () => {
   test("of the first deal are uniform and independent along the seeds 0, 1, 2, …", () => {
     const ranks = range(3_000).map((seed) => {
       const deal = new Deal().shuffle(keyOf(String(seed), "cards"), 0, 2);
-      deal.drawThrough(3);
       return +deal.card(0, 0) >> 2;
     });
     const counts = new Int32Array(169);
@@ -201,7 +236,7 @@ describe("the seating", () => {
     for (let number = 0; number < Math.max(20_000, 16 * orders); number++) {
       deal.shuffle(KEY, number, seats);
       let order = 0;
-      for (let position = 0; position < seats; position++) order = 8 * order + deal.seatOf(position);
+      for (let seat = 0; seat < seats; seat++) order = 8 * order + deal.positionAt(seat);
       counts.set(order, (counts.get(order) ?? 0) + 1);
     }
     expect(counts.size).toBe(orders);
@@ -212,8 +247,8 @@ describe("the seating", () => {
     const counts = new Int32Array(6 * 52);
     const deal = new Deal();
     for (let number = 0; number < 50_000; number++) {
-      deal.shuffle(KEY, number, 6).drawThrough(3);
-      counts[52 * deal.seatOf(0) + +deal.card(0, 0)]++;
+      deal.shuffle(KEY, number, 6);
+      counts[52 * deal.positionAt(0) + +deal.card(0, 0)]++;
     }
     expect(surprise(counts)).toBeLessThan(LIMIT);
   });

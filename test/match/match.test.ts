@@ -60,8 +60,35 @@ describe("duplicate dealing", () => {
 describe("answers", () => {
   test("weights are sampled in the order fold, call, raise", () => {
     const weights = new Mixture().read({ raise: 1, check: 1, call: 2 });
-    const picks = [0, 0.24, 0.25, 0.74, 0.75, 1 - 2 ** -32].map((fraction) => weights.pick(fraction));
+    const picks = [0, 0.24, 0.25, 0.74, 0.75, 1 - 2 ** -32].map((fraction) => weights.pick(fraction * 2 ** 32));
     expect(picks).toEqual([Intent.Fold, Intent.Fold, Intent.Call, Intent.Call, Intent.Raise, Intent.Raise]);
+  });
+
+  test.each([
+    [{ fold: 1 }, Intent.Fold],
+    [{ call: 1e-300 }, Intent.Call],
+    [{ raise: 1e300 }, Intent.Raise],
+    [{ fold: 5e-324, call: 1e300 }, Intent.Call],
+  ])("%j gives one intent for the lowest and the highest word", (answer, intent) => {
+    expect([0, 2 ** 31, 2 ** 32 - 1].map((word) => new Mixture().read(answer).pick(word))).toEqual(
+      Array(3).fill(intent),
+    );
+  });
+
+  test("one object of weights that its player keeps changing plays as new objects do", () => {
+    const weightsAt = ({ street, bets }) => ({ fold: 1, call: street, ...(bets === 1 && { bet: 9 }) });
+    const reusing = () => {
+      const weights = {};
+      return {
+        act(view) {
+          delete weights.bet;
+          return Object.assign(weights, weightsAt(view));
+        },
+      };
+    };
+    const fresh = () => ({ act: weightsAt });
+    const settings = { dealsPerMatch: 50, rules: { preset: "casino" } };
+    expect(handsOf([reusing, reusing, reusing], settings)).toEqual(handsOf([fresh, fresh, fresh], settings));
   });
 
   test("weights come up as often as they say", () => {

@@ -14,7 +14,9 @@ import { TICK_MS, WatchedThread } from "./watched-thread.js";
  * a task of a long job is done, since with other flags than its own, Node cannot use its cached code, and a thread
  * takes twice as long to boot.
  */
-const inlining = ["--max-inlined-bytecode-size=1000", "--max-inlined-bytecode-size-cumulative=5000"];
+const inlining = ["size=2000", "size-cumulative=20000", "size-absolute=20000"].map(
+  (limit) => `--max-inlined-bytecode-${limit}`,
+);
 
 /**
  * A thread takes as long to boot and warm up as fast bots take over this many hands. So a job of no more

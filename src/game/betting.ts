@@ -1,0 +1,349 @@
+import { History, Move } from "./history.js";
+import { countBits } from "./low.js";
+import { MAX_BETS, mostBet, resolveRules, type Rules, startingStacks } from "./rules.js";
+import { atMostOne, lowestSeat, seatAfter } from "./seats.js";
+
+/** What a player means to do. Each is always legal: see {@link Betting.act}. */
+export const enum Intent {
+  Fold,
+  Call,
+  Raise,
+}
+
+/** Offsets in `cells`, each of a block with one cell for a seat. */
+export const enum BySeat {
+  /** What the seat has bet, over all streets. */
+  Paid = 0,
+  Ante = 8,
+  /** What it has to bet with, after its ante. */
+  Limit = 16,
+  /** What it took from the pots. */
+  Won = 24,
+  /** The street on which the hand ended for it, or {@link SHOWDOWN}. */
+  Exit = 32,
+  Size = 40,
+}
+
+export const SHOWDOWN = 8;
+
+const CLASSIC = resolveRules();
+
+/**
+ * The half of the engine that knows no cards: what each seat owes, who may raise, and whose turn it is.
+ *
+ * Only the methods change the fields. Sets of seats are bit masks. `bet` and `level` count from the start of the hand,
+ * not of the street: everyone with chips ends a street having paid the same, so nothing per seat has to be reset.
+ */
+export abstract class Betting {
+  readonly history: History = new History();
+  rules: Rules = CLASSIC;
+  seats = 2;
+
+  /** The seat to act, or -1 when the hand is over. */
+  actor = -1;
+  street = 3;
+  pot = 0;
+  betSize = 0;
+  /** Full bets on this street. */
+  bets = 0;
+  /** Whether the actor is choosing between posting the bring-in and opening for a full bet. */
+  isBringIn = false;
+  /** A seat, or -1. */
+  bringInSeat = -1;
+  /** The last seat to bet or raise in this hand, or -1. */
+  lastRaiser = -1;
+  /** The seats that have not folded. */
+  live = 0;
+  /** The live seats with chips behind. */
+  able = 0;
+  /** The seats that have bet or raised in this hand. */
+  raisers = 0;
+  /** The length of the history when this street began. */
+  streetStart = 0;
+
+  protected readonly cells: Int32Array = new Int32Array(BySeat.Size);
+  protected equalAntes = true;
+
+  /** The seats that must still act on this street. */
+  private due = 0;
+  /** The seats that acted before a short all-in, and since the last full bet: they must answer it, but may not raise. */
+  private barred = 0;
+  /** What was posted as the bring-in. */
+  private posted = 0;
+  private bet = 0;
+  private level = 0;
+  /** The bet when this street began. */
+  private floor = 0;
+
+  private cap = 0;
+  private antes = 0;
+  private ableAtStart = 0;
+  /** Nobody can run out of chips, so the rules for all-ins can be skipped. */
+  private deep = true;
+
+  /** Sets the stakes and the stacks, one for each seat, for the hands that follow. */
+  setTable(rules: Rules, stacks: readonly number[], antes?: readonly number[]): this {
+    const { cells } = this;
+    this.rules = rules;
+    this.seats = stacks.length;
+    this.cap = rules.cap === "none" ? 4 * MAX_BETS : rules.cap;
+    this.antes = this.ableAtStart = 0;
+    this.equalAntes = true;
+    this.deep = true;
+    for (let seat = 0; seat < stacks.length; seat++) {
+      const ante = Math.min(antes?.[seat] ?? rules.ante, stacks[seat]!);
+      const limit = stacks[seat]! - ante;
+      cells[BySeat.Ante | seat] = ante;
+      cells[BySeat.Limit | seat] = limit;
+      this.antes += ante;
+      this.equalAntes &&= ante === cells[BySeat.Ante]!;
+      this.deep &&= limit > mostBet(rules);
+      if (limit > 0) this.ableAtStart |= 1 << seat;
+    }
+    return this;
+  }
+
+  /** Sets a table of this size, with the stacks that the rules give. */
+  setRules(rules: Rules, seats: number): this {
+    return this.setTable(rules, startingStacks(rules, seats));
+  }
+
+  /**
+   * Plays the actor's turn. A fold puts in nothing that it need not: it checks when that is free, and posts at the
+   * bring-in. A raise calls when no raise is allowed.
+   */
+  act(intent: Intent): void {
+    const seat = this.actor | 0;
+    if (intent === Intent.Raise && this.canRaise()) this.raise(seat, this.raiseTotal(seat));
+    else if (this.isBringIn === true) this.postBringIn(seat);
+    else if (intent === Intent.Fold && this.cells[BySeat.Paid | seat]! < this.bet) this.giveUp(seat);
+    else this.call(seat);
+    this.passTurn(seat);
+  }
+
+  /** Raises to an amount on this street. Only a recorded hand gives anything but {@link fullRaise}. */
+  raiseTo(amount: number): void {
+    this.raise(this.actor, this.floor + amount);
+    this.passTurn(this.actor);
+  }
+
+  /** Folds the actor, even with nothing owed, as only a recorded hand does. */
+  fold(): void {
+    this.giveUp(this.actor);
+    this.passTurn(this.actor);
+  }
+
+  /** Whether the actor may bet or raise. */
+  canRaise(): boolean {
+    if (this.bets >= this.cap) return false;
+    return this.deep === true || (((this.barred >> this.actor) & 1) === 0 && this.canGoBeyond(this.actor, this.bet));
+  }
+
+  /** What the actor's bet or raise would go to, on this street. */
+  fullRaise(): number {
+    return this.raiseTotal(this.actor) - this.floor;
+  }
+
+  /** What a call would cost this seat. */
+  toCall(seat: number): number {
+    const bet = this.isBringIn ? this.rules.bringIn : this.bet;
+    return Math.min(bet, this.cells[BySeat.Limit | seat]!) - this.cells[BySeat.Paid | seat]!;
+  }
+
+  /** How many players must still act after the actor, if the actor calls. */
+  dueAfterCall(): number {
+    const seat = this.actor;
+    const others = this.due & ~(1 << seat);
+    const leavesNoRival = this.toCall(seat) === this.stackOf(seat) && atMostOne(this.able & ~(1 << seat));
+    if (others === 0 || !leavesNoRival) return countBits(others);
+    const most = Math.max(this.mostPaid(), this.cells[BySeat.Limit | seat]!);
+    return this.cells[BySeat.Paid | lowestSeat(others)]! < Math.min(this.bet, most) ? 1 : 0;
+  }
+
+  /** What a seat has put in on this street. */
+  putIn(seat: number): number {
+    return Math.max(0, this.cells[BySeat.Paid | seat]! - this.floor);
+  }
+
+  /** What a seat has put in over the hand, its ante too. */
+  invested(seat: number): number {
+    return (this.cells[BySeat.Ante | seat]! + this.cells[BySeat.Paid | seat]!) | 0;
+  }
+
+  /** A seat's chips behind. */
+  stackOf(seat: number): number {
+    return this.cells[BySeat.Limit | seat]! - this.cells[BySeat.Paid | seat]!;
+  }
+
+  /** 1 if a seat has put in chips of its own free will, more than its ante and the bring-in, and otherwise 0. */
+  entered(seat: number): number {
+    const forced = this.posted & (((seat ^ this.bringInSeat) - 1) >> 31);
+    return (forced - this.cells[BySeat.Paid | seat]!) >>> 31;
+  }
+
+  isLive(seat: number): boolean {
+    return ((this.live >> seat) & 1) === 1;
+  }
+
+  /** Nobody must act: the street is over, and the hand too if only one seat is live. */
+  protected abstract endStreet(): void;
+
+  /** Takes the antes and the bring-in, which falls to `seat`, and plays on to the first decision. */
+  protected openThirdStreet(seat: number): void {
+    const { bringIn, smallBet } = this.rules;
+    const able = this.ableAtStart;
+    this.history.clear();
+    this.street = 3;
+    this.betSize = smallBet;
+    this.pot = this.antes;
+    this.live = ~(-1 << this.seats);
+    this.able = this.due = able;
+    this.bets = this.bet = this.level = this.floor = this.barred = this.streetStart = this.raisers = this.posted = 0;
+    this.lastRaiser = -1;
+    this.bringInSeat = this.actor = seat;
+    this.isBringIn = false;
+    if (this.deep !== true && able === 1 << seat) {
+      this.bringInSeat = -1;
+      this.endStreet();
+    } else if (bringIn < smallBet && this.canGoBeyond(seat, bringIn)) {
+      this.isBringIn = true;
+    } else {
+      this.postBringIn(seat);
+      if (this.deep !== true && atMostOne(this.able)) this.passTurn(seat);
+      else this.actor = seatAfter((this.due &= ~(1 << seat)), seat);
+    }
+  }
+
+  /** Begins the betting on a later street, with `opener`, or the next seat that has chips. */
+  protected openStreet(opener: number): void {
+    if (this.street === 5) this.betSize = this.rules.bigBet;
+    this.floor = this.level = this.bet;
+    this.bets = this.barred = 0;
+    this.streetStart = this.history.length;
+    this.due = this.able;
+    this.actor = this.deep === true ? opener : seatAfter(this.able, (opener + 7) & 7);
+  }
+
+  protected copyBetting(other: Betting): void {
+    this.history.copyFrom(other.history);
+    this.cells.set(other.cells);
+    this.rules = other.rules;
+    this.seats = other.seats;
+    this.actor = other.actor;
+    this.street = other.street;
+    this.pot = other.pot;
+    this.betSize = other.betSize;
+    this.bets = other.bets;
+    this.isBringIn = other.isBringIn;
+    this.bringInSeat = other.bringInSeat;
+    this.lastRaiser = other.lastRaiser;
+    this.live = other.live;
+    this.able = other.able;
+    this.raisers = other.raisers;
+    this.streetStart = other.streetStart;
+    this.equalAntes = other.equalAntes;
+    this.due = other.due;
+    this.barred = other.barred;
+    this.posted = other.posted;
+    this.bet = other.bet;
+    this.level = other.level;
+    this.floor = other.floor;
+    this.cap = other.cap;
+    this.antes = other.antes;
+    this.ableAtStart = other.ableAtStart;
+    this.deep = other.deep;
+  }
+
+  /** Whether both this seat and one of its rivals can bet more than `amount`. */
+  private canGoBeyond(seat: number, amount: number): boolean {
+    if (this.cells[BySeat.Limit | seat]! <= amount) return false;
+    for (let rivals = this.able & ~(1 << seat); rivals !== 0; rivals &= rivals - 1) {
+      if (this.cells[BySeat.Limit | lowestSeat(rivals)]! > amount) return true;
+    }
+    return false;
+  }
+
+  private raiseTotal(seat: number): number {
+    const total = (this.level + this.betSize) | 0;
+    return this.deep === true ? total : Math.min(total, this.cells[BySeat.Limit | seat]!);
+  }
+
+  /** Brings what a seat has bet up to `total`, or all-in, and returns what that took. */
+  private pay(seat: number, total: number): number {
+    const { cells } = this;
+    if (this.deep !== true && total >= cells[BySeat.Limit | seat]!) {
+      total = cells[BySeat.Limit | seat]!;
+      this.able &= ~(1 << seat);
+    }
+    const chips = (total - cells[BySeat.Paid | seat]!) | 0;
+    cells[BySeat.Paid | seat] = total;
+    this.pot = (this.pot + chips) | 0;
+    return chips;
+  }
+
+  private postBringIn(seat: number): void {
+    const { bringIn, smallBet } = this.rules;
+    const chips = (this.posted = this.pay(seat, bringIn));
+    if (chips > 0) this.history.add(seat, 3, Move.BringIn, chips);
+    if (bringIn === smallBet) {
+      this.level = smallBet;
+      this.bets = 1;
+    }
+    this.bet = bringIn;
+    this.isBringIn = false;
+    this.due = this.able;
+  }
+
+  private call(seat: number): void {
+    const chips = this.pay(seat, this.bet | 0);
+    this.history.addCall(seat, this.street | 0, chips);
+  }
+
+  private raise(seat: number, total: number): void {
+    const chips = this.pay(seat, total);
+    // A bet if there is none yet, and otherwise a raise. A branch here would often be mispredicted.
+    this.history.add(seat, this.street | 0, Move.Raise + ((this.bets - 1) >> 31), chips);
+    if (this.deep === true || 2 * (total - this.level) >= this.betSize) {
+      this.level = total;
+      this.bets = (this.bets + 1) | 0;
+      this.barred = 0;
+    } else {
+      this.barred |= this.able & ~this.due;
+    }
+    this.bet = total;
+    this.isBringIn = false;
+    this.lastRaiser = seat;
+    this.raisers |= 1 << seat;
+    this.due = this.able;
+  }
+
+  private giveUp(seat: number): void {
+    this.history.add(seat, this.street | 0, Move.Fold, 0);
+    this.cells[BySeat.Exit | seat] = this.street;
+    this.live &= ~(1 << seat);
+    this.able &= ~(1 << seat);
+    if (atMostOne(this.live)) this.due = 0;
+  }
+
+  private passTurn(seat: number): void {
+    const due = this.deep !== true && atMostOne(this.able) ? this.dueWithoutRivals() : this.due & ~(1 << seat);
+    this.due = due;
+    if (due === 0) this.endStreet();
+    else this.actor = seatAfter(due, seat);
+  }
+
+  /** A player with no rival owes only up to the most that a live player has put in, and acts only if they owe. */
+  private dueWithoutRivals(): number {
+    const { able } = this;
+    if (atMostOne(this.live)) return 0;
+    this.bet = Math.min(this.bet, this.mostPaid());
+    return able !== 0 && this.cells[BySeat.Paid | lowestSeat(able)]! < this.bet ? able : 0;
+  }
+
+  private mostPaid(): number {
+    let most = 0;
+    for (let rest = this.live; rest !== 0; rest &= rest - 1)
+      most = Math.max(most, this.cells[BySeat.Paid | lowestSeat(rest)]!);
+    return most;
+  }
+}

@@ -1,0 +1,55 @@
+import type { Hand, Intent } from "../game/hand.js";
+import { keyedWord, mix } from "../game/stream.js";
+import { Mixture } from "./answer.js";
+import type { Chair, Sitting } from "./chair.js";
+
+/** The draw among the actor's weights: from the hand's word, the seat, the street and the decision's place in it. */
+export function wordForDecision(word: number, hand: Hand): number {
+  const decision = ((hand.history.length - hand.streetStart) << 6) | (hand.street << 3) | hand.actor;
+  return mix(word ^ Math.imul(decision, 0x9e3779b1));
+}
+
+/**
+ * Draws among the weights that a match's players give. Once one has given any, each word is worked out before the bot
+ * is asked, so that the processor need not wait for it.
+ */
+export class Sampler {
+  /** The weights that were read last. */
+  readonly mixture: Mixture = new Mixture();
+  private readonly sitting: Sitting;
+  private inUse = false;
+  private handWord = 0;
+  private word = 0;
+
+  constructor(sitting: Sitting) {
+    this.sitting = sitting;
+  }
+
+  beginHand(): void {
+    const { sitting } = this;
+    if (this.inUse === true) this.handWord = keyedWord(sitting.keys.weights, sitting.counter, sitting.lane);
+  }
+
+  beginDecision(): void {
+    if (this.inUse === true) this.word = wordForDecision(this.handWord, this.sitting.hand);
+  }
+
+  /** Whether an answer needs no reading: the player has given this very object before, and `mixture` has its weights. */
+  knows(answer: unknown, chair: Chair): boolean {
+    return answer === chair.weights && this.mixture.equals(chair.weights);
+  }
+
+  /** Takes any answer that a bot may give, or throws a `Misplay`. */
+  read(answer: unknown, chair: Chair): void {
+    if (this.mixture.readUsual(answer)) chair.weights = answer;
+    else this.mixture.read(answer);
+    if (this.inUse === true) return;
+    this.inUse = true;
+    this.beginHand();
+    this.beginDecision();
+  }
+
+  draw(): Intent {
+    return this.mixture.pick(this.word);
+  }
+}
