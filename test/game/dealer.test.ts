@@ -152,7 +152,7 @@ describe("the mapping from seed to cards", () => {
       const board = (seat, street) => +lowOf([2, 3, 4, 5].slice(0, street - 2).map((index) => deal.card(seat, index)));
       const set = live.reduce((bits, seat) => bits | (1 << seat), 0);
       return (
-        deal.highestDoor(true) !== least(seats, (seat) => -deal.card(seat, 2)) ||
+        deal.highestDoor(true) !== least(seats, (seat) => 52 - +deal.card(seat, 2)) ||
         deal.highestDoor(false) !== least(seats, (seat) => -rankOf(deal.card(seat, 2))) ||
         [4, 5, 6, 7].some((street) => deal.lowestBoard(set, street) !== least(live, (seat) => board(seat, street)))
       );
