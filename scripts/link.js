@@ -12,6 +12,7 @@ import { reach } from "./imports.js";
 const STEPS = {
   cli: ["cli/razz.js"],
   run: ["cli/run.js"],
+  sitting: ["runner/play-sitting.js"],
   config: ["experiment/load.js"],
   results: ["runner/summarize.js", "cli/run-result.js"],
 };

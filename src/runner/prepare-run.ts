@@ -27,7 +27,7 @@ export async function prepareRun(config: string | Config, options: RunOptions): 
   if (shard && precision !== null)
     throw new InputError("--precision needs all of a run's rounds in order, so it cannot go with --shard");
 
-  // The config's reader is loaded only now, so that the workers and the bundler boot meanwhile.
+  // The config's reader is loaded only now, so that the bundler boots meanwhile.
   startBundler();
   const { loadExperiment } = await import("../experiment/load.js");
   let experiment = loadExperiment(config, { seed, hands, tournaments });

@@ -1,21 +1,12 @@
 import type { Config } from "../experiment/config.js";
-import { InputError } from "../game/errors.js";
-import { playsPerMatch } from "../match/terms.js";
-import { playAndCheck, refuseChangedBots } from "./checked-play.js";
 import type { Interrupted } from "./errors.js";
 import { FaultStop } from "./fault-errors.js";
-import { WriteError } from "./folder/files.js";
-import { ResultsFolder } from "./folder/results-folder.js";
 import type { Job } from "./job.js";
 import type { Ledger } from "./ledger.js";
-import { hasPrecision } from "./play-on.js";
-import { type QueueOptions, warn } from "./play-options.js";
-import { prepareRun } from "./prepare-run.js";
-import type { Session } from "./session.js";
+import type { QueueOptions } from "./play-options.js";
 import type { Shard } from "./shard.js";
-import { carefulSitting, freshSitting, resumedSitting, type Sitting } from "./sitting.js";
 import type { Summary } from "./summary.js";
-import { type OpenSession, withWorkers } from "./with-workers.js";
+import { withWorkers } from "./with-workers.js";
 
 /** How {@link run} plays, and where it writes. */
 export interface RunOptions extends QueueOptions {
@@ -70,79 +61,8 @@ export async function run(config: string | Config, options: RunOptions = {}): Pr
 
 export function runExperiment(config: string | Config, options: RunOptions): Promise<RunResult> {
   return withWorkers(options, async (open) => {
-    const { job, request, path } = await prepareRun(config, options);
-    const folder = path === null ? null : await ResultsFolder.claim(path);
-    try {
-      const sitting =
-        !folder || options.force
-          ? freshSitting(job, request)
-          : options.resume
-            ? resumedSitting(folder, job, request, (text) => warn(options, text))
-            : carefulSitting(folder, job, request);
-      return await sit(open, sitting, folder, options);
-    } catch (error) {
-      if (!(error instanceof WriteError)) throw error;
-      throw new InputError([error.message, "What was written before is whole. Mend that, and go on with --resume"]);
-    } finally {
-      folder?.release();
-    }
+    // The rest is loaded only now, so that the workers boot meanwhile.
+    const { playSitting } = await import("./play-sitting.js");
+    return playSitting(open, config, options);
   });
-}
-
-async function sit(
-  open: OpenSession,
-  sitting: Sitting,
-  folder: ResultsFolder | null,
-  options: RunOptions,
-): Promise<RunResult> {
-  const { ledger, request, finished } = sitting;
-  const session = await open(sitting.job, ledger.conduct);
-  // The statistics take a while to load, and so do the bots.
-  const [{ summarize }] = await Promise.all([import("./summarize.js"), session.load()]);
-  if (sitting.isResumed) await refuseChangedBots(session, ledger, folder!.path);
-  const { workers } = session.pool;
-  if (!finished)
-    folder?.begin(sitting.job, ledger, request, workers, sitting.isResumed ? summarize(sitting.job, ledger) : null);
-  options.onStart?.({ name: sitting.job.name, seed: sitting.job.terms.seed, folder: folder?.path ?? null });
-
-  const stop = await playAndCheck(session, sitting, options, () => finished ?? folder?.checkpointIfDue(ledger));
-  const job = stop ? sitting.job : await settleLength(session, sitting, options);
-  const summary = summarize(job, ledger);
-  const result = { job, ledger, summary, shard: request.shard, folder: folder?.path ?? null, stop };
-  if (!finished) {
-    folder?.end(job, ledger, request, session.pool.workers, summary);
-    return result;
-  }
-  if (stop) return { ...result, folder: null };
-
-  // The folder holds a finished result of this run, and nothing has been written to it so far.
-  const isSame = finished.digest === summary.digest;
-  const target = isSame
-    ? folder!
-    : await ResultsFolder.claim(`${folder!.path.replace(/[\\/]+$/, "")}-${summary.digest.slice(0, 8)}`);
-  try {
-    target.begin(job, ledger, request, workers, summary);
-    target.end(job, ledger, request, workers, summary);
-  } finally {
-    if (!isSame) target.release();
-  }
-  if (isSame) return result;
-  throw new InputError([
-    `${folder!.path} holds a different result of this experiment (digest ${finished.digest}, and now ${summary.digest}), and is left as it was.`,
-    `The new result is in ${target.path}. To overwrite a result, use --force`,
-    ...summary.warnings,
-  ]);
-}
-
-/** A run that stopped at its precision is from then on a run of the length that it had reached. */
-async function settleLength(session: Session, { job, ledger, request }: Sitting, options: RunOptions): Promise<Job> {
-  if (request.precision === null) return job;
-  if (await hasPrecision(session, ledger, request.precision)) {
-    return { ...job, length: ledger.totals.rounds * playsPerMatch(job.terms, job.terms.dealsPerMatch) };
-  }
-  warn(
-    options,
-    `The run reached its ceiling before it was sure of a precision of ±${request.precision}. Extend it with --resume, --precision and more --hands.`,
-  );
-  return job;
 }
