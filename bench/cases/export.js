@@ -1,32 +1,37 @@
 import { devNull } from "node:os";
 import { folder, razz } from "../measure.js";
 
-const config = { seed: "bench", bots: ["builtin:tight", "builtin:loose"] };
+const bots = ["builtin:tight", "builtin:loose"];
 
 export default async function (figure) {
-  const cwd = folder({ "bench.yaml": config });
-  const compare = async (what, argsFor) => {
-    const small = await razz(argsFor("100k"), { cwd, watchMemory: true });
-    const large = await razz(argsFor("1M"), { cwd, watchMemory: true });
-    figure(`memory to ${what}, 1M hands against 100k`, large.megabytes / small.megabytes, {
+  const cwd = folder({
+    "bench.yaml": { seed: "bench", bots },
+    "many.yaml": {
+      seed: "bench",
+      format: "round-robin",
+      bots: Array.from({ length: 50 }, (_, index) => bots[index % 2]),
+    },
+  });
+  const watch = (...args) => razz(args, { cwd, watchMemory: true });
+  const exported = (config, format, hands, out = devNull) =>
+    watch("export", config, "--format", format, "--hands", hands, "--workers", "2", "--out", out);
+  const compare = (what, large, small) =>
+    figure(`memory to ${what}`, large.megabytes / small.megabytes, {
       atMost: 1.5,
       from: `${Math.round(large.megabytes)} and ${Math.round(small.megabytes)} MB; 1M in ${large.seconds.toFixed(1)}s`,
     });
-  };
+
   for (const format of ["phh", "jsonl", "csv", "parquet"]) {
     const outFor = (hands) => (format === "phh" ? `${hands}.phhs` : devNull);
-    await compare(`export ${format}`, (hands) => [
-      "export",
-      "bench.yaml",
-      "--format",
-      format,
-      "--hands",
-      hands,
-      "--workers",
-      "2",
-      "--out",
-      outFor(hands),
-    ]);
+    const small = await exported("bench.yaml", format, "100k", outFor("100k"));
+    const large = await exported("bench.yaml", format, "1M", outFor("1M"));
+    compare(`export ${format}, 1M hands against 100k`, large, small);
+    if (format !== "csv" && format !== "parquet") continue;
+    compare(
+      `export ${format}, 1M hands at 1,225 tables against one`,
+      await exported("many.yaml", format, "816"),
+      large,
+    );
   }
-  await compare("verify", (hands) => ["verify", `${hands}.phhs`]);
+  compare("verify, 1M hands against 100k", await watch("verify", "1M.phhs"), await watch("verify", "100k.phhs"));
 }

@@ -84,9 +84,9 @@ function phhTextOf(
   return makePhh(phhOf(hand, { players, fields }));
 }
 
-/** A sheet whose page is the text of each hand. */
-export function textSheet(format: TextFormat): Sheet<string[]> {
-  const textOf = { phh: phhTextOf, jsonl: jsonlOf, csv: csvOf }[format];
-  const texts: string[] = [];
-  return { add: (label, hand, names) => void texts.push(textOf(label, hand, names)), finish: () => texts };
-}
+/** The text of one hand, in each format. */
+export const HAND_TEXTS: Readonly<Record<TextFormat, (...added: Parameters<Sheet["add"]>) => string>> = {
+  phh: phhTextOf,
+  jsonl: jsonlOf,
+  csv: csvOf,
+};

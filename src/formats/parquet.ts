@@ -27,25 +27,45 @@ function openWriter(isFreezeout: boolean): ParquetWriter {
   });
 }
 
+/**
+ * Until they are written, rows are kept as bytes. As objects they would outlive the young generation, and a thread's
+ * heap would grow with their garbage; and the writer would give each string a buffer of its own.
+ */
 export function parquetSheet(isFreezeout: boolean): Sheet<ParquetPage> {
-  const columns = columnsOf(isFreezeout).map((name) => ({ name, data: [] as (number | string)[] }));
+  const columns = columnsOf(isFreezeout);
+  /** Row by row. A cell of `bot` is a place in `bots`, and one of `cards` is where its text ends in `cards`. */
+  const cells = new ByteWriter();
+  const cards = new ByteWriter();
+  const bots: string[] = [];
   return {
     add(label, hand, names) {
       const start = Object.values(label) as number[];
-      names.forEach((name, seat) =>
-        [...start, seat, name, cardsText(hand, seat), hand.net(seat)].forEach((cell, index) =>
-          columns[index]!.data.push(cell),
-        ),
-      );
+      names.forEach((name, seat) => {
+        if (!bots.includes(name)) bots.push(name);
+        const text = cardsText(hand, seat);
+        for (let at = 0; at < text.length; at++) cards.appendUint8(text.charCodeAt(at));
+        for (const cell of [...start, seat, bots.indexOf(name), cards.offset, hand.net(seat)])
+          cells.appendFloat64(cell);
+      });
     },
     finish() {
+      const rows = { length: cells.offset / 8 / columns.length };
+      const letters = cards.getBytes();
+      const columnData = columns.map((name, column) => {
+        const at = (row: number): number =>
+          row < 0 ? 0 : cells.view.getFloat64(8 * (row * columns.length + column), true);
+        const data =
+          name === "bot"
+            ? Array.from(rows, (_, row) => bots[at(row)])
+            : name === "cards"
+              ? Array.from(rows, (_, row) => letters.subarray(at(row - 1), at(row)))
+              : LONG_COLUMNS.has(name)
+                ? BigInt64Array.from(rows, (_, row) => BigInt(at(row)))
+                : Int32Array.from(rows, (_, row) => at(row));
+        return { name, data, offsetIndex: false };
+      });
       const file = openWriter(isFreezeout);
-      const columnData = columns.map(({ name, data }) => ({
-        name,
-        data: LONG_COLUMNS.has(name) ? BigInt64Array.from(data, BigInt) : data,
-        offsetIndex: false,
-      }));
-      void file.write({ columnData, rowGroupSize: Math.max(1, columns[0]!.data.length) });
+      void file.write({ columnData, rowGroupSize: Math.max(1, rows.length) });
       return { bytes: file.writer.getBytes().slice(MAGIC_LENGTH), groups: file.row_groups };
     },
   };

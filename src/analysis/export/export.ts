@@ -39,7 +39,8 @@ export interface HandExport {
 }
 
 const FORMATS: readonly string[] = ["phh", "jsonl", "csv", "parquet"];
-const TEXT_BATCH_HANDS = 1000;
+/** What a batch keeps until its end is soon garbage. If that end comes late, it is old by then, and the heap grows. */
+const TEXT_BATCH_HANDS = 400;
 /** A batch of Parquet is a row group. Its size must not depend on the workers, or the file's bytes would. */
 const ROW_GROUP = { rows: 25_000, fewest: 16 };
 

@@ -1,4 +1,4 @@
-import { type HandLabel, type Sheet, type TextFormat, textSheet } from "../../formats/hand-sheets.js";
+import { HAND_TEXTS, type HandLabel, type Sheet, type TextFormat } from "../../formats/hand-sheets.js";
 import type { ParquetPage } from "../../formats/parquet.js";
 import type { Hand } from "../../game/hand.js";
 import { addressOf } from "../../match/address.js";
@@ -19,7 +19,7 @@ export interface Exported {
   readonly hands: number;
   /** What these hands add to the two words of their table's digest. */
   readonly digest: readonly number[];
-  /** Text comes as bytes, with the place where each hand ends. */
+  /** Text comes as bytes; PHH, with the place where each hand ends. */
   readonly page: ParquetPage | TextPage;
 }
 
@@ -30,15 +30,27 @@ export interface TextPage {
 
 type Added = readonly [HandLabel, Hand, readonly string[]];
 
-function pageOf(texts: readonly string[]): TextPage {
-  let end = 0;
-  return { bytes: Buffer.from(texts.join("")), ends: texts.map((text) => (end += Buffer.byteLength(text))) };
+/** Each batch of this thread is written here first. Strings that waited for their batch's end would grow the heap. */
+let draft = Buffer.allocUnsafeSlow(2 ** 16);
+
+function textSheet(format: TextFormat): Sheet<TextPage> {
+  const ends: number[] = [];
+  let length = 0;
+  return {
+    add(label, hand, names) {
+      const text = HAND_TEXTS[format](label, hand, names);
+      const most = length + 3 * text.length;
+      if (most > draft.length) draft = Buffer.concat([draft], 2 * most);
+      length += draft.write(text, length);
+      if (format === "phh") ends.push(length);
+    },
+    finish: () => ({ bytes: new Uint8Array(draft.subarray(0, length)), ends }),
+  };
 }
 
 async function sheetFor(format: Batch["format"], isFreezeout: boolean): Promise<Sheet<Exported["page"]>> {
   if (format === "parquet") return (await import("../../formats/parquet.js")).parquetSheet(isFreezeout);
-  const sheet = textSheet(format);
-  return { ...sheet, finish: () => pageOf(sheet.finish()) };
+  return textSheet(format);
 }
 
 /** Plays a batch, each match from its start, and puts its hands into the format. */
