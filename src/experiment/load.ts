@@ -1,47 +1,25 @@
 import { randomBytes } from "node:crypto";
-import { basename, dirname, parse, resolve } from "node:path";
 import { InputError } from "../game/errors.js";
 import { mostLoss, resolveRules, ruleProblems } from "../game/rules.js";
 import { rotationsOf, type Terms } from "../match/terms.js";
 import type { Config, Overrides } from "./config.js";
-import { readConfigText } from "./config-file.js";
-import { entriesOf, type Home, takeName } from "./entries.js";
+import { sourceOf } from "./config-source.js";
+import { entriesOf } from "./entries.js";
 import type { Experiment } from "./experiment.js";
 import { chipsInPlay, levelsOf, payoutsOf } from "./freezeout.js";
-import { findPath, similarFile, statOf } from "./paths.js";
-import { formatPath, Problems } from "./problems.js";
+import type { Problems } from "./problems.js";
 import { seatingOf } from "./seating.js";
 import type { Settings } from "./settings.js";
 import { startOf } from "./start.js";
 import { MAX_TABLES, tablesOf } from "./tables.js";
 import { validate, validateOne } from "./validate.js";
-import { readYaml } from "./yaml-source.js";
-
-export type { Config, Overrides } from "./config.js";
-
-/** Files that are given in a config's place by mistake, where errors of YAML would only puzzle. */
-const NOT_CONFIGS: readonly (readonly [RegExp, (path: string) => string])[] = [
-  [/\.[cm]?[jt]s$/i, (path) => `a bot, not a config. List it in a YAML file: "bots: [${path}, builtin:tight]"`],
-  [
-    /\.py$/i,
-    (path) => `a bot, not a config. List it in a YAML file: "bots: [{ command: [python3, ${path}] }, builtin:tight]"`,
-  ],
-  [/\.phhs?$/i, () => "a hand history, not a config. Give it to razz verify or razz replay"],
-];
-
-/** A config that is not yet checked. */
-interface Source extends Home {
-  readonly value: unknown;
-  readonly name: string;
-  readonly problems: Problems;
-}
 
 /**
  * Reads and checks a config: the path of a YAML file, or the same as an object.
  * It throws one {@link InputError} with everything that is wrong.
  */
 export function loadExperiment(config: string | Config, overrides: Overrides = {}): Experiment {
-  const source = typeof config === "string" ? fileSource(config) : objectSource(config, overrides);
+  const source = sourceOf(config, overrides);
   const { problems } = source;
   const settings = validate(source.value, problems);
   const { format = "table" } = settings;
@@ -90,25 +68,6 @@ export function loadExperiment(config: string | Config, overrides: Overrides = {
   }
   problems.throwIfAny();
   return experiment;
-}
-
-function fileSource(text: string): Source {
-  if (text.trim() === "") throw new InputError("the config's path is empty. Name a YAML file, such as experiment.yaml");
-  const file = findPath(text, process.cwd());
-  if (!statOf(file)) throw new InputError(`${text}: there is no such config file${similarFile(file)}`);
-  const advice = NOT_CONFIGS.find(([ending]) => ending.test(file))?.[1];
-  if (advice) throw new InputError(`${text} is ${advice(text)}`);
-  const name = takeName(parse(file).name, new Set());
-  // A pipe has no folder of its own.
-  const root = statOf(file)!.isFile() ? dirname(file) : process.cwd();
-  const looked = root === dirname(file) ? `beside ${basename(file)}` : `in ${root}`;
-  return { ...readYaml(readConfigText(file, text), text), name, root, looked };
-}
-
-function objectSource(value: unknown, { root: folder = ".", place }: Overrides): Source {
-  const root = resolve(folder);
-  const problems = new Problems((path) => ({ text: place ?? (formatPath(path) || "config"), offset: 0 }));
-  return { value, name: "experiment", root, looked: `in ${root}`, problems };
 }
 
 function readOverrides(overrides: Overrides, problems: Problems): Settings {

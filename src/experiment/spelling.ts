@@ -1,6 +1,6 @@
 /** A key or keyword without what its spellings differ in: `small_bet`, `Small-Bet` and `smallBet` fold to one. */
 export function fold(word: string): string {
-  return word.toLowerCase().replace(/[\s_-]/g, "");
+  return word.toLowerCase().replace(/[\s\p{Cf}_-]/gu, "");
 }
 
 /** The fewest insertions, deletions, changes and swaps of neighbours that turn one word into the other. */

@@ -66,7 +66,11 @@ function read(schema: z.core.$ZodType, value: unknown, path: Path, problems: Pro
 function readList(schema: z.ZodArray, value: unknown, path: Path, problems: Problems): unknown[] {
   // One value stands for a list of one: `files: weights.bin`.
   const items: unknown = textOf(value) === undefined ? value : [value];
-  if (!Array.isArray(items)) {
+  // YAML joins lines that have no dash, and leaves commas outside brackets in the text.
+  const isSeveral =
+    path.length === 1 &&
+    /(builtin:\w+|\.[cm]?[jt]s),?\s.*(builtin:|\.[cm]?[jt]s$)/.test(textOf(value)?.slice(0, 1000) ?? "");
+  if (!Array.isArray(items) || isSeveral) {
     const fix = `Begin each item with "- ", or write [a, b]`;
     throw new InputError(`${subjectOf(path)} must be a list, not ${show(value)}. ${fix}`);
   }

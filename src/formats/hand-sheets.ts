@@ -1,7 +1,7 @@
 // Played hands as the text formats of `razz export`: docs/export.md.
-import { cardAt, formatCards } from "../game/cards.js";
 import type { Hand } from "../game/hand.js";
 import { csvText } from "./csv.js";
+import { CARD_NAMES } from "./phh-action.js";
 import { phhOf } from "./phh-record.js";
 import { makePhh } from "./phh.js";
 
@@ -24,13 +24,11 @@ export interface Sheet<Page = unknown> {
 
 export type TextFormat = "phh" | "jsonl" | "csv";
 
-const CARD_TEXTS = Array.from({ length: 52 }, (_, card) => formatCards([cardAt(card)]));
-
 /** A seat's cards in the order dealt, as `As 2d Kh`. */
 export function cardsText(hand: Hand, seat: number): string {
   return hand
     .cardsOf(seat)
-    .map((card) => CARD_TEXTS[+card])
+    .map((card) => CARD_NAMES[+card])
     .join(" ");
 }
 
@@ -60,7 +58,7 @@ function jsonlOf(label: HandLabel, hand: Hand, names: readonly string[]): string
     ...label,
     stakes: { ante, bringIn, smallBet, bigBet },
     seats,
-    community: CARD_TEXTS[hand.community] ?? null,
+    community: CARD_NAMES[hand.community] ?? null,
     actions: hand.history.list(),
     pot: hand.pot,
     showdown: hand.wentToShowdown(),

@@ -13,7 +13,8 @@ export type PhhAction =
   | { readonly kind: "raise"; readonly seat: number; readonly to: number }
   | { readonly kind: "note" };
 
-const CARD_NAMES = Array.from({ length: 52 }, (_, index) => formatCards([cardAt(index)]));
+/** `Ac` to `Ks`, by card. */
+export const CARD_NAMES: readonly string[] = Array.from({ length: 52 }, (_, index) => formatCards([cardAt(index)]));
 const CARDS = new Map(CARD_NAMES.map((name, index) => [name.toLowerCase(), cardAt(index)]));
 
 /** Reads cards such as `7c3h??`, in lower case. A card of which only the rank or the suit is known counts as unseen. */

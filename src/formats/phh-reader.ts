@@ -27,6 +27,13 @@ const LOOKAHEAD = 100;
 // A number without its closing bracket starts a hand too, so that the slip does not spoil the hand before it.
 const HEADER = /(?<=^|\n)[ \t]*\[[ \t]*(?:(?:([\w-]+)|"([^"\n]*)"|'([^'\n]*)')[ \t]*\]|(\d+))[ \t]*(?:#[^\n]*)?\n/g;
 const LONG_QUOTE = /'''|"""/;
+/** By what the line of a TOML error looks like. */
+const TOML_ADVICE: readonly (readonly [RegExp, string])[] = [
+  [/^```/, ". Remove the lines of backticks"],
+  [/[‘’“”]/, ". Use straight quotes"],
+  [/^variant *= *'\w+'/, ". In a file of many hands, put [1], [2], … above each"],
+  [/^PokerStars|Hand #\d/, ". This is a poker site's own format: convert it to PHH"],
+];
 
 function parseToml(text: string): Record<string, unknown> | TomlError {
   try {
@@ -46,7 +53,9 @@ function broken(section: PhhSection, linesDown: number, problem: string): PhhEnt
 function entryOf(section: PhhSection, toml: Record<string, unknown> | TomlError): PhhEntry | null {
   if (toml instanceof TomlError) {
     const cause = toml.message.split("\n")[0]!.replace("Invalid TOML document: ", "");
-    return broken(section, toml.line - 1, `not valid TOML at column ${toml.column}: ${cause}`);
+    const line = section.text.split("\n", toml.line).at(-1)!;
+    const advice = TOML_ADVICE.find(([sign]) => sign.test(line))?.[1] ?? "";
+    return broken(section, toml.line - 1, `not valid TOML at column ${toml.column}: ${cause}${advice}`);
   }
   const { name, text } = section;
   const table = (name === null ? toml : Object.values(toml)[0]) as Record<string, unknown>;

@@ -96,8 +96,10 @@ function actionsOf(table: Table): PhhAction[] {
 /** The hand in a TOML table, or `null` if it is of another game. It checks the fields' shapes, and not the play. */
 export function phhOfTable(table: Table): PhhHand | null {
   const { variant, starting_stacks: stacks, players, ante_trimming_status: anteTrimming = false } = table;
-  if (typeof variant !== "string" || variant.trim() === "") refuse(table, "variant", `'${RAZZ_VARIANT}' for Razz`);
-  if (variant.trim().toUpperCase() !== RAZZ_VARIANT) return null;
+  const code = typeof variant === "string" ? variant.trim().toUpperCase() : "";
+  // A slip for Razz must not pass for another game, whose hands are skipped without a word.
+  if (!/^[A-Z\d/]+$/.test(code) || code.includes("RAZZ")) refuse(table, "variant", `'${RAZZ_VARIANT}' for Razz`);
+  if (code !== RAZZ_VARIANT) return null;
 
   const startingStacks = Array.isArray(stacks) ? stacks.map(numberOf) : [];
   const seats = startingStacks.length;

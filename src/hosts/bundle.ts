@@ -76,6 +76,7 @@ function readSources(nameOf: (file: string) => string, sources: Map<string, stri
       bundler.onLoad({ filter: /./, namespace: "file" }, ({ path }) => {
         const bytes = readFileSync(path);
         sources.set(nameOf(path), sha256(bytes));
+        if (/\.json$/i.test(path)) return { contents: decodeSource(bytes), loader: "json" };
         if (!/\.[cm]?[jt]sx?$/i.test(path)) return null;
         let contents = decodeSource(bytes).replace(/^#!/, "//");
         // The bundler would read whatever file a source-map comment names.

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { type Config, loadExperiment } from "../../src/experiment/load.js";
+import type { Config } from "../../src/experiment/config.js";
+import { loadExperiment } from "../../src/experiment/load.js";
 import type { Terms } from "../../src/match/terms.js";
 import { callers, problemsOf, TWO_BOTS } from "./project.js";
 

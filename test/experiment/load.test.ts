@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { type Config, loadExperiment } from "../../src/experiment/load.js";
+import type { Config } from "../../src/experiment/config.js";
+import { loadExperiment } from "../../src/experiment/load.js";
 import { formatCards, cardAt } from "../../src/game/cards.js";
 import { InputError } from "../../src/game/errors.js";
 import { callers, folderWith, load, problemsOf, refusalOf, TWO_BOTS } from "./project.js";

@@ -80,6 +80,10 @@ it.each<[string, string | Uint8Array, RegExp]>([
     /at most 2 MB in all/,
   ],
   ["aliases that multiply", ["k0: &a0 1", ...aliases].join("\n"), /at most 2 MB in all/],
+  ["bots with a comma and no brackets", "bots: builtin:call, ./mine.ts", /bots must be a list.*write \[a, b\]/],
+  ["bots on lines with no dash", "bots:\n  ./mine.ts\n  builtin:call", /bots must be a list/],
+  ["a seed with a // comment", `seed: 42 // lucky\n${TWO_BOTS}`, /^e.yaml:1:7: a comment begins with #/],
+  ["JSON with a // comment", `{\n// mine\n"bots": [],\n"seed": 1 }`, /^e.yaml:2:1: a comment begins with #/],
   ["an alias of itself", "bots: &a [*a]", /no &a ends before it/],
   ["deep nesting", `a: ${"[".repeat(200)}${"]".repeat(200)}`, /at most 100 deep/],
   ["a glob that reads as an alias", "bots:\n  - *.ts", /write \.\/\*\.ts/],
@@ -127,4 +131,8 @@ it.each([
 
 it("a file whose name is one letter of a missing one is not suggested", () => {
   expect(() => loadExperiment(join(folderWith("a"), "head.yaml"))).toThrow(/no such config file$/);
+});
+
+it("an invisible character in a key, as pasting leaves, is passed over", () => {
+  expect(load(`\u200bhands: 5\n${TWO_BOTS}`).length).toBe(5);
 });

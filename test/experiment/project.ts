@@ -3,7 +3,8 @@ import { tmpdir } from "node:os";
 import { dirname, join, sep } from "node:path";
 import { onTestFinished } from "vitest";
 import type { Experiment } from "../../src/experiment/experiment.js";
-import { loadExperiment, type Overrides } from "../../src/experiment/load.js";
+import type { Overrides } from "../../src/experiment/config.js";
+import { loadExperiment } from "../../src/experiment/load.js";
 import { InputError } from "../../src/game/errors.js";
 
 export const TWO_BOTS = "bots: [builtin:call, builtin:raise]\n";

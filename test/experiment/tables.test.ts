@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { allGroups, countGroups, sampleGroups } from "../../src/experiment/groups.js";
-import { type Config, loadExperiment } from "../../src/experiment/load.js";
+import type { Config } from "../../src/experiment/config.js";
+import { loadExperiment } from "../../src/experiment/load.js";
 import { tablesOf } from "../../src/experiment/tables.js";
 import { callers } from "./project.js";
 

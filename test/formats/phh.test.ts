@@ -149,6 +149,9 @@ describe("reading", () => {
 
   test.each([
     [{ variant: null }, 12, /variant is missing/],
+    [{ variant: "'Razz'" }, 13, /variant must be 'FR'/],
+    [{ variant: "'FR.'" }, 13, /variant must be 'FR'/],
+    [{ variant: "‘FR’" }, 13, /Use straight quotes/],
     [{ antes: "[1]" }, 15, /antes must be a list of 2/],
     [{ bring_in: "6" }, 16, /at most small_bet/],
     [{ small_bet: "nan" }, 17, /small_bet must be a number/],

@@ -34,7 +34,7 @@ export function pythonImports(command: readonly string[], files: readonly DataFi
     }
   };
 
-  for (const { name } of files) if (name.endsWith(".py")) visit(name, posix.dirname(name));
+  for (const { name } of files) if (/\.py$/i.test(name)) visit(name, posix.dirname(name));
   const main = command[command.indexOf("-m") + 1];
   if (command.includes("-m") && main !== undefined) follow(`${main}.__main__`, ".", ".");
   return [...found.values()];
