@@ -4,11 +4,10 @@ import { compare, type CompareOptions, type Comparison, ComparisonFault } from "
 import { InputError, messageOf } from "../game/errors.js";
 import { formatComparison, formatNoComparison } from "../output/compare.js";
 import { replayCommand, replayCommands } from "../output/compare-words.js";
-import { wrap } from "../output/text.js";
 import { WriteError, writeWhole } from "../runner/folder/files.js";
 import { Exit, stoppedExit } from "./exit.js";
 import { type PlayFlags, withProgress } from "./playing.js";
-import { note, print, printJson } from "./print.js";
+import { noteWarnings, print, printJson } from "./print.js";
 
 type Flags = PlayFlags &
   Omit<CompareOptions, keyof PlayFlags> & { readonly junit?: string; readonly markdown?: string };
@@ -51,7 +50,7 @@ export default async function compareCommand(config: string, flags: Flags): Prom
       costliest: result.costliest.map((hand) => ({ ...hand, replay: replayCommands(result, hand) })),
     });
   } else print(formatComparison(result));
-  for (const warning of result.warnings) note(wrap(`Warning: ${warning}`));
+  noteWarnings(result.warnings);
   for (const { format, path } of reports) writeReport(path, formatComparison(result, format));
 
   if (result.stoppedBy === "signal") return stoppedExit();

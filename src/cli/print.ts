@@ -1,4 +1,4 @@
-import { printableLines } from "../output/text.js";
+import { printableLines, wrap } from "../output/text.js";
 
 /** Results go to standard output. */
 export function print(text: string): void {
@@ -12,4 +12,8 @@ export function printJson(value: unknown): void {
 /** Everything else goes to standard error. */
 export function note(text: string): void {
   process.stderr.write(`${printableLines(text)}\n`);
+}
+
+export function noteWarnings(warnings: readonly string[]): void {
+  for (const warning of warnings) note(wrap(`Warning: ${warning}`));
 }

@@ -15,6 +15,7 @@ export function makeProgram(): Command {
     .description("Deals seeded hands of Razz between bots, and says who wins, by how much, and how surely.")
     .version(VERSION)
     .exitOverride()
+    .showHelpAfterError("Add --help for the flags and an example.")
     // A mistyped flag is quoted back, and may hold a queue's password.
     .configureOutput({ outputError: (text, write) => write(text.replace(/:\/\/.*@/g, "://***@")) })
     .addHelpText("after", "\nExample:\n  razz run experiment.yaml --hands 1M");

@@ -1,11 +1,11 @@
 import { addressFlags, addressOf } from "../match/address.js";
 import { formatResults } from "../output/results.js";
-import { counted, formatRoughly, formatSeconds, printable, shellWord, wrap } from "../output/text.js";
+import { counted, formatRoughly, formatSeconds, printable, shellWord } from "../output/text.js";
 import { describeFault } from "../runner/fault-errors.js";
 import { handsPlayed } from "../runner/ledger.js";
 import type { RunResult } from "../runner/run.js";
 import type { FaultReport } from "../runner/task.js";
-import { note, print, printJson } from "./print.js";
+import { note, noteWarnings, print, printJson } from "./print.js";
 
 /** Prints how a run ended. `source` is what `razz replay` should be given if the run has no folder. */
 export function printRunResult(
@@ -28,7 +28,7 @@ export function printRunResult(
   }
   if (folder !== null) (isJson ? note : print)(printable(`Results are in ${folder}`));
 
-  if (!stop) for (const warning of summary.warnings) note(wrap(`Warning: ${warning}`));
+  if (!stop) noteWarnings(summary.warnings);
   for (const fault of ledger.conduct.firstFaults) {
     if (
       summary.bots.some(

@@ -1,10 +1,9 @@
 import { parseGrid } from "../analysis/sweep/grid.js";
 import { sweep } from "../analysis/sweep/sweep.js";
 import { formatSweep } from "../output/sweep.js";
-import { wrap } from "../output/text.js";
 import { Exit } from "./exit.js";
 import { type PlayFlags, withProgress } from "./playing.js";
-import { note, print, printJson } from "./print.js";
+import { noteWarnings, print, printJson } from "./print.js";
 
 interface Flags extends PlayFlags {
   readonly bot: string;
@@ -18,6 +17,6 @@ export default async function sweepCommand(config: string, flags: Flags): Promis
   const result = await withProgress(flags, (options) => sweep(config, { ...flags, ...options, params }));
   if (flags.json) printJson(result);
   else print(formatSweep(result));
-  for (const warning of result.warnings) note(wrap(`Warning: ${warning}`));
+  noteWarnings(result.warnings);
   return Exit.Done;
 }

@@ -10,6 +10,7 @@ import {
   partingsLead,
   replayCommands,
 } from "./compare-words.js";
+import { escapeMarkdown, markdownTable } from "./markdown.js";
 import { formatTable } from "./table.js";
 import { printable, printableLines, wrap } from "./text.js";
 
@@ -47,7 +48,6 @@ function textOf(result: Comparison): string {
 }
 
 function markdownOf(result: Comparison): string {
-  const row = (cells: readonly string[]): string => `| ${cells.join(" | ")} |`;
   const parts = [
     `### ${escapeMarkdown(headlineOf(result))}`,
     figuresOf(result)
@@ -57,11 +57,13 @@ function markdownOf(result: Comparison): string {
     partingsLead(result),
   ];
   if (result.partings.length > 0) {
-    const head = [
-      PARTING_COLUMNS.map(({ title }) => title),
-      PARTING_COLUMNS.map(({ text }) => (text ? "---" : "---:")),
-    ];
-    parts.push([...head, ...partingRows(result)].map(row).join("\n"));
+    const rows = [PARTING_COLUMNS.map(({ title }) => title), ...partingRows(result)];
+    parts.push(
+      markdownTable(
+        rows,
+        PARTING_COLUMNS.map(({ text }) => text === true),
+      ),
+    );
   }
   if (result.costliest.length > 0) parts.push(COSTLIEST);
   for (const hand of result.costliest.slice(0, HANDS_SHOWN)) {
@@ -69,10 +71,6 @@ function markdownOf(result: Comparison): string {
     if (result.config !== null) parts.push(codeBlock(replayCommands(result, hand)));
   }
   return parts.join("\n\n");
-}
-
-function escapeMarkdown(text: string): string {
-  return printable(text).replace(/[\\`*_[\]<>|&~#$@]/g, "\\$&");
 }
 
 /** Indented, since no text can end such a block early. */

@@ -4,6 +4,7 @@ import { csvText } from "../formats/csv.js";
 import { InputError } from "../game/errors.js";
 import type { Row, Summary } from "../runner/summary.js";
 import { leaderboardFields, rankedRows } from "./leaderboard.js";
+import { escapeMarkdown, markdownTable } from "./markdown.js";
 import { counted, printable } from "./text.js";
 
 /** The kinds of file that {@link exportLeaderboard} makes. */
@@ -62,13 +63,15 @@ function provenanceOf({ complete, hands, seed, digest }: Summary): string {
 }
 
 function markdownOf(summary: Summary): string[] {
-  const escape = (text: string): string => printable(text).replace(/[\\`*_[\]<>|&~$@:]/g, "\\$&");
   const { rows, isText } = gridOf(summary);
-  const [titles, ...body] = rows.map((cells) => cells.map(escape));
-  const lines = [titles!, isText.map((text) => (text ? ":--" : "--:")), ...body].map(
-    (cells) => `| ${cells.join(" | ")} |`,
-  );
-  return [...lines, "", escape(provenanceOf(summary))];
+  return [
+    markdownTable(
+      rows.map((cells) => cells.map(escapeMarkdown)),
+      isText,
+    ),
+    "",
+    escapeMarkdown(provenanceOf(summary)),
+  ];
 }
 
 const LATEX_SIGNS: Readonly<Record<string, string>> = {
