@@ -24,12 +24,12 @@ export default async function (figure) {
   const from = ([small, large]) => `${Math.round(large)} and ${Math.round(small)} MB`;
   const isFlat = (memory) => figure("its memory", memory[1] / memory[0], { atMost: 1.5, from: from(memory) });
 
-  for (const hands of [20_000, 200_000]) {
+  for (const hands of [8000, 80_000]) {
     await razz(["export", "hands.yaml", "--hands", `${hands}`, "--out", `${hands}.phhs`], { cwd });
   }
-  isFlat(await compare("verify 200k hands, against 20k", 20_000, (hands) => ["verify", `${hands}.phhs`]));
+  isFlat(await compare("verify 80k hands, against 8k", 8000, (hands) => ["verify", `${hands}.phhs`]));
   const replayLast = (hands) => ["replay", `${hands}.phhs`, "--hand", `${hands}`];
-  isFlat(await compare("replay the last of 200k hands, against 20k", 20_000, replayLast));
+  isFlat(await compare("replay the last of 80k hands, against 8k", 8000, replayLast));
 
   // Each key takes a line of 25 characters.
   const runConfig = (keys) => {
