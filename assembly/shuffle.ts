@@ -42,35 +42,38 @@ function mix(word: v128): v128 {
 
 /** The stream's first word is for the seating. Each of the next `count` is one step of a Fisher-Yates shuffle. */
 function draw(a: v128, b: v128, c: v128, d: v128, count: i32): void {
+  // Both start a step early, for the seating's word. `tops` is where each deck's top card lies.
+  let left = i32x4.splat(53);
+  let tops = i32x4.add(i32x4.splat(i32(DECK) - VECTOR), i32x4(0, 4, 8, 12));
   for (let top = -1; top < count; top++) {
     const word = i32x4.add(i32x4.add(a, b), d);
+    if (top < 0) v128.store(CELLS, word, SEATING * VECTOR);
+    else swap(top, i32x4.add(tops, i32x4.shl(i32x4.shr_u(i32x4.mul(i32x4.shr_u(word, 6), left), 26), 4)));
     a = v128.xor(b, i32x4.shr_u(b, 9));
     b = i32x4.add(c, i32x4.shl(c, 3));
     c = i32x4.add(v128.or(i32x4.shl(c, 21), i32x4.shr_u(c, 11)), word);
-    d = i32x4.add(d, i32x4.splat(1));
-    if (top < 0) v128.store(CELLS, word, SEATING * VECTOR);
-    else swap(top, i32x4.shr_u(i32x4.mul(i32x4.shr_u(word, 6), i32x4.splat(52 - top)), 26));
+    d = i32x4.sub(d, i32x4.splat(-1));
+    left = i32x4.add(left, i32x4.splat(-1));
+    tops = i32x4.add(tops, i32x4.splat(VECTOR));
   }
 }
 
-/** Swaps each deck's card at `top` with the one that lies `depth` below it. */
-function swap(top: i32, depth: v128): void {
-  const at = top * VECTOR;
-  const picks = i32x4.add(i32x4.shl(depth, 4), i32x4.splat(at));
+/** Swaps each deck's card at `top` with the one at its address in `picks`. */
+function swap(top: i32, picks: v128): void {
   const pick0 = i32x4.extract_lane(picks, 0);
   const pick1 = i32x4.extract_lane(picks, 1);
   const pick2 = i32x4.extract_lane(picks, 2);
   const pick3 = i32x4.extract_lane(picks, 3);
-  const tops = v128.load(at, DECK);
-  let picked = v128.load32_zero(pick0, DECK);
-  picked = v128.load32_lane(pick1, picked, 1, DECK + 4);
-  picked = v128.load32_lane(pick2, picked, 2, DECK + 8);
-  picked = v128.load32_lane(pick3, picked, 3, DECK + 12);
-  v128.store32_lane(pick0, tops, 0, DECK);
-  v128.store32_lane(pick1, tops, 1, DECK + 4);
-  v128.store32_lane(pick2, tops, 2, DECK + 8);
-  v128.store32_lane(pick3, tops, 3, DECK + 12);
-  v128.store(at, picked, DECK);
+  const tops = v128.load(top * VECTOR, DECK);
+  let picked = v128.load32_zero(pick0);
+  picked = v128.load32_lane(pick1, picked, 1);
+  picked = v128.load32_lane(pick2, picked, 2);
+  picked = v128.load32_lane(pick3, picked, 3);
+  v128.store32_lane(pick0, tops, 0);
+  v128.store32_lane(pick1, tops, 1);
+  v128.store32_lane(pick2, tops, 2);
+  v128.store32_lane(pick3, tops, 3);
+  v128.store(top * VECTOR, picked, DECK);
 }
 
 /** Gives each seat its cards: third street seat by seat, and the rest street by street. */

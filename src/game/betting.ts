@@ -116,7 +116,7 @@ export abstract class Betting {
     const seat = this.actor | 0;
     if (intent === Intent.Raise && this.canRaise()) this.raise(seat, this.raiseTotal(seat));
     else if (this.isBringIn === true) this.postBringIn(seat);
-    else if (intent === Intent.Fold && this.cells[BySeat.Paid | seat]! < this.bet) this.giveUp(seat);
+    else if (this.cells[BySeat.Paid | seat]! < this.bet && intent === Intent.Fold) this.giveUp(seat);
     else this.call(seat);
     this.passTurn(seat);
   }

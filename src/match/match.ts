@@ -139,10 +139,8 @@ export abstract class Match implements Sitting {
     playing = this;
     try {
       if (this.phase === Phase.Seating) this.seatPlayers();
-      while (this.phase !== Phase.Over && this.waiting === null) {
-        if (this.pinnedPlayOn !== null) this.pinnedPlayOn();
-        else this.playOn();
-      }
+      // Through `call`, V8 does not inline the hot loop here, and so does not compile it again for each caller.
+      while (this.canPlayOn()) (this.pinnedPlayOn ?? this.playOn).call(this);
     } finally {
       playing = null;
     }
@@ -154,8 +152,13 @@ export abstract class Match implements Sitting {
    * and no other, the match and all its arrays are constants. So only the first match to ask on a thread is pinned.
    */
   pin(): this {
-    if (!anyPinned) this.pinnedPlayOn = this.playOn.bind(this);
+    if (anyPinned) return this;
     anyPinned = true;
+    this.pinnedPlayOn = () => {
+      if (this.phase === Phase.Dealing) this.dealHand();
+      if (this.phase === Phase.Playing) this.playHand();
+      if (this.phase === Phase.Telling) this.tellPlayers();
+    };
     return this;
   }
 
@@ -216,6 +219,10 @@ export abstract class Match implements Sitting {
     this.anyListens ||= chair.player.onHandEnd !== undefined;
   }
 
+  private canPlayOn(): boolean {
+    return this.phase !== Phase.Over && this.waiting === null;
+  }
+
   /** Plays to the end of a hand, unless a bot makes it wait. */
   private playOn(): void {
     if (this.phase === Phase.Dealing) this.dealHand();
@@ -249,7 +256,6 @@ export abstract class Match implements Sitting {
   private playHand(): void {
     const { hand } = this;
     while (hand.actor >= 0) {
-      this.sampler.beginDecision();
       const chair = this.chairAt(hand.actor);
       let intent: number;
       try {

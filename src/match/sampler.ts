@@ -9,17 +9,14 @@ export function wordForDecision(word: number, hand: Hand): number {
   return mix(word ^ Math.imul(decision, 0x9e3779b1));
 }
 
-/**
- * Draws among the weights that a match's players give. Once one has given any, each word is worked out before the bot
- * is asked, so that the processor need not wait for it.
- */
+/** Draws among the weights that a match's players give. */
 export class Sampler {
   /** The weights that were read last. */
   readonly mixture: Mixture = new Mixture();
   private readonly sitting: Sitting;
+  /** Until a player has given weights, no hand needs a word. */
   private inUse = false;
   private handWord = 0;
-  private word = 0;
 
   constructor(sitting: Sitting) {
     this.sitting = sitting;
@@ -28,10 +25,6 @@ export class Sampler {
   beginHand(): void {
     const { sitting } = this;
     if (this.inUse === true) this.handWord = keyedWord(sitting.keys.weights, sitting.counter, sitting.lane);
-  }
-
-  beginDecision(): void {
-    if (this.inUse === true) this.word = wordForDecision(this.handWord, this.sitting.hand);
   }
 
   /** Whether an answer needs no reading: the player has given this very object before, and `mixture` has its weights. */
@@ -46,10 +39,9 @@ export class Sampler {
     if (this.inUse === true) return;
     this.inUse = true;
     this.beginHand();
-    this.beginDecision();
   }
 
   draw(): Intent {
-    return this.mixture.pick(this.word);
+    return this.mixture.pick(wordForDecision(this.handWord, this.sitting.hand));
   }
 }

@@ -29,16 +29,21 @@ const enum Tally {
   /** A hand is offered to the slot's extremes if it wins this much, or ends this low. */
   High = 57,
   Low = 58,
+  /** The chips that it had counted when the match began. */
+  ChipsBefore = 59,
   Size = 64,
 }
 
-/** Keeps the score of one match at a time. Extremes go straight into the totals; the rest waits for `finish`. */
+/**
+ * Keeps the score of one match at a time, in order. Extremes go straight into the totals, the measures wait for
+ * `finish`, and the counts wait for `addCounts`, or for a match of other totals or at another table.
+ */
 export class Scorer implements MatchListener {
   /** Each slot's first fault in the match. */
   readonly faults: Fault[] = [];
   private readonly terms: Terms;
   private readonly luck: Luck | null;
-  private totals!: Totals;
+  private totals: Totals | null = null;
   private table = 0;
   /** By slot: the row of the totals that it adds to. */
   private readonly rows = new Int32Array(8);
@@ -56,13 +61,17 @@ export class Scorer implements MatchListener {
   }
 
   begin(totals: Totals, table: number, entries: readonly number[], earlyHands: number): void {
+    if (totals !== this.totals || table !== this.table) this.addCounts();
     this.totals = totals;
     this.table = table;
     this.earlyHands = earlyHands;
-    this.hands = this.faulted = this.digestLow = this.digestHigh = this.faults.length = 0;
+    this.hands = this.faulted = this.digestLow = this.digestHigh = 0;
+    if (this.faults.length > 0) this.faults.length = 0;
     this.luck?.clear();
-    this.tallies.fill(0, 0, entries.length * Tally.Size);
-    for (let slot = 0; slot < entries.length; slot++) this.rows[slot] = rowOf(table, entries, slot);
+    for (let slot = 0; slot < entries.length; slot++) {
+      this.rows[slot] = rowOf(table, entries, slot);
+      this.tallies[slot * Tally.Size + Tally.ChipsBefore]! += this.chipsOf(slot);
+    }
   }
 
   onHand(match: Match): void {
@@ -110,16 +119,12 @@ export class Scorer implements MatchListener {
 
   /** Adds the match's measures to those of its round: `scores[from + measure * rows + row]`, all whole numbers. */
   finish(match: Match, scores: Float64Array, from: number): void {
-    const { totals, table, terms, luck } = this;
+    const { table, terms, luck } = this;
+    const totals = this.totals!;
     const rows = totals.shape.tables * terms.seats;
     totals.hands[table]! += this.hands;
     totals.digests[2 * table]! += this.digestLow;
     totals.digests[2 * table + 1]! += this.digestHigh;
-    const { counts } = totals;
-    for (let slot = 0; slot < terms.seats; slot++) {
-      const at = this.rows[slot]! * Count.Size;
-      for (let cell = 0; cell < Count.Size; cell++) counts[at + cell]! += this.tallies[slot * Tally.Size + cell]!;
-    }
     if (match instanceof FreezeoutMatch) {
       for (const { slot, best, worst } of match.finishes) {
         const at = from + this.rows[slot]!;
@@ -140,14 +145,25 @@ export class Scorer implements MatchListener {
     }
   }
 
+  /** Adds the counts of the matches so far to their totals. */
+  addCounts(): void {
+    const { totals, tallies } = this;
+    for (let slot = 0; totals !== null && slot < this.terms.seats; slot++) {
+      const at = this.rows[slot]! * Count.Size;
+      for (let cell = 0; cell < Count.Size; cell++) totals.counts[at + cell]! += tallies[slot * Tally.Size + cell]!;
+    }
+    tallies.fill(0, 0, this.terms.seats * Tally.Size);
+  }
+
+  /** What a slot has won in this match. */
   private chipsOf(slot: number): number {
-    let chips = 0;
+    let chips = 0 - this.tallies[slot * Tally.Size + Tally.ChipsBefore]!;
     for (let exit = 0; exit < 6; exit++) chips += this.tallies[slot * Tally.Size + Count.ChipsByExit + exit]!;
     return chips;
   }
 
   private offerExtreme({ round, handIndex, rotation }: Match, slot: number, net: number): void {
-    const { extremes } = this.totals;
+    const { extremes } = this.totals!;
     const wins = 2 * this.rows[slot]! * LIST_SIZE;
     const losses = wins + LIST_SIZE;
     noteExtreme(extremes, net > 0 ? wins : losses, Math.abs(net), round, 8 * handIndex + rotation);
@@ -157,8 +173,8 @@ export class Scorer implements MatchListener {
 
   private noteEarly(): void {
     for (let slot = 0; slot < this.terms.seats; slot++) {
-      this.tallies[slot * Tally.Size + Count.EarlyHands] = this.hands;
-      this.tallies[slot * Tally.Size + Count.EarlyChips] = this.chipsOf(slot);
+      this.tallies[slot * Tally.Size + Count.EarlyHands]! += this.hands;
+      this.tallies[slot * Tally.Size + Count.EarlyChips]! += this.chipsOf(slot);
     }
   }
 }

@@ -25,11 +25,14 @@ export default async function play(bench: Workbench, task: Task): Promise<Played
   const earlyHands = terms.format === "freezeout" ? 0 : Math.floor(task.deals / 2) * rotationsOf(terms);
   const firstFaults = new Map<number, Fault>();
   if (!firstScorers.has(bench)) firstScorers.set(bench, new Scorer(terms));
-  let lanes = 0;
+  const scorers: Scorer[] = [];
 
   await bench.playRounds(
     task,
-    () => (lanes++ === 0 ? firstScorers.get(bench)! : new Scorer(terms)),
+    () => {
+      scorers.push(scorers.length === 0 ? firstScorers.get(bench)! : new Scorer(terms));
+      return scorers.at(-1)!;
+    },
     (scorer, { table }) => scorer.begin(totals, table, tables[table]!, earlyHands),
     (scorer, match) => {
       scorer.finish(match, scores, (match.round - task.from) * size);
@@ -40,6 +43,7 @@ export default async function play(bench: Workbench, task: Task): Promise<Played
       }
     },
   );
+  for (const scorer of scorers) scorer.addCounts();
   addRounds(totals, tables, task.from, scores);
   return { totals, faults: [...firstFaults.values()].map((fault) => bench.report(fault)) };
 }
