@@ -4,7 +4,8 @@
 import { writeFileSync } from "node:fs";
 import { Estimate, SCALE, STEP, ZERO_CODE } from "../dist/match/luck-estimate.js";
 import { KINDS } from "../dist/match/luck-outlook.js";
-import { Luck, PARTS_OF_A_CHIP } from "../dist/match/luck.js";
+import { Luck } from "../dist/match/luck.js";
+import { PARTS_OF_A_CHIP } from "../dist/match/measures.js";
 import { openTable, playerOf } from "./table.js";
 
 const SEED = "the swing table";

@@ -1,6 +1,6 @@
 // Whether the luck that `adjusted` takes out has a mean of zero, for every entry.
 import { parseCards } from "../dist/game/cards.js";
-import { PARTS_OF_A_CHIP } from "../dist/match/scorer.js";
+import { PARTS_OF_A_CHIP } from "../dist/match/measures.js";
 import { estimate } from "../dist/stats/interval.js";
 import { openTable, Run } from "./table.js";
 

@@ -2,7 +2,8 @@
 import { keysOf } from "../dist/game/keys.js";
 import { resolveRules } from "../dist/game/rules.js";
 import { DealsMatch } from "../dist/match/deals-match.js";
-import { measuresOf, PARTS_OF_A_CHIP, Scorer } from "../dist/match/scorer.js";
+import { measuresOf, PARTS_OF_A_CHIP } from "../dist/match/measures.js";
+import { Scorer } from "../dist/match/scorer.js";
 import { playsPerMatch } from "../dist/match/terms.js";
 import { shapeOf } from "../dist/runner/shape.js";
 import { measureOf, nonZeroRounds, subjectsAt } from "../dist/stats/scores.js";

@@ -24,6 +24,7 @@ export const enum BySeat {
   Size = 40,
 }
 
+/** In place of a street: the one after seventh. */
 export const SHOWDOWN = 8;
 
 const CLASSIC = resolveRules();
@@ -33,6 +34,7 @@ const CLASSIC = resolveRules();
  *
  * Only the methods change the fields. Sets of seats are bit masks. `bet` and `level` count from the start of the hand,
  * not of the street: everyone with chips ends a street having paid the same, so nothing per seat has to be reset.
+ * Here and in the rest of the hot loop, `| 0` and `=== true` each spare V8 a check.
  */
 export abstract class Betting {
   readonly history: History = new History();
@@ -113,9 +115,10 @@ export abstract class Betting {
    * bring-in. A raise calls when no raise is allowed.
    */
   act(intent: Intent): void {
-    const seat = this.actor | 0;
+    const seat = this.actor;
     if (intent === Intent.Raise && this.canRaise()) this.raise(seat, this.raiseTotal(seat));
     else if (this.isBringIn === true) this.postBringIn(seat);
+    // What is owed is asked first: the processor can predict that, and not the intent.
     else if (this.cells[BySeat.Paid | seat]! < this.bet && intent === Intent.Fold) this.giveUp(seat);
     else this.call(seat);
     this.passTurn(seat);
@@ -177,6 +180,7 @@ export abstract class Betting {
 
   /** 1 if a seat has put in chips of its own free will, more than its ante and the bring-in, and otherwise 0. */
   entered(seat: number): number {
+    // `posted` for the seat that brought in, and 0 for the others, with no branch.
     const forced = this.posted & (((seat ^ this.bringInSeat) - 1) >> 31);
     return (forced - this.cells[BySeat.Paid | seat]!) >>> 31;
   }
@@ -209,6 +213,7 @@ export abstract class Betting {
       this.isBringIn = true;
     } else {
       this.postBringIn(seat);
+      // With rivals left the street cannot end here, and saying so keeps a copy of `endStreet` out of the hot code.
       if (this.deep !== true && atMostOne(this.able)) this.passTurn(seat);
       else this.actor = seatAfter((this.due &= ~(1 << seat)), seat);
     }
@@ -295,14 +300,14 @@ export abstract class Betting {
   }
 
   private call(seat: number): void {
-    const chips = this.pay(seat, this.bet | 0);
-    this.history.addCall(seat, this.street | 0, chips);
+    const chips = this.pay(seat, this.bet);
+    this.history.addCall(seat, this.street, chips);
   }
 
   private raise(seat: number, total: number): void {
     const chips = this.pay(seat, total);
     // A bet if there is none yet, and otherwise a raise. A branch here would often be mispredicted.
-    this.history.add(seat, this.street | 0, Move.Raise + ((this.bets - 1) >> 31), chips);
+    this.history.add(seat, this.street, Move.Raise + ((this.bets - 1) >> 31), chips);
     if (this.deep === true || 2 * (total - this.level) >= this.betSize) {
       this.level = total;
       this.bets = (this.bets + 1) | 0;
@@ -318,7 +323,7 @@ export abstract class Betting {
   }
 
   private giveUp(seat: number): void {
-    this.history.add(seat, this.street | 0, Move.Fold, 0);
+    this.history.add(seat, this.street, Move.Fold, 0);
     this.cells[BySeat.Exit | seat] = this.street;
     this.live &= ~(1 << seat);
     this.able &= ~(1 << seat);

@@ -4,7 +4,7 @@ import { Deal } from "./dealer.js";
 import { potsOf, shareOf } from "./pots.js";
 import { atMostOne, lowestSeat } from "./seats.js";
 
-export { Intent } from "./betting.js";
+export { Intent, SHOWDOWN } from "./betting.js";
 
 /**
  * The rules of one hand: the one engine that play, replay, verify and search all step. To {@link Betting} it adds the
@@ -106,12 +106,12 @@ export class Hand extends Betting {
 
   /** Deals on to the next street that has betting, or pays the pots. */
   protected endStreet(): void {
-    if (atMostOne(this.live | 0)) {
-      const winner = lowestSeat(this.live | 0);
+    if (atMostOne(this.live)) {
+      const winner = lowestSeat(this.live);
       this.cells[BySeat.Won | winner] = this.pot;
       this.cells[BySeat.Exit | winner] = this.street;
       this.actor = -1;
-    } else if (this.street === 7 || atMostOne(this.able | 0)) {
+    } else if (this.street === 7 || atMostOne(this.able)) {
       this.showDown();
     } else {
       this.dealStreet();
@@ -126,7 +126,7 @@ export class Hand extends Betting {
 
   /** The seat that opens fourth street and later ones. */
   protected lowestBoard(): number {
-    return this.deal.lowestBoard(this.live | 0, this.street | 0);
+    return this.deal.lowestBoard(this.live, this.street);
   }
 
   private cardsBetween(seat: number, from: number, to: number): Card[] {

@@ -34,6 +34,7 @@ export class History {
   /** `street << 6 | move << 3 | seat` */
   private words = new Uint16Array(128);
   private chips = new Int32Array(128);
+  /** From this length on, a run of calls might not fit. */
   private room = 128 - QUIET_RUN;
 
   clear(): void {

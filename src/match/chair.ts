@@ -16,8 +16,8 @@ export interface Contestant {
   close?(): void;
 }
 
-/** What a chair reads from its match. */
-export interface Sitting {
+/** What a chair, or the sampler, reads from its match. */
+export interface MatchState {
   readonly hand: Hand;
   readonly slots: ArrayLike<number>;
   readonly keys: Keys;
@@ -45,19 +45,19 @@ export class Chair implements Vantage {
   readonly players: ArrayLike<number>;
   readonly view: View = new SeatView(this);
   readonly result: HandResult = new SeatResult(this);
-  private readonly sitting: Sitting;
+  private readonly match: MatchState;
   /** Which of the eight calls in {@link ask} is used for this player. */
   private readonly site: number;
   private readonly stream = new Stream();
   /** The hand that the stream was seeded for. Most bots never draw, so seeding waits until one does. */
   private seededFor = -1;
 
-  constructor(sitting: Sitting, slot: number, site: number) {
-    this.sitting = sitting;
+  constructor(match: MatchState, slot: number, site: number) {
+    this.match = match;
     this.slot = slot;
     this.site = site;
-    this.hand = sitting.hand;
-    this.players = sitting.slots;
+    this.hand = match.hand;
+    this.players = match.slots;
   }
 
   /** Each of up to eight different bots has a call of its own, which meets no other code: V8 can then inline that bot. */
@@ -70,11 +70,11 @@ export class Chair implements Vantage {
   }
 
   random(): number {
-    const { sitting } = this;
-    if (this.seededFor !== sitting.serial) {
-      this.seededFor = sitting.serial;
-      if (this.seat === NO_SEAT) this.stream.seed(sitting.keys.factories, sitting.round, 0);
-      else this.stream.seed(sitting.keys.players, sitting.counter, sitting.lane + this.seat);
+    const { match } = this;
+    if (this.seededFor !== match.serial) {
+      this.seededFor = match.serial;
+      if (this.seat === NO_SEAT) this.stream.seed(match.keys.factories, match.round, 0);
+      else this.stream.seed(match.keys.players, match.counter, match.lane + this.seat);
     }
     return this.stream.fraction();
   }

@@ -1,3 +1,5 @@
+import { describeThrown } from "./sketch.js";
+
 /** The `hand` of a call to a bot's factory. */
 export const BEFORE_PLAY = -1;
 /** The `step` of a call to `onHandEnd`. */
@@ -57,6 +59,13 @@ export class Misplay extends WordedFault {}
 
 export function isBreakdown({ kind }: Pick<Fault, "kind">): boolean {
   return kind !== "error" && kind !== "answer";
+}
+
+/** The fault of a call that threw. */
+export function faultOf(call: Call, error: unknown): Fault {
+  return error instanceof WordedFault
+    ? { call, kind: error.kind, message: error.message, ...error.evidence }
+    : { call, kind: "error", message: `threw ${describeThrown(error)}`, error };
 }
 
 export function sameCall(a: Call, b: Call): boolean {

@@ -7,13 +7,11 @@ import { startingStacks } from "../game/rules.js";
 import { lowestSeat } from "../game/seats.js";
 import type { Mixture } from "./answer.js";
 import { Estimate, SCALE } from "./luck-estimate.js";
+import { PARTS_OF_A_CHIP } from "./measures.js";
 import type { Terms } from "./terms.js";
 
 /** Goes up whenever the same hands would get other luck. Adjusted totals of different versions must not be added. */
 export const LUCK_VERSION = 1;
-
-/** Luck, and so the adjusted result, is counted in this many parts of a chip. */
-export const PARTS_OF_A_CHIP = 65536;
 
 /** The cells of a pool: the cards of each rank that could come next, and then their total. */
 const POOL = 14;

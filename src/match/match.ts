@@ -3,11 +3,11 @@ import { deepFreeze } from "../game/json.js";
 import type { Keys } from "../game/keys.js";
 import { isPromise, type Mixture } from "./answer.js";
 import type { Player } from "./bot.js";
-import { ABSENT, Chair, type Contestant, type Sitting } from "./chair.js";
-import { AFTER_HAND, BEFORE_PLAY, Breakdown, type Call, type Fault, Misplay, sameCall, WordedFault } from "./fault.js";
+import { ABSENT, Chair, type Contestant, type MatchState } from "./chair.js";
+import { AFTER_HAND, BEFORE_PLAY, Breakdown, type Call, type Fault, faultOf, Misplay, sameCall } from "./fault.js";
 import { Pulse } from "./pulse.js";
 import { Sampler } from "./sampler.js";
-import { describeThrown, sketch } from "./sketch.js";
+import { sketch } from "./sketch.js";
 import { rotationsOf, type Terms } from "./terms.js";
 import { NO_SEAT } from "./view.js";
 
@@ -57,7 +57,7 @@ export function drawForActingPlayer(): number | null {
  * A match as a state machine: it calls the bots for as long as they answer at once, and pauses when one gives a promise.
  * Subclasses say which hands are played. One object plays many matches, one after another.
  */
-export abstract class Match implements Sitting {
+export abstract class Match implements MatchState {
   readonly terms: Terms;
   readonly keys: Keys;
   readonly hand: Hand = new Hand();
@@ -140,7 +140,7 @@ export abstract class Match implements Sitting {
     try {
       if (this.phase === Phase.Seating) this.seatPlayers();
       // Through `call`, V8 does not inline the hot loop here, and so does not compile it again for each caller.
-      while (this.canPlayOn()) (this.pinnedPlayOn ?? this.playOn).call(this);
+      while (this.phase !== Phase.Over && this.waiting === null) (this.pinnedPlayOn ?? this.playOn).call(this);
     } finally {
       playing = null;
     }
@@ -148,12 +148,13 @@ export abstract class Match implements Sitting {
   }
 
   /**
-   * Has V8 compile the hot loop for this very object, which makes it a third quicker: called through one bound function
-   * and no other, the match and all its arrays are constants. So only the first match to ask on a thread is pinned.
+   * Has V8 compile the hot loop for this very object, which makes it a third quicker. In a closure that is the only one
+   * of its kind, the match and all its arrays are constants. So only the first match to ask on a thread is pinned.
    */
   pin(): this {
     if (anyPinned) return this;
     anyPinned = true;
+    // This is `playOn` written out, so that V8 does not first compile all of that for any match.
     this.pinnedPlayOn = () => {
       if (this.phase === Phase.Dealing) this.dealHand();
       if (this.phase === Phase.Playing) this.playHand();
@@ -217,10 +218,6 @@ export abstract class Match implements Sitting {
     }
     chair.player = made as Player;
     this.anyListens ||= chair.player.onHandEnd !== undefined;
-  }
-
-  private canPlayOn(): boolean {
-    return this.phase !== Phase.Over && this.waiting === null;
   }
 
   /** Plays to the end of a hand, unless a bot makes it wait. */
@@ -343,11 +340,7 @@ export abstract class Match implements Sitting {
 
   /** Deals with whatever a bot threw, and returns what to play for it. */
   private noteFault(slot: number, step: number, error: unknown): number {
-    const call = this.callAt(slot, step);
-    const worded = error instanceof WordedFault;
-    const fault: Fault = worded
-      ? { call, kind: error.kind, message: error.message, ...error.evidence }
-      : { call, kind: "error", message: `threw ${describeThrown(error)}`, error };
+    const fault = faultOf(this.callAt(slot, step), error);
     this.brokeDown = error instanceof Breakdown;
     if (!this.brokeDown) this.listener.onFault?.(fault);
     if (this.terms.onFault === "fold" && !this.brokeDown) return Intent.Fold;

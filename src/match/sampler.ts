@@ -1,7 +1,7 @@
 import type { Hand, Intent } from "../game/hand.js";
 import { keyedWord, mix } from "../game/stream.js";
 import { Mixture } from "./answer.js";
-import type { Chair, Sitting } from "./chair.js";
+import type { Chair, MatchState } from "./chair.js";
 
 /** The draw among the actor's weights: from the hand's word, the seat, the street and the decision's place in it. */
 export function wordForDecision(word: number, hand: Hand): number {
@@ -13,18 +13,18 @@ export function wordForDecision(word: number, hand: Hand): number {
 export class Sampler {
   /** The weights that were read last. */
   readonly mixture: Mixture = new Mixture();
-  private readonly sitting: Sitting;
+  private readonly match: MatchState;
   /** Until a player has given weights, no hand needs a word. */
   private inUse = false;
   private handWord = 0;
 
-  constructor(sitting: Sitting) {
-    this.sitting = sitting;
+  constructor(match: MatchState) {
+    this.match = match;
   }
 
   beginHand(): void {
-    const { sitting } = this;
-    if (this.inUse === true) this.handWord = keyedWord(sitting.keys.weights, sitting.counter, sitting.lane);
+    const { match } = this;
+    if (this.inUse === true) this.handWord = keyedWord(match.keys.weights, match.counter, match.lane);
   }
 
   /** Whether an answer needs no reading: the player has given this very object before, and `mixture` has its weights. */
@@ -42,6 +42,6 @@ export class Sampler {
   }
 
   draw(): Intent {
-    return this.mixture.pick(wordForDecision(this.handWord, this.sitting.hand));
+    return this.mixture.pick(wordForDecision(this.handWord, this.match.hand));
   }
 }

@@ -1,36 +1,24 @@
-import type { Intent } from "../game/hand.js";
+import { type Intent, SHOWDOWN } from "../game/hand.js";
 import { mix } from "../game/stream.js";
 import { Count, EXTREME_SIZE, EXTREMES, leastToEnter, noteExtreme } from "../stats/counts.js";
 import { rowOf, type Totals } from "../stats/totals.js";
 import type { Mixture } from "./answer.js";
 import type { Fault } from "./fault.js";
 import { FreezeoutMatch } from "./freezeout-match.js";
-import { Luck, PARTS_OF_A_CHIP } from "./luck.js";
+import { Luck } from "./luck.js";
 import type { Match, MatchListener } from "./match.js";
+import { measuresOf, PARTS_OF_A_CHIP, PARTS_OF_A_PLACE, PARTS_OF_A_PRIZE } from "./measures.js";
 import type { Terms } from "./terms.js";
 
-export { PARTS_OF_A_CHIP };
-/** Every count of players that can share a place divides this, so shared places and wins stay whole numbers. */
-export const PARTS_OF_A_PLACE = 840;
-export const PARTS_OF_A_PRIZE: number = 840 * 1_000_000;
-
 const LIST_SIZE = EXTREMES * EXTREME_SIZE;
-
-/** What a round is scored in. The last of a format's measures is the one that it ranks by. */
-export type Measure = "chips" | "adjusted" | "wins" | "place" | "prize";
-
-export function measuresOf(terms: Terms): Measure[] {
-  if (terms.format === "freezeout") return ["wins", "place", "prize"];
-  return terms.estimator === "adjusted" ? ["chips", "adjusted"] : ["chips"];
-}
 
 /** A slot's tally is a row of counts, and then these. */
 const enum Tally {
   /** A hand is offered to the slot's extremes if it wins this much, or ends this low. */
-  High = 57,
-  Low = 58,
+  High = Count.Size,
+  Low,
   /** The chips that it had counted when the match began. */
-  ChipsBefore = 59,
+  ChipsBefore,
   Size = 64,
 }
 
@@ -82,20 +70,19 @@ export class Scorer implements MatchListener {
       const slot = slots[seat]!;
       const at = slot * Tally.Size;
       const net = hand.net(seat);
-      const street = hand.exitOf(seat) & 15;
-      const shown = street >> 3;
-      const held = street - shown;
-      const exit = at + street;
+      // The mask tells V8 that the sums below cannot overflow.
+      const exit = hand.exitOf(seat) & 15;
+      const shown = +(exit === SHOWDOWN);
       const door = at + (+hand.deal.card(seat, 2) >> 2);
       const kind = ((0 - net) >>> 31) | (shown << 1) | (hand.entered(seat) << 2) | (((hand.raisers >> seat) & 1) << 3);
       tallies[at + Count.ByKind + kind]!++;
-      tallies[exit + (Count.HandsByExit - 3)]!++;
-      tallies[exit + (Count.ChipsByExit - 3)]! += net;
+      tallies[at + exit + (Count.HandsByExit - 3)]!++;
+      tallies[at + exit + (Count.ChipsByExit - 3)]! += net;
       tallies[door + Count.HandsByDoor]!++;
       tallies[door + Count.ChipsByDoor]! += net;
       if (net >= tallies[at + Tally.High]! || net <= tallies[at + Tally.Low]!) this.offerExtreme(match, slot, net);
       hash = Math.imul(
-        (hash ^ (hash >>> 15)) + ((hand.deal.rankMask(seat, held) << 3) | slot) + (net << 16),
+        (hash ^ (hash >>> 15)) + ((hand.deal.rankMask(seat, exit - shown) << 3) | slot) + (net << 16),
         0x297a2d39,
       );
     }

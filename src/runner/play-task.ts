@@ -13,7 +13,7 @@ export interface Played {
   readonly faults: readonly FaultReport[];
 }
 
-/** The scorer of each task's first lane. A thread keeps it, and so its match, which V8 can then compile for. */
+/** The scorer of each task's first track. A thread keeps it, and so its match, which V8 can then compile for. */
 const firstScorers = new WeakMap<Workbench, Scorer>();
 
 /** Plays rounds into totals. */

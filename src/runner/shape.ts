@@ -1,4 +1,4 @@
-import { measuresOf, PARTS_OF_A_CHIP } from "../match/scorer.js";
+import { measuresOf, PARTS_OF_A_CHIP } from "../match/measures.js";
 import type { Shape } from "../stats/totals.js";
 import type { Job } from "./job.js";
 

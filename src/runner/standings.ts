@@ -1,4 +1,4 @@
-import { type Measure, measuresOf, PARTS_OF_A_CHIP, PARTS_OF_A_PLACE, PARTS_OF_A_PRIZE } from "../match/scorer.js";
+import { type Measure, measuresOf, PARTS_OF_A_CHIP, PARTS_OF_A_PLACE, PARTS_OF_A_PRIZE } from "../match/measures.js";
 import { Count, Kind } from "../stats/counts.js";
 import { type Estimate, holm } from "../stats/interval.js";
 import {

@@ -29,7 +29,7 @@ export class Cut extends Error {
 }
 
 /** Plays matches one after another, out of those that {@link Workbench.play} hands round. */
-export interface Lane {
+export interface Track {
   readonly match: Match;
   /** Gets ready for the match with this index, and says which it is. */
   begin(index: number): Fixture;
@@ -114,20 +114,20 @@ export class Workbench {
   }
 
   /**
-   * Plays `count` matches in order. One lane does them all unless a bot gives a promise: then more lanes are opened,
+   * Plays `count` matches in order. One track does them all unless a bot gives a promise: then more tracks are opened,
    * so that bots can answer many views at once. A fault that stops a match ends the task, with the earliest such fault.
    */
-  async play(task: Task, count: number, openLane: () => Lane): Promise<void> {
+  async play(task: Task, count: number, openTrack: () => Track): Promise<void> {
     const { pulse } = this;
     let next = 0;
     let end = count;
     let earliest: Fault | undefined;
-    const runLane = async (lane: Lane): Promise<void> => {
-      const { match } = lane;
+    const runTrack = async (track: Track): Promise<void> => {
+      const { match } = track;
       pulse[Pulse.Matches]!++;
       while (next < end) {
         const index = next++;
-        match.begin(lane.begin(index));
+        match.begin(track.begin(index));
         for (let waiting = match.advance(); waiting !== null; waiting = match.advance()) {
           this.paused = true;
           await waiting;
@@ -135,25 +135,25 @@ export class Workbench {
         }
         if (match.brokeDown) throw new Cut({ kind: "breakdown", fault: this.report(match.fault!) });
         if (index > end) break;
-        if (match.fault === null) lane.end(index);
+        if (match.fault === null) track.end(index);
         else [end, earliest] = [index, match.fault];
       }
     };
-    const lanes: Promise<void>[] = [];
+    const tracks: Promise<void>[] = [];
     // Each sandboxed player has a memory budget of its own, so many matches of them would outgrow the worker's.
     const { tables, entries } = this.job;
     const alone =
       task.alone || task.tables.some((table) => tables[table]!.some((entry) => entries[entry]!.bot.kind === "sandbox"));
-    // A lane runs at once, and comes back here only when it has to wait or when nothing is left.
-    while (next < end && lanes.length < (alone ? 1 : MAX_MATCHES)) lanes.push(runLane(openLane()));
-    await Promise.all(lanes);
+    // A track runs at once, and comes back here only when it has to wait or when nothing is left.
+    while (next < end && tracks.length < (alone ? 1 : MAX_MATCHES)) tracks.push(runTrack(openTrack()));
+    await Promise.all(tracks);
     pulse[Pulse.Step] = IDLE;
     pulse[Pulse.Matches] = 0;
     if (earliest) throw new Cut({ kind: "fault", fault: this.report(earliest) });
   }
 
   /**
-   * Plays every match of a task, round by round and table by table. `open` is called once for each lane. A listener
+   * Plays every match of a task, round by round and table by table. `open` is called once for each track. A listener
    * that it gave in an earlier task has its match again, pinned.
    */
   playRounds<Listener extends MatchListener>(

@@ -1,5 +1,5 @@
 // The figures of a report that the summary does not hold.
-import { measuresOf } from "../../match/scorer.js";
+import { measuresOf } from "../../match/measures.js";
 import { tablesInPlay } from "../../runner/conduct.js";
 import type { Job } from "../../runner/job.js";
 import { type Ledger, partsOf } from "../../runner/ledger.js";

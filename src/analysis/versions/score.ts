@@ -1,6 +1,7 @@
 import type { Intent } from "../../game/hand.js";
 import type { Mixture } from "../../match/answer.js";
-import { Luck, PARTS_OF_A_CHIP } from "../../match/luck.js";
+import { Luck } from "../../match/luck.js";
+import { PARTS_OF_A_CHIP } from "../../match/measures.js";
 import type { Match, MatchListener } from "../../match/match.js";
 import type { Terms } from "../../match/terms.js";
 

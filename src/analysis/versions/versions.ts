@@ -2,7 +2,7 @@
 import type { Experiment } from "../../experiment/experiment.js";
 import { tablesOf } from "../../experiment/tables.js";
 import { InputError } from "../../game/errors.js";
-import { PARTS_OF_A_CHIP } from "../../match/scorer.js";
+import { PARTS_OF_A_CHIP } from "../../match/measures.js";
 import { playsPerMatch } from "../../match/terms.js";
 import { FaultStop } from "../../runner/fault-errors.js";
 import { type Job, type JobEntry, jobOf } from "../../runner/job.js";
