@@ -149,10 +149,10 @@ export abstract class Match implements MatchState {
 
   /**
    * Has V8 compile the hot loop for this very object, which makes it a third quicker. In a closure that is the only one
-   * of its kind, the match and all its arrays are constants. So only the first match to ask on a thread is pinned.
+   * of its kind, the match and all its arrays are constants. So it works once on a thread, and says whether it did.
    */
-  pin(): this {
-    if (anyPinned) return this;
+  pin(): boolean {
+    if (anyPinned) return false;
     anyPinned = true;
     // This is `playOn` written out, so that V8 does not first compile all of that for any match.
     this.pinnedPlayOn = () => {
@@ -160,7 +160,7 @@ export abstract class Match implements MatchState {
       if (this.phase === Phase.Playing) this.playHand();
       if (this.phase === Phase.Telling) this.tellPlayers();
     };
-    return this;
+    return true;
   }
 
   /** Ends the match here. */

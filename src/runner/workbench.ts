@@ -12,6 +12,7 @@ import { IDLE, Pulse } from "../match/pulse.js";
 import { describeThrown } from "../match/sketch.js";
 import type { Terms } from "../match/terms.js";
 import type { Job } from "./job.js";
+import { pinIfWorthIt } from "./pinning.js";
 import { type FaultReport, MAX_MATCHES, type Outcome, type Task } from "./task.js";
 import { watched } from "./threads/trace.js";
 
@@ -154,7 +155,7 @@ export class Workbench {
 
   /**
    * Plays every match of a task, round by round and table by table. `open` is called once for each track. A listener
-   * that it gave in an earlier task has its match again, pinned.
+   * that it gave in an earlier task has its match again.
    */
   playRounds<Listener extends MatchListener>(
     task: Task,
@@ -165,8 +166,9 @@ export class Workbench {
     const { from, to, tables } = task;
     return this.play(task, (to - from) * tables.length, () => {
       const listener = open();
-      const match = this.matches.get(listener)?.pin() ?? this.makeMatch(listener);
+      const match = this.matches.get(listener) ?? this.makeMatch(listener);
       this.matches.set(listener, match);
+      pinIfWorthIt(match);
       return {
         match,
         begin: (index) => {

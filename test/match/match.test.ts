@@ -57,6 +57,23 @@ describe("duplicate dealing", () => {
   });
 });
 
+test("a pinned match plays as any other, through pauses too, and only one can be pinned", async () => {
+  const bots = [coinFlipper, () => ({ act: async () => ({ call: 2, raise: 1 }), onHandEnd: async () => {} })];
+  const play = async (pin) => {
+    const hands = [];
+    const match = beginMatch(bots, {}, { onHand: ({ hand }) => void hands.push([hand.history.list(), hand.net(0)]) });
+    const pinned = pin && match.pin();
+    for (let waiting = match.advance(); waiting !== null; waiting = match.advance()) await waiting;
+    return { pinned, hands };
+  };
+  const { hands } = await play(false);
+  expect(hands).toHaveLength(20);
+  expect([await play(true), await play(true)]).toEqual([
+    { pinned: true, hands },
+    { pinned: false, hands },
+  ]);
+});
+
 describe("answers", () => {
   test("weights are sampled in the order fold, call, raise", () => {
     const weights = new Mixture().read({ raise: 1, check: 1, call: 2 });

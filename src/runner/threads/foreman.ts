@@ -1,6 +1,5 @@
 // The entry point of the child process that holds the threads. A thread does not contain a bot (a growing array aborts
 // the whole process), so this process is the one that is lost, and the coordinator carries on.
-import { setFlagsFromString } from "node:v8";
 import { rmSync } from "node:fs";
 import type { Job } from "../job.js";
 import { receiveFiles } from "./data-files.js";
@@ -8,15 +7,6 @@ import { killGroup } from "./kill.js";
 import { watchMemory } from "./memory.js";
 import type { Assignment, Brief, FromForeman, ToForeman } from "./messages.js";
 import { TICK_MS, WatchedThread } from "./watched-thread.js";
-
-/**
- * Lets V8 compile a whole hand, bots and all, as one piece: its usual budget runs out half-way. These are set only once
- * a task of a long job is done, since with other flags than its own, Node cannot use its cached code, and a thread
- * takes twice as long to boot.
- */
-const inlining = ["size=2000", "size-cumulative=20000", "size-absolute=20000"].map(
-  (limit) => `--max-inlined-bytecode-${limit}`,
-);
 
 /**
  * A thread takes as long to boot and warm up as fast bots take over this many hands. So a job of no more
@@ -40,7 +30,6 @@ function startThread(): WatchedThread {
   const thread = new WatchedThread((assignment, outcome) => {
     if (assignment && outcome) send({ kind: "outcome", id: assignment.id, outcome });
     else if (assignment) queue.unshift({ id: assignment.id, task: { ...assignment.task, alone: true } });
-    if (outcome && brief && !isShort(brief.job)) for (const flag of inlining.splice(0)) setFlagsFromString(flag);
     dispatch();
   });
   if (brief) thread.brief(brief);
