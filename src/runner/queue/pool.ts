@@ -31,6 +31,16 @@ interface Pending {
   stalls: number;
 }
 
+/** Refuses a job of more bytes than a queue carries. */
+export function checkCarried(bytes: number): void {
+  if (bytes > MOST_BRIEF_MB * 2 ** 20) {
+    throw new InputError(
+      `the bots and their files come to over ${MOST_BRIEF_MB} MB, which is the most that a queue carries. ` +
+        "Let a bot open its largest files from a shared disk, or use --shard",
+    );
+  }
+}
+
 /**
  * Workers on other machines, through a BullMQ queue of the run's own. Only this object knows what is yet to be done:
  * whatever Redis loses is sent again, and of several answers to one task the first counts.
@@ -66,12 +76,7 @@ export class QueuePool implements Pool {
     this.roster = new Roster(link.warn);
     this.notice = this.signer.sign("notice", toJson({ name: brief.job.name, versions: VERSIONS, timeoutMs }));
     this.brief = this.signer.sign("brief", serialize(brief));
-    if (this.brief.length > MOST_BRIEF_MB * 2 ** 20) {
-      throw new InputError(
-        `the bots and their files come to over ${MOST_BRIEF_MB} MB, which is the most that a queue carries. ` +
-          "Let a bot open its largest files from a shared disk, or use --shard",
-      );
-    }
+    checkCarried(this.brief.length);
 
     this.queue = this.keys.openQueue();
     this.stallChecker = new Worker(this.keys.id, null, {

@@ -5,7 +5,7 @@ import type { Pool } from "../task.js";
 import { ThreadPool } from "../threads/pool.js";
 import type { OpenSession } from "../with-workers.js";
 import { Link } from "./link.js";
-import { QueuePool } from "./pool.js";
+import { checkCarried, QueuePool } from "./pool.js";
 import { recordProbe } from "./probe.js";
 import { environmentForBots, type QueueSettings } from "./settings.js";
 
@@ -25,6 +25,9 @@ export async function withQueue<T>(
   const pools: QueuePool[] = [];
   try {
     return await work(async (job, conduct) => {
+      // The files alone may settle it, before any is copied.
+      const files = new Set(job.entries.flatMap(({ bot }) => Object.values(bot.files)));
+      checkCarried([...files].reduce((sum, { length }) => sum + length, 0));
       const threads = new ThreadPool({ workers: 1, onPrint, env: environmentForBots(settings) }).open(job);
       try {
         const local = sessionOn(threads, job, conduct);
