@@ -8,8 +8,11 @@ const HANDS = 10_000;
 /** Both are given the same hands, each as a list of seven card numbers, and start from nothing on each. */
 export default async function (figure) {
   const stream = new Stream().seed([1, 2, 3, 4], 0, 0);
-  const deck = Uint8Array.from({ length: 52 }, (_, card) => card);
-  const hands = Array.from({ length: HANDS }, () => (stream.drawCards(deck, 0, 7), Array.from(deck.subarray(0, 7))));
+  const hands = Array.from({ length: HANDS }, () => {
+    const cards = new Set();
+    while (cards.size < 7) cards.add(stream.below(52));
+    return Array.from(cards);
+  });
   const rateOf = (passes, sumOverHands) => () => {
     const began = performance.now();
     let sum = 0;
