@@ -60,13 +60,22 @@ export class Chair implements Vantage {
     this.players = match.slots;
   }
 
-  /** Each of up to eight different bots has a call of its own, which meets no other code: V8 can then inline that bot. */
+  /**
+   * Each of up to eight different bots has a call of its own, which meets no other code: V8 can then inline that bot.
+   * With the player in a variable, they would all share one look-up of `act`.
+   */
   ask(): unknown {
     if (this.site === 0) return this.player.act(this.view);
-    const { site, player, view } = this;
-    if (site < 4) return site === 1 ? player.act(view) : site === 2 ? player.act(view) : player.act(view);
-    if (site < 6) return site === 4 ? player.act(view) : player.act(view);
-    return site === 6 ? player.act(view) : player.act(view);
+    // prettier-ignore
+    switch (this.site) {
+      case 1: return this.player.act(this.view);
+      case 2: return this.player.act(this.view);
+      case 3: return this.player.act(this.view);
+      case 4: return this.player.act(this.view);
+      case 5: return this.player.act(this.view);
+      case 6: return this.player.act(this.view);
+      default: return this.player.act(this.view);
+    }
   }
 
   random(): number {

@@ -258,13 +258,22 @@ for (const shared of [SeatView, SeatResult]) {
   Object.freeze(shared);
 }
 
+/** A class, since an object literal with a getter is several times slower to read. */
+class ActorsVantage implements Vantage {
+  readonly hand: Hand;
+  readonly players: ArrayLike<number>;
+
+  constructor(hand: Hand, players: ArrayLike<number>) {
+    this.hand = hand;
+    this.players = players;
+  }
+
+  get seat(): number {
+    return this.hand.actor < 0 ? NO_SEAT : this.hand.actor;
+  }
+}
+
 /** A view for whoever is to act in a hand, at any time: for search, spots and training. */
 export function viewOf(hand: Hand, players: ArrayLike<number> = [0, 1, 2, 3, 4, 5, 6, 7]): View {
-  return new SeatView({
-    hand,
-    players,
-    get seat(): number {
-      return hand.actor < 0 ? NO_SEAT : hand.actor;
-    },
-  });
+  return new SeatView(new ActorsVantage(hand, players));
 }
