@@ -41,13 +41,13 @@ export class Chair implements Vantage {
   /** The last object of weights that the player gave, and whose names were checked. */
   weights: Weights = NO_WEIGHTS;
   readonly slot: number;
+  /** Which of the eight calls in {@link ask} is for this player. */
+  readonly site: number;
   readonly hand: Hand;
   readonly players: ArrayLike<number>;
   readonly view: View = new SeatView(this);
   readonly result: HandResult = new SeatResult(this);
   private readonly match: MatchState;
-  /** Which of the eight calls in {@link ask} is used for this player. */
-  private readonly site: number;
   private readonly stream = new Stream();
   /** The hand that the stream was seeded for. Most bots never draw, so seeding waits until one does. */
   private seededFor = -1;
@@ -64,10 +64,10 @@ export class Chair implements Vantage {
    * Each of up to eight different bots has a call of its own, which meets no other code: V8 can then inline that bot.
    * With the player in a variable, they would all share one look-up of `act`.
    */
-  ask(): unknown {
-    if (this.site === 0) return this.player.act(this.view);
+  ask(site: number): unknown {
+    if (site === 0) return this.player.act(this.view);
     // prettier-ignore
-    switch (this.site) {
+    switch (site) {
       case 1: return this.player.act(this.view);
       case 2: return this.player.act(this.view);
       case 3: return this.player.act(this.view);

@@ -88,6 +88,11 @@ export abstract class Match implements MatchState {
   private hasStored = false;
   /** By rotation and slot, eight to a rotation. A place that is not in use has `spareChair`. */
   private readonly chairs: Chair[];
+  /**
+   * By seat: `site << 6 | rotation << 3 | slot`. The processor cannot predict which bot is next, and learns it sooner
+   * from here than from the chair.
+   */
+  private readonly places = new Uint16Array(new ArrayBuffer(16));
   private readonly spareChair: Chair;
   /** Whether a player may sit a hand out: one of another rotation, or in a freezeout, one that is out. */
   private readonly anySitOut: boolean;
@@ -245,7 +250,9 @@ export abstract class Match implements MatchState {
     hand.start();
     for (let seat = 0; seat < hand.seats; seat++) {
       const slot = (this.slots[seat] = this.slotAt(seat));
-      this.chairOf(slot).seat = seat;
+      const chair = this.chairOf(slot);
+      chair.seat = seat;
+      this.places[seat] = (chair.site << 6) | (this.rotation << 3) | slot;
     }
   }
 
@@ -253,11 +260,12 @@ export abstract class Match implements MatchState {
   private playHand(): void {
     const { hand } = this;
     while (hand.actor >= 0) {
-      const chair = this.chairAt(hand.actor);
+      const place = this.places[hand.actor]!;
+      const chair = this.chairs[place & 63]!;
       let intent: number;
       try {
-        this.noteCall(chair.slot, hand.history.length);
-        intent = this.intentOf(chair.ask(), chair);
+        this.noteCall(place & 7, hand.history.length | 0);
+        intent = this.intentOf(chair.ask(place >> 6), chair);
       } catch (error) {
         intent = this.noteFault(chair.slot, hand.history.length, error);
       }
