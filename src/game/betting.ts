@@ -1,7 +1,8 @@
 import { History, Move } from "./history.js";
 import { countBits } from "./low.js";
-import { MAX_BETS, mostBet, resolveRules, type Rules, startingStacks } from "./rules.js";
+import { resolveRules, type Rules, startingStacks } from "./rules.js";
 import { atMostOne, lowestSeat, seatAfter } from "./seats.js";
+import { Stakes } from "./stakes.js";
 
 /** What a player means to do. Each is always legal: see {@link Betting.act}. */
 export const enum Intent {
@@ -28,6 +29,7 @@ export const enum BySeat {
 export const SHOWDOWN = 8;
 
 const CLASSIC = resolveRules();
+const HEADS_UP = new Stakes(CLASSIC, startingStacks(CLASSIC, 2));
 
 /**
  * The half of the engine that knows no cards: what each seat owes, who may raise, and whose turn it is.
@@ -38,8 +40,6 @@ const CLASSIC = resolveRules();
  */
 export abstract class Betting {
   readonly history: History = new History();
-  rules: Rules = CLASSIC;
-  seats = 2;
 
   /** The seat to act, or -1 when the hand is over. */
   actor = -1;
@@ -64,7 +64,8 @@ export abstract class Betting {
   streetStart = 0;
 
   protected readonly cells: Int32Array = new Int32Array(BySeat.Size);
-  protected equalAntes = true;
+  /** Until some hand on the thread is given others, V8 takes these for constants, and drops the rules that they rule out. */
+  protected stakes: Stakes;
 
   /** The seats that must still act on this street. */
   private due = 0;
@@ -77,31 +78,23 @@ export abstract class Betting {
   /** The bet when this street began. */
   private floor = 0;
 
-  private cap = 0;
-  private antes = 0;
-  private ableAtStart = 0;
-  /** Nobody can run out of chips, so the rules for all-ins can be skipped. */
-  private deep = true;
+  constructor(stakes: Stakes = HEADS_UP) {
+    this.stakes = stakes;
+    this.noteStacks();
+  }
+
+  get rules(): Rules {
+    return this.stakes.rules;
+  }
+
+  get seats(): number {
+    return this.stakes.seats;
+  }
 
   /** Sets the stakes and the stacks, one for each seat, for the hands that follow. */
   setTable(rules: Rules, stacks: readonly number[], antes?: readonly number[]): this {
-    const { cells } = this;
-    this.rules = rules;
-    this.seats = stacks.length;
-    this.cap = rules.cap === "none" ? 4 * MAX_BETS : rules.cap;
-    this.antes = this.ableAtStart = 0;
-    this.equalAntes = true;
-    this.deep = true;
-    for (let seat = 0; seat < stacks.length; seat++) {
-      const ante = Math.min(antes?.[seat] ?? rules.ante, stacks[seat]!);
-      const limit = stacks[seat]! - ante;
-      cells[BySeat.Ante | seat] = ante;
-      cells[BySeat.Limit | seat] = limit;
-      this.antes += ante;
-      this.equalAntes &&= ante === cells[BySeat.Ante]!;
-      this.deep &&= limit > mostBet(rules);
-      if (limit > 0) this.ableAtStart |= 1 << seat;
-    }
+    this.stakes = new Stakes(rules, stacks, antes);
+    this.noteStacks();
     return this;
   }
 
@@ -115,7 +108,7 @@ export abstract class Betting {
    * bring-in. A raise calls when no raise is allowed.
    */
   act(intent: Intent): void {
-    const seat = this.actor;
+    const seat = this.actor | 0;
     if (intent === Intent.Raise && this.canRaise()) this.raise(seat, this.raiseTotal(seat));
     else if (this.isBringIn === true) this.postBringIn(seat);
     // What is owed is asked first: the processor can predict that, and not the intent.
@@ -138,8 +131,8 @@ export abstract class Betting {
 
   /** Whether the actor may bet or raise. */
   canRaise(): boolean {
-    if (this.bets >= this.cap) return false;
-    return this.deep === true || (((this.barred >> this.actor) & 1) === 0 && this.canGoBeyond(this.actor, this.bet));
+    if (this.bets >= this.stakes.cap) return false;
+    return this.stakes.deep || (((this.barred >> this.actor) & 1) === 0 && this.canGoBeyond(this.actor, this.bet));
   }
 
   /** What the actor's bet or raise would go to, on this street. */
@@ -195,18 +188,18 @@ export abstract class Betting {
   /** Takes the antes and the bring-in, which falls to `seat`, and plays on to the first decision. */
   protected openThirdStreet(seat: number): void {
     const { bringIn, smallBet } = this.rules;
-    const able = this.ableAtStart;
+    const able = this.stakes.able;
     this.history.clear();
     this.street = 3;
     this.betSize = smallBet;
-    this.pot = this.antes;
+    this.pot = this.stakes.allAntes;
     this.live = ~(-1 << this.seats);
     this.able = this.due = able;
     this.bets = this.bet = this.level = this.floor = this.barred = this.streetStart = this.raisers = this.posted = 0;
     this.lastRaiser = -1;
     this.bringInSeat = this.actor = seat;
     this.isBringIn = false;
-    if (this.deep !== true && able === 1 << seat) {
+    if (!this.stakes.deep && able === 1 << seat) {
       this.bringInSeat = -1;
       this.endStreet();
     } else if (bringIn < smallBet && this.canGoBeyond(seat, bringIn)) {
@@ -214,7 +207,7 @@ export abstract class Betting {
     } else {
       this.postBringIn(seat);
       // With rivals left the street cannot end here, and saying so keeps a copy of `endStreet` out of the hot code.
-      if (this.deep !== true && atMostOne(this.able)) this.passTurn(seat);
+      if (!this.stakes.deep && atMostOne(this.able)) this.passTurn(seat);
       else this.actor = seatAfter((this.due &= ~(1 << seat)), seat);
     }
   }
@@ -226,14 +219,13 @@ export abstract class Betting {
     this.bets = this.barred = 0;
     this.streetStart = this.history.length;
     this.due = this.able;
-    this.actor = this.deep === true ? opener : seatAfter(this.able, (opener + 7) & 7);
+    this.actor = this.stakes.deep ? opener : seatAfter(this.able, (opener + 7) & 7);
   }
 
   protected copyBetting(other: Betting): void {
     this.history.copyFrom(other.history);
     this.cells.set(other.cells);
-    this.rules = other.rules;
-    this.seats = other.seats;
+    this.stakes = other.stakes;
     this.actor = other.actor;
     this.street = other.street;
     this.pot = other.pot;
@@ -246,17 +238,20 @@ export abstract class Betting {
     this.able = other.able;
     this.raisers = other.raisers;
     this.streetStart = other.streetStart;
-    this.equalAntes = other.equalAntes;
     this.due = other.due;
     this.barred = other.barred;
     this.posted = other.posted;
     this.bet = other.bet;
     this.level = other.level;
     this.floor = other.floor;
-    this.cap = other.cap;
-    this.antes = other.antes;
-    this.ableAtStart = other.ableAtStart;
-    this.deep = other.deep;
+  }
+
+  private noteStacks(): void {
+    const { antes, limits } = this.stakes;
+    for (let seat = 0; seat < this.seats; seat++) {
+      this.cells[BySeat.Ante | seat] = antes[seat]!;
+      this.cells[BySeat.Limit | seat] = limits[seat]!;
+    }
   }
 
   /** Whether both this seat and one of its rivals can bet more than `amount`. */
@@ -270,13 +265,13 @@ export abstract class Betting {
 
   private raiseTotal(seat: number): number {
     const total = (this.level + this.betSize) | 0;
-    return this.deep === true ? total : Math.min(total, this.cells[BySeat.Limit | seat]!);
+    return this.stakes.deep ? total : Math.min(total, this.cells[BySeat.Limit | seat]!);
   }
 
   /** Brings what a seat has bet up to `total`, or all-in, and returns what that took. */
   private pay(seat: number, total: number): number {
     const { cells } = this;
-    if (this.deep !== true && total >= cells[BySeat.Limit | seat]!) {
+    if (!this.stakes.deep && total >= cells[BySeat.Limit | seat]!) {
       total = cells[BySeat.Limit | seat]!;
       this.able &= ~(1 << seat);
     }
@@ -308,7 +303,7 @@ export abstract class Betting {
     const chips = this.pay(seat, total);
     // A bet if there is none yet, and otherwise a raise. A branch here would often be mispredicted.
     this.history.add(seat, this.street, Move.Raise + ((this.bets - 1) >> 31), chips);
-    if (this.deep === true || 2 * (total - this.level) >= this.betSize) {
+    if (this.stakes.deep || 2 * (total - this.level) >= this.betSize) {
       this.level = total;
       this.bets = (this.bets + 1) | 0;
       this.barred = 0;
@@ -331,7 +326,7 @@ export abstract class Betting {
   }
 
   private passTurn(seat: number): void {
-    const due = this.deep !== true && atMostOne(this.able) ? this.dueWithoutRivals() : this.due & ~(1 << seat);
+    const due = !this.stakes.deep && atMostOne(this.able) ? this.dueWithoutRivals() : this.due & ~(1 << seat);
     this.due = due;
     if (due === 0) this.endStreet();
     else this.actor = seatAfter(due, seat);

@@ -121,7 +121,7 @@ export class Hand extends Betting {
 
   /** The seat that brings in. */
   protected highestDoor(): number {
-    return this.deal.highestDoor(this.rules.bringInTie === "suit");
+    return this.deal.highestDoor(this.stakes.bySuit);
   }
 
   /** The seat that opens fourth street and later ones. */
@@ -144,7 +144,7 @@ export class Hand extends Betting {
   private showDown(): void {
     while (this.street < 7) this.dealStreet();
     this.actor = -1;
-    if (this.able === this.live && this.equalAntes === true) this.award(this.pot, this.live);
+    if (this.able === this.live && this.stakes.equalAntes) this.award(this.pot, this.live);
     else this.awardSidePots();
   }
 

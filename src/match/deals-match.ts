@@ -2,7 +2,7 @@ import { cardAt } from "../game/cards.js";
 import type { Deal } from "../game/dealer.js";
 import type { Key } from "../game/stream.js";
 import { BEFORE_PLAY } from "./fault.js";
-import { type Fixture, Match } from "./match.js";
+import { Match } from "./match.js";
 import type { Terms } from "./terms.js";
 
 /** Makes `deal` the deal with this number, from 0, under these terms. */
@@ -20,11 +20,6 @@ export function slotAt(deal: Deal, rotation: number, seat: number): number {
 
 /** `dealsPerMatch` deals in a row, each in all its rotations, from the same stacks every time. */
 export class DealsMatch extends Match {
-  override begin(fixture: Fixture): void {
-    super.begin(fixture);
-    this.hand.setRules(this.terms.rules, this.terms.seats);
-  }
-
   protected nextHand(): boolean {
     if (this.handIndex === BEFORE_PLAY || ++this.rotation === this.endRotation) {
       if (++this.handIndex === this.deals) return false;

@@ -1,6 +1,8 @@
 import { Hand, Intent } from "../game/hand.js";
 import { deepFreeze } from "../game/json.js";
 import type { Keys } from "../game/keys.js";
+import { startingStacks } from "../game/rules.js";
+import { Stakes } from "../game/stakes.js";
 import { isPromise, type Mixture } from "./answer.js";
 import type { Player } from "./bot.js";
 import { ABSENT, Chair, type Contestant, type MatchState } from "./chair.js";
@@ -60,7 +62,7 @@ export function drawForActingPlayer(): number | null {
 export abstract class Match implements MatchState {
   readonly terms: Terms;
   readonly keys: Keys;
-  readonly hand: Hand = new Hand();
+  readonly hand: Hand;
   /** The slot that sits in each seat of the present hand. With a buffer of its own, V8 never moves a small array. */
   readonly slots: Uint8Array = new Uint8Array(new ArrayBuffer(8));
   round = 0;
@@ -85,6 +87,7 @@ export abstract class Match implements MatchState {
   private readonly sampler = new Sampler(this);
   private contestants: readonly Contestant[] = [];
   private stored: readonly Fault[] = [];
+  /** Whether it has ever had any. While this is never written, V8 drops the check. */
   private hasStored = false;
   /** By rotation and slot, eight to a rotation. A place that is not in use has `spareChair`. */
   private readonly chairs: Chair[];
@@ -106,6 +109,7 @@ export abstract class Match implements MatchState {
   constructor(terms: Terms, keys: Keys, listener: MatchListener, pulse: Int32Array = new Int32Array(Pulse.Size)) {
     this.terms = deepFreeze(terms);
     this.keys = keys;
+    this.hand = new Hand(new Stakes(terms.rules, startingStacks(terms.rules, terms.seats)));
     this.listener = listener;
     this.pulse = pulse;
     this.spareChair = new Chair(this, 0, 0);
@@ -121,7 +125,7 @@ export abstract class Match implements MatchState {
     this.deals = fixture.deals;
     this.stored =
       stored.length === 0 ? stored : stored.filter(({ call }) => call.round === round && call.table === table);
-    this.hasStored = this.stored.length > 0;
+    if (this.stored.length > 0) this.hasStored = true;
     this.firstRotation = only ?? 0;
     this.endRotation = only === undefined ? rotationsOf(this.terms) : only + 1;
     this.handIndex = BEFORE_PLAY;
@@ -267,7 +271,7 @@ export abstract class Match implements MatchState {
         this.noteCall(place & 7, hand.history.length | 0);
         intent = this.intentOf(chair.ask(place >> 6), chair);
       } catch (error) {
-        intent = this.noteFault(chair.slot, hand.history.length, error);
+        intent = this.noteFault(chair.slot, hand.history.length, error) | 0;
       }
       if (intent === NO_INTENT) return;
       hand.act(intent);
@@ -303,7 +307,7 @@ export abstract class Match implements MatchState {
     } else if (this.sampler.knows(answer, chair)) {
       return this.draw();
     }
-    return isPromise(answer) ? this.waitForAnswer(answer, chair) : this.readAndDraw(answer, chair);
+    return (isPromise(answer) ? this.waitForAnswer(answer, chair) : this.readAndDraw(answer, chair)) | 0;
   }
 
   private readAndDraw(answer: unknown, chair: Chair): Intent {
