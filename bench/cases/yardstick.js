@@ -11,11 +11,11 @@ export default async function (figure) {
   if (native) execFileSync("cc", ["-O3", "-march=native", "-o", native, SOURCE]);
   for (const table of TABLES) {
     const { seats, bot, atLeast } = table;
-    const hands = 15e6 / seats;
+    const hands = 40e6 / seats;
     const [ours, theirs] = await bestOf(5, [
       async () => (await play(configOf(table, hands))).rate,
-      // It plays three times the hands, so that both sides run for about as long, and meet the same noise.
-      () => (native ? JSON.parse(execFileSync(native, [seats, bot, 3 * hands].map(String))).handsPerSecond : 0),
+      // It plays twice the hands, so that both sides run for about as long, and meet the same noise.
+      () => (native ? JSON.parse(execFileSync(native, [seats, bot, 2 * hands].map(String))).handsPerSecond : 0),
     ]);
     const what = `${seats} seats of ${bot}`;
     if (native)
