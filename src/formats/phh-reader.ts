@@ -1,6 +1,6 @@
 import { parse, TomlError } from "smol-toml";
 import { PhhFieldError, type PhhHand, phhOfTable } from "./phh.js";
-import { countLineBreaks, lineOfField } from "./toml.js";
+import { countLineBreaks, hasMoreMarks, lineOfField } from "./toml.js";
 
 /** The text of one hand of a file. */
 export interface PhhSection {
@@ -21,6 +21,8 @@ export type PhhEntry = PhhSection &
 
 /** The most characters in one hand. The longest that the engine can play takes about a third of this. */
 export const MAX_HAND_LENGTH = 32_000_000;
+/** The most keys, lists and numbers in one hand. Parsed, each takes a hundred times the room of its text. */
+export const MAX_HAND_MARKS = 100_000;
 /** How many lines that look like headers a multi-line string may hold. */
 const LOOKAHEAD = 100;
 
@@ -43,6 +45,12 @@ function parseToml(text: string): Record<string, unknown> | TomlError {
     // Text that was pasted from a web page has no-break spaces, which TOML does not take for spaces.
     return text.includes("\u00a0") ? parseToml(text.replaceAll("\u00a0", " ")) : error;
   }
+}
+
+/** Whether a text ended inside a string or a list. No other error can be mended by more text. */
+function isUnfinished(text: string, toml: Record<string, unknown> | TomlError): boolean {
+  if (!(toml instanceof TomlError)) return false;
+  return /^.*unfinished (string|array|table)/.test(toml.message) || toml.line > countLineBreaks(text);
 }
 
 function broken(section: PhhSection, linesDown: number, problem: string): PhhEntry {
@@ -137,8 +145,16 @@ export class PhhReader {
     while (this.sections.length > keep || this.held > MAX_HAND_LENGTH) {
       const section = this.sections.shift()!;
       this.held -= section.text.length;
+      if (hasMoreMarks(section.text, MAX_HAND_MARKS)) {
+        yield broken(
+          section,
+          0,
+          `over ${MAX_HAND_MARKS.toLocaleString("en")} keys, lists and numbers: this is no hand`,
+        );
+        continue;
+      }
       const toml = parseToml(section.text);
-      const joined = toml instanceof TomlError ? this.rejoin(section.text) : null;
+      const joined = isUnfinished(section.text, toml) ? this.rejoin(section.text) : null;
       const entry = joined ? entryOf({ ...section, text: joined.text }, joined.toml) : entryOf(section, toml);
       if (entry) yield entry;
     }
@@ -149,8 +165,10 @@ export class PhhReader {
     for (const [index, next] of this.sections.slice(0, LONG_QUOTE.test(text) ? LOOKAHEAD : 1).entries()) {
       text += next.text;
       if (index > 0 && !LONG_QUOTE.test(next.text)) continue;
+      if (hasMoreMarks(text, MAX_HAND_MARKS)) return null;
       const toml = parseToml(text);
-      if (toml instanceof TomlError) continue;
+      if (isUnfinished(text, toml)) continue;
+      if (toml instanceof TomlError) return null;
       for (const taken of this.sections.splice(0, index + 1)) this.held -= taken.text.length;
       return { text, toml };
     }

@@ -38,6 +38,16 @@ export function countLineBreaks(text: string, end: number = text.length): number
   return count;
 }
 
+/** Whether a text has over `most` numbers, bare words and opening brackets, dots and `=`s, outside strings and comments. */
+export function hasMoreMarks(text: string, most: number): boolean {
+  if (text.length <= most) return false;
+  let count = 0;
+  for (const [, mark] of text.matchAll(/#.*|'''[^]*?'''|"""[^]*?"""|'[^'\n]*'?|"[^"\n]*"?|([\w-]+|[=.[{])/g)) {
+    if (mark !== undefined && ++count > most) return true;
+  }
+  return false;
+}
+
 /** The line, from 0, of a bare key, or of the string at `index` in its list. It is 0 if the key is not there. */
 export function lineOfField(text: string, key: string, index?: number): number {
   const field = new RegExp(`^[ \\t]*["']?${key}["']?[ \\t]*=`, "m").exec(text);

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { parse } from "smol-toml";
 import { describe, expect, test } from "vitest";
 import { makePhhAction, parsePhhAction } from "../../src/formats/phh-action.js";
-import { MAX_HAND_LENGTH, parsePhh, PhhReader } from "../../src/formats/phh-reader.js";
+import { MAX_HAND_LENGTH, MAX_HAND_MARKS, parsePhh, PhhReader } from "../../src/formats/phh-reader.js";
 import { phhOf } from "../../src/formats/phh-record.js";
 import { makePhh } from "../../src/formats/phh.js";
 import { parseCards } from "../../src/game/cards.js";
@@ -136,7 +136,7 @@ describe("reading", () => {
     expect(hands(text)).toEqual([clean, clean]);
   });
 
-  test.each(["'''\n[2]\nvariant = 'NT'\n[3]\n'''", '"""\n[9]\n"""', "[\n[0],\n[1]\n]"])(
+  test.each(["'''\n[2]\nvariant = 'NT'\n[3]\n'''", '"""\n[9]\n"""', "[\n[0],\n[1]\n]", "[\n[1]\n]"])(
     "takes no header from inside %j",
     (value) => {
       expect(kinds(numbered(sample(ACTIONS, { _note: value }), sample()))).toEqual(["razz", "razz"]);
@@ -172,6 +172,17 @@ describe("reading", () => {
     const reader = new PhhReader();
     const long = `${sample()}# ${"x".repeat(MAX_HAND_LENGTH / 2)}\n`;
     expect([1, 2, 3].map((number) => [...reader.push(`[${number}]\n${long}`)].length)).toEqual([0, 0, 1]);
+  });
+
+  test("refuses a hand of too many values, and counts none in a string or a comment", () => {
+    const list = `[${"1,".repeat(MAX_HAND_MARKS)}]`;
+    const notes = [list, `'${list}'`, `1 # ${list}`].map((_note) => sample(ACTIONS, { _note }));
+    expect(kinds(numbered(...notes))).toEqual(["broken", "razz", "razz"]);
+  });
+
+  test("takes each of many unclosed strings for a broken hand of its own", () => {
+    const unclosed = sample(ACTIONS, { _note: "'''never closed" });
+    expect(kinds(numbered(unclosed, unclosed, unclosed, sample()))).toEqual(["broken", "broken", "broken", "razz"]);
   });
 
   test("stops at a hand past the limit", () => {

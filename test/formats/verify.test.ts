@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { verify } from "../../src/analysis/verify/verify.js";
+import { MAX_HAND_LENGTH } from "../../src/formats/phh-reader.js";
 import { folder, razz, start } from "../razz.js";
 import { ACTIONS, numbered, sample } from "./sample.js";
 
@@ -32,6 +33,17 @@ describe("verify", () => {
         { kind: "broken", line: 26, hand: "4" },
         { kind: "unjudged", line: 35, hand: "5" },
       ],
+    });
+  });
+
+  test("reads no further than a hand that is too long", async () => {
+    const file = join(
+      folder({ "long.phhs": numbered(sample(), "x".repeat(MAX_HAND_LENGTH + 1e6), sample()) }),
+      "long.phhs",
+    );
+    expect(await verify(file)).toMatchObject({
+      agree: 1,
+      findings: [{ kind: "broken", hand: "2", message: expect.stringContaining("the rest is not read") }],
     });
   });
 
