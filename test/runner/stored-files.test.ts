@@ -74,6 +74,24 @@ test("a folder still opens after Git has changed its line ends and an editor has
   expect(await merge([path])).toEqual(summary);
 });
 
+test("a run is reproduced after a formatter has sorted the keys of its manifest, and of a bot's params", async () => {
+  const out = folder();
+  const bot = `export default ({ params }) => ({ act: () => Object.keys(params)[0] });`;
+  const path = join(folder({ "first-key.js": bot }), "first-key.js");
+  const bots = [{ path, params: { raise: 1, call: 1 } }, "builtin:call"];
+  await run({ seed: 1, format: "freezeout", tournaments: 2, bots }, { out, workers: 1, onWarning() {} });
+  const sorted = (_, value) =>
+    value?.constructor === Object
+      ? Object.fromEntries(
+          Object.keys(value)
+            .toSorted()
+            .map((key) => [key, value[key]]),
+        )
+      : value;
+  write(out, { "manifest.json": JSON.stringify(JSON.parse(read(out, "manifest.json"), sorted)) });
+  expect(await reproduce(out, { workers: 1 })).toMatchObject({ same: true });
+});
+
 test("half a run that claims to be complete is not reproduced", async () => {
   const path = folder();
   write(path, { "summary.json": { ...(await play(path, { shard: "1/2" })), complete: true } });

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { type PackedBot, sha256 } from "../../hosts/packed.js";
 import type { Job } from "../job.js";
 
@@ -26,11 +27,28 @@ export function identityOf({ terms, entries, tables }: Job): Identity {
     ["the tables", tables],
   ];
   for (const { name, params, bot } of entries) {
-    parts.push([`bot "${name}": params`, params], [`bot "${name}": how it is run`, [bot.kind, bot.main, bot.command]]);
+    parts.push([paramsLabel(name), params], [`bot "${name}": how it is run`, [bot.kind, bot.main, bot.command]]);
     for (const [file, hash] of Object.entries({ ...bot.sources, ...fileHashes(bot) }))
       parts.push([`bot "${name}": ${file}`, hash]);
   }
   return Object.fromEntries(parts.map(([label, value]) => [label, JSON.stringify(value)]));
+}
+
+function paramsLabel(name: string): string {
+  return `bot "${name}": params`;
+}
+
+/** A stored job with its keys in the order that was hashed. A formatter may sort them, and a bot can see their order. */
+export function inOrderOf(identity: Identity, job: Job): Job {
+  const ordered = <T>(label: string, value: T): T => {
+    const hashed: unknown = JSON.parse(identity[label] ?? "null");
+    return isDeepStrictEqual(hashed, value) ? (hashed as T) : value;
+  };
+  return {
+    ...job,
+    terms: { ...job.terms, levels: ordered("levels", job.terms.levels) },
+    entries: job.entries.map((entry) => ({ ...entry, params: ordered(paramsLabel(entry.name), entry.params) })),
+  };
 }
 
 export function hashOf(identity: Identity): string {

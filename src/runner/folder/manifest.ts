@@ -10,7 +10,7 @@ import { handsPlayed, type Ledger } from "../ledger.js";
 import { isShard, type Shard } from "../shard.js";
 import { VERSION } from "../version.js";
 import { writeWhole } from "./files.js";
-import { hashOf, type Identity, identityOf } from "./identity.js";
+import { hashOf, type Identity, identityOf, inOrderOf } from "./identity.js";
 import { describeBot, restoreBots, type StoredBot } from "./stored-bots.js";
 import { DamagedError, readStored } from "./stored-json.js";
 
@@ -135,14 +135,14 @@ export function jobOfManifest(folder: string, manifest: Manifest): Job {
   const { length, entries, tables, timeoutMs, loadTimeoutMs, memoryBytes, ...terms } = manifest.config;
   try {
     const bots = restoreBots(folder, manifest.bots);
-    const job: Job = {
+    const job = inOrderOf(manifest.identity, {
       name: manifest.name,
       terms,
       length,
       allowances: { timeoutMs, loadTimeoutMs, memoryBytes },
       entries: entries.map(({ name, params, bot }) => ({ name, params, place: path, bot: bots[bot]! })),
       tables,
-    };
+    });
     if (hashOf(identityOf(job)) === manifest.hash) return job;
   } catch (error) {
     // A part that is missing altogether shows as a TypeError.
