@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { worker } from "../../dist/index.js";
+import { withWorkers } from "../../dist/runner/with-workers.js";
 import { readSettings } from "../../src/runner/queue/settings.js";
 import { program } from "../needs.js";
 import { folder, razz, start } from "../razz.js";
@@ -71,6 +72,12 @@ describe.skipIf(!HAS_REDIS)("connecting (needs redis-server)", () => {
     const warnings = [];
     await worker({ queue: pool.redis.url, signal: AbortSignal.abort(), onWarning: (text) => warnings.push(text) });
     expect(warnings).toEqual([expect.stringContaining("Set it to noeviction")]);
+  });
+
+  test("refuses files that a queue cannot carry, from their sizes alone", async () => {
+    // Memory that is never touched costs nothing.
+    const entries = [1, 2].map(() => ({ bot: { files: { weights: new Uint8Array(251 * 2 ** 20) } } }));
+    await expect(withWorkers({ queue: pool.redis.url }, (open) => open({ entries }))).rejects.toThrow("over 500 MB");
   });
 
   test("is not needed in order to stop: a run and a worker both end while Redis is away", async () => {
