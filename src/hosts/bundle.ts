@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { extname, isAbsolute, relative, sep } from "node:path";
 import type { BuildFailure, Loader, Message, Plugin } from "esbuild";
-import { esbuild } from "./esbuild.js";
+import { build } from "./esbuild.js";
 import { type PackedBot, packageToken, sha256 } from "./packed.js";
 import { confinedTo } from "./sandbox/confine.js";
 
@@ -20,11 +20,10 @@ export async function bundle(path: string, root: string, sandboxed = false): Pro
     sources: Object.fromEntries([...sources].toSorted(([a], [b]) => (a < b ? -1 : 1))),
   });
   try {
-    const { outputFiles } = await esbuild().build({
+    const outputFiles = await build({
       entryPoints: [path],
       absWorkingDir: root,
       outfile: "bot.js",
-      write: false,
       bundle: true,
       format: "esm",
       platform: "node",

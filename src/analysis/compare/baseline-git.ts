@@ -6,6 +6,7 @@ import { dirname, join, parse, relative, sep } from "node:path";
 import { pathInside } from "../../experiment/bot-files.js";
 import { namesIn, statOf } from "../../experiment/paths.js";
 import { InputError, messageOf } from "../../game/errors.js";
+import { Interrupted } from "../../runner/errors.js";
 
 /** Settings that would leave files out, or have git write or run something beside our own index. */
 const SETTINGS = ["sparseCheckout", "splitIndex", "fsmonitor"].flatMap((name) => ["-c", `core.${name}=false`]);
@@ -15,12 +16,14 @@ function git(folder: string, args: readonly string[], index?: string): { ok: boo
   // A hook's environment points at its own repository, whichever folder git is run in.
   const env = { ...process.env, GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: index, LC_ALL: "C" };
   const noHooks = index === undefined ? [] : ["-c", `core.hooksPath=${index}.hooks`];
-  const { error, status, stdout, stderr } = spawnSync("git", [...SETTINGS, ...noHooks, ...args], {
+  const { error, status, signal, stdout, stderr } = spawnSync("git", [...SETTINGS, ...noHooks, ...args], {
     cwd: folder,
     env,
     encoding: "utf8",
     maxBuffer: Infinity,
   });
+  // Ctrl-C at a terminal reaches git too.
+  if (signal === "SIGINT") throw new Interrupted();
   if (error) throw new InputError(`git cannot be run (${error.message}). Install it, or give the baseline as a path`);
   return { ok: status === 0, out: stdout.replace(/\r?\n$/, ""), cause: stderr.trim().replace(/^fatal: /, "") };
 }
