@@ -34,9 +34,9 @@ export class Mixture {
     return true;
   }
 
-  /** Whether these are the weights that it holds. It looks only at the names that weights may have. */
-  equals({ fold = 0, call = 0, raise = 0, check, bet }: Weights & { check?: unknown; bet?: unknown }): boolean {
-    return fold === this.fold && call === this.call && raise === this.raise && check === undefined && bet === undefined;
+  /** Whether these are the weights that it holds, under their usual names. */
+  equals({ fold = 0, call = 0, raise = 0 }: Weights): boolean {
+    return fold === this.fold && call === this.call && raise === this.raise;
   }
 
   /** The intent that 32 random bits fall on, in the order fold, call, raise. */
@@ -70,6 +70,7 @@ export class Mixture {
   }
 
   private set(fold: number, call: number, raise: number): void {
+    if (fold === this.fold && call === this.call && raise === this.raise) return;
     const total = fold + call + raise;
     const folds = Math.ceil((fold / total) * 2 ** 32);
     const foldsAndCalls = Math.ceil(((fold + call) / total) * 2 ** 32);

@@ -38,8 +38,9 @@ const NO_WEIGHTS: Weights = {};
 export class Chair implements Vantage {
   seat: number = NO_SEAT;
   player: Player = ABSENT;
-  /** The last object of weights that the player gave, and whose names were checked. */
-  weights: Weights = NO_WEIGHTS;
+  /** Whether the player has given weights yet; and its first, if they were frozen. */
+  hasMixed = false;
+  frozenWeights: Weights = NO_WEIGHTS;
   readonly slot: number;
   /** Which of the eight calls in {@link ask} is for this player. */
   readonly site: number;

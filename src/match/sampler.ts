@@ -27,15 +27,17 @@ export class Sampler {
     if (this.inUse === true) this.handWord = keyedWord(match.keys.weights, match.counter, match.lane);
   }
 
-  /** Whether an answer needs no reading: the player has given this very object before, and `mixture` has its weights. */
+  /** Whether an answer needs no reading: it is the player's frozen weights, and `mixture` holds the same. */
   knows(answer: unknown, chair: Chair): boolean {
-    return answer === chair.weights && this.mixture.equals(chair.weights);
+    return answer === chair.frozenWeights && this.mixture.equals(chair.frozenWeights);
   }
 
   /** Takes any answer that a bot may give, or throws a `Misplay`. */
   read(answer: unknown, chair: Chair): void {
-    if (this.mixture.readUsual(answer)) chair.weights = answer;
-    else this.mixture.read(answer);
+    if (!this.mixture.readUsual(answer)) this.mixture.read(answer);
+    // Only a frozen object cannot gain a wrong key later. Asking is slow, so it is asked of a player's first alone.
+    else if (chair.hasMixed === false && Object.isFrozen(answer)) chair.frozenWeights = answer;
+    chair.hasMixed = true;
     if (this.inUse === true) return;
     this.inUse = true;
     this.beginHand();

@@ -108,6 +108,24 @@ describe("answers", () => {
     expect(handsOf([reusing, reusing, reusing], settings)).toEqual(handsOf([fresh, fresh, fresh], settings));
   });
 
+  test("weights that gain a wrong key after they were first given are a fault", () => {
+    const bot = () => {
+      const weights = { call: 1 };
+      return { act: ({ street }) => (street === 6 ? Object.assign(weights, { riase: 1 }) : weights) };
+    };
+    expect(() => handsOf([bot, bot])).toThrow("Weights are for fold, call and raise");
+  });
+
+  test("frozen weights play as others do, beside players with different ones", () => {
+    const answers = [
+      { fold: 1, call: 3, raise: 1 },
+      { call: 1, raise: 1 },
+      { check: 1, bet: 1 },
+    ];
+    const frozen = answers.map((answer) => always(Object.freeze({ ...answer })));
+    expect(handsOf(frozen)).toEqual(handsOf(answers.map(always)));
+  });
+
   test("weights come up as often as they say", () => {
     const hands = handsOf(Array(2).fill(always({ fold: 1, call: 2, raise: 7 })), {
       dealsPerMatch: 5000,
