@@ -11,7 +11,7 @@ export default async function (figure) {
   if (native) execFileSync("cc", ["-O3", "-march=native", "-o", native, SOURCE]);
   for (const table of TABLES) {
     const { seats, bot, atLeast } = table;
-    const hands = 40e6 / seats;
+    const hands = 42e6 / seats;
     const [ours, theirs] = await bestOf(5, [
       async () => (await play(configOf(table, hands))).rate,
       // It plays twice the hands, so that both sides run for about as long, and meet the same noise.

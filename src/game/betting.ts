@@ -105,16 +105,16 @@ export abstract class Betting {
 
   /**
    * Plays the actor's turn. A fold puts in nothing that it need not: it checks when that is free, and posts at the
-   * bring-in. A raise calls when no raise is allowed.
+   * bring-in. A raise calls when no raise is allowed. It returns the next actor.
    */
-  act(intent: Intent): void {
+  act(intent: Intent): number {
     const seat = this.actor | 0;
     if (intent === Intent.Raise && this.canRaise()) this.raise(seat, this.raiseTotal(seat));
-    else if (this.isBringIn === true) this.postBringIn(seat);
+    else if (this.stakes.hasSmallBringIn && this.isBringIn === true) this.postBringIn(seat);
     // What is owed is asked first: the processor can predict that, and not the intent.
     else if (this.cells[BySeat.Paid | seat]! < this.bet && intent === Intent.Fold) this.giveUp(seat);
     else this.call(seat);
-    this.passTurn(seat);
+    return this.passTurn(seat);
   }
 
   /** Raises to an amount on this street. Only a recorded hand gives anything but {@link fullRaise}. */
@@ -202,7 +202,7 @@ export abstract class Betting {
     if (!this.stakes.deep && able === 1 << seat) {
       this.bringInSeat = -1;
       this.endStreet();
-    } else if (bringIn < smallBet && this.canGoBeyond(seat, bringIn)) {
+    } else if (this.stakes.hasSmallBringIn && this.canGoBeyond(seat, bringIn)) {
       this.isBringIn = true;
     } else {
       this.postBringIn(seat);
@@ -325,11 +325,12 @@ export abstract class Betting {
     if (atMostOne(this.live)) this.due = 0;
   }
 
-  private passTurn(seat: number): void {
+  private passTurn(seat: number): number {
     const due = !this.stakes.deep && atMostOne(this.able) ? this.dueWithoutRivals() : this.due & ~(1 << seat);
     this.due = due;
-    if (due === 0) this.endStreet();
-    else this.actor = seatAfter(due, seat);
+    if (due !== 0) return (this.actor = seatAfter(due, seat));
+    this.endStreet();
+    return this.actor | 0;
   }
 
   /** A player with no rival owes only up to the most that a live player has put in, and acts only if they owe. */

@@ -13,6 +13,8 @@ export class Stakes {
   readonly able: number;
   readonly cap: number;
   readonly bySuit: boolean;
+  /** The bring-in is less than a full bet, so its player may have a choice. */
+  readonly hasSmallBringIn: boolean;
   /** Nobody can run out of chips, so the rules for all-ins can be skipped. */
   readonly deep: boolean;
 
@@ -26,6 +28,7 @@ export class Stakes {
     this.able = this.limits.reduce((seats, limit, seat) => seats | (+(limit > 0) << seat), 0);
     this.cap = rules.cap === "none" ? 4 * MAX_BETS : rules.cap;
     this.bySuit = rules.bringInTie === "suit";
+    this.hasSmallBringIn = rules.bringIn < rules.smallBet;
     this.deep = this.limits.every((limit) => limit > mostBet(rules));
   }
 }

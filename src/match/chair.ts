@@ -66,9 +66,9 @@ export class Chair implements Vantage {
    * With the player in a variable, they would all share one look-up of `act`.
    */
   ask(site: number): unknown {
-    if (site === 0) return this.player.act(this.view);
     // prettier-ignore
     switch (site) {
+      case 0: return this.player.act(this.view);
       case 1: return this.player.act(this.view);
       case 2: return this.player.act(this.view);
       case 3: return this.player.act(this.view);

@@ -87,8 +87,9 @@ export abstract class Match implements MatchState {
   private readonly sampler = new Sampler(this);
   private contestants: readonly Contestant[] = [];
   private stored: readonly Fault[] = [];
-  /** Whether it has ever had any. While this is never written, V8 drops the check. */
+  /** Whether it has ever had a stored fault, or different bots. V8 drops the check of a field that is never written. */
   private hasStored = false;
+  private hasManyBots = false;
   /** By rotation and slot, eight to a rotation. A place that is not in use has `spareChair`. */
   private readonly chairs: Chair[];
   /**
@@ -207,6 +208,7 @@ export abstract class Match implements MatchState {
       this.rotation = this.firstRotation + Math.floor(this.cursor++ / seats);
       const chair = new Chair(this, slot, (this.contestants[slot]!.codeNumber ?? slot) & 7);
       this.chairs[8 * this.rotation + slot] = chair;
+      if (chair.site !== 0) this.hasManyBots = true;
       this.pulse[Pulse.Hand] = (BEFORE_PLAY << 3) | this.rotation;
       try {
         this.noteCall(slot, 0);
@@ -263,18 +265,18 @@ export abstract class Match implements MatchState {
   /** The hot loop. */
   private playHand(): void {
     const { hand } = this;
-    while (hand.actor >= 0) {
-      const place = this.places[hand.actor]!;
+    for (let seat = hand.actor | 0; seat >= 0;) {
+      const place = this.places[seat]!;
       const chair = this.chairs[place & 63]!;
       let intent: number;
       try {
         this.noteCall(place & 7, hand.history.length | 0);
-        intent = this.intentOf(chair.ask(place >> 6), chair);
+        intent = this.intentOf(this.hasManyBots === true ? chair.ask(place >> 6) : chair.player.act(chair.view), chair);
       } catch (error) {
         intent = this.noteFault(chair.slot, hand.history.length, error) | 0;
       }
       if (intent === NO_INTENT) return;
-      hand.act(intent);
+      seat = hand.act(intent);
     }
     this.phase = Phase.Telling;
     this.cursor = 0;
