@@ -18,20 +18,31 @@ const ROW = 16;
 const FRESH = memory.data(52 * VECTOR, VECTOR);
 /** With room for a seventh card that eight seats are never dealt. */
 const DECK = memory.data(56 * VECTOR, VECTOR);
-export const CELLS = memory.data(8 * ROW * VECTOR, VECTOR);
+/** Nine places for the cells of eight seats: src/game/deal-cells.ts hands them out. */
+export const ROOM = memory.data(9 * 8 * ROW * VECTOR, VECTOR);
 
 for (let card = 0; card < 52; card++)
   v128.store(FRESH + card * VECTOR, i32x4.splat((card << CARD_SHIFT) | (1 << (card >> 2))));
 
-/** Fills `CELLS` with the deals from the one numbered `high << 32 | low`, which is a multiple of four. */
-export function shuffle(k0: i32, k1: i32, k2: i32, k3: i32, low: i32, high: i32, lane: i32, seats: i32): void {
+/** Fills the cells at an address with the deals from the one numbered `high << 32 | low`, which is a multiple of four. */
+export function shuffle(
+  cells: i32,
+  k0: i32,
+  k1: i32,
+  k2: i32,
+  k3: i32,
+  low: i32,
+  high: i32,
+  lane: i32,
+  seats: i32,
+): void {
   const a = mix(v128.xor(i32x4.splat(k0 ^ low), i32x4(0, 1, 2, 3)));
   const b = mix(i32x4.add(i32x4.splat(k1 ^ high), a));
   const c = mix(i32x4.add(i32x4.splat(k2 ^ lane), b));
   const d = mix(i32x4.add(i32x4.splat(k3), c));
   memory.copy(DECK, FRESH, 52 * VECTOR);
-  draw(a, b, c, d, min(7 * seats, 52));
-  layOut(seats);
+  draw(cells, a, b, c, d, min(7 * seats, 52));
+  layOut(cells, seats);
 }
 
 function mix(word: v128): v128 {
@@ -41,13 +52,13 @@ function mix(word: v128): v128 {
 }
 
 /** The stream's first word is for the seating. Each of the next `count` is one step of a Fisher-Yates shuffle. */
-function draw(a: v128, b: v128, c: v128, d: v128, count: i32): void {
+function draw(cells: i32, a: v128, b: v128, c: v128, d: v128, count: i32): void {
   // Both start a step early, for the seating's word. `tops` is where each deck's top card lies.
   let left = i32x4.splat(53);
   let tops = i32x4.add(i32x4.splat(i32(DECK) - VECTOR), i32x4(0, 4, 8, 12));
   for (let top = -1; top < count; top++) {
     const word = i32x4.add(i32x4.add(a, b), d);
-    if (top < 0) v128.store(CELLS, word, SEATING * VECTOR);
+    if (top < 0) v128.store(cells, word, SEATING * VECTOR);
     else swap(top, i32x4.add(tops, i32x4.shl(i32x4.shr_u(i32x4.mul(i32x4.shr_u(word, 6), left), 26), 4)));
     a = v128.xor(b, i32x4.shr_u(b, 9));
     b = i32x4.add(c, i32x4.shl(c, 3));
@@ -77,7 +88,7 @@ function swap(top: i32, picks: v128): void {
 }
 
 /** Gives each seat its cards: third street seat by seat, and the rest street by street. */
-function layOut(seats: i32): void {
+function layOut(cells: i32, seats: i32): void {
   const street = seats * VECTOR;
   let lowestTwo = i32x4.splat(i32.MAX_VALUE);
   let lowestThree = lowestTwo;
@@ -86,7 +97,7 @@ function layOut(seats: i32): void {
   let highestCard = highestRank;
   let worseThanPair = i32x4.splat(0);
   for (let seat = 0; seat < seats; seat++) {
-    const row = seat * ROW * VECTOR;
+    const row = cells + seat * ROW * VECTOR;
     const first = v128.load(3 * seat * VECTOR, DECK);
     const second = v128.load(3 * seat * VECTOR, DECK + VECTOR);
     const door = v128.load(3 * seat * VECTOR, DECK + 2 * VECTOR);
@@ -102,7 +113,7 @@ function layOut(seats: i32): void {
     held = add(row, HELD + 5, held, fifth);
     held = add(row, HELD + 6, held, sixth);
     add(row, HELD + 7, held, last);
-    v128.store(row, last, CELLS + SPARE * VECTOR);
+    v128.store(row, last, SPARE * VECTOR);
 
     const oneUp = add(row, SHOWN + 1, i32x4.splat(0), door);
     const twoUp = add(row, SHOWN + 2, oneUp, fourth);
@@ -120,14 +131,14 @@ function layOut(seats: i32): void {
   // The boards of seventh street are those of sixth.
   const late = v128.or(leader(lowestFour, 6), leader(lowestFour, 7));
   const unknown = i32x4.shl(worseThanPair, 4 * 5);
-  v128.store(CELLS, v128.or(v128.or(doors, early), v128.or(late, unknown)), LEADERS * VECTOR);
+  v128.store(cells, v128.or(v128.or(doors, early), v128.or(late, unknown)), LEADERS * VECTOR);
 }
 
 /** Adds a card to some packed ranks, and writes the card and the new ranks to a cell. */
 function add(row: i32, cell: i32, ranks: v128, card: v128): v128 {
   const paired = i32x4.shl(v128.and(ranks, card), 13);
   const written = v128.or(v128.or(ranks, card), paired);
-  v128.store(row + cell * VECTOR, written, CELLS);
+  v128.store(row + cell * VECTOR, written);
   return v128.and(written, i32x4.splat((1 << CARD_SHIFT) - 1));
 }
 

@@ -1,7 +1,7 @@
 // Four deals in a row, as the shuffler in assembly/shuffle.ts writes them: each cell is four integers, one for a deal.
 import { MAX_SEATS } from "./seats.js";
 import { SHUFFLE_WASM } from "./shuffle-wasm.js";
-import type { Key } from "./stream.js";
+import { highWord, type Key } from "./stream.js";
 
 /** The cells of a seat's row. */
 export const enum Cell {
@@ -22,7 +22,7 @@ export const enum Cell {
 
 export const CARD_SHIFT = 26;
 export const DEALS_AT_ONCE = 4;
-export const ROW_SIZE: number = 16 * DEALS_AT_ONCE;
+const ROW_SIZE = 16 * DEALS_AT_ONCE;
 
 /** Where the first deal has a cell of a seat's row. */
 export function placeOf(seat: number, cell: number): number {
@@ -32,29 +32,47 @@ export function placeOf(seat: number, cell: number): number {
 // TypeScript has these types only along with those of a browser.
 declare const WebAssembly: {
   Module: new (bytes: Uint8Array) => object;
-  Instance: new (module: object) => {
-    exports: { shuffle: Shuffler["shuffle"]; memory: { buffer: ArrayBuffer }; CELLS: { value: number } };
-  };
+  Instance: new (module: object) => { exports: Shuffler };
 };
 
 interface Shuffler {
   readonly shuffle: (...words: number[]) => void;
-  /** By the number of seats: their rows, in the shuffler's memory. */
-  readonly rows: readonly Int32Array[];
+  readonly memory: { readonly buffer: ArrayBuffer };
+  readonly ROOM: { readonly value: number };
 }
 
-let shuffler: Shuffler | null = null;
+const SIZE = MAX_SEATS * ROW_SIZE;
+/**
+ * So many on a thread, the first to be made, have their cells in the shuffler's memory, which is never freed. The rest
+ * copy theirs from the place after those.
+ */
+const MOST_IN_PLACE = 8;
 
-/** Fills `cells` with four deals, from one whose number is a multiple of four. */
-export function shuffleInto(cells: Int32Array, key: Key, first: number, lane: number, seats: number): void {
-  shuffler ??= startShuffler();
-  shuffler.shuffle(key[0], key[1], key[2], key[3], first | 0, (first / 2 ** 32) | 0, lane, seats);
-  cells.set(shuffler.rows[seats]!);
+let shuffler: Shuffler | null = null;
+let made = 0;
+
+export class DealCells {
+  readonly values: Int32Array;
+  private readonly shuffled: Int32Array;
+  private readonly address: number;
+  private readonly shuffler: Shuffler;
+
+  constructor() {
+    this.shuffler = shuffler ??= startShuffler();
+    const place = Math.min(made++, MOST_IN_PLACE);
+    this.address = shuffler.ROOM.value + 4 * SIZE * place;
+    this.shuffled = new Int32Array(shuffler.memory.buffer, this.address, SIZE);
+    this.values = place < MOST_IN_PLACE ? this.shuffled : new Int32Array(SIZE);
+  }
+
+  /** Takes four deals, from one whose number is a multiple of four. */
+  shuffle(key: Key, first: number, lane: number, seats: number): void {
+    this.shuffler.shuffle(this.address, key[0], key[1], key[2], key[3], first | 0, highWord(first), lane, seats);
+    if (this.values !== this.shuffled) this.values.set(this.shuffled);
+  }
 }
 
 function startShuffler(): Shuffler {
   const bytes = Uint8Array.from(atob(SHUFFLE_WASM), (byte) => byte.charCodeAt(0));
-  const { shuffle, memory, CELLS } = new WebAssembly.Instance(new WebAssembly.Module(bytes)).exports;
-  const rowsOf = (seats: number): Int32Array => new Int32Array(memory.buffer, CELLS.value, seats * ROW_SIZE);
-  return { shuffle, rows: Array.from({ length: MAX_SEATS + 1 }, (_, seats) => rowsOf(seats)) };
+  return new WebAssembly.Instance(new WebAssembly.Module(bytes)).exports;
 }

@@ -1,5 +1,5 @@
 import { type Card, cardAt } from "./cards.js";
-import { CARD_SHIFT, Cell, DEALS_AT_ONCE, placeOf, ROW_SIZE, shuffleInto } from "./deal-cells.js";
+import { CARD_SHIFT, Cell, DealCells, DEALS_AT_ONCE, placeOf } from "./deal-cells.js";
 import { addRank, heldRanks, quickValue, valueOfCards } from "./low.js";
 import { positionAt, seatingOf } from "./seating.js";
 import { lowestSeat, MAX_SEATS } from "./seats.js";
@@ -21,14 +21,14 @@ export class Deal {
   /** Which of the four deals in `cells` this is. */
   private column = 0;
   private seating = 0;
-  private readonly cells = new Int32Array(MAX_SEATS * ROW_SIZE);
+  private readonly cells = new DealCells();
 
   /** Becomes the deal with this number. A tournament gives its own number, and the hand's (from 1) as `hand`. */
   shuffle(key: Key, number: number, seats: number, hand = 0): this {
     const lane = seats + 16 * hand;
     const column = number & (DEALS_AT_ONCE - 1);
     if (column === 0 || number !== this.number + 1 || key !== this.key || lane !== this.lane) {
-      shuffleInto(this.cells, key, number - column, lane, seats);
+      this.cells.shuffle(key, number - column, lane, seats);
       this.key = key;
       this.lane = lane;
       this.seats = seats;
@@ -134,15 +134,15 @@ export class Deal {
     this.lane = other.lane;
     this.column = other.column;
     this.seating = other.seating;
-    this.cells.set(other.cells);
+    this.cells.values.set(other.cells.values);
   }
 
   private cell(seat: number, cell: number): number {
-    return this.cells[placeOf(seat, cell) | this.column]!;
+    return this.cells.values[placeOf(seat, cell) | this.column]!;
   }
 
   private setCell(seat: number, cell: number, value: number): void {
-    this.cells[placeOf(seat, cell) | this.column] = value;
+    this.cells.values[placeOf(seat, cell) | this.column] = value;
   }
 
   private leaderAt(place: number): number {

@@ -12,10 +12,15 @@ export function mix(word: number): number {
   return word ^ (word >>> 16);
 }
 
+/** What a whole number below 2^53 has above its low 32 bits. The usual case takes no division. */
+export function highWord(counter: number): number {
+  return counter < TWO_TO_32 ? 0 : (counter / TWO_TO_32) | 0;
+}
+
 /** 32 random bits for a key, a counter below 2^53 and a lane, for when one word is all that is needed. */
 export function keyedWord(key: Key, counter: number, lane: number): number {
   const a = mix(key[0] ^ counter);
-  const b = mix(((key[1] ^ (counter / TWO_TO_32)) + a) | 0);
+  const b = mix(((key[1] ^ highWord(counter)) + a) | 0);
   return mix(((key[2] ^ lane) + b) | 0);
 }
 
@@ -34,7 +39,7 @@ export class Stream {
   /** Starts the stream for a counter below 2^53, such as a deal's number, and a 32-bit lane, such as a seat. */
   seed(key: Key, counter: number, lane: number): this {
     this.a = mix(key[0] ^ counter);
-    this.b = mix(((key[1] ^ (counter / TWO_TO_32)) + this.a) | 0);
+    this.b = mix(((key[1] ^ highWord(counter)) + this.a) | 0);
     this.c = mix(((key[2] ^ lane) + this.b) | 0);
     this.d = mix((key[3] + this.c) | 0);
     return this;

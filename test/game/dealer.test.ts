@@ -141,6 +141,12 @@ describe("the mapping from seed to cards", () => {
     },
   );
 
+  test("of one deal is not touched by shuffling others", () => {
+    const deals = range(12).map((number) => new Deal().shuffle(KEY, 4 * number, 7));
+    const lastSeats = deals.map((deal) => formatCards(range(7).map((index) => deal.card(6, index))));
+    expect(lastSeats).toEqual(range(12).map((number) => plainDeal("42", 4 * number, 7).cards[6]));
+  });
+
   test("names the highest door card and the lowest board that the cards show", () => {
     const deal = new Deal();
     const wrong = range(4000).filter((number) => {
