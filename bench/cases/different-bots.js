@@ -10,7 +10,7 @@ const files = Object.fromEntries(
 
 export default async function (figure) {
   const rateOf = (bots) => async () =>
-    (await play({ hands: 6e6, estimator: "plain", duplicate: false, bots }, { files })).rate;
+    (await play({ hands: 9e6, estimator: "plain", duplicate: false, bots }, { files })).rate;
   const [copies, different] = await bestOf(3, [rateOf(Array(6).fill("bot0.js")), rateOf(Object.keys(files))]);
   figure("a decision of six different bots, against six copies of one", copies / different, {
     atMost: 1.5,

@@ -109,24 +109,28 @@ export abstract class Betting {
    */
   act(intent: Intent): number {
     const seat = this.actor | 0;
+    // Looked up first, so that the processor has it by the time that it is needed.
+    const next = this.nextInTurn();
     if (intent === Intent.Raise && this.canRaise()) this.raise(seat, this.raiseTotal(seat));
     else if (this.stakes.hasSmallBringIn && this.isBringIn === true) this.postBringIn(seat);
     // What is owed is asked first: the processor can predict that, and not the intent.
     else if (this.cells[BySeat.Paid | seat]! < this.bet && intent === Intent.Fold) this.giveUp(seat);
     else this.call(seat);
-    return this.passTurn(seat);
+    return this.passTurn(seat, next);
   }
 
   /** Raises to an amount on this street. Only a recorded hand gives anything but {@link fullRaise}. */
   raiseTo(amount: number): void {
+    const next = this.nextInTurn();
     this.raise(this.actor, this.floor + amount);
-    this.passTurn(this.actor);
+    this.passTurn(this.actor, next);
   }
 
   /** Folds the actor, even with nothing owed, as only a recorded hand does. */
   fold(): void {
+    const next = this.nextInTurn();
     this.giveUp(this.actor);
-    this.passTurn(this.actor);
+    this.passTurn(this.actor, next);
   }
 
   /** Whether the actor may bet or raise. */
@@ -207,7 +211,7 @@ export abstract class Betting {
     } else {
       this.postBringIn(seat);
       // With rivals left the street cannot end here, and saying so keeps a copy of `endStreet` out of the hot code.
-      if (!this.stakes.deep && atMostOne(this.able)) this.passTurn(seat);
+      if (!this.stakes.deep && atMostOne(this.able)) this.passTurn(seat, this.nextInTurn());
       else this.actor = seatAfter((this.due &= ~(1 << seat)), seat);
     }
   }
@@ -325,10 +329,15 @@ export abstract class Betting {
     if (atMostOne(this.live)) this.due = 0;
   }
 
-  private passTurn(seat: number): number {
+  /** Who acts after the actor, if anyone does: those who are due always follow on from it among the seats with chips. */
+  private nextInTurn(): number {
+    return seatAfter(this.able, this.actor);
+  }
+
+  private passTurn(seat: number, next: number): number {
     const due = !this.stakes.deep && atMostOne(this.able) ? this.dueWithoutRivals() : this.due & ~(1 << seat);
     this.due = due;
-    if (due !== 0) return (this.actor = seatAfter(due, seat));
+    if (due !== 0) return (this.actor = next);
     this.endStreet();
     return this.actor | 0;
   }
