@@ -40,7 +40,7 @@ function follow(roots, importsIn) {
 
 /** Throws if a file under `dist` imports a package that is not in `installed`, as it would for users and not for us. */
 export function checkImports(dist, installed) {
-  for (const name of readdirSync(dist, { recursive: true }).filter((each) => each.endsWith(".js"))) {
+  for (const name of readdirSync(dist, { recursive: true, encoding: "utf8" }).filter((each) => each.endsWith(".js"))) {
     for (const { specifier } of importsOf(join(dist, name))) {
       if (specifier.startsWith(".") || isBuiltin(specifier) || installed.includes(specifier)) continue;
       throw new Error(`dist/${name} imports "${specifier}", which is not bundled there. Add it to "dependencies"`);
