@@ -29,6 +29,11 @@ for (let mask = 1; mask < 8192; mask++) {
     LOWEST_FIVE[mask] = BITS[mask] === 5 ? mask : LOWEST_FIVE[mask ^ (1 << (31 - Math.clz32(mask)))]!;
 }
 
+/** By `card << 6 | card`: the mask of their ranks. One look-up is quicker than two shifts. */
+const RANKS_OF_TWO = new Uint16Array(52 << 6);
+for (let cards = 0; cards < RANKS_OF_TWO.length; cards++)
+  RANKS_OF_TWO[cards] = (1 << (cards >> 8)) | (1 << ((cards & 63) >> 2));
+
 /** The low with this number. */
 export function lowAt(value: number): Low {
   return value as unknown as Low;
@@ -59,14 +64,11 @@ export function valueOfCards(cards: ArrayLike<number>, from: number, count: numb
   if (count === 7) {
     // Nineteen hands in twenty have five different ranks, and need only the first mask.
     const held =
-      (1 << (cards[from]! >> 2)) |
-      (1 << (cards[from + 1]! >> 2)) |
-      (1 << (cards[from + 2]! >> 2)) |
-      (1 << (cards[from + 3]! >> 2)) |
-      (1 << (cards[from + 4]! >> 2)) |
-      (1 << (cards[from + 5]! >> 2)) |
+      RANKS_OF_TWO[(cards[from]! << 6) | cards[from + 1]!]! |
+      RANKS_OF_TWO[(cards[from + 2]! << 6) | cards[from + 3]!]! |
+      RANKS_OF_TWO[(cards[from + 4]! << 6) | cards[from + 5]!]! |
       (1 << (cards[from + 6]! >> 2));
-    const five = LOWEST_FIVE[held & ALL_RANKS]!;
+    const five = LOWEST_FIVE[held]!;
     if (five !== 0) return five;
   }
   return valueWithRepeats(cards, from, count);
