@@ -289,7 +289,7 @@ export abstract class Betting {
     const { bringIn, smallBet } = this.rules;
     const chips = (this.posted = this.pay(seat, bringIn));
     if (chips > 0) this.history.add(seat, 3, Move.BringIn, chips);
-    if (bringIn === smallBet) {
+    if (!this.stakes.hasSmallBringIn) {
       this.level = smallBet;
       this.bets = 1;
     }

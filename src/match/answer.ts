@@ -36,7 +36,7 @@ export class Mixture {
 
   /** Whether these are the weights that it holds, under their usual names. */
   equals({ fold = 0, call = 0, raise = 0 }: Weights): boolean {
-    return fold === this.fold && call === this.call && raise === this.raise;
+    return this.holds(fold, call, raise);
   }
 
   /** The intent that 32 random bits fall on, in the order fold, call, raise. */
@@ -45,7 +45,8 @@ export class Mixture {
     return (this.first + +(place > this.lastFold) + +(place > this.lastCall)) | 0;
   }
 
-  private readAny(answer: unknown): void {
+  /** The slow half of {@link read}, for what {@link readUsual} has declined. */
+  readAny(answer: unknown): void {
     let fold = 0;
     let call = 0;
     let raise = 0;
@@ -69,8 +70,12 @@ export class Mixture {
     this.set(fold, call, raise);
   }
 
+  private holds(fold: number, call: number, raise: number): boolean {
+    return fold === this.fold && call === this.call && raise === this.raise;
+  }
+
   private set(fold: number, call: number, raise: number): void {
-    if (fold === this.fold && call === this.call && raise === this.raise) return;
+    if (this.holds(fold, call, raise)) return;
     const total = fold + call + raise;
     const folds = Math.ceil((fold / total) * 2 ** 32);
     const foldsAndCalls = Math.ceil(((fold + call) / total) * 2 ** 32);

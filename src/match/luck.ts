@@ -5,6 +5,7 @@ import { Move } from "../game/history.js";
 import { countBits } from "../game/low.js";
 import { startingStacks } from "../game/rules.js";
 import { lowestSeat } from "../game/seats.js";
+import { Stakes } from "../game/stakes.js";
 import type { Mixture } from "./answer.js";
 import { Estimate, SCALE } from "./luck-estimate.js";
 import { PARTS_OF_A_CHIP } from "./measures.js";
@@ -62,7 +63,7 @@ export class Luck {
     this.seats = terms.seats;
     this.firstLayer = terms.duplicate ? 3 : 0;
     this.stacks = startingStacks(terms.rules, terms.seats);
-    this.antes = this.stacks.map((stack) => Math.min(stack, terms.rules.ante));
+    this.antes = new Stakes(terms.rules, this.stacks).antes;
     this.deep = terms.rules.stack === "deep";
     this.pools.fill(4, 0, TOTAL)[TOTAL] = 52;
     for (const [seat, cards] of terms.start.entries()) {

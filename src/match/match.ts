@@ -3,6 +3,7 @@ import { deepFreeze } from "../game/json.js";
 import type { Keys } from "../game/keys.js";
 import { startingStacks } from "../game/rules.js";
 import { Stakes } from "../game/stakes.js";
+import { highWord } from "../game/stream.js";
 import { isPromise, type Mixture } from "./answer.js";
 import type { Player } from "./bot.js";
 import { ABSENT, Chair, type Contestant, type MatchState } from "./chair.js";
@@ -142,7 +143,7 @@ export abstract class Match implements MatchState {
     const { pulse } = this;
     pulse[Pulse.Table] = this.table;
     pulse[Pulse.RoundLow] = this.round;
-    pulse[Pulse.RoundHigh] = this.round / 4294967296;
+    pulse[Pulse.RoundHigh] = highWord(this.round);
     pulse[Pulse.Hand] = (this.handIndex << 3) | this.rotation;
     this.waiting = null;
     // oxlint-disable-next-line typescript/no-this-alias, unicorn/no-this-assignment -- Math.random has to find the match

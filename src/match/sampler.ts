@@ -34,7 +34,7 @@ export class Sampler {
 
   /** Takes any answer that a bot may give, or throws a `Misplay`. */
   read(answer: unknown, chair: Chair): void {
-    if (!this.mixture.readUsual(answer)) this.mixture.read(answer);
+    if (!this.mixture.readUsual(answer)) this.mixture.readAny(answer);
     // Only a frozen object cannot gain a wrong key later. Asking is slow, so it is asked of a player's first alone.
     else if (chair.hasMixed === false && Object.isFrozen(answer)) chair.frozenWeights = answer;
     chair.hasMixed = true;
