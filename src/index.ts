@@ -15,7 +15,7 @@ export type { ReusedTables, RunOptions, RunStart } from "./play/run-options.js";
 export type { BotConfig, Config, LevelConfig, RulesConfig } from "./experiment/config.js";
 export type { Json, JsonObject } from "./base/json.js";
 export type { PlayOptions, Progress, QueueOptions } from "./pool/play-options.js";
-export type { Place, Ranking, Row, Summary, TableSummary, TournamentRecord, Winnings } from "./results/summary.js";
+export type { Place, Ranking, Row, Summary, TableSummary, TournamentRecord, Winnings } from "./standings/summary.js";
 export type { Gauntlet, Opponent } from "./stats/gauntlet.js";
 export type { HeadsUp } from "./stats/heads-up.js";
 export type { Estimate } from "./stats/interval.js";
@@ -33,7 +33,7 @@ export { sweep } from "./commands/sweep/sweep.js";
 export type { Confirmation, Sweep, SweepGrid, SweepOptions, SweepSetting } from "./commands/sweep/sweep.js";
 export { exploit, type Exploitation, type ExploitOptions, type Leak } from "./commands/exploit/exploit.js";
 export { grade, type GradeOptions } from "./commands/grade/grade.js";
-export type { ChartCell, Choice, Cost, Grade, GradedDecision, GradeSpot } from "./results/grade.js";
+export type { ChartCell, Choice, Cost, Grade, GradedDecision, GradeSpot } from "./standings/grade.js";
 
 // Seeing what happened.
 export { type Replay, replay, type ReplayNote, type ReplayOptions } from "./commands/replay/replay.js";

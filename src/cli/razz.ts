@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { nameFlags } from "../base/options.js";
-import { exitCodeOf } from "../terminal/exit.js";
+import { exitCodeOf } from "../output/exit.js";
 import { makeProgram } from "./program.js";
 
 // A reader that has seen enough, such as `head`, is no error.

@@ -8,9 +8,9 @@ import { kindOf, scheduleOf } from "../match/kind.js";
 import { rotationsOf } from "../match/terms.js";
 import type { Job } from "../pool/job.js";
 import { type PlayOptions, warn } from "../pool/play-options.js";
-import { nextRound } from "../results/run-state.js";
-import { roundsOfShard } from "../results/shard.js";
-import { readRun, refuseOtherSeed, runFolderAt, type StoredRun } from "../results/stored-run.js";
+import { nextRound } from "../standings/run-state.js";
+import { roundsOfShard } from "../store/shard.js";
+import { readRun, refuseOtherSeed, runFolderAt, type StoredRun } from "../store/stored-run.js";
 
 export interface HandSource {
   readonly job: Job;

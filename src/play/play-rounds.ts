@@ -2,9 +2,9 @@ import { noteFirstFault } from "../pool/bot-log.js";
 import type { Dispatcher, Plan } from "../pool/dispatcher.js";
 import { hasFreshCards } from "../pool/job.js";
 import { isHandNews, isSlowBot } from "../pool/usage.js";
-import { joinKept, keptRounds, otherTables } from "../results/kept-tables.js";
-import type { RunRecord } from "../results/record.js";
-import { nextRound, type RunState } from "../results/run-state.js";
+import { joinKept, keptRounds, otherTables } from "../standings/kept-tables.js";
+import type { RunRecord } from "../store/record.js";
+import { nextRound, type RunState } from "../standings/run-state.js";
 import { isPrecise, isPrecisionLook, nextPrecisionLook } from "../stats/precision.js";
 import { addTotals } from "../stats/totals.js";
 import type { RepeatCheck } from "./repeat-check.js";
@@ -117,7 +117,7 @@ async function playTables(
 export async function hasPrecision({ job }: Dispatcher, state: RunState, target: number): Promise<boolean> {
   const { rounds } = state.totals;
   if (state.short || !isPrecisionLook(rounds)) return false;
-  const { Standings } = await import("../results/standings.js");
+  const { Standings } = await import("../standings/standings.js");
   const standings = new Standings(job, state);
   return isPrecise(
     rounds,

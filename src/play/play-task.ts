@@ -5,7 +5,7 @@ import { Scorer } from "../match/scorer.js";
 import { rotationsOf } from "../match/terms.js";
 import type { TaskContext } from "../pool/task-context.js";
 import type { FaultReport, Task } from "../pool/task.js";
-import { shapeOf } from "../results/shape.js";
+import { shapeOf } from "../standings/shape.js";
 import { addRounds, makeTotals, scoresPerRound, type Totals } from "../stats/totals.js";
 
 export interface Played {

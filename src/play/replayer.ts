@@ -8,7 +8,7 @@ import type { Dispatcher } from "../pool/dispatcher.js";
 import { loadError } from "../pool/errors.js";
 import { hasFreshCards } from "../pool/job.js";
 import type { OpenDispatcher } from "../pool/with-workers.js";
-import { recordOf } from "../results/stored-run.js";
+import { recordOf } from "../store/stored-run.js";
 import type { HandSource } from "./hand-source.js";
 import type { HandToReplay, Remark, ReplayedHand } from "./replay-task.js";
 

@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSyn
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { Manifest } from "#src/results/schemas.js";
+import type { Manifest } from "#src/store/schemas.js";
 import type { BotConfig, Config, Summary } from "razz-arena";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));

@@ -27,11 +27,11 @@ const DIST = join(ROOT, "dist");
  * The workers start in the second, so the config's parsers and the statistics load while they boot.
  */
 const STAGES = {
-  cli: ["cli/program.js", "base/options.js", "terminal/exit.js"],
+  cli: ["cli/program.js", "base/options.js", "output/exit.js"],
   "run-start": ["commands/run/command.js", "commands/run/run.js"],
   "run-play": ["play/play-run.js"],
   config: ["experiment/load.js"],
-  summary: ["results/summarize.js", "terminal/results.js"],
+  summary: ["standings/summarize.js", "output/results.js"],
 };
 const STAGE_CHUNKS = Object.entries(STAGES).map(([name, modules], index, all) => ({
   name,

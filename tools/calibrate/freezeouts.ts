@@ -4,8 +4,8 @@
 // and is scored as a run is, which makes the pool's mean the exact truth.
 import { loadExperiment } from "#src/experiment/load.js";
 import type { Job } from "#src/pool/job.js";
-import { makeRunState } from "#src/results/run-state.js";
-import { Standings } from "#src/results/standings.js";
+import { makeRunState } from "#src/standings/run-state.js";
+import { Standings } from "#src/standings/standings.js";
 import { addRounds } from "#src/stats/totals.js";
 import type { Config, TournamentRecord } from "razz-arena";
 import seedrandom from "seedrandom";

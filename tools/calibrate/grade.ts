@@ -5,7 +5,7 @@ import { STRATA } from "#src/commands/grade/strata.js";
 import { winningsOf } from "#src/commands/grade/totals.js";
 import { keyOf } from "#src/game/keys.js";
 import { Stream } from "#src/game/stream.js";
-import type { GradedHand } from "#src/results/grade.js";
+import type { GradedHand } from "#src/standings/grade.js";
 import { biasOf, gradePool, longRun } from "./graded.ts";
 import type { Cut, Figure } from "./study.ts";
 

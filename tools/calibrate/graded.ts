@@ -4,7 +4,7 @@ import { KnownOpponent } from "#src/commands/grade/opponent.js";
 import { gradeOf } from "#src/commands/grade/totals.js";
 import { keyOf } from "#src/game/keys.js";
 import type { Job } from "#src/pool/job.js";
-import type { Grade, GradedHand } from "#src/results/grade.js";
+import type { Grade, GradedHand } from "#src/standings/grade.js";
 import type { Estimate } from "#src/stats/interval.js";
 import type { RuleSettings } from "razz-arena";
 import type { BotChoice } from "./bots.ts";

@@ -1,10 +1,10 @@
 // The flags of `npm run train`.
 import { resolve } from "node:path";
 import { Argument, Command, Option } from "commander";
-import { Exit, exitCodeOf, stoppedExit, stopSignal } from "../../src/terminal/exit.ts";
+import { Exit, exitCodeOf, stoppedExit, stopSignal } from "../../src/output/exit.ts";
 import { parseCount } from "../../src/base/quantities.ts";
 import { InputError } from "../../src/base/errors.ts";
-import { formatCount } from "../../src/terminal/text.ts";
+import { formatCount } from "../../src/output/text.ts";
 import { usableCores } from "../../src/pool/cores.ts";
 import { recipeNamed, RECIPES } from "./recipes.ts";
 import { train, type Training } from "./train.ts";

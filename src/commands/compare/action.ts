@@ -4,8 +4,8 @@ import { resolve } from "node:path";
 import { InputError, messageOf } from "../../base/errors.js";
 import { holdsOtherWork } from "../../files/out-file.js";
 import { WriteError, writeWhole } from "../../files/write.js";
-import { noteWarnings, type PlayFlags, print, printJson, withProgress } from "../../terminal/command.js";
-import { Exit, stoppedExit } from "../../terminal/exit.js";
+import { noteWarnings, type PlayFlags, print, printJson, withProgress } from "../../output/command.js";
+import { Exit, stoppedExit } from "../../output/exit.js";
 import { compare, type CompareOptions, type Comparison, ComparisonFault } from "./compare.js";
 import { formatComparison, formatNoComparison, isComparisonReport, replayCommand, replayCommands } from "./output.js";
 

@@ -1,4 +1,4 @@
-import { playingCommand, QUEUE_FLAG } from "../../terminal/command.js";
+import { playingCommand, QUEUE_FLAG } from "../../output/command.js";
 import type { compareCommand } from "./action.js";
 
 export default playingCommand({

@@ -1,7 +1,7 @@
 import { InputError } from "../../base/errors.js";
 import { STREET_NAMES } from "../../game/rules.js";
 import { addressFlags, type HandAddress } from "../../match/address.js";
-import { type Column, escapeMarkdown, formatTable, markdownTable } from "../../terminal/table.js";
+import { type Column, escapeMarkdown, formatTable, markdownTable } from "../../output/table.js";
 import {
   counted,
   formatCount,
@@ -13,7 +13,7 @@ import {
   printable,
   printableLines,
   shellWord,
-} from "../../terminal/text.js";
+} from "../../output/text.js";
 import type { Fork } from "./partings.js";
 import type { Comparison, CostlyHand } from "./result.js";
 

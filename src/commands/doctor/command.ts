@@ -1,5 +1,5 @@
-import { type PlayFlags, playingCommand, print, printJson, withProgress } from "../../terminal/command.js";
-import { Exit } from "../../terminal/exit.js";
+import { type PlayFlags, playingCommand, print, printJson, withProgress } from "../../output/command.js";
+import { Exit } from "../../output/exit.js";
 
 export default playingCommand({
   usage: "doctor <config|bot>",

@@ -1,7 +1,7 @@
 import { listOf } from "../../base/spelling.js";
 import { resolveRules, type Rules } from "../../game/rules.js";
-import { formatTable } from "../../terminal/table.js";
-import { formatCount, printable, printableLines, shellWord, wrap } from "../../terminal/text.js";
+import { formatTable } from "../../output/table.js";
+import { formatCount, printable, printableLines, shellWord, wrap } from "../../output/text.js";
 import type { Check, Checkup, Diagnosis } from "./doctor.js";
 
 const COLUMNS = [{ title: "check", text: true }, { title: "result", text: true }, { title: "decisions" }];

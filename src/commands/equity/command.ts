@@ -1,5 +1,5 @@
-import { command, JSON_FLAG, print, printJson } from "../../terminal/command.js";
-import { Exit } from "../../terminal/exit.js";
+import { command, JSON_FLAG, print, printJson } from "../../output/command.js";
+import { Exit } from "../../output/exit.js";
 
 export default command({
   usage: "equity <hands...>",

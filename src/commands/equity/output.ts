@@ -1,7 +1,7 @@
 import { RANK_LETTERS, scanCards, SUIT_LETTERS } from "../../game/cards.js";
 import type { Equity } from "../../game/equity/equity.js";
-import { formatTable } from "../../terminal/table.js";
-import { formatCount, formatPercent, wrap } from "../../terminal/text.js";
+import { formatTable } from "../../output/table.js";
+import { formatCount, formatPercent, wrap } from "../../output/text.js";
 
 /** Cards as they were understood, in one spelling, with no suit that was not given. */
 export function spellCards(text: string): string {

@@ -2,8 +2,8 @@
 import { type Columns, DECISION_COLUMNS, labelColumnsOf, type Row, SEAT_COLUMNS } from "../../formats/rows.js";
 import { kindOf, type Measure, measuresOf, playsPerMatch } from "../../match/kind.js";
 import type { Job } from "../../pool/job.js";
-import type { GradedDecision } from "../../results/grade.js";
-import { scaleOf } from "../../results/shape.js";
+import type { GradedDecision } from "../../standings/grade.js";
+import { scaleOf } from "../../standings/shape.js";
 import { rowOf } from "../../stats/totals.js";
 
 /** What one row is: a seat in a hand, a decision, or a bot's score in one round at one table. */

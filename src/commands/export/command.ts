@@ -1,8 +1,8 @@
 import { extname } from "node:path";
 import { InputError } from "../../base/errors.js";
-import { note, type PlayFlags, playingCommand, printJson, withProgress } from "../../terminal/command.js";
-import { Exit } from "../../terminal/exit.js";
-import { counted } from "../../terminal/text.js";
+import { note, type PlayFlags, playingCommand, printJson, withProgress } from "../../output/command.js";
+import { Exit } from "../../output/exit.js";
+import { counted } from "../../output/text.js";
 import type { RowKind } from "./columns.js";
 import type { HandFormat } from "./export.js";
 import type { HandFilter } from "./filter.js";
@@ -73,7 +73,7 @@ async function writeTable(
     (flag) => flags[flag] !== undefined,
   );
   if (stray) throw new InputError(`--${stray} does not apply to the ${what}, which is that of the whole run`);
-  const { runFolderAt } = await import("../../results/stored-run.js");
+  const { runFolderAt } = await import("../../store/stored-run.js");
   const { writeFileWhole } = await import("../../files/out-file.js");
   if (runFolderAt(run) === null)
     throw new InputError(`${run} is not a results folder, and only a run has a ${what}. Make one with razz run`);

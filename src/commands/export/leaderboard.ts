@@ -1,10 +1,10 @@
 // The leaderboard for spreadsheets, pages and papers.
 import { InputError } from "../../base/errors.js";
-import { readResults } from "../../results/stored-summary.js";
-import type { Summary } from "../../results/summary.js";
-import { leaderboardCsv, warningsOf } from "../../terminal/leaderboard-csv.js";
-import { gauntletNotes, leaderboardOf } from "../../terminal/leaderboard.js";
-import { rankingNotes } from "../../terminal/ranking.js";
+import { readResults } from "../../store/stored-summary.js";
+import type { Summary } from "../../standings/summary.js";
+import { leaderboardCsv, warningsOf } from "../../output/leaderboard-csv.js";
+import { gauntletNotes, leaderboardOf } from "../../output/leaderboard.js";
+import { rankingNotes } from "../../output/ranking.js";
 import { TEXT_TABLES } from "./text-tables.js";
 
 /** The kinds of file that {@link exportLeaderboard} makes. */

@@ -1,10 +1,10 @@
 // Who beats whom, for spreadsheets, pages and papers.
 import { InputError } from "../../base/errors.js";
 import { kindOf } from "../../match/kind.js";
-import { type Meeting, meetingsOf, pairsOf } from "../../results/meetings.js";
-import { readResults } from "../../results/stored-summary.js";
-import { csvOf, warningsOf } from "../../terminal/leaderboard-csv.js";
-import { formatSigned } from "../../terminal/text.js";
+import { type Meeting, meetingsOf, pairsOf } from "../../standings/meetings.js";
+import { readResults } from "../../store/stored-summary.js";
+import { csvOf, warningsOf } from "../../output/leaderboard-csv.js";
+import { formatSigned } from "../../output/text.js";
 import type { LeaderboardOptions } from "./leaderboard.js";
 import { TEXT_TABLES } from "./text-tables.js";
 

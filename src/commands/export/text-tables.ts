@@ -1,9 +1,9 @@
 // A table of a run, in Markdown and in LaTeX.
 import type { Job } from "../../pool/job.js";
-import type { Summary } from "../../results/summary.js";
-import { seedToPublish } from "../../terminal/ranking.js";
-import { escapeMarkdown, markdownTable } from "../../terminal/table.js";
-import { counted, printable } from "../../terminal/text.js";
+import type { Summary } from "../../standings/summary.js";
+import { seedToPublish } from "../../output/ranking.js";
+import { escapeMarkdown, markdownTable } from "../../output/table.js";
+import { counted, printable } from "../../output/text.js";
 
 export interface Grid {
   /** Titles first. */

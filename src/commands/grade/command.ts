@@ -6,9 +6,9 @@ import {
   print,
   printJson,
   withProgress,
-} from "../../terminal/command.js";
-import { Exit, isInterruption, stoppedExit } from "../../terminal/exit.js";
-import { shellWord } from "../../terminal/text.js";
+} from "../../output/command.js";
+import { Exit, isInterruption, stoppedExit } from "../../output/exit.js";
+import { shellWord } from "../../output/text.js";
 import type { GradeOptions } from "./grade.js";
 
 export default playingCommand({

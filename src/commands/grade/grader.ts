@@ -7,7 +7,7 @@ import { listSeats } from "../../game/seats.js";
 import { type Key, Stream } from "../../game/stream.js";
 import { chanceOf, ImaginedHands, mayFold, type Turn } from "../../kit/imagined.js";
 import { intentOf, letterAt } from "../../match/record.js";
-import type { Choice, GradedHand } from "../../results/grade.js";
+import type { Choice, GradedHand } from "../../standings/grade.js";
 import { hasBetterBoard, STRATA, stratumOf } from "./strata.js";
 
 /** The opponent has shown that its answers cannot be known. The message says how, to follow its name. */

@@ -1,9 +1,9 @@
 import { streetName } from "../../game/rules.js";
-import type { Cost, Grade, GradedDecision } from "../../results/grade.js";
-import { choiceWord, describeValues, gradeHeadline, rangeOf } from "../../terminal/grade-words.js";
-import { formatHeld } from "../../terminal/story-words.js";
-import { formatTable } from "../../terminal/table.js";
-import { formatCount, formatSigned, paragraph, printable, shellWord } from "../../terminal/text.js";
+import type { Cost, Grade, GradedDecision } from "../../standings/grade.js";
+import { choiceWord, describeValues, gradeHeadline, rangeOf } from "../../output/grade-words.js";
+import { formatHeld } from "../../output/story-words.js";
+import { formatTable } from "../../output/table.js";
+import { formatCount, formatSigned, paragraph, printable, shellWord } from "../../output/text.js";
 
 const SPOTS_SHOWN = 5;
 const DECISIONS_SHOWN = 5;

@@ -3,7 +3,7 @@
 import { type Hand, Intent } from "../../game/hand.js";
 import { listSeats } from "../../game/seats.js";
 import { mayFold } from "../../kit/imagined.js";
-import { type GradedHand, HOLDINGS } from "../../results/grade.js";
+import { type GradedHand, HOLDINGS } from "../../standings/grade.js";
 
 /** By street, holding, whether a bet is faced, the reference's likeliest choice, and whose board is better. */
 export const STRATA: number = 5 * HOLDINGS.length * 2 * 3 * 2;

@@ -6,7 +6,7 @@ import type { LoadedBot } from "../../match/chair.js";
 import { CallCell, IDLE } from "../../match/current-call.js";
 import type { TaskContext } from "../../pool/task-context.js";
 import { Cut, type Task } from "../../pool/task.js";
-import type { GradedHand } from "../../results/grade.js";
+import type { GradedHand } from "../../standings/grade.js";
 import { Grader, NotKnown } from "./grader.js";
 import { KnownOpponent, OpponentFault, tryOut } from "./opponent.js";
 import { playedHands } from "./recorded.js";

@@ -12,7 +12,7 @@ import {
   gradeNote,
   type GradeSpot,
   HOLDINGS,
-} from "../../results/grade.js";
+} from "../../standings/grade.js";
 import type { Estimate } from "../../stats/interval.js";
 import { FEWEST_TELLING_ROUNDS } from "../../stats/precision.js";
 import { groupsDiffer, skewedEstimate } from "../../stats/skewed.js";

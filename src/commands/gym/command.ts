@@ -1,5 +1,5 @@
-import { command } from "../../terminal/command.js";
-import { type Exit, stopSignal } from "../../terminal/exit.js";
+import { command } from "../../output/command.js";
+import { type Exit, stopSignal } from "../../output/exit.js";
 
 export default command({
   usage: "gym",

@@ -10,9 +10,9 @@ import { VERSION } from "../../files/package.js";
 import { BotFaultError } from "../../pool/errors.js";
 import { jobOf } from "../../pool/job.js";
 import { withWorkers } from "../../pool/with-workers.js";
-import { note, print } from "../../terminal/command.js";
-import { Exit, isInterruption } from "../../terminal/exit.js";
-import { printableLines } from "../../terminal/text.js";
+import { note, print } from "../../output/command.js";
+import { Exit, isInterruption } from "../../output/exit.js";
+import { printableLines } from "../../output/text.js";
 
 const PROTOCOL = "razz-gym/1";
 const LOST =

@@ -1,6 +1,6 @@
-import { command, JSON_FLAG, print, printJson } from "../../terminal/command.js";
-import { Exit } from "../../terminal/exit.js";
-import { printable, shellWord, wrap } from "../../terminal/text.js";
+import { command, JSON_FLAG, print, printJson } from "../../output/command.js";
+import { Exit } from "../../output/exit.js";
+import { printable, shellWord, wrap } from "../../output/text.js";
 import type { InitOptions, Project } from "./init.js";
 
 export default command({

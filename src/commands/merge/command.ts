@@ -1,5 +1,5 @@
-import { command, JSON_FLAG } from "../../terminal/command.js";
-import { Exit } from "../../terminal/exit.js";
+import { command, JSON_FLAG } from "../../output/command.js";
+import { Exit } from "../../output/exit.js";
 import type { MergeOptions } from "./merge.js";
 
 export default command({
@@ -13,7 +13,7 @@ export default command({
   .option(...JSON_FLAG);
 
 async function mergeCommand(folders: string[], flags: MergeOptions & { json?: boolean }): Promise<Exit> {
-  const { printRunResult } = await import("../../terminal/results.js");
+  const { printRunResult } = await import("../../output/results.js");
   const { mergeShards } = await import("./merge.js");
   const result = await mergeShards(folders, flags);
   printRunResult(result, flags.json === true, "");

@@ -4,15 +4,15 @@ import type { PackedBot } from "../../hosts/packed.js";
 import { scheduleOf } from "../../match/kind.js";
 import { addBotLog } from "../../pool/bot-log.js";
 import { hasFreshCards, type Job } from "../../pool/job.js";
-import { changesBetween, type Described, type Identity, identityOf, methodsOf } from "../../results/identity.js";
-import { ResultsFolder, type RunResult } from "../../results/results-folder.js";
-import { makeRunState, nextRound } from "../../results/run-state.js";
-import { roundsOfShard } from "../../results/shard.js";
-import { startWithoutLoss } from "../../results/starting-state.js";
-import { checksumOf } from "../../results/stored-json.js";
-import { readRun, recordOf, type StoredRun } from "../../results/stored-run.js";
-import { summarize } from "../../results/summarize.js";
-import type { Summary } from "../../results/summary.js";
+import { changesBetween, type Described, type Identity, identityOf, methodsOf } from "../../store/identity.js";
+import { ResultsFolder, type RunResult } from "../../store/results-folder.js";
+import { makeRunState, nextRound } from "../../standings/run-state.js";
+import { roundsOfShard } from "../../store/shard.js";
+import { startWithoutLoss } from "../../store/starting-state.js";
+import { checksumOf } from "../../store/stored-json.js";
+import { readRun, recordOf, type StoredRun } from "../../store/stored-run.js";
+import { summarize } from "../../standings/summarize.js";
+import type { Summary } from "../../standings/summary.js";
 import { addTotals } from "../../stats/totals.js";
 
 /** Where {@link merge} writes. */

@@ -1,5 +1,5 @@
-import { note, type PlayFlags, playingCommand, print, printJson, withProgress } from "../../terminal/command.js";
-import { Exit } from "../../terminal/exit.js";
+import { note, type PlayFlags, playingCommand, print, printJson, withProgress } from "../../output/command.js";
+import { Exit } from "../../output/exit.js";
 import type { ReplayOptions } from "./replay.js";
 
 export default playingCommand({

@@ -6,7 +6,7 @@ import { entryNamed } from "../../experiment/experiment.js";
 import { openBaseline } from "../../play/baseline/baseline.js";
 import { type HandSource, readExperiment } from "../../play/hand-source.js";
 import { jobOf } from "../../pool/job.js";
-import { runFolderAt } from "../../results/stored-run.js";
+import { runFolderAt } from "../../store/stored-run.js";
 import type { ReplayOptions } from "./replay.js";
 
 /** A comparison is not bound by the config's `hands`. */

@@ -7,8 +7,8 @@ import {
   formatHeld,
   formatNet,
   streetHeading,
-} from "../../terminal/story-words.js";
-import { paragraph, printable, widthOf } from "../../terminal/text.js";
+} from "../../output/story-words.js";
+import { paragraph, printable, widthOf } from "../../output/text.js";
 import type { Replay, ReplayNote } from "./replay.js";
 
 /** Longer names push their own lines out, and no others. */

@@ -17,10 +17,10 @@ import { type BotFault, botFaultOf, FaultStop } from "../../pool/errors.js";
 import type { Job } from "../../pool/job.js";
 import { type PlayOptions, warn } from "../../pool/play-options.js";
 import { rationed, withWorkers, workersOf } from "../../pool/with-workers.js";
-import { readGradedHands } from "../../results/grade-files.js";
-import { type GradedDecision, gradeNote } from "../../results/grade.js";
-import { runFolderAt, type StoredRun } from "../../results/stored-run.js";
-import { describeValues } from "../../terminal/grade-words.js";
+import { readGradedHands } from "../../store/grade-files.js";
+import { type GradedDecision, gradeNote } from "../../standings/grade.js";
+import { runFolderAt, type StoredRun } from "../../store/stored-run.js";
+import { describeValues } from "../../output/grade-words.js";
 
 /** Which hand {@link replay} shows, and as whom. */
 export interface ReplayOptions extends PlayOptions {

@@ -1,6 +1,6 @@
 // The four kinds of chart in a report, as SVG.
 import type { Estimate } from "../../stats/interval.js";
-import { counted, formatCount, formatSigned } from "../../terminal/text.js";
+import { counted, formatCount, formatSigned } from "../../output/text.js";
 import type { BotReport, RatedSlice } from "./data.js";
 import { formatTick, mark, scaleOver, svg, type Units } from "./drawing.js";
 import type { Banded } from "./figures.js";

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { InputError } from "../../base/errors.js";
-import { type PlayFlags, playingCommand, print, printJson, withProgress } from "../../terminal/command.js";
-import { Exit } from "../../terminal/exit.js";
-import { printable } from "../../terminal/text.js";
+import { type PlayFlags, playingCommand, print, printJson, withProgress } from "../../output/command.js";
+import { Exit } from "../../output/exit.js";
+import { printable } from "../../output/text.js";
 
 export default playingCommand({
   usage: "report <run>",
@@ -14,7 +14,7 @@ export default playingCommand({
   .option("--force", "overwrite that file, even if it is not a report");
 
 async function reportCommand(run: string, flags: PlayFlags & { out?: string; force?: boolean }): Promise<Exit> {
-  const { runFolderAt } = await import("../../results/stored-run.js");
+  const { runFolderAt } = await import("../../store/stored-run.js");
   const { report } = await import("./report.js");
   const out = flags.out === "-" ? undefined : (flags.out ?? join(runFolderAt(run) ?? run, "report.html"));
   if (flags.json && out === undefined)

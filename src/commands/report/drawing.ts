@@ -2,7 +2,7 @@
 import { ticks } from "d3-array";
 import { kindOf, type Score } from "../../match/kind.js";
 import type { Job } from "../../pool/job.js";
-import { formatPercent, formatRoughly, formatSigned } from "../../terminal/text.js";
+import { formatPercent, formatRoughly, formatSigned } from "../../output/text.js";
 import { leftToRight } from "./labels.js";
 import { type Markup, markup } from "./markup.js";
 

@@ -2,11 +2,11 @@
 import { kindOf, measuresOf } from "../../match/kind.js";
 import { tablesInPlay } from "../../pool/bot-log.js";
 import type { Job } from "../../pool/job.js";
-import { subjectAt } from "../../results/meetings.js";
-import { partsOf, type RunState } from "../../results/run-state.js";
-import { scaleOf } from "../../results/shape.js";
-import { prizeRangeOf } from "../../results/standings.js";
-import { type Row, scoreOf } from "../../results/summary.js";
+import { subjectAt } from "../../standings/meetings.js";
+import { partsOf, type RunState } from "../../standings/run-state.js";
+import { scaleOf } from "../../standings/shape.js";
+import { prizeRangeOf } from "../../standings/standings.js";
+import { type Row, scoreOf } from "../../standings/summary.js";
 import { bounded } from "../../stats/bounded.js";
 import type { Opponent } from "../../stats/gauntlet.js";
 import type { Estimate } from "../../stats/interval.js";

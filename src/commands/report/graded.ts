@@ -1,10 +1,10 @@
 // The sections of a graded run: where the bot loses, and how it plays third street.
 import { streetName } from "../../game/rules.js";
-import { type ChartCell, type Cost, DOORS, type Grade, HOLDINGS } from "../../results/grade.js";
-import { choiceWord, describeValues, gradeHeadline, rangeOf } from "../../terminal/grade-words.js";
-import { csvOf } from "../../terminal/leaderboard-csv.js";
-import { formatHeld } from "../../terminal/story-words.js";
-import { counted, formatCount, formatPercent, formatSigned } from "../../terminal/text.js";
+import { type ChartCell, type Cost, DOORS, type Grade, HOLDINGS } from "../../standings/grade.js";
+import { choiceWord, describeValues, gradeHeadline, rangeOf } from "../../output/grade-words.js";
+import { csvOf } from "../../output/leaderboard-csv.js";
+import { formatHeld } from "../../output/story-words.js";
+import { counted, formatCount, formatPercent, formatSigned } from "../../output/text.js";
 import { csvButton } from "./drawing.js";
 import { leftToRight } from "./labels.js";
 import { type Markup, markup } from "./markup.js";

@@ -1,5 +1,5 @@
 // Bots' names in places that have little room, and beside figures.
-import { lettersOf, printable, widthOf } from "../../terminal/text.js";
+import { lettersOf, printable, widthOf } from "../../output/text.js";
 
 const RIGHT_TO_LEFT = "[\\u0590-\\u08ff\\ufb1d-\\ufdff\\ufe70-\\ufefc]";
 const END_OF_RIGHT_TO_LEFT = new RegExp(`${RIGHT_TO_LEFT}(?![ _-]*${RIGHT_TO_LEFT})`, "g");

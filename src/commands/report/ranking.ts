@@ -1,8 +1,8 @@
 // The ranking that was asked for, and the moves since the reused run.
-import type { Summary } from "../../results/summary.js";
-import { leaderboardTitle } from "../../terminal/leaderboard.js";
-import { movesOf, rankingNotes } from "../../terminal/ranking.js";
-import { counted } from "../../terminal/text.js";
+import type { Summary } from "../../standings/summary.js";
+import { leaderboardTitle } from "../../output/leaderboard.js";
+import { movesOf, rankingNotes } from "../../output/ranking.js";
+import { counted } from "../../output/text.js";
 import { intervalChart } from "./charts.js";
 import { atTwoWidths, figure, type Units } from "./drawing.js";
 import { leftToRight } from "./labels.js";

@@ -1,6 +1,6 @@
-import { type PlayFlags, playingCommand, print, printJson, withProgress } from "../../terminal/command.js";
-import { Exit } from "../../terminal/exit.js";
-import { counted, printable } from "../../terminal/text.js";
+import { type PlayFlags, playingCommand, print, printJson, withProgress } from "../../output/command.js";
+import { Exit } from "../../output/exit.js";
+import { counted, printable } from "../../output/text.js";
 
 export default playingCommand({
   usage: "reproduce <run>",

@@ -5,14 +5,14 @@ import { makeBotLog } from "../../pool/bot-log.js";
 import { hasFreshCards } from "../../pool/job.js";
 import { type PlayOptions, warn } from "../../pool/play-options.js";
 import { withWorkers } from "../../pool/with-workers.js";
-import { readGrade } from "../../results/grade-files.js";
-import { waitingTables } from "../../results/kept-tables.js";
-import { handsPlayed, makeRunState, nextRound } from "../../results/run-state.js";
-import { roundsOfShard } from "../../results/shard.js";
-import { DamagedError } from "../../results/stored-json.js";
-import { readRun, recordOf, refuseOtherSeed, type StoredRun } from "../../results/stored-run.js";
-import { summarize } from "../../results/summarize.js";
-import type { Row, Summary } from "../../results/summary.js";
+import { readGrade } from "../../store/grade-files.js";
+import { waitingTables } from "../../standings/kept-tables.js";
+import { handsPlayed, makeRunState, nextRound } from "../../standings/run-state.js";
+import { roundsOfShard } from "../../store/shard.js";
+import { DamagedError } from "../../store/stored-json.js";
+import { readRun, recordOf, refuseOtherSeed, type StoredRun } from "../../store/stored-run.js";
+import { summarize } from "../../standings/summarize.js";
+import type { Row, Summary } from "../../standings/summary.js";
 
 /** Whether a stored run came out the same when it was played again. */
 export interface Reproduction {

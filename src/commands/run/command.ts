@@ -8,9 +8,9 @@ import {
   printJson,
   QUEUE_FLAG,
   withProgress,
-} from "../../terminal/command.js";
-import { Exit, isInterruption, stoppedExit } from "../../terminal/exit.js";
-import { counted, formatCount, formatSeconds, paragraph, printable, shellWord } from "../../terminal/text.js";
+} from "../../output/command.js";
+import { Exit, isInterruption, stoppedExit } from "../../output/exit.js";
+import { counted, formatCount, formatSeconds, paragraph, printable, shellWord } from "../../output/text.js";
 
 export default playingCommand({
   usage: "run <config>",
@@ -46,7 +46,7 @@ async function runCommand(config: string, flags: Flags): Promise<Exit> {
     }),
   );
   const { job, stop, shard, folder } = result;
-  const { printRunResult } = await import("../../terminal/results.js");
+  const { printRunResult } = await import("../../output/results.js");
   const source = `${shellWord(config)} --seed ${shellWord(job.terms.seed)}`;
   printRunResult(result, flags.json === true, source);
 

@@ -5,9 +5,9 @@ import type { ReusedTables, RunOptions } from "../../play/run-options.js";
 import { confirmKept } from "../../play/take-over.js";
 import { tablesInPlay } from "../../pool/bot-log.js";
 import { withWorkers } from "../../pool/with-workers.js";
-import { keptRounds, otherTables } from "../../results/kept-tables.js";
-import { stateWith } from "../../results/reuse.js";
-import { roundsOfShard } from "../../results/shard.js";
+import { keptRounds, otherTables } from "../../standings/kept-tables.js";
+import { stateWith } from "../../store/reuse.js";
+import { roundsOfShard } from "../../store/shard.js";
 
 /** What a run would come to. */
 export interface RunPlan {

@@ -2,8 +2,8 @@ import type { Config } from "../../experiment/config.js";
 import type { RunOptions } from "../../play/run-options.js";
 import { FaultStop } from "../../pool/errors.js";
 import { withWorkers } from "../../pool/with-workers.js";
-import type { RunResult } from "../../results/results-folder.js";
-import type { Summary } from "../../results/summary.js";
+import type { RunResult } from "../../store/results-folder.js";
+import type { Summary } from "../../standings/summary.js";
 
 /**
  * Plays an experiment, given as the path of a config or as an object, and resolves to its summary. If `signal` aborts,

@@ -6,8 +6,8 @@ import {
   printJson,
   QUEUE_FLAG,
   withProgress,
-} from "../../terminal/command.js";
-import { Exit } from "../../terminal/exit.js";
+} from "../../output/command.js";
+import { Exit } from "../../output/exit.js";
 
 export default playingCommand({
   usage: "sweep <config>",

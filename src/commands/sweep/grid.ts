@@ -2,7 +2,7 @@
 import { InputError } from "../../base/errors.js";
 import type { Json, JsonObject } from "../../base/json.js";
 import { option, wording } from "../../base/options.js";
-import { formatCount } from "../../terminal/text.js";
+import { formatCount } from "../../output/text.js";
 
 /** Each parameter's values: a list, or text as `--param` takes it, such as `"6..10"` or `"0.25,0.5"`. */
 export type SweepGrid = Readonly<Record<string, readonly Json[] | string>>;

@@ -1,5 +1,5 @@
-import { formatTable } from "../../terminal/table.js";
-import { counted, formatCount, formatInterval, formatSigned, paragraph, printable } from "../../terminal/text.js";
+import { formatTable } from "../../output/table.js";
+import { counted, formatCount, formatInterval, formatSigned, paragraph, printable } from "../../output/text.js";
 import { describeSetting } from "./grid.js";
 import type { Sweep } from "./sweep.js";
 

@@ -1,6 +1,6 @@
-import { command, JSON_FLAG, note, print, printJson } from "../../terminal/command.js";
-import { Exit } from "../../terminal/exit.js";
-import { counted, formatCount, printable, wrap } from "../../terminal/text.js";
+import { command, JSON_FLAG, note, print, printJson } from "../../output/command.js";
+import { Exit } from "../../output/exit.js";
+import { counted, formatCount, printable, wrap } from "../../output/text.js";
 import type { Finding, Verification } from "./verify.js";
 
 export default command({

@@ -1,6 +1,6 @@
-import { command, note, WORKERS_FLAG } from "../../terminal/command.js";
-import { type Exit, stoppedExit, stopSignal } from "../../terminal/exit.js";
-import { printableLines } from "../../terminal/text.js";
+import { command, note, WORKERS_FLAG } from "../../output/command.js";
+import { type Exit, stoppedExit, stopSignal } from "../../output/exit.js";
+import { printableLines } from "../../output/text.js";
 
 export default command({
   usage: "worker",

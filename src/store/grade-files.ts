@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import * as z from "zod";
 import { removeFile, writeWhole } from "../files/write.js";
-import type { Grade, GradedHand } from "./grade.js";
+import type { Grade, GradedHand } from "../standings/grade.js";
 import { readStored } from "./stored-json.js";
 import type { StoredRun } from "./stored-run.js";
 

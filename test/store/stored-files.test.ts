@@ -3,7 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
 import { InputError, merge, reproduce, run } from "../../dist/index.js";
-import { checksumOf } from "#src/results/stored-json.js";
+import { checksumOf } from "#src/store/stored-json.js";
 import { folder, read, write } from "../razz.js";
 
 const CONFIG = { seed: 1, hands: 50, dealsPerMatch: 10, estimator: "plain", bots: ["builtin:random", "builtin:call"] };

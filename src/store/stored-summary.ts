@@ -5,11 +5,11 @@ import type { Job } from "../pool/job.js";
 import { type Gauntlet, gauntletOf } from "../stats/gauntlet.js";
 import { FEWEST_TELLING_ROUNDS } from "../stats/precision.js";
 import { readGrade } from "./grade-files.js";
-import { nextRound } from "./run-state.js";
-import { boundedRecord, isGauntlet, isSampled } from "./standings.js";
+import { nextRound } from "../standings/run-state.js";
+import { boundedRecord, isGauntlet, isSampled } from "../standings/standings.js";
 import { readRun, runFolderAt, type StoredRun } from "./stored-run.js";
-import { summarize } from "./summarize.js";
-import { type Row, STATISTICS_VERSION, type Summary } from "./summary.js";
+import { summarize } from "../standings/summarize.js";
+import { type Row, STATISTICS_VERSION, type Summary } from "../standings/summary.js";
 
 /** A results folder with its summary, which is worked out again if the run was killed or the methods have changed. */
 export async function readResults(path: string): Promise<StoredRun & { readonly summary: Summary }> {

@@ -5,9 +5,9 @@ import { removeFile, writeWhole } from "../files/write.js";
 import type { Job } from "../pool/job.js";
 import { addBig, type ExactSums, sumAt } from "../stats/exact-sums.js";
 import { makeTotals, type Totals } from "../stats/totals.js";
-import type { Kept, RunState } from "./run-state.js";
+import type { Kept, RunState } from "../standings/run-state.js";
 import { STORED_BOT_LOG, STORED_STATE, type StoredRunState, type StoredTotals } from "./schemas.js";
-import { shapeOf } from "./shape.js";
+import { shapeOf } from "../standings/shape.js";
 import { checksumOf, DamagedError, readStored } from "./stored-json.js";
 import { readCheckpoint1 } from "./version-1.js";
 

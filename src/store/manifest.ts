@@ -10,7 +10,7 @@ import type { Job } from "../pool/job.js";
 import { strategyVersionsOf } from "../pool/trained-bots.js";
 import { msPerDecision } from "../pool/usage.js";
 import type { Described } from "./identity.js";
-import { handsPlayed, type RunState } from "./run-state.js";
+import { handsPlayed, type RunState } from "../standings/run-state.js";
 import { type Manifest, MANIFEST_SCHEMA, STORED_CONFIG, TERMS } from "./schemas.js";
 import type { Shard } from "./shard.js";
 import { describeBot, restoreBots } from "./stored-bots.js";

@@ -1,4 +1,4 @@
-import type { Summary } from "../results/summary.js";
+import type { Summary } from "../standings/summary.js";
 import type { HeadsUp } from "../stats/heads-up.js";
 import { scoredRows } from "./leaderboard.js";
 import { displayOf } from "./scores.js";

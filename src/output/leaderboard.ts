@@ -1,5 +1,5 @@
 import { listOf } from "../base/spelling.js";
-import { placesOf, type Row, scoreOf, type Summary } from "../results/summary.js";
+import { placesOf, type Row, scoreOf, type Summary } from "../standings/summary.js";
 import type { Gauntlet, Opponent } from "../stats/gauntlet.js";
 import { FEWEST_TELLING_ROUNDS } from "../stats/precision.js";
 import { placeFields, placeVerdict, RANKED_BY } from "./ranking.js";

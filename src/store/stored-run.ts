@@ -7,10 +7,10 @@ import type { Job } from "../pool/job.js";
 import { readCheckpoint } from "./checkpoint.js";
 import { jobOfManifest, MANIFEST, type Manifest, readManifest } from "./manifest.js";
 import { RunRecord } from "./record.js";
-import type { RunState } from "./run-state.js";
+import type { RunState } from "../standings/run-state.js";
 import { SUMMARY_SCHEMA } from "./schemas.js";
 import { readStored } from "./stored-json.js";
-import type { Summary } from "./summary.js";
+import type { Summary } from "../standings/summary.js";
 
 export const SUMMARY = "summary.json";
 

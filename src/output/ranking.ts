@@ -2,7 +2,7 @@
 import { listOf } from "../base/spelling.js";
 import { hostOf } from "../hosts/host.js";
 import type { Job } from "../pool/job.js";
-import { type Place, placesOf, type Ranking, type Row, type Summary } from "../results/summary.js";
+import { type Place, placesOf, type Ranking, type Row, type Summary } from "../standings/summary.js";
 import { displayOf, type Field } from "./scores.js";
 import { formatPercent } from "./text.js";
 

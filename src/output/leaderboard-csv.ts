@@ -1,6 +1,6 @@
 // Tables for spreadsheets, as `export` and the report give them.
 import { csvText } from "../formats/hand-sheets.js";
-import type { Ranking, Row, Summary } from "../results/summary.js";
+import type { Ranking, Row, Summary } from "../standings/summary.js";
 import type { Gauntlet } from "../stats/gauntlet.js";
 import { scoredRows } from "./leaderboard.js";
 import { movesOf } from "./ranking.js";

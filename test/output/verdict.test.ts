@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { exportLeaderboard, report, run } from "../../dist/index.js";
-import { formatVerdict } from "../../src/terminal/leaderboard.js";
+import { formatVerdict } from "../../src/output/leaderboard.js";
 import { folder, razz, read } from "../razz.js";
 
 const builtIn = (...names) => names.map((name) => `builtin:${name}`);

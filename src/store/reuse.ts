@@ -16,12 +16,12 @@ import { copyTables, makeTotals, type Totals } from "../stats/totals.js";
 import { changesBetween, type Identity, termsOf } from "./identity.js";
 import { describeJob, luckVersionOf, type Manifest } from "./manifest.js";
 import type { RunRecord } from "./record.js";
-import { makeRunState, nextRound, type RunState } from "./run-state.js";
+import { makeRunState, nextRound, type RunState } from "../standings/run-state.js";
 import { asSameBot, fingerprintOf } from "./same-bot.js";
-import { shapeOf } from "./shape.js";
+import { shapeOf } from "../standings/shape.js";
 import { DamagedError } from "./stored-json.js";
 import { readRun, recordOf, runFolderAt, type StoredRun } from "./stored-run.js";
-import { placesOf, type Summary } from "./summary.js";
+import { placesOf, type Summary } from "../standings/summary.js";
 
 /** A run that is whole and finished. */
 export interface EarlierRun extends StoredRun {

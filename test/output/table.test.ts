@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { formatTable } from "../../src/terminal/table.js";
-import { wrap } from "../../src/terminal/text.js";
+import { formatTable } from "../../src/output/table.js";
+import { wrap } from "../../src/output/text.js";
 
 test("a name that does not fit in 80 columns keeps both of its ends", () => {
   const names = [`big-${"net-".repeat(12)}seed-1`, `大${"网".repeat(30)}二`, "short"];

@@ -1,5 +1,5 @@
 // A grade in words, for the terminal and the report alike.
-import type { Choice, Grade, GradedDecision } from "../results/grade.js";
+import type { Choice, Grade, GradedDecision } from "../standings/grade.js";
 import { counted, formatInterval, formatPercent, formatSigned } from "./text.js";
 
 const CHOICES: readonly Choice[] = ["fold", "call", "raise"];

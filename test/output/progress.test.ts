@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { ProgressMeter } from "../../src/terminal/progress.js";
+import { ProgressMeter } from "../../src/output/progress.js";
 
 test("the time left is not inflated by the time that the bots took to load", () => {
   vi.useFakeTimers();

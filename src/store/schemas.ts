@@ -1,7 +1,7 @@
 // The newest version of each JSON file of a results folder. A stored key never changes its meaning.
 import * as z from "zod";
 import { ENTRY_KEYS, LIMIT_KEYS, RUN_KEYS, TERM_KEYS } from "../experiment/schema.js";
-import type { Summary } from "./summary.js";
+import type { Summary } from "../standings/summary.js";
 
 const count = z.int().min(0);
 const positive = z.int().min(1);

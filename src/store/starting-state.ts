@@ -8,10 +8,10 @@ import { type Job, unitOf } from "../pool/job.js";
 import { withFoundOf } from "./identity.js";
 import type { Manifest, Request } from "./manifest.js";
 import type { ResultsFolder } from "./results-folder.js";
-import { makeRunState, nextRound, type RunState } from "./run-state.js";
+import { makeRunState, nextRound, type RunState } from "../standings/run-state.js";
 import { roundsOfShard } from "./shard.js";
 import { hashesOf, restoreBots } from "./stored-bots.js";
-import type { Summary } from "./summary.js";
+import type { Summary } from "../standings/summary.js";
 
 export interface StartingState {
   readonly job: Job;

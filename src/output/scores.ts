@@ -1,5 +1,5 @@
 // How each kind of match has its scores shown, in a terminal, a report and an exported leaderboard.
-import type { Row } from "../results/summary.js";
+import type { Row } from "../standings/summary.js";
 import type { Opponent } from "../stats/gauntlet.js";
 import type { Estimate } from "../stats/interval.js";
 import type { Column } from "./table.js";
