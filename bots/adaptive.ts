@@ -1,8 +1,8 @@
 // Plays as `equity` does, but learns each opponent's habits through a match: who folds to a steal, who calls down,
 // who bets a bad board. It then bluffs the first, values its good hands against the second, and calls the third.
 import { defineBot } from "razz-arena";
-import { Notes } from "./lib/notes.ts";
-import { DEFAULT_EFFORT, PotOdds } from "./lib/pot-odds.ts";
+import { Notes } from "./lib/adaptive/notes.ts";
+import { DEFAULT_EFFORT, PotOdds } from "./lib/equity/pot-odds.ts";
 
 export interface Params {
   /** With `false` it learns nothing, and plays exactly as `equity` does. */

@@ -1,8 +1,8 @@
 // Plays 2 to 8 seats from a small network that was trained by self-play: see docs/trained-bots.md.
 import { defineBot, type Rules } from "razz-arena";
-import { parseStrategy, type Strategy } from "./lib/blueprint-file.ts";
-import { readView } from "./lib/blueprint-inputs.ts";
-import { makePass, run } from "./lib/blueprint-network.ts";
+import { parseStrategy, type Strategy } from "./lib/blueprint/file.ts";
+import { readView } from "./lib/blueprint/inputs.ts";
+import { makePass, run } from "./lib/blueprint/network.ts";
 
 /** Training leaves every action some chance, so that it goes on being tried. Play takes this much off each. */
 const LEAST_CHANCE = 0.05;

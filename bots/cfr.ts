@@ -2,7 +2,7 @@
 // It has one for each preset. At a larger table, under other stakes or with a short stack, it plays as `equity` does.
 import { defineBot, type Player, type Rules, type View } from "razz-arena";
 import equity, { type Params } from "./equity.ts";
-import { parseStrategy, type Preset, type Strategy } from "./lib/cfr-file.ts";
+import { parseStrategy, type Preset, type Strategy } from "./lib/cfr/file.ts";
 
 /** In antes: the ante, and four bets on each street. */
 const MOST_LOSS = 1 + 4 * (2 * 5 + 3 * 10);

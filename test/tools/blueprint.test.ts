@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { readView } from "../../bots/lib/blueprint-inputs.js";
-import { Layer, makePass, run, WEIGHT_COUNT } from "../../bots/lib/blueprint-network.js";
+import { readView } from "../../bots/lib/blueprint/inputs.js";
+import { Layer, makePass, run, WEIGHT_COUNT } from "../../bots/lib/blueprint/network.js";
 import { viewOf } from "../../src/bot/view.js";
 import { Gradient } from "../../tools/train/blueprint/gradient.js";
 import { makeLearner, scatter } from "../../tools/train/blueprint/descent.js";

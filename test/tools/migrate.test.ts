@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { parseStrategy } from "../../bots/lib/cfr-file.js";
-import { SPOTS } from "../../bots/lib/cfr-format-1.js";
+import { parseStrategy } from "../../bots/lib/cfr/file.js";
+import { SPOTS } from "../../bots/lib/cfr/format-1.js";
 import { viewOf } from "../../src/bot/view.js";
 import { migrate } from "../../tools/train/cfr/migrate.js";
 import { recipeNamed } from "../../tools/train/recipes.js";

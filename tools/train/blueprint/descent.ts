@@ -1,5 +1,5 @@
 // The weights as they learn: Adam's steps, and the running mean of the weights, which is what is shipped.
-import { Layer, WEIGHT_COUNT, Width } from "../../../bots/lib/blueprint-network.ts";
+import { Layer, WEIGHT_COUNT, Width } from "../../../bots/lib/blueprint/network.ts";
 import { fractionOf, type Key, keyedWord } from "../../../src/game/stream.ts";
 import type { Memory } from "../recipe.ts";
 

@@ -1,5 +1,5 @@
 // Backpropagation through the blueprint's network.
-import { Layer, offsetOf, type Pass, type Signals, Width } from "../../../bots/lib/blueprint-network.ts";
+import { Layer, offsetOf, type Pass, type Signals, Width } from "../../../bots/lib/blueprint/network.ts";
 
 /** Adds up, for each weight, which way it should move for the scores to move as they are asked to. */
 export class Gradient {

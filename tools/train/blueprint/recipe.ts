@@ -1,5 +1,5 @@
-import { makeStrategy, type Preset } from "../../../bots/lib/blueprint-file.ts";
-import { WEIGHT_COUNT } from "../../../bots/lib/blueprint-network.ts";
+import { makeStrategy, type Preset } from "../../../bots/lib/blueprint/file.ts";
+import { WEIGHT_COUNT } from "../../../bots/lib/blueprint/network.ts";
 import type { Recipe } from "../recipe.ts";
 import { type Learner, makeLearner, PARTS, scatter, step } from "./descent.ts";
 import { SelfPlay } from "./self-play.ts";

@@ -1,5 +1,5 @@
 // What the solver needs to know of a two-player, fixed-limit game.
-import { MOST_TABLES } from "../../../bots/lib/cfr-tables.ts";
+import { MOST_TABLES } from "../../../bots/lib/cfr/tables.ts";
 import type { Stream } from "../../../src/game/stream.ts";
 
 /** A point in the betting. Cards are no part of it, so that one tree serves every deal. */

@@ -1,7 +1,7 @@
 // Carries over a checkpoint of the first abstraction. Its spots match no rows, so the scores are fitted to its play.
-import { Feature, readBetting, readCards } from "../../../bots/lib/cfr-features.ts";
-import { spotOf, SPOTS } from "../../../bots/lib/cfr-format-1.ts";
-import { findRows, MOST_TABLES, oddsOf, ROWS } from "../../../bots/lib/cfr-tables.ts";
+import { Feature, readBetting, readCards } from "../../../bots/lib/cfr/features.ts";
+import { spotOf, SPOTS } from "../../../bots/lib/cfr/format-1.ts";
+import { findRows, MOST_TABLES, oddsOf, ROWS } from "../../../bots/lib/cfr/tables.ts";
 import { viewOf } from "../../../src/bot/view.ts";
 import { Intent } from "../../../src/game/hand.ts";
 import { keyOf } from "../../../src/game/keys.ts";

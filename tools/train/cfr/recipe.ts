@@ -1,5 +1,5 @@
-import { makeStrategy, type Preset } from "../../../bots/lib/cfr-file.ts";
-import { ROWS } from "../../../bots/lib/cfr-tables.ts";
+import { makeStrategy, type Preset } from "../../../bots/lib/cfr/file.ts";
+import { ROWS } from "../../../bots/lib/cfr/tables.ts";
 import type { Recipe } from "../recipe.ts";
 import { migrate } from "./migrate.ts";
 import { makeRazz } from "./razz.ts";

@@ -1,6 +1,6 @@
 // Samples counterfactual regrets. On each deal both seats follow one line of betting, and at each decision on it the
 // other action is played out too. No fold is ever sampled: its share of the value is exact, and the line goes on.
-import { DOUBLING, oddsOf } from "../../../bots/lib/cfr-tables.ts";
+import { DOUBLING, oddsOf } from "../../../bots/lib/cfr/tables.ts";
 import { fractionOf, type Key, mix, Stream } from "../../../src/game/stream.ts";
 import { bucketsAt, type Decision, emptyDealt, type Game, type Node } from "./game.ts";
 import { FINE, GRAINS } from "./tables.ts";

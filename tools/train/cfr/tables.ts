@@ -1,6 +1,6 @@
 // The solver's memory. It is shared between threads, and all zeros is the start: every action equally likely.
 // A cell is a row's fold, at `2 * row`, or its raise, after that.
-import { DOUBLING, MOST_SCORE } from "../../../bots/lib/cfr-tables.ts";
+import { DOUBLING, MOST_SCORE } from "../../../bots/lib/cfr/tables.ts";
 
 /** Regrets are tallied in whole parts of a chip, so that tallies add up the same in any order. */
 export const GRAINS = 1024;

@@ -1,6 +1,6 @@
 // The abstraction: overlapping tables, each indexed by a few features. A decision has one row in each table of its
 // street, and a row has a score for folding and one for raising. The sums of the scores give the odds against calling.
-import { Feature as F, sizeOf } from "./cfr-features.ts";
+import { Feature as F, sizeOf } from "./features.ts";
 
 const THIRD_STREET: readonly (readonly F[])[] = [
   [F.MyDoor, F.TheirDoor, F.Hole, F.Facing],

@@ -1,9 +1,9 @@
 // Learns habits from finished hands, by setting what each opponent did against what a sensible player would have done
 // behind the same board. A run of bad cards therefore does not pass for a habit of folding.
 import { type HandResult, rankOf, type Rules } from "razz-arena";
-import { Habits, Policy } from "./habits.ts";
-import { Range } from "./range.ts";
-import { type Turn, turnsOf } from "./turns.ts";
+import { Habits, Policy } from "../equity/habits.ts";
+import { Range } from "../equity/range.ts";
+import { type Turn, turnsOf } from "../equity/turns.ts";
 
 export class Notes {
   /** The stakes, which a result does not give. Nothing is learned until a view has shown them. */

@@ -1,6 +1,6 @@
 // The strategy file: a line such as `razz-blueprint/1 casino version 1`, zeros up to byte 64, and then the weights as
 // little-endian 32-bit floats.
-import { WEIGHT_COUNT } from "./blueprint-network.ts";
+import { WEIGHT_COUNT } from "./network.ts";
 
 const FORMAT = "razz-blueprint/1";
 const BODY_AT = 64;

@@ -2,7 +2,7 @@
 // sets what a call and a raise would cost against the share of the pot that each would win.
 import type { View } from "razz-arena";
 import type { Habits, Policy } from "./habits.ts";
-import { HANDS, ranksShown, SHOWDOWN } from "./outlook.ts";
+import { HANDS, ranksShown, SHOWDOWN } from "../outlook.ts";
 import { FIRST, likelihood, Range, SECOND } from "./range.ts";
 import { boardsOn, rivalBoardOf, type Turn, turnsOf } from "./turns.ts";
 import { Unseen } from "./unseen.ts";

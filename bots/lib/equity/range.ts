@@ -1,6 +1,6 @@
 // What an opponent may have in the hole: a weight for each of the 91 pairs of ranks, narrowed by how it has bet.
 import type { Policy } from "./habits.ts";
-import { HANDS } from "./outlook.ts";
+import { HANDS } from "../outlook.ts";
 import type { Turn } from "./turns.ts";
 
 /** The two ranks of each pair, from 0 for an ace. */

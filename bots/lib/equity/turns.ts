@@ -1,7 +1,7 @@
 // Reads a hand's history as the spots that its players were in.
 import type { Action, Card, Rules } from "razz-arena";
 import type { Spot } from "./habits.ts";
-import { BOARDS, ranksShown } from "./outlook.ts";
+import { BOARDS, ranksShown } from "../outlook.ts";
 
 /** A choice that a player made. */
 export interface Turn extends Spot {

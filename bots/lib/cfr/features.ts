@@ -1,9 +1,9 @@
 // What `cfr` knows of a decision: small whole numbers, read from the view. The bot and its trainer both use this file,
-// so a change to what it returns needs a new format in cfr-file.ts, and new strategies.
+// so a change to what it returns needs a new format in file.ts, and new strategies.
 import { rankOf, type View } from "razz-arena";
-import { BEATS, boardOf, CERTAIN, earlyChanceOf, earlyMedianOf, medianOf, ranksOf } from "./cfr-boards.ts";
-import { PLACES, RANK_COUNT } from "./cfr-draws.ts";
-import { Prospect, readProspects } from "./cfr-prospects.ts";
+import { BEATS, boardOf, CERTAIN, earlyChanceOf, earlyMedianOf, medianOf, ranksOf } from "./boards.ts";
+import { PLACES, RANK_COUNT } from "./draws.ts";
+import { Prospect, readProspects } from "./prospects.ts";
 
 export const enum Feature {
   /** Always 0. */

@@ -1,6 +1,6 @@
 // What a board says of the hand behind it: a table, filled once, of how each board of one to four cards ends up.
 import { type Card, rankOf } from "razz-arena";
-import { Draws, PLACES, RANK_COUNT } from "./cfr-draws.ts";
+import { Draws, PLACES, RANK_COUNT } from "./draws.ts";
 
 /** How likely a player is to have stayed in with a hole card of each rank, ace first, and with a pair in the hole. */
 const STAYS = [1, 1, 1, 1, 1, 1, 0.95, 0.85, 0.7, 0.5, 0.35, 0.25, 0.2];

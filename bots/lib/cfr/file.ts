@@ -1,8 +1,8 @@
 // The strategy file: a line that names its format, its game and its version, then two signed bytes for each row.
 import type { View, Weights } from "razz-arena";
-import { Feature, readBetting, readCards } from "./cfr-features.ts";
-import { spotOf, SPOTS, weightsOfByte } from "./cfr-format-1.ts";
-import { findRows, MOST_TABLES, oddsOf, ROWS } from "./cfr-tables.ts";
+import { Feature, readBetting, readCards } from "./features.ts";
+import { spotOf, SPOTS, weightsOfByte } from "./format-1.ts";
+import { findRows, MOST_TABLES, oddsOf, ROWS } from "./tables.ts";
 
 export type Preset = "classic" | "casino";
 

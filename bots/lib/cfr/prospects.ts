@@ -1,7 +1,7 @@
 // How a hand of five to seven cards will fare against a board, over every draw. `Draws` is its plain twin.
 import { type Card, rankOf } from "razz-arena";
-import { BEATS, CERTAIN } from "./cfr-boards.ts";
-import { PLACE_OF, PLACES, RANK_COUNT } from "./cfr-draws.ts";
+import { BEATS, CERTAIN } from "./boards.ts";
+import { PLACE_OF, PLACES, RANK_COUNT } from "./draws.ts";
 
 export const enum Prospect {
   /** The chance to beat the board. */

@@ -1,9 +1,9 @@
 // Reads the first format of strategy, which is for `classic` alone. It has a byte for each spot: a street, a class of
 // boards, a class of holding and a context of betting. What this file returns is fixed by the files that exist.
 import { type Card, rankOf, type View, type Weights } from "razz-arena";
-import { BEATS, boardOf, CERTAIN, earlyChanceOf, leadOf, medianOf, ranksOf } from "./cfr-boards.ts";
-import { Draws, PLACES } from "./cfr-draws.ts";
-import { pairOf, partOf } from "./cfr-features.ts";
+import { BEATS, boardOf, CERTAIN, earlyChanceOf, leadOf, medianOf, ranksOf } from "./boards.ts";
+import { Draws, PLACES } from "./draws.ts";
+import { pairOf, partOf } from "./features.ts";
 
 const BOARDS = 54;
 const HOLDINGS = 36;

@@ -1,8 +1,8 @@
 // What the network is told of a view. Nothing here depends on the size of the stakes or on a seat's number, so one
 // strategy serves every table. Each input is scaled to lie about zero, within one or two.
 import { rankOf, type View } from "razz-arena";
-import { add, addIfPositive, clear, type Pass, type Signals } from "./blueprint-network.ts";
-import { BOARDS, HANDS, SHOWDOWN } from "./outlook.ts";
+import { add, addIfPositive, clear, type Pass, type Signals } from "./network.ts";
+import { BOARDS, HANDS, SHOWDOWN } from "../outlook.ts";
 
 /**
  * The inputs. The *rival* is the opponent who last bet or raised, or else the one with the best board. The *third
