@@ -1,4 +1,5 @@
 import { mostLoss } from "../../game/rules.js";
+import { playUntil, type Rule } from "../../play/driver.js";
 import type { RepeatCheck } from "../../play/repeat-check.js";
 import { bigBetsIn, handsInRound, type Place } from "../../play/versions.js";
 import type { Dispatcher } from "../../pool/dispatcher.js";
@@ -6,6 +7,7 @@ import type { PlayOptions } from "../../pool/play-options.js";
 import { nextVerdictLook, Sequence, verdictOf } from "../../stats/sequential.js";
 import type { Question } from "./options.js";
 import { addPartings, makePartings, type Partings } from "./partings.js";
+import type { Paired } from "./task.js";
 
 /** What has been played so far. */
 export interface ComparisonTotals {
@@ -39,26 +41,27 @@ export async function playUntilKnown(
   question: Question,
   { onProgress }: PlayOptions,
 ): Promise<void> {
-  const { rounds } = dispatcher.schedule;
   const began = performance.now();
-  const report = (): void => {
-    if (!onProgress) return;
-    const expected = Math.min(question.maxHands, sequence.handsNeeded(question) ?? Infinity);
-    const share = Math.max(sequence.hands / expected, (performance.now() - began) / (question.maxMs ?? Infinity));
-    onProgress({ hands: sequence.hands, share: Math.min(1, share), workers: dispatcher.pool.workers });
-  };
-  report();
+  const { rounds } = dispatcher.schedule;
   const plan = { name: "compare" as const, input: place.slots, from: 0, to: rounds, nextLook: nextVerdictLook };
-  for await (const { from, to, value, isLook } of check.rounds(plan)) {
-    for (let round = from; round < to; round++) {
-      const own = value.scores[2 * (round - from)]!;
-      const other = value.scores[2 * (round - from) + 1]!;
-      sequence.add(bigBetsIn(place, own - other), handsInRound(dispatcher, round));
-      won[0] += bigBetsIn(place, own);
-      won[1] += bigBetsIn(place, other);
-    }
-    addPartings(partings, value.partings);
-    report();
-    if (isLook && verdictOf(sequence.interval, question) !== "undecided") return;
-  }
+  const rule: Rule<Paired> = {
+    add({ from, to, value }) {
+      for (let round = from; round < to; round++) {
+        const own = value.scores[2 * (round - from)]!;
+        const other = value.scores[2 * (round - from) + 1]!;
+        sequence.add(bigBetsIn(place, own - other), handsInRound(dispatcher, round));
+        won[0] += bigBetsIn(place, own);
+        won[1] += bigBetsIn(place, other);
+      }
+      addPartings(partings, value.partings);
+    },
+    isMet: () => verdictOf(sequence.interval, question) !== "undecided",
+    hands() {
+      const inTime =
+        question.maxMs === null ? Infinity : (sequence.hands * question.maxMs) / (performance.now() - began);
+      const expected = Math.min(question.maxHands, sequence.handsNeeded(question) ?? Infinity, inTime);
+      return { played: sequence.hands, expected };
+    },
+  };
+  await playUntil(dispatcher, plan, rule, { check, onProgress });
 }

@@ -1,6 +1,7 @@
 // A sweep's two stages: the search, and the confirmation.
 import { InputError } from "../../base/errors.js";
 import type { JsonObject } from "../../base/json.js";
+import { playUntil, type Rule } from "../../play/driver.js";
 import type { RepeatCheck } from "../../play/repeat-check.js";
 import {
   bigBetsIn,
@@ -10,16 +11,13 @@ import {
   playVersionsFairly,
   renumbered,
 } from "../../play/versions.js";
-import type { Dispatcher } from "../../pool/dispatcher.js";
+import type { Dispatcher, Plan } from "../../pool/dispatcher.js";
 import { FaultStop } from "../../pool/errors.js";
 import type { PlayOptions } from "../../pool/play-options.js";
 import type { OpenDispatcher } from "../../pool/with-workers.js";
 import { addRound, estimate, type Samples } from "../../stats/interval.js";
 import { Race } from "../../stats/race.js";
 import { describeSetting, withSetting } from "./grid.js";
-
-/** Told of the hands played since it was last called, and of the share of the stage that is done. */
-export type OnPlayed = (hands: number, share: number, workers: number) => void;
 
 /** The winner against the present setting, on deals that had no part in choosing it. */
 export interface Confirmation {
@@ -75,50 +73,43 @@ function oncePerCause(problems: readonly string[]): string[] {
   return problems.filter((_, index) => causes.indexOf(causes[index]!) === index);
 }
 
-/** Yields, round by round, the scores of these versions. */
-async function* scoresOf(
-  check: RepeatCheck,
-  { slots }: Place,
-  versions: readonly number[],
-  from: number,
-  to: number,
-): AsyncGenerator<{ round: number; scores: Float64Array }> {
+function planOf({ slots }: Place, versions: readonly number[], from: number, to: number): Plan<"sweep"> {
   const tables = versions.flatMap((version) => slots.map((_, table) => version * slots.length + table));
-  const plan = { name: "sweep" as const, input: slots, from, to, tables };
-  for await (const piece of check.rounds(plan)) {
-    for (let round = piece.from, at = 0; round < piece.to; round++, at += versions.length)
-      yield { round, scores: piece.value.subarray(at, at + versions.length) };
-  }
+  return { name: "sweep", input: slots, from, to, tables };
 }
 
-/** Plays every setting on the same deals, until one is left or the hands run out. `hands` is by setting. */
+/**
+ * Plays every setting on the same deals, until one is left or the hands run out. `hands` is by setting. Progress allows
+ * for the `handsAfter` of the confirmation.
+ */
 export function search(
   open: OpenDispatcher,
   place: Place,
   settings: readonly JsonObject[],
   options: PlayOptions,
-  onPlayed: OnPlayed,
+  handsAfter: number,
 ): Promise<{ race: Race; hands: number[]; dispatcher: Dispatcher }> {
   return withSettings(open, place, settings, options, async (dispatcher, check) => {
     const { rounds } = dispatcher.schedule;
     const race = new Race(settings.length, rounds);
     const hands = settings.map(() => 0);
-    let matches = 0;
-    for (let from = 0; from < rounds; from = race.nextLook(from)) {
-      const { live } = race;
-      for await (const { round, scores } of scoresOf(check, place, live, from, race.nextLook(from))) {
-        const played = handsInRound(dispatcher, round);
-        for (const [index, setting] of live.entries()) {
-          race.add(setting, scores[index]!);
-          hands[setting]! += played;
+    const rule: Rule<Float64Array> = {
+      add({ from, to, value }) {
+        for (let round = from, at = 0; round < to; round++) {
+          for (const setting of race.live) {
+            race.add(setting, value[at++]!);
+            hands[setting]! += handsInRound(dispatcher, round);
+          }
         }
-        matches += live.length;
-        onPlayed(
-          played * live.length,
-          matches / (matches + (rounds - round - 1) * live.length),
-          dispatcher.pool.workers,
-        );
-      }
+      },
+      hands() {
+        const played = hands.reduce((sum, each) => sum + each, 0);
+        const left = race.live.length * (place.job.length - hands[race.live[0]!]!);
+        return { played, expected: played + left + handsAfter };
+      },
+    };
+    for (let from = 0; from < rounds; from = race.nextLook(from)) {
+      await playUntil(dispatcher, planOf(place, race.live, from, race.nextLook(from)), rule, { ...options, check });
       if (race.nextLook(from) < rounds) race.drop();
       if (race.live.length === 1) break;
     }
@@ -126,27 +117,36 @@ export function search(
   });
 }
 
-/** Plays a setting and the present one for the whole length, with no look on the way, so that a t interval holds. */
+/**
+ * Plays a setting and the present one for the whole length, with no look on the way, so that a t interval holds.
+ * Progress goes on from the `handsBefore` of the search.
+ */
 export function confirm(
   open: OpenDispatcher,
   place: Place,
   setting: JsonObject,
   options: PlayOptions,
-  onPlayed: OnPlayed,
+  handsBefore: number,
 ): Promise<{ confirmation: Confirmation; dispatcher: Dispatcher }> {
   return withSettings(open, place, [setting, {}], options, async (dispatcher, check) => {
     const { rounds } = dispatcher.schedule;
     const samples: Samples = new Map();
     let [won, presentWon, hands, tellingRounds] = [0, 0, 0, 0];
-    for await (const { round, scores } of scoresOf(check, place, [0, 1], 0, rounds)) {
-      const weight = handsInRound(dispatcher, round);
-      addRound(samples, weight, scores[0]! - scores[1]!);
-      won += scores[0]!;
-      presentWon += scores[1]!;
-      hands += weight;
-      tellingRounds += +(scores[0] !== scores[1]);
-      onPlayed(2 * weight, (round + 1) / rounds, dispatcher.pool.workers);
-    }
+    const rule: Rule<Float64Array> = {
+      add({ from, to, value }) {
+        for (let round = from; round < to; round++) {
+          const [own, present] = [value[2 * (round - from)]!, value[2 * (round - from) + 1]!];
+          const weight = handsInRound(dispatcher, round);
+          addRound(samples, weight, own - present);
+          won += own;
+          presentWon += present;
+          hands += weight;
+          tellingRounds += +(own !== present);
+        }
+      },
+      hands: () => ({ played: handsBefore + 2 * hands, expected: handsBefore + 2 * place.job.length }),
+    };
+    await playUntil(dispatcher, planOf(place, [0, 1], 0, rounds), rule, { ...options, check });
     const scale = 100 * bigBetsIn(place, 1);
     const { mean: difference, ci95 } = estimate([...samples.values()], scale);
     const [bb100, presentBb100] = [(scale * won) / hands, (scale * presentWon) / hands];

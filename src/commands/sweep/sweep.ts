@@ -13,7 +13,7 @@ import { withWorkers } from "../../pool/with-workers.js";
 import { FEWEST_TELLING_ROUNDS } from "../../stats/precision.js";
 import type { Race } from "../../stats/race.js";
 import { gridOption, settingsOf, type SweepGrid, withSetting } from "./grid.js";
-import { confirm, type Confirmation, type OnPlayed, search } from "./play.js";
+import { confirm, type Confirmation, search } from "./play.js";
 
 export type { SweepGrid } from "./grid.js";
 export type { Confirmation } from "./play.js";
@@ -61,8 +61,6 @@ export interface Sweep {
 const MOST_TABLES = 100_000;
 /** Each setting of a command is a process on every worker. */
 const MOST_COMMANDS = 64;
-/** About how much of a sweep's time goes to the search, for the progress bar. */
-const SEARCH_SHARE = 0.7;
 
 /**
  * Plays a grid of one entry's parameters on the same deals, and drops hopeless settings early. It then plays the winner
@@ -73,11 +71,6 @@ export async function sweep(config: string | Config, options: SweepOptions): Pro
   const settings = settingsOf(options.params);
   const confirmHands =
     options.confirmHands === undefined ? null : parseCount(options.confirmHands, option("confirmHands"));
-  let played = 0;
-  const progress =
-    (from: number, to: number): OnPlayed =>
-    (hands, share, workers) =>
-      options.onProgress?.({ hands: (played += hands), share: from + share * (to - from), workers });
 
   const { place, race, hands, dispatcher } = await withWorkers(options, async (open) => {
     // Loaded only now, so that the workers boot meanwhile.
@@ -86,7 +79,7 @@ export async function sweep(config: string | Config, options: SweepOptions): Pro
     const place = await placeOf(experiment, experiment.entries.indexOf(entryNamed(experiment, options.bot)), "sweep");
     checkSize(place, settings.length);
     await checkBuiltIn(place, settings);
-    return { place, ...(await search(open, place, settings, options, progress(0, SEARCH_SHARE))) };
+    return { place, ...(await search(open, place, settings, options, 2 * (confirmHands ?? experiment.length))) };
   });
 
   const { job } = place;
@@ -97,8 +90,9 @@ export async function sweep(config: string | Config, options: SweepOptions): Pro
     dispatcher.botLog.fresh.includes(entry === place.entry ? job.entries.length : entry);
   const entries = job.entries.map((entry, index) => ({ ...entry, repeatable: !isFresh(index) }));
   const anew = { ...place, job: { ...job, entries, terms, length: confirmHands ?? job.length } };
+  const searchedHands = hands.reduce((sum, each) => sum + each, 0);
   const { confirmation, dispatcher: confirming } = await withWorkers(options, (open) =>
-    confirm(open, anew, settings[winner]!, options, progress(SEARCH_SHARE, 1)),
+    confirm(open, anew, settings[winner]!, options, searchedHands),
   );
 
   const searched = settings.map((params, setting): SweepSetting => {
