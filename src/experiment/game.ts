@@ -3,61 +3,54 @@ import { parseCount } from "../base/quantities.js";
 import { assignSuits } from "../game/cards.js";
 import { MAX_BETS, MAX_STACK, resolveRules, ruleProblems, type Rules, startingStacks } from "../game/rules.js";
 import { scanStart } from "../match/deals-match.js";
-import type { MatchKind } from "../match/kind.js";
-import type { Format, Level, Terms } from "../match/terms.js";
+import type { DealTerms, Format, FreezeoutTerms, Level, Terms } from "../match/terms.js";
 import type { Problems } from "./problems.js";
 import type { LevelSettings, Settings } from "./schema.js";
 
 const DEFAULT_LEVEL_HANDS = 20;
 const DEFAULT_BIG_BETS = 50;
 
-interface GameReader {
-  /** Why a key of another kind does not apply. `named` spells a key as the user gave this one: in a file, or as an option. */
-  refusals(format: Format, named: (key: string) => string): { readonly [Key in keyof Settings]?: string };
-  /** While the number of seats is unknown, it checks all that it can without. */
-  read(
-    settings: Settings,
-    seats: number | undefined,
-    problems: Problems,
-  ): Pick<Terms, "rules" | "levels" | "payouts" | "start">;
-}
+type Game =
+  | Pick<DealTerms, "format" | "rules" | "start">
+  | Pick<FreezeoutTerms, "format" | "rules" | "start" | "estimator" | "levels" | "payouts">;
 
-/** By the unit of each kind of match. */
-export const GAME_READERS: Readonly<Record<MatchKind["unit"], GameReader>> = {
-  hands: {
-    refusals(format, named) {
-      const only = `applies only to "format: freezeout", and the format is ${format}`;
-      const remove = `${only}. Remove it, or change the format`;
-      return { tournaments: `${only}. Use ${named("hands")}, or change the format`, levels: remove, payouts: remove };
-    },
-    read(settings, seats, problems) {
-      const rules = resolveRules(settings.rules);
-      checkRules(rules, seats ?? seatsOfStacks(rules), problems);
-      const start = startOf(settings.start, seats ?? Math.max(2, settings.start?.length ?? 0), problems);
-      return { rules, levels: [], payouts: [], start };
-    },
-  },
-  tournaments: {
-    refusals: (_, named) => ({
+/** Why each key of another kind of match does not apply. `named` spells a key as in a file, or as an option. */
+export function keysOfOtherFormats(
+  format: Format,
+  named: (key: string) => string,
+): { [Key in keyof Settings]?: string } {
+  if (format === "freezeout") {
+    return {
       hands: `does not apply to a freezeout. Use ${named("tournaments")}`,
       start: "does not apply to a freezeout, whose seats empty as it goes. Remove it",
-    }),
-    read(settings, seats, problems) {
-      const rules = resolveRules(settings.rules);
-      const stacks = seats ?? seatsOfStacks(rules);
-      if (settings.rules?.stack === "deep") {
-        problems.add(
-          ["rules", "stack"],
-          "nobody can bust from a deep stack. Give a number, or leave it out for 50 big bets",
-        );
-      }
-      // The default stack comes from the first level, and is checked with it.
-      checkRules(rules.stack === "deep" ? { ...rules, stack: 1 } : rules, stacks, problems);
-      const levels = levelsOf(settings.levels, rules, stacks, problems);
-      return { rules: levels[0]!.rules, levels, payouts: payoutsOf(settings.payouts, seats ?? 8, problems), start: [] };
-    },
-  },
-};
+    };
+  }
+  const only = `applies only to "format: freezeout", and the format is ${format}`;
+  const remove = `${only}. Remove it, or change the format`;
+  return { tournaments: `${only}. Use ${named("hands")}, or change the format`, levels: remove, payouts: remove };
+}
+
+/** While the number of seats is unknown, it checks all that it can without. */
+export function gameOf(format: Format, settings: Settings, seats: number | undefined, problems: Problems): Game {
+  const rules = resolveRules(settings.rules);
+  const stacks = seats ?? seatsOfStacks(rules);
+  if (format !== "freezeout") {
+    checkRules(rules, stacks, problems);
+    const start = startOf(settings.start, seats ?? Math.max(2, settings.start?.length ?? 0), problems);
+    return { format, rules, start };
+  }
+  if (settings.rules?.stack === "deep") {
+    problems.add(
+      ["rules", "stack"],
+      "nobody can bust from a deep stack. Give a number, or leave it out for 50 big bets",
+    );
+  }
+  // The default stack comes from the first level, and is checked with it.
+  checkRules(rules.stack === "deep" ? { ...rules, stack: 1 } : rules, stacks, problems);
+  const levels = levelsOf(settings.levels, rules, stacks, problems);
+  const payouts = payoutsOf(settings.payouts, seats ?? 8, problems);
+  return { format, rules: levels[0]!.rules, start: [], estimator: "plain", levels, payouts };
+}
 
 function seatsOfStacks({ stack }: Rules): number {
   return typeof stack === "object" ? stack.length : 2;

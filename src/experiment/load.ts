@@ -7,7 +7,7 @@ import { sourceOf } from "./config-source.js";
 import type { Config, Overrides } from "./config.js";
 import { entriesOf } from "./entries.js";
 import type { Entry, Experiment } from "./experiment.js";
-import { GAME_READERS } from "./game.js";
+import { gameOf, keysOfOtherFormats } from "./game.js";
 import type { Problems } from "./problems.js";
 import { LENGTH_KEYS, LIMIT_KEYS, RUN_KEYS, type Settings, TERM_KEYS } from "./schema.js";
 import { MAX_TABLES, PAIRINGS, sizesOf, tablesOf } from "./tables.js";
@@ -27,7 +27,7 @@ export function loadExperiment(config: string | Config, overrides: Overrides = {
     onFault: settings.onFault ?? (isContest(settings, entries) ? "fold" : undefined),
   });
   const { format } = terms;
-  const { unit, hasFixedStakes } = kindOf(terms);
+  const { unit } = kindOf(terms);
   const flags = readOverrides(overrides, problems);
   if (!problems.has("format")) checkKeysApply(settings, flags, format, problems);
 
@@ -36,20 +36,13 @@ export function loadExperiment(config: string | Config, overrides: Overrides = {
     overrides.mayBeAlone && count === 1 ? { seats: 2, sample: null } : sizesOf(settings, format, count, problems);
   checkRankBy(settings, format, seats, sample, problems);
   const seed = flags.seed ?? settings.seed;
-  const game = GAME_READERS[unit].read(settings, seats, problems);
+  const game = gameOf(format, settings, seats, problems);
   problems.throwIfAny();
 
   const experiment: Experiment = {
     name: settings.name ?? source.name,
     root: source.root,
-    terms: {
-      seed: seed ?? randomBytes(16).toString("hex"),
-      streams: 2,
-      seats: seats!,
-      ...terms,
-      ...(!hasFixedStakes && { estimator: "plain" }),
-      ...game,
-    },
+    terms: { seed: seed ?? randomBytes(16).toString("hex"), streams: 2, seats: seats!, ...terms, ...game },
     seedGiven: seed !== undefined,
     length: flags[unit] ?? LENGTH_KEYS.of(settings)[unit],
     sample,
@@ -93,11 +86,10 @@ function readOverrides(overrides: Overrides, problems: Problems): Settings {
 
 /** Refuses the keys and flags that mean nothing in this format. */
 function checkKeysApply(settings: Settings, flags: Settings, format: Format, problems: Problems): void {
-  const reader = GAME_READERS[kindOf({ format }).unit];
-  for (const [key, why] of Object.entries(reader.refusals(format, (other) => other))) {
+  for (const [key, why] of Object.entries(keysOfOtherFormats(format, (other) => other))) {
     if (settings[key as keyof Settings] !== undefined) problems.add([key], `${key} ${why}`);
   }
-  for (const [key, why] of Object.entries(reader.refusals(format, option))) {
+  for (const [key, why] of Object.entries(keysOfOtherFormats(format, option))) {
     if (flags[key as keyof Settings] !== undefined) problems.addLine(`${option(key)} ${why}`);
   }
   if (PAIRINGS[format].isOneTable && settings.tables !== undefined) {

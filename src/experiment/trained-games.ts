@@ -2,8 +2,7 @@
 import { dirname } from "node:path";
 import { mostBet, resolveRules, type Rules, startingStacks } from "../game/rules.js";
 import { type BotSource, type DataFile, isBuiltInSource } from "../hosts/source.js";
-import { kindOf } from "../match/kind.js";
-import type { Terms } from "../match/terms.js";
+import { isFreezeout, type Terms } from "../match/terms.js";
 import { STRATEGIES } from "./bot-files.js";
 
 export const TRAINED = ["cfr", "blueprint"] as const;
@@ -28,7 +27,7 @@ export function hasKnownStakes(rules: Rules): boolean {
 }
 
 function stakesOf(terms: Terms): Rules[] {
-  return kindOf(terms).hasFixedStakes ? [terms.rules] : terms.levels.map(({ rules }) => rules);
+  return isFreezeout(terms) ? terms.levels.map(({ rules }) => rules) : [terms.rules];
 }
 
 /** `cfr` knows only hands in which nobody can run out. */
@@ -41,8 +40,7 @@ export function hasTrainedHands(bot: TrainedBot, terms: Terms): boolean {
   const known = stakesOf(terms).filter(hasKnownStakes);
   if (bot === "blueprint") return known.length > 0;
   const stacks = startingStacks(terms.rules, terms.seats);
-  if (kindOf(terms).hasFixedStakes)
-    return terms.seats === 2 && known.some((rules) => Math.min(...stacks) >= leastStack(rules));
+  if (!isFreezeout(terms)) return terms.seats === 2 && known.some((rules) => Math.min(...stacks) >= leastStack(rules));
   // A tournament comes down to two players, who may share the chips in any way.
   return known.some((rules) => stacks.reduce((sum, chips) => sum + chips) >= 2 * leastStack(rules));
 }

@@ -2,7 +2,7 @@ import { BEFORE_PLAY } from "../bot/fault.js";
 import { startingStacks } from "../game/rules.js";
 import { slotAt } from "./deals-match.js";
 import { type Finish, type Fixture, Match } from "./match.js";
-import { type Level, rotationsOf } from "./terms.js";
+import { type FreezeoutTerms, type Level, rotationsOf } from "./terms.js";
 
 interface Survivor {
   readonly slot: number;
@@ -11,6 +11,7 @@ interface Survivor {
 
 /** One tournament, played to its end in each of its rotations. */
 export class FreezeoutMatch extends Match {
+  declare readonly terms: FreezeoutTerms;
   override finishes: Finish[] = [];
   /** In seat order, with the chips that each began the present hand with. */
   private survivors: Survivor[] = [];

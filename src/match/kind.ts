@@ -1,10 +1,10 @@
-// The kinds of match, and all that the rest of the program may know of them. Nothing else asks which kind it has.
+// How each kind of match is measured, scored and addressed.
 import type { Call } from "../bot/fault.js";
 import { mostLoss, startingStacks } from "../game/rules.js";
 import { DealsMatch } from "./deals-match.js";
 import { FreezeoutMatch } from "./freezeout-match.js";
 import type { Match } from "./match.js";
-import { rotationsOf, type Terms } from "./terms.js";
+import { type FreezeoutTerms, isFreezeout, rotationsOf, type Terms } from "./terms.js";
 
 /** Luck, and so the adjusted result, is counted in this many parts of a chip. */
 export const PARTS_OF_A_CHIP = 65536;
@@ -33,14 +33,10 @@ export interface MatchKind {
   readonly unit: "hands" | "tournaments";
   /** One of those. */
   readonly noun: string;
-  /** Whether the stakes never change, so that winnings have a rate in bb100, and their luck can be estimated. */
-  readonly hasFixedStakes: boolean;
-  /** Whether a match is `dealsPerMatch` deals of one hand each, so that its hands are known ahead, and it can be cut. */
-  readonly hasFixedLength: boolean;
   /** A guess at the hands in one play, where it has no fixed length. */
   readonly handsPerPlay: number;
   /** The terms that mean something in this kind alone. */
-  readonly ownTerms: readonly (keyof Terms)[];
+  readonly ownTerms: readonly (keyof FreezeoutTerms)[];
   /** What names a hand, besides its table and its number. */
   readonly addressKeys: readonly ("tournament" | "rotation")[];
   /** The columns that say which hand an exported row is of. */
@@ -79,8 +75,6 @@ const DEALS: MatchKind = {
   Match: DealsMatch,
   unit: "hands",
   noun: "hand",
-  hasFixedStakes: true,
-  hasFixedLength: true,
   handsPerPlay: 1,
   ownTerms: ["dealsPerMatch", "start"],
   addressKeys: [],
@@ -115,8 +109,6 @@ const FREEZEOUT: MatchKind = {
   Match: FreezeoutMatch,
   unit: "tournaments",
   noun: "tournament",
-  hasFixedStakes: false,
-  hasFixedLength: false,
   handsPerPlay: 100,
   ownTerms: ["levels", "payouts"],
   addressKeys: ["tournament", "rotation"],
@@ -156,7 +148,7 @@ export function kindOf({ format }: Pick<Terms, "format">): MatchKind {
 }
 
 /** Whether a term means anything in this kind of match, and is not just another kind's. */
-export function appliesTo(terms: Terms, key: keyof Terms): boolean {
+export function appliesTo(terms: Terms, key: keyof FreezeoutTerms): boolean {
   return [DEALS, FREEZEOUT].every((kind) => kind === kindOf(terms) || !kind.ownTerms.includes(key));
 }
 
@@ -187,5 +179,5 @@ export function scheduleOf(terms: Terms, length: number): Schedule {
 
 /** What each seat at a table plays in a match of so many deals, in the kind's unit. */
 export function playsPerMatch(terms: Terms, deals: number): number {
-  return (kindOf(terms).hasFixedLength ? deals : 1) * rotationsOf(terms);
+  return (isFreezeout(terms) ? 1 : deals) * rotationsOf(terms);
 }

@@ -7,7 +7,7 @@ import { rowOf, type Totals } from "../stats/totals.js";
 import { measuresOf, PARTS_OF_A_CHIP, PARTS_OF_A_PLACE, PARTS_OF_A_PRIZE } from "./kind.js";
 import { Luck } from "./luck/luck.js";
 import type { Match, MatchListener } from "./match.js";
-import type { Terms } from "./terms.js";
+import { isFreezeout, type Terms } from "./terms.js";
 
 const LIST_SIZE = EXTREMES * EXTREME_SIZE;
 
@@ -114,8 +114,8 @@ export class Scorer implements MatchListener {
     totals.hands[table]! += this.hands;
     totals.digests[2 * table]! += this.digestLow;
     totals.digests[2 * table + 1]! += this.digestHigh;
-    if (match.finishes !== null) {
-      for (const { slot, best, worst } of match.finishes) {
+    if (isFreezeout(terms)) {
+      for (const { slot, best, worst } of match.finishes!) {
         const at = from + this.rows[slot]!;
         const sharing = worst - best + 1;
         let prizes = 0;

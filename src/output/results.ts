@@ -1,6 +1,7 @@
 import { SHORT_STREET_NAMES } from "../game/rules.js";
 import { addressFlags, addressOf } from "../match/address.js";
 import { kindOf } from "../match/kind.js";
+import { isFreezeout } from "../match/terms.js";
 import { describeFault } from "../pool/errors.js";
 import type { Job } from "../pool/job.js";
 import type { FaultReport } from "../pool/task.js";
@@ -43,10 +44,10 @@ export function headingOf(
     !duplicate || fresh === tables.length
       ? "Independent deals"
       : `Duplicate dealing${fresh === 0 ? "" : `, but independent deals at ${counted(fresh, "table")}`}`;
-  const life = kind.hasFixedLength ? counted(terms.dealsPerMatch, "deal") : `one ${kind.noun}`;
+  const life = isFreezeout(terms) ? `one ${kind.noun}` : counted(terms.dealsPerMatch, "deal");
   return [
     `${name}: ${entries.length} bots, ${seats} seats, ${amount}${where}${seed === null ? "" : `, seed ${seed}`}`,
-    `${dealing}; a player lives for ${life}${kind.hasFixedStakes ? `; ${estimator} estimator` : ""}.`,
+    `${dealing}; a player lives for ${life}${isFreezeout(terms) ? "" : `; ${estimator} estimator`}.`,
   ];
 }
 
@@ -56,7 +57,7 @@ function formatResults(job: Job, summary: Summary): string {
   const sections = [headingOf(job, summary, job.terms.seed).map(paragraph).join("\n")];
   const { headsUp, handsSaved } = summary;
   if (rows.length > 0) {
-    sections.push(formatStyles(rows, kindOf(job.terms).hasFixedStakes ? job.terms.rules.bigBet : null));
+    sections.push(formatStyles(rows, isFreezeout(job.terms) ? null : job.terms.rules.bigBet));
     if (headsUp && !summary.gauntlet) sections.push(formatMatrix(summary, headsUp));
     const title = `${leaderboardTitle(summary)}${summary.complete ? "" : " (the run is not complete)"}`;
     const grid = leaderboardOf(summary);

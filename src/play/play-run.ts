@@ -6,8 +6,8 @@ import type { Experiment } from "../experiment/experiment.js";
 import { WriteError } from "../files/write.js";
 import { keyIn } from "../hosts/credentials.js";
 import { startBundler } from "../hosts/esbuild.js";
-import { kindOf, playsPerMatch } from "../match/kind.js";
-import { rotationsOf } from "../match/terms.js";
+import { playsPerMatch } from "../match/kind.js";
+import { isFreezeout, rotationsOf } from "../match/terms.js";
 import { storable, tablesInPlay } from "../pool/bot-log.js";
 import type { Dispatcher } from "../pool/dispatcher.js";
 import { FaultStop, Interrupted, nothingLeft } from "../pool/errors.js";
@@ -184,7 +184,7 @@ export async function prepareRun(
   startBundler();
   const { loadExperiment } = await import("../experiment/load.js");
   let experiment = typeof config === "function" ? config() : loadExperiment(config, { seed, hands, tournaments });
-  if (precision !== null && !kindOf(experiment.terms).hasFixedStakes) {
+  if (precision !== null && isFreezeout(experiment.terms)) {
     throw new InputError(
       `${option("precision")} is in bb100, which a freezeout does not have. Set ${option("tournaments")} instead`,
     );
@@ -253,7 +253,7 @@ async function playAndCheck(
   };
   const onPlayed = (beyond: number): void => {
     const inRound = job.tables.length * Math.min(job.length, playsPerMatch(job.terms, job.terms.dealsPerMatch));
-    const rounds = nextRound(state) - from + (kindOf(job.terms).hasFixedLength ? beyond / inRound : 0);
+    const rounds = nextRound(state) - from + (isFreezeout(job.terms) ? 0 : beyond / inRound);
     const share = Math.min(1, rounds / Math.max(1, to - from));
     options.onProgress?.({ hands: handsPlayed(state) + beyond, share, workers: dispatcher.pool.workers });
     folder?.checkpointIfDue(dispatcher.job, state, keepQuestions);
@@ -293,7 +293,7 @@ function adviceOnMatches({ job, schedule, botLog }: Dispatcher, fewestRounds = F
   const mayBeSlow = entries.some((_, entry) => botLog.fresh.includes(entry) || isChecked(job, [], entry));
   const inFlight = Math.max(...entries.map(({ concurrency }) => concurrency ?? 0));
   const wanted = Math.max(fewestRounds, Math.ceil(inFlight / job.tables.length));
-  if (!mayBeSlow || !kindOf(terms).hasFixedLength || schedule.rounds >= wanted) return null;
+  if (!mayBeSlow || isFreezeout(terms) || schedule.rounds >= wanted) return null;
   const rotations = rotationsOf(terms);
   const deals = Math.floor(Math.ceil(job.length / rotations) / wanted);
   const needs = [

@@ -1,8 +1,7 @@
 import type { Fault } from "../bot/fault.js";
 import { compareCalls } from "../match/address.js";
-import { kindOf } from "../match/kind.js";
 import { Scorer } from "../match/scorer.js";
-import { rotationsOf } from "../match/terms.js";
+import { isFreezeout, rotationsOf } from "../match/terms.js";
 import type { TaskContext } from "../pool/task-context.js";
 import type { FaultReport, Task } from "../pool/task.js";
 import { shapeOf } from "../standings/shape.js";
@@ -23,7 +22,7 @@ export default async function play(context: TaskContext, task: Task): Promise<Pl
   const totals = makeTotals(shapeOf(context.job));
   const size = scoresPerRound(totals.shape);
   const scores = new Float64Array((task.to - task.from) * size);
-  const earlyHands = kindOf(terms).hasFixedLength ? Math.floor(task.deals / 2) * rotationsOf(terms) : 0;
+  const earlyHands = isFreezeout(terms) ? 0 : Math.floor(task.deals / 2) * rotationsOf(terms);
   const firstFaults = new Map<number, Fault>();
   if (!firstScorers.has(context)) firstScorers.set(context, new Scorer(terms));
   const scorers: Scorer[] = [];

@@ -1,7 +1,7 @@
 import { InputError } from "../base/errors.js";
 import { isBreakdown } from "../bot/fault.js";
 import type { HandPosition } from "../match/address.js";
-import { kindOf } from "../match/kind.js";
+import { isFreezeout } from "../match/terms.js";
 import type { RecordedMatch } from "../match/record.js";
 import { disqualified, makeBotLog, storedFaults } from "../pool/bot-log.js";
 import type { Dispatcher } from "../pool/dispatcher.js";
@@ -71,7 +71,7 @@ export async function openReplayer(open: OpenDispatcher, { job, run }: HandSourc
       const { round, table, rotation, hand } = position;
       const [script] = record?.known({ from: round, to: round + 1, tables: [table], fresh: botLog.fresh }) ?? [];
       const needsRecord = run !== null && hasFreshCards(job, botLog.fresh, table);
-      if (!needsRecord && (inspect || !script || script.deals <= (kindOf(job.terms).hasFixedLength ? hand : 0)))
+      if (!needsRecord && (inspect || !script || script.deals <= (isFreezeout(job.terms) ? 0 : hand)))
         return { ...(await play(position, inspect)), fromRecord: false };
       if (!script) {
         const cause = "a bot at its table does not repeat itself, so it cannot be played again";

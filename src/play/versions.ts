@@ -2,7 +2,8 @@
 import { InputError } from "../base/errors.js";
 import type { Experiment } from "../experiment/experiment.js";
 import { tablesOf } from "../experiment/tables.js";
-import { kindOf, PARTS_OF_A_CHIP, playsPerMatch } from "../match/kind.js";
+import { PARTS_OF_A_CHIP, playsPerMatch } from "../match/kind.js";
+import { isFreezeout } from "../match/terms.js";
 import type { Dispatcher } from "../pool/dispatcher.js";
 import { FaultStop } from "../pool/errors.js";
 import { type Job, type JobEntry, jobOf } from "../pool/job.js";
@@ -26,7 +27,7 @@ export interface Place {
 
 /** `command` is what a refusal names. */
 export async function placeOf(experiment: Experiment, entry: number, command: string): Promise<Place> {
-  if (!kindOf(experiment.terms).hasFixedStakes) {
+  if (isFreezeout(experiment.terms)) {
     throw new InputError(`${command} measures bb100, which a freezeout does not have. Use a config of another format`);
   }
   const all = tablesOf(experiment);

@@ -8,7 +8,7 @@ import {
   whyUntrained,
 } from "../experiment/trained-games.js";
 import { isBuiltIn } from "../hosts/host.js";
-import { kindOf } from "../match/kind.js";
+import { isFreezeout } from "../match/terms.js";
 import type { Job, JobEntry } from "./job.js";
 
 export function trainedBotOf({ bot }: JobEntry): TrainedBot | undefined {
@@ -32,7 +32,8 @@ export function strategyVersionsOf(job: Job): Record<string, string[]> {
 
 /** Where stakes and stacks change, only some hands may be a trained game. */
 export function untrainedWarnings(job: Job): string[] {
-  if (kindOf(job.terms).hasFixedStakes) return [];
+  const { terms } = job;
+  if (!isFreezeout(terms)) return [];
   return seatedOf(job).flatMap(({ entry: { name }, bot }) => {
     if (bot === "cfr") {
       return (
@@ -40,7 +41,7 @@ export function untrainedWarnings(job: Job): string[] {
         `that cannot run out. It plays all other hands as builtin:equity, so its score is for that mixture.`
       );
     }
-    const other = job.terms.levels.findIndex(({ rules }) => !hasKnownStakes(rules));
+    const other = terms.levels.findIndex(({ rules }) => !hasKnownStakes(rules));
     if (other < 0) return [];
     return `Bot "${name}" was not trained for the stakes of every level, such as level ${other + 1}. There it plays the strategy of the nearest preset.`;
   });

@@ -1,5 +1,6 @@
 import { PAIRINGS } from "../experiment/tables.js";
-import { kindOf, type Measure, measuresOf } from "../match/kind.js";
+import { type Measure, measuresOf } from "../match/kind.js";
+import { isFreezeout } from "../match/terms.js";
 import { disqualified, tablesInPlay } from "../pool/bot-log.js";
 import type { Job } from "../pool/job.js";
 import { bounded } from "../stats/bounded.js";
@@ -36,8 +37,9 @@ export function isSampled({ terms, tables, entries }: Job): boolean {
 }
 
 /** The least and the most of the prizes that a place gets. */
-export function prizeRangeOf({ terms: { seats, payouts } }: Job): [number, number] {
-  const prizes = Array.from({ length: seats }, (_, place) => payouts[place] ?? 0);
+export function prizeRangeOf({ terms }: Job): [number, number] {
+  const payouts = isFreezeout(terms) ? terms.payouts : [];
+  const prizes = Array.from({ length: terms.seats }, (_, place) => payouts[place] ?? 0);
   return [Math.min(...prizes), Math.max(...prizes)];
 }
 
@@ -112,7 +114,7 @@ export class Standings {
     whole.unsure ??= new Set(
       whole.subjects.filter((each) => whole.tellingRounds(each) < FEWEST_TELLING_ROUNDS).map((each) => each.entry),
     );
-    return kindOf(this.job.terms).hasFixedStakes && whole.unsure.has(entry);
+    return !isFreezeout(this.job.terms) && whole.unsure.has(entry);
   }
 
   /** A subject's lead over a rival, to be tested. It has no standard error where too few rounds had a result. */

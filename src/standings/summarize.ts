@@ -1,6 +1,7 @@
 import { hostOf } from "../hosts/host.js";
 import { sha256 } from "../hosts/packed.js";
 import { kindOf, scheduleOf } from "../match/kind.js";
+import { isFreezeout } from "../match/terms.js";
 import { decidedByTheMachine, disqualified, STRIKES, strikesOf } from "../pool/bot-log.js";
 import type { Job, Reused } from "../pool/job.js";
 import { untrainedWarnings } from "../pool/trained-bots.js";
@@ -125,10 +126,10 @@ function warningsOf(job: Job, state: RunState, standings: Standings): string[] {
   const unsure = standings.subjects.filter((subject) => standings.isUnsure(subject));
   const rounds = nextRound(state) - state.from;
   if (rounds < FEWEST_TELLING_ROUNDS) {
-    const { unit, hasFixedLength } = kindOf(job.terms);
+    const { unit } = kindOf(job.terms);
     warnings.push(
       `The run is too short for its intervals to be trusted: they need ${FEWEST_TELLING_ROUNDS} rounds, and it has ${rounds}. ` +
-        `Play more ${unit}${hasFixedLength ? ", or lower dealsPerMatch" : ""}.`,
+        `Play more ${unit}${isFreezeout(job.terms) ? "" : ", or lower dealsPerMatch"}.`,
     );
   } else if (unsure.length > 0) {
     const names = unsure.map(({ entry }) => job.entries[entry]!.name).join(", ");

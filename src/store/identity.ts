@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { hostOf } from "../hosts/host.js";
 import { BUILTIN_ROOT, type PackedBot } from "../hosts/packed.js";
 import { appliesTo } from "../match/kind.js";
-import type { Terms } from "../match/terms.js";
+import type { FreezeoutTerms } from "../match/terms.js";
 import type { Job } from "../pool/job.js";
 import { type Manifest, TERMS } from "./schemas.js";
 import { checksumOf, readBytes } from "./stored-json.js";
@@ -20,7 +20,7 @@ function asIdentity(parts: readonly [string, unknown][]): Identity {
 
 /** The part of an identity that is the same at every table. */
 export function termsOf(config: Described["config"]): Identity {
-  const terms = Object.keys(TERMS.shape) as (keyof Terms)[];
+  const terms = Object.keys(TERMS.shape) as (keyof FreezeoutTerms)[];
   return asIdentity([
     ...terms
       .filter((key) => key !== "streams" && key !== "rules" && appliesTo(config, key))

@@ -27,8 +27,8 @@ export const TERMS = z.object({
   seats: z.int().min(2).max(8),
   ...TERM_KEYS.stored.shape,
   rules,
-  levels: z.array(z.object({ hands: positive, rules })),
-  payouts: numbers,
+  levels: z.array(z.object({ hands: positive, rules })).default([]),
+  payouts: numbers.default([]),
   start: z.array(z.array(count.nullable())),
 });
 

@@ -22,8 +22,6 @@ it("fills in every default", () => {
       estimator: "adjusted",
       onFault: "stop",
       rules: { ante: 1, smallBet: 5, bigBet: 10, bringIn: 5, bringInTie: "position", cap: 4, stack: "deep" },
-      levels: [],
-      payouts: [],
       start: [],
     },
     seedGiven: false,

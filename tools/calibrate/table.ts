@@ -7,7 +7,7 @@ import { FreezeoutMatch } from "#src/match/freezeout-match.js";
 import { measuresOf, PARTS_OF_A_CHIP, playsPerMatch } from "#src/match/kind.js";
 import type { Match, MatchListener } from "#src/match/match.js";
 import { Scorer } from "#src/match/scorer.js";
-import type { Terms } from "#src/match/terms.js";
+import type { Format, FreezeoutTerms, Terms } from "#src/match/terms.js";
 import type { Job } from "#src/pool/job.js";
 import { shapeOf } from "#src/standings/shape.js";
 import { type Measured, measureOf, nonZeroRounds, type Part, subjectsAt } from "#src/stats/scores.js";
@@ -18,7 +18,8 @@ import { type BotChoice, loadedBotsOf } from "./bots.ts";
 export const ESTIMATORS = ["plain", "adjusted"] as const;
 export type Estimator = (typeof ESTIMATORS)[number];
 
-export interface TableSettings extends Partial<Omit<Terms, "rules">> {
+export interface TableSettings extends Partial<Omit<FreezeoutTerms, "rules" | "format">> {
+  format?: Format;
   bots: readonly BotChoice[];
   rules?: RuleSettings;
   fresh?: boolean;
@@ -32,7 +33,7 @@ export interface Table {
 
 export type Result = Measured & { nonZero: number };
 
-const DEFAULTS: Omit<Terms, "seats" | "rules"> = {
+const DEFAULTS: Required<Omit<TableSettings, "bots" | "fresh" | "seats" | "rules">> = {
   seed: "",
   streams: 2,
   format: "table",

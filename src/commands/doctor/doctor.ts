@@ -91,8 +91,6 @@ async function trialsJob(experiment: Experiment, entries: Entry[], trials: Trial
       duplicate: true,
       onFault: "stop",
       rules: trials[REPEATED.trial]!.rules,
-      levels: [],
-      payouts: [],
       start: [],
     },
     length: Math.ceil(hands / dealsPerMatch) * dealsPerMatch * seats,

@@ -1,6 +1,7 @@
 // What a row of CSV or Parquet can be, and the columns of each kind.
 import { type Columns, DECISION_COLUMNS, labelColumnsOf, type Row, SEAT_COLUMNS } from "../../formats/rows.js";
 import { kindOf, type Measure, measuresOf, playsPerMatch } from "../../match/kind.js";
+import { isFreezeout } from "../../match/terms.js";
 import type { Job } from "../../pool/job.js";
 import type { GradedDecision } from "../../standings/grade.js";
 import { scaleOf } from "../../standings/shape.js";
@@ -20,7 +21,7 @@ export function valueCells(decision: GradedDecision | undefined): Row {
 /** The scores of a round, under the names that a leaderboard has for them. */
 function scoresOf({ terms }: Job): [string, Measure][] {
   const measures = measuresOf(terms);
-  if (kindOf(terms).hasFixedStakes)
+  if (!isFreezeout(terms))
     return [
       ["rawBb100", "chips"],
       ["bb100", measures.at(-1)!],

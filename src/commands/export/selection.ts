@@ -4,7 +4,7 @@ import { option } from "../../base/options.js";
 import { parseCount } from "../../base/quantities.js";
 import { mostLoss } from "../../game/rules.js";
 import { kindOf } from "../../match/kind.js";
-import { rotationsOf } from "../../match/terms.js";
+import { isFreezeout, rotationsOf } from "../../match/terms.js";
 import {
   type HandSource,
   numberUpTo,
@@ -97,9 +97,7 @@ export function* partsOf(
   longest: number,
 ): Generator<Span & { table: number }> {
   const round = spanOfRound(job);
-  const most = kindOf(job.terms).hasFixedLength
-    ? mostHands
-    : mostHands / (HANDS_IN_A_TOURNAMENT * rotationsOf(job.terms));
+  const most = isFreezeout(job.terms) ? mostHands / (HANDS_IN_A_TOURNAMENT * rotationsOf(job.terms)) : mostHands;
   const share = (tables.length * (span.last - span.first + 1)) / fewest;
   const step = round * Math.max(1, Math.floor(Math.min(most, share) / round));
   for (const table of tables) {

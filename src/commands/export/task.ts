@@ -3,10 +3,9 @@ import type { ParquetPage } from "../../formats/parquet.js";
 import { csvLineOf, decisionRows, type RowSheet, seatRows } from "../../formats/rows.js";
 import type { Hand } from "../../game/hand.js";
 import { addressOf } from "../../match/address.js";
-import { kindOf } from "../../match/kind.js";
 import type { Match, MatchListener } from "../../match/match.js";
 import { Scorer } from "../../match/scorer.js";
-import { rotationsOf } from "../../match/terms.js";
+import { isFreezeout, rotationsOf } from "../../match/terms.js";
 import type { Span } from "../../play/hand-source.js";
 import type { Job } from "../../pool/job.js";
 import type { TaskContext } from "../../pool/task-context.js";
@@ -89,7 +88,6 @@ export default async function exportPart(context: TaskContext, task: Task<Part>)
   const { job } = context;
   const { first, last, rows, filter } = task.input;
   const terms = rows === "rounds" ? job.terms : { ...job.terms, estimator: "plain" as const };
-  const { hasFixedLength } = kindOf(terms);
   const sheet = await sheetFor(job, task.input);
   const entries = job.tables[task.tables[0] ?? 0]!;
   // Only the table's own totals are read, and those by entry would grow with the square of their number.
@@ -127,7 +125,7 @@ export default async function exportPart(context: TaskContext, task: Task<Part>)
         else if (rows !== "rounds") waiting.get(round)!.push([label, hand.clone(), names]);
       }
       scorer.onHand(match);
-      if (hasFixedLength && number === last) match.halt();
+      if (!isFreezeout(terms) && number === last) match.halt();
     },
   });
 

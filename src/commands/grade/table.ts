@@ -10,8 +10,7 @@ import { loadExperiment } from "../../experiment/load.js";
 import { hasTrainedHands, TRAINED } from "../../experiment/trained-games.js";
 import { mostLoss, ruleProblems } from "../../game/rules.js";
 import { MAX_SEATS, MIN_SEATS } from "../../game/seats.js";
-import { kindOf } from "../../match/kind.js";
-import type { Terms } from "../../match/terms.js";
+import { isFreezeout, type Terms } from "../../match/terms.js";
 import { warn } from "../../pool/play-options.js";
 import type { GradeOptions } from "./grade.js";
 
@@ -58,7 +57,7 @@ export function gradedExperiment(config: string | Config, options: GradeOptions,
     problems.push(`${option("hands")} is too many for chips to stay exact at these stakes`);
   if (problems.length > 0) throw new InputError(problems);
 
-  if (!kindOf(experiment.terms).hasFixedStakes)
+  if (isFreezeout(experiment.terms))
     warn(options, "A grade plays no tournaments: every hand starts from the full stacks, at the first level's stakes.");
 
   // A fault that play went on from would be graded as a choice.
@@ -69,8 +68,6 @@ export function gradedExperiment(config: string | Config, options: GradeOptions,
     duplicate: false,
     estimator: "plain",
     onFault: "stop",
-    levels: [],
-    payouts: [],
   };
   return {
     ...experiment,

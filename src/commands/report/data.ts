@@ -1,7 +1,7 @@
 import { InputError } from "../../base/errors.js";
 import type { HandStory } from "../../formats/story.js";
 import { addressOf, type HandAddress } from "../../match/address.js";
-import { kindOf } from "../../match/kind.js";
+import { isFreezeout } from "../../match/terms.js";
 import { changedEntries } from "../../play/repeat-check.js";
 import { openReplayer } from "../../play/replayer.js";
 import { tablesInPlay } from "../../pool/bot-log.js";
@@ -110,7 +110,7 @@ export async function reportData(folder: string, options: PlayOptions): Promise<
   const rows = summary.bots.filter(({ style }) => style !== undefined);
   const meetings = meetingsOf(job, summary, state, MOST_TOGETHER);
   const bigHands = state ? await bigHandsOf(run, state, rows, options) : [];
-  const unit = kindOf(job.terms).hasFixedStakes ? job.terms.rules.bigBet : 1;
+  const unit = isFreezeout(job.terms) ? 1 : job.terms.rules.bigBet;
   const rated = (slice: Slice, hands: number): RatedSlice => ({
     ...slice,
     per100: slice.hands === 0 ? null : (100 * slice.chips) / unit / hands,

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { basename, isAbsolute } from "node:path";
 import { packagePath } from "../../files/package.js";
 import { kindOf } from "../../match/kind.js";
+import { isFreezeout } from "../../match/terms.js";
 import { gradeHeadline } from "../../output/grade-words.js";
 import { formatVerdict } from "../../output/leaderboard.js";
 import { seedToPublish } from "../../output/ranking.js";
@@ -52,7 +53,7 @@ function header({ job, summary, manifest: { shard }, gaps, grade }: ReportData):
 function recipeSection({ job, summary, manifest, grade }: ReportData, run: string): Markup {
   const { shard, versions } = manifest;
   const { ante, bringIn, smallBet, bigBet, cap, stack } = job.terms.rules;
-  const { unit, hasFixedStakes } = kindOf(job.terms);
+  const { unit } = kindOf(job.terms);
   const seed = seedToPublish(job);
   const flags = `--seed ${seed === null ? "SEED" : shellWord(seed)} --${unit} ${job.length}${shard ? ` --shard ${shard.index}/${shard.count}` : ""}`;
   const code = (text: string): Markup => markup`<code>${text}</code>`;
@@ -67,7 +68,7 @@ function recipeSection({ job, summary, manifest, grade }: ReportData, run: strin
       seed === null ? "Left out, since it gives every card of the contest. It is in the results folder." : code(seed),
     "Digest, which changes if the play of any hand does": code(summary.digest),
     Experiment: leftToRight(headingOf(job, summary, seed).join(". ")),
-    [hasFixedStakes ? "Rules" : "Rules at the first level"]:
+    [isFreezeout(job.terms) ? "Rules at the first level" : "Rules"]:
       `Ante ${ante}, bring-in ${bringIn}, bets ${smallBet} and ${bigBet}, cap ${cap}, stack ${[stack].flat().join(", ")}`,
     "Played by": `razz ${versions.razz} on Node ${versions.node}`,
   })}</dl></section>`;

@@ -2,7 +2,7 @@
 import { RANK_LETTERS } from "../../game/cards.js";
 import { SHORT_STREET_NAMES } from "../../game/rules.js";
 import { describeAddress } from "../../match/address.js";
-import type { Terms } from "../../match/terms.js";
+import { type FreezeoutTerms, isFreezeout } from "../../match/terms.js";
 import { pairsOf } from "../../standings/meetings.js";
 import { scoreOf } from "../../standings/summary.js";
 import { csvOf, leaderboardCsv } from "../../output/leaderboard-csv.js";
@@ -27,14 +27,14 @@ function topNote(bots: readonly BotReport[]): string {
 }
 
 /** What a freezeout is played for, and how often. */
-function tournamentNote({ payouts, duplicate, seats }: Terms): Markup | false {
+function tournamentNote({ payouts, duplicate, seats }: FreezeoutTerms): Markup {
   const prizes = payouts
     .flatMap((share, place) => (share > 0 ? `${formatPercent(share)} to place ${place + 1}` : []))
     .join(", ");
   const plays = duplicate
     ? `Each tournament is played ${seats} times, once in every rotation of the seats, and “wins” counts them all.`
     : "Each tournament is played once.";
-  return payouts.length > 0 && markup`<p class="hint">The prizes: ${prizes}. ${plays}</p>`;
+  return markup`<p class="hint">The prizes: ${prizes}. ${plays}</p>`;
 }
 
 export function leaderboardSection({ job, summary, bots }: ReportData, units: Units): Markup {
@@ -71,7 +71,7 @@ export function leaderboardSection({ job, summary, bots }: ReportData, units: Un
     )}
     <div class="scroll"><table><thead><tr>${columns.map(({ title: heading, text }) => markup`<th${text === true && markup` class="text"`}>${heading}</th>`)}</tr></thead>
     <tbody>${rows.map((cells) => markup`<tr>${cells.map((cell, at) => (columns[at]!.text ? markup`<td class="text${columns[at]!.title !== "tied #" && " bot"}"><bdi>${cell}</bdi></td>` : markup`<td>${cell}</td>`))}</tr>`)}</tbody></table></div>
-    ${rankingRemarks(summary)}${tournamentNote(job.terms)}${notes}${adjusted}${tied}${unranked}</section>`;
+    ${rankingRemarks(summary)}${isFreezeout(job.terms) && tournamentNote(job.terms)}${notes}${adjusted}${tied}${unranked}</section>`;
 }
 
 export function winningsSection({ bots, state, job, summary: { gauntlet } }: ReportData, units: Units): Markup | null {

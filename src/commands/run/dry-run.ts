@@ -1,5 +1,6 @@
 import type { Config } from "../../experiment/config.js";
-import { kindOf, playsPerMatch } from "../../match/kind.js";
+import { playsPerMatch } from "../../match/kind.js";
+import { isFreezeout } from "../../match/terms.js";
 import { prepareRun } from "../../play/play-run.js";
 import type { ReusedTables, RunOptions } from "../../play/run-options.js";
 import { confirmKept } from "../../play/take-over.js";
@@ -53,7 +54,7 @@ export function dryRun(config: string | Config, options: RunOptions = {}): Promi
     let sample = { ms: 0, hands: 0, plays: 1 };
     // Ever larger samples, from a single deal, so that slow bots are not kept long and fast ones get warmed up.
     for (let size = 1; performance.now() - began < SAMPLE_MS && sample.plays < plays; size *= 2) {
-      const deals = !kindOf(terms).hasFixedLength
+      const deals = isFreezeout(terms)
         ? 1
         : Math.min(size, terms.dealsPerMatch, to - from > 1 ? Infinity : schedule.lastDeals);
       const rounds = Math.min(Math.ceil(size / deals), to - from);
@@ -77,7 +78,7 @@ export function dryRun(config: string | Config, options: RunOptions = {}): Promi
       entries: job.entries.length,
       tables: inPlay.length,
       rounds: to - from,
-      hands: kindOf(terms).hasFixedLength ? plays : Math.round((plays * sample.hands) / sample.plays),
+      hands: isFreezeout(terms) ? Math.round((plays * sample.hands) / sample.plays) : plays,
       ...(reused && { reused }),
       workers: pool.workers,
       seconds: (plays * sample.ms) / sample.plays / 1000 / Math.max(1, Math.min(pool.workers, to - from)),

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Writable } from "node:stream";
 import { packagePath } from "../../files/package.js";
-import { kindOf } from "../../match/kind.js";
+import { isFreezeout } from "../../match/terms.js";
 import type { Job } from "../job.js";
 import type { Outcome, Pool, Task } from "../task.js";
 import { blame, readTrace } from "./blame.js";
@@ -141,7 +141,7 @@ export class ThreadPool implements Pool {
     // As with a message, a write that fails is reported by the process's exit.
     const pipe = this.child?.stdio?.[FILES_PIPE]?.on("error", () => {}) as Writable | undefined;
     const { terms, length, tables } = this.job;
-    const isShort = kindOf(terms).hasFixedLength && length * tables.length <= FEW_HANDS;
+    const isShort = !isFreezeout(terms) && length * tables.length <= FEW_HANDS;
     this.send({ kind: "job", ...sendFiles(this.job, pipe), tracePath, onTrial, isShort });
   }
 
