@@ -20,3 +20,4 @@ export {
 } from "./bot/contract.js";
 export { describeView } from "./bot/describe.js";
 export { encodeView, ENCODING } from "./bot/encoding.js";
+export { asView } from "./bot/kept-view.js";

@@ -31,7 +31,7 @@ from collections.abc import Awaitable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from copy import copy
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
 from itertools import combinations
@@ -677,15 +677,22 @@ class _Dice:
 _acting: ContextVar[_Dice | None] = ContextVar("acting", default=None)
 
 
-def _draw(name: str, shared: Callable[..., object], /, *args: object, **options: object) -> object:
-    dice = _acting.get()
-    return (shared if dice is None else getattr(dice.stream, name))(*args, **options)
+class _Draw:
+    """In place of a function of the `random` module. Like that, and unlike a `partial`, it gains no `self` in a class."""
+
+    def __init__(self, name: str, shared: Callable[..., object]) -> None:
+        self.__name__ = name
+        self._shared = shared
+
+    def __call__(self, /, *args: object, **options: object) -> object:
+        dice = _acting.get()
+        return (self._shared if dice is None else getattr(dice.stream, self.__name__))(*args, **options)
 
 
 def _take_over_random() -> None:
     """Makes each function of the `random` module draw for the acting player, wherever it has been imported already."""
     shared = {name: getattr(random, name) for name in random.__all__ if hasattr(Random, name)}
-    swaps = {id(function): partial(_draw, name, function) for name, function in shared.items()}
+    swaps = {id(function): _Draw(name, function) for name, function in shared.items()}
     for module in list(sys.modules.values()):
         names = getattr(module, "__dict__", {})
         for name, value in list(names.items()):

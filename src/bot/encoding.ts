@@ -3,7 +3,8 @@
 import { rankOf } from "../game/cards.js";
 import type { Hand } from "../game/hand.js";
 import { Move } from "../game/history.js";
-import type { View } from "./contract.js";
+import type { View, ViewData } from "./contract.js";
+import { asView } from "./kept-view.js";
 
 // Where each part begins. docs/models.md gives the same table.
 const STREET = 0;
@@ -42,10 +43,15 @@ export function usedLength(seats: number): number {
  * A view as `ENCODING.length` numbers, at any table size. Given `into`, it writes them there from `offset` on,
  * so that one array can hold a batch.
  */
-export function encodeView(view: View, into: Float32Array = new Float32Array(LENGTH), offset = 0): Float32Array {
+export function encodeView(
+  given: View | ViewData,
+  into: Float32Array = new Float32Array(LENGTH),
+  offset = 0,
+): Float32Array {
   if (!(Number.isInteger(offset) && offset >= 0 && offset + LENGTH <= into.length)) {
     throw new RangeError(`an encoded view takes ${LENGTH} numbers, which do not fit at ${offset} of ${into.length}`);
   }
+  const view = asView(given);
   const { seat: me, seats, cards, street } = view;
   const { bigBet } = view.rules;
   const blockOf = (seat: number): number => offset + PLAYERS + PLAYER * ((seat - me + seats) % seats);

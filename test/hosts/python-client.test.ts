@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { packBot } from "#src/hosts/pack.js";
 import { Hand } from "../../src/game/hand.js";
 import { keyOf } from "../../src/game/keys.js";
@@ -16,6 +16,7 @@ import { folder, ROOT } from "../razz.js";
 import { loadHostedEntry } from "./guest.js";
 
 const python = program("python3");
+const newest = program("python3.14");
 
 async function load(source, concurrency = null, command = [python, "bot"]) {
   const home = folder({ bot: source });
@@ -51,6 +52,19 @@ serve(P)`;
     expect(second).not.toBe(first);
     expect(twin).toBe(first);
     expect(await withPlayers(source, 2, [2, 1], askAll)).toEqual([second, first]);
+  });
+
+  it.skipIf(!newest)("passes no self to a function of random that a class holds (needs python3.14)", async () => {
+    const source = `from razz_arena import serve
+import random
+class P:
+    pick = random.choice
+    def __init__(self, setup): pass
+    def act(self, view): return self.pick(["raise"])
+serve(P)`;
+    const loadedBot = await load(source, null, [newest, "bot"]);
+    onTestFinished(() => loadedBot.close());
+    expect(await askAll([await loadedBot.makePlayer(() => 0)])).toEqual(["raise"]);
   });
 
   it.for([
