@@ -6,7 +6,7 @@ import type { History } from "../game/history.js";
 export type { RecordedMatch };
 
 /** The start of one rotation of a match as it was played, and the slot that is to be asked about it again. */
-export interface Question {
+export interface Sample {
   readonly round: number;
   readonly table: number;
   readonly fresh: boolean;

@@ -1,5 +1,5 @@
 // The one loop that plays rounds: it hands their results to a rule, in order, until the rule is met, and reports progress.
-import type { Dispatcher, Piece, Plan } from "../pool/dispatcher.js";
+import type { Dispatcher, Piece, Plan } from "./dispatcher.js";
 import type { PlayOptions } from "../pool/play-options.js";
 import type { ResultOf, TaskName } from "../pool/task.js";
 

@@ -1,7 +1,8 @@
-import { noteFirstFault } from "../pool/bot-log.js";
-import type { Dispatcher, Plan } from "../pool/dispatcher.js";
+import { isHandNews } from "../pool/task.js";
+import { isSlowBot } from "../standings/meter.js";
+import { noteFirstFault } from "../standings/bot-log.js";
+import { type Dispatcher, type Plan, PLAY } from "./dispatcher.js";
 import { hasFreshCards } from "../pool/job.js";
-import { isHandNews, isSlowBot } from "../pool/usage.js";
 import { joinKept, keptRounds, otherTables } from "../standings/kept-tables.js";
 import type { RunRecord } from "../store/record.js";
 import { nextRound, type RunState } from "../standings/run-state.js";
@@ -67,8 +68,8 @@ async function playTables(
   /** By round. */
   const handsTold = new Map<number, number>();
   let beyond = 0;
-  const plan: Plan<"play"> = {
-    name: "play",
+  const plan: Plan<typeof PLAY> = {
+    name: PLAY,
     input: null,
     from: nextRound(state),
     to,

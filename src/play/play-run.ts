@@ -8,13 +8,13 @@ import { keyIn } from "../hosts/credentials.js";
 import { startBundler } from "../hosts/esbuild.js";
 import { playsPerMatch } from "../match/kind.js";
 import { isFreezeout, rotationsOf } from "../match/terms.js";
-import { storable, tablesInPlay } from "../pool/bot-log.js";
-import type { Dispatcher } from "../pool/dispatcher.js";
-import { FaultStop, Interrupted, nothingLeft } from "../pool/errors.js";
+import { FaultStop, Interrupted } from "../pool/errors.js";
+import { storable, tablesInPlay } from "../standings/bot-log.js";
+import { type Dispatcher, nothingLeft } from "./dispatcher.js";
 import { hasFreshCards, isChecked, type Job, jobOf } from "../pool/job.js";
 import { type PlayOptions, warn } from "../pool/play-options.js";
-import { isSlowBot } from "../pool/usage.js";
-import type { OpenDispatcher } from "../pool/with-workers.js";
+import { isSlowBot } from "../standings/meter.js";
+import type { OpenDispatcher } from "./with-workers.js";
 import { readManifest, type Request } from "../store/manifest.js";
 import { defaultFolder, earlierFolders, holds } from "../store/naming.js";
 import type { RunRecord } from "../store/record.js";
@@ -25,7 +25,7 @@ import { parseShard, roundsOfShard } from "../store/shard.js";
 import { startAnew, startFromCheckpoint, type StartingState, startWithoutLoss } from "../store/starting-state.js";
 import { FEWEST_TELLING_ROUNDS } from "../stats/precision.js";
 import { hasPrecision, playOn } from "./play-rounds.js";
-import { changedEntries, describeRestart, playFairly, type RepeatCheck } from "./repeat-check.js";
+import { changedEntries, describeRestart, playChecked, type RepeatCheck } from "./repeat-check.js";
 import type { RunOptions } from "./run-options.js";
 import { confirmKept } from "./take-over.js";
 
@@ -273,7 +273,7 @@ async function playAndCheck(
     folder?.restart(dispatcher.job, state);
   };
   try {
-    await playFairly(dispatcher, play, restart);
+    await playChecked(dispatcher, play, restart);
     keepQuestions();
     state.unasked = [];
     state.kept = null;

@@ -1,15 +1,18 @@
 // Finds the entries that do not repeat themselves. Matches from all through a run are recorded as they are played, and
 // a fresh instance of each entry is asked about them again. It never meets a deal twice, so it cannot know a hidden card.
 import { kindOf, playsPerMatch } from "../match/kind.js";
-import { type Question, type RecordedMatch, RecordedMatches } from "../match/record.js";
+import { type Sample, type RecordedMatch, RecordedMatches } from "../match/record.js";
 import { rotationsOf } from "../match/terms.js";
-import { tablesInPlay } from "../pool/bot-log.js";
+import { isSlowBot } from "../standings/meter.js";
+import { tablesInPlay } from "../standings/bot-log.js";
 import { ENOUGH_TO_SHARE } from "../pool/concurrency.js";
-import type { Dispatcher, Piece, Plan } from "../pool/dispatcher.js";
+import type { Dispatcher, Piece, Plan } from "./dispatcher.js";
 import { isChecked } from "../pool/job.js";
-import type { ResultOf, Task, TaskName } from "../pool/task.js";
-import { isHandNews, isSlowBot } from "../pool/usage.js";
-import type { Asking, Repeated } from "./repeat-task.js";
+import { isHandNews, type ResultOf, type Task, type TaskName } from "../pool/task.js";
+import type { Asking, Repeated } from "./tasks/repeat.js";
+import type repeatTask from "./tasks/repeat.js";
+
+const REPEAT: TaskName<typeof repeatTask> = "repeat";
 
 /** Asking takes this share of the time that play has taken, or in a short run, up to this long. */
 const SHARE = 0.025;
@@ -37,7 +40,7 @@ class FoundOut extends Error {}
  * Calls `play` until it gets through without an entry being found out. Each time that one is, the work under way is
  * dropped, the entry's tables get fresh cards, and `onRestart` is told. `play` must then begin anew.
  */
-export async function playFairly<T>(
+export async function playChecked<T>(
   dispatcher: Dispatcher,
   play: (check: RepeatCheck) => Promise<T>,
   onRestart: (entries: readonly number[]) => void,
@@ -72,13 +75,13 @@ export function describeRestart({ job }: Dispatcher, entries: readonly number[])
 /** Asks once, with fresh instances. An entry that breaks down there, or does not load, is among those that differ. */
 export async function askAgain(dispatcher: Dispatcher, asking: Asking): Promise<Repeated & { ms: number }> {
   const { job, botLog } = dispatcher;
-  const entryOf = ({ table, slot }: Question): number => job.tables[table]![slot]!;
+  const entryOf = ({ table, slot }: Sample): number => job.tables[table]![slot]!;
   const inPlay = new Set(tablesInPlay(botLog, job));
   const questions = asking.questions.filter(
     (each) => inPlay.has(each.table) && isChecked(job, botLog.fresh, entryOf(each)),
   );
   if (questions.length === 0) return { passed: [], differing: [], ms: 0 };
-  const outcome = await dispatcher.aside("repeat", { ...asking, questions });
+  const outcome = await dispatcher.aside(REPEAT, { ...asking, questions });
   if (outcome.kind === "done") return { ...outcome.value, ms: outcome.ms };
   const { entry } = outcome.kind === "unloadable" ? outcome.faults[0]! : outcome.fault;
   const others = questions.filter((question) => entryOf(question) !== entry);
@@ -87,18 +90,15 @@ export async function askAgain(dispatcher: Dispatcher, asking: Asking): Promise<
 }
 
 /** The entries that no longer do as some questions say, which they once passed. */
-export async function changedEntries(
-  dispatcher: Dispatcher,
-  questions: readonly Question[],
-): Promise<readonly number[]> {
+export async function changedEntries(dispatcher: Dispatcher, questions: readonly Sample[]): Promise<readonly number[]> {
   return (await askAgain(dispatcher, { questions, mostMs: LEAST_MS / 4, leastCalls: 0 })).differing;
 }
 
 export class RepeatCheck {
   /** A few questions that each entry has passed. If it fails them later, something that it depends on has changed. */
-  passed: Question[] = [];
+  passed: Sample[] = [];
   /** Questions from before the run was resumed, which have not been asked yet. */
-  earlier: readonly Question[] = [];
+  earlier: readonly Sample[] = [];
   private readonly samples = new RecordedMatches();
   private readonly found = new AbortController();
   private readonly beganAt = performance.now();
@@ -194,7 +194,7 @@ export class RepeatCheck {
   }
 
   /** Some of what has not been asked yet, for a checkpoint to keep. */
-  unasked(): Question[] {
+  unasked(): Sample[] {
     return this.few([...this.questions(this.checks, KEPT.questions - 1), ...this.earlier]);
   }
 
@@ -262,13 +262,13 @@ export class RepeatCheck {
    * For each entry, one seat and rotation of each round: another one in each pass. The last round comes first, and the
    * rest so that however few are asked, they are spread over the run.
    */
-  private questions(pass: number, mostRounds = Infinity): Question[] {
+  private questions(pass: number, mostRounds = Infinity): Sample[] {
     const { job, botLog } = this.dispatcher;
     const byRound = new Map<number, RecordedMatch[]>();
     for (const match of this.samples.all()) byRound.set(match.round, [...(byRound.get(match.round) ?? []), match]);
     const rounds = spread([...byRound.keys()].toSorted((a, b) => b - a)).slice(0, mostRounds);
     return rounds.flatMap((round, index) => {
-      const seats = new Map<number, Question[]>();
+      const seats = new Map<number, Sample[]>();
       for (const { table, fresh, moves } of byRound.get(round)!) {
         const rotation = (moves.length - 1 + index + pass) % moves.length;
         for (const [slot, entry] of job.tables[table]!.entries()) {
@@ -285,7 +285,7 @@ export class RepeatCheck {
   }
 
   /** Each entry's first questions, cut short. */
-  private few(questions: readonly Question[]): Question[] {
+  private few(questions: readonly Sample[]): Sample[] {
     const counts = new Map<number, Set<number>>();
     return questions.flatMap((question) => {
       const entry = this.dispatcher.job.tables[question.table]![question.slot]!;

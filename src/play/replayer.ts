@@ -3,14 +3,18 @@ import { isBreakdown } from "../bot/fault.js";
 import type { HandPosition } from "../match/address.js";
 import { isFreezeout } from "../match/terms.js";
 import type { RecordedMatch } from "../match/record.js";
-import { disqualified, makeBotLog, storedFaults } from "../pool/bot-log.js";
-import type { Dispatcher } from "../pool/dispatcher.js";
+import type { TaskName } from "../pool/task.js";
+import { disqualified, makeBotLog, storedFaults } from "../standings/bot-log.js";
+import type { Dispatcher } from "./dispatcher.js";
 import { loadError } from "../pool/errors.js";
 import { hasFreshCards } from "../pool/job.js";
-import type { OpenDispatcher } from "../pool/with-workers.js";
+import type replayTask from "./tasks/replay.js";
+import type { OpenDispatcher } from "./with-workers.js";
 import { recordOf } from "../store/stored-run.js";
 import type { HandSource } from "./hand-source.js";
-import type { HandToReplay, Remark, ReplayedHand } from "./replay-task.js";
+import type { HandToReplay, Remark, ReplayedHand } from "./tasks/replay.js";
+
+const REPLAY: TaskName<typeof replayTask> = "replay";
 
 /** Plays single hands of a config or a run again. */
 export interface Replayer {
@@ -43,19 +47,19 @@ export async function openReplayer(open: OpenDispatcher, { job, run }: HandSourc
     script?: RecordedMatch,
   ): Promise<ReplayedHand> => {
     const { round, table } = position;
-    const botless = script !== undefined && inspect === null;
+    const isFromRecord = script !== undefined && inspect === null;
     // Whoever brings a debugger to the hand of a hang wants to step into it.
     const isDebugged = ({ call }: (typeof stored)[number]): boolean =>
       inspect !== null && Math.max(call.hand, 0) === position.hand;
     if (inspect) dispatcher.botLog.breakdowns.length = 0;
-    const stop = botless && stoppedBy?.call ? [{ ...stoppedBy, call: stoppedBy.call }] : [];
+    const stop = isFromRecord && stoppedBy?.call ? [{ ...stoppedBy, call: stoppedBy.call }] : [];
     const input = {
       ...position,
       onFault: job.terms.onFault,
       stored: [...stop, ...stored.filter((fault) => !isDebugged(fault))],
       inspect,
     };
-    const plan = { name: "replay" as const, input, from: round, to: round + 1, tables: [table], botless };
+    const plan = { name: REPLAY, input, from: round, to: round + 1, tables: [table], fromRecord: isFromRecord };
     const { value } = await dispatcher.once({ ...plan, known: script && (() => [script]) });
     if (value !== null) return value;
     throw loadError(

@@ -1,8 +1,8 @@
 // Even with no record, a results folder keeps enough to show that play has changed since.
 import { sameCall } from "../bot/fault.js";
 import type { HandPosition } from "../match/address.js";
-import { tablesInPlay } from "../pool/bot-log.js";
-import type { Dispatcher } from "../pool/dispatcher.js";
+import { tablesInPlay } from "../standings/bot-log.js";
+import { type Dispatcher, PLAY, UNSCORED } from "./dispatcher.js";
 import type { Job } from "../pool/job.js";
 import type { Task } from "../pool/task.js";
 import { waitingTables } from "../standings/kept-tables.js";
@@ -12,7 +12,7 @@ import { extremesOf } from "../stats/counts.js";
 import { blocksOf } from "../stats/timeline.js";
 import { rowOf, type Totals } from "../stats/totals.js";
 import { changedEntries } from "./repeat-check.js";
-import type { ReplayedHand } from "./replay-task.js";
+import type { ReplayedHand } from "./tasks/replay.js";
 
 /** The most play, as the run itself measured it, that checking the matches around a hand may take. */
 const MOST_SECONDS = 1;
@@ -76,7 +76,7 @@ export async function changedBlock(
   const isShort = totals !== state.totals;
   const from = isShort ? at.round : Math.max(index * width, state.from);
   const deals = isShort ? state.short!.deals : job.terms.dealsPerMatch;
-  const plan = { name: "play" as const, input: null, from, to: from + block.rounds, tables: [at.table], deals };
+  const plan = { name: PLAY, input: null, from, to: from + block.rounds, tables: [at.table], deals };
   const again = blocksOf((await dispatcher.once(plan)).value.totals.timeline);
   const isSame = block.sums.every(
     (sum, cell) =>
@@ -142,7 +142,7 @@ export async function changesAround(
   const { round, table, rotation, hand } = at;
   const record = (): Task["record"] => ({ tables: [table], samples: [] });
   const plan = {
-    name: "unscored" as const,
+    name: UNSCORED,
     input: null,
     from: round,
     to: round + 1,

@@ -1,6 +1,6 @@
 // What a run that reuses another does between loading its bots and playing.
 import { scheduleOf } from "../match/kind.js";
-import type { Dispatcher } from "../pool/dispatcher.js";
+import type { Dispatcher } from "./dispatcher.js";
 import { keptRounds, otherTables } from "../standings/kept-tables.js";
 import type { Reuse } from "../store/reuse.js";
 import { dropKept, type RunState } from "../standings/run-state.js";

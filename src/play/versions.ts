@@ -4,11 +4,11 @@ import type { Experiment } from "../experiment/experiment.js";
 import { tablesOf } from "../experiment/tables.js";
 import { PARTS_OF_A_CHIP, playsPerMatch } from "../match/kind.js";
 import { isFreezeout } from "../match/terms.js";
-import type { Dispatcher } from "../pool/dispatcher.js";
+import type { Dispatcher } from "./dispatcher.js";
 import { FaultStop } from "../pool/errors.js";
 import { type Job, type JobEntry, jobOf } from "../pool/job.js";
 import { type PlayOptions, warn } from "../pool/play-options.js";
-import { describeRestart, playFairly, type RepeatCheck } from "./repeat-check.js";
+import { describeRestart, playChecked, type RepeatCheck } from "./repeat-check.js";
 
 const MOST_NAMED = 3;
 
@@ -72,7 +72,7 @@ export function renumbered(
   return { error, version: Math.floor(call.table / count) };
 }
 
-/** As `playFairly`. If one version does not repeat itself, all get fresh cards, since none can be paired with it. */
+/** As `playChecked`. If one version does not repeat itself, all get fresh cards, since none can be paired with it. */
 export function playVersionsFairly<T>(
   dispatcher: Dispatcher,
   options: PlayOptions,
@@ -80,7 +80,7 @@ export function playVersionsFairly<T>(
 ): Promise<T> {
   const { job, botLog } = dispatcher;
   const first = job.entries.length - job.versions!;
-  return playFairly(dispatcher, play, (entries) => {
+  return playChecked(dispatcher, play, (entries) => {
     // A sweep may have a thousand versions.
     warn(options, describeRestart(dispatcher, entries.slice(0, MOST_NAMED)));
     if (entries.every((entry) => entry < first)) return;

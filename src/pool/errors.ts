@@ -1,7 +1,6 @@
 import { InputError } from "../base/errors.js";
 import { AFTER_HAND, BEFORE_PLAY, type Evidence, type FaultKind } from "../bot/fault.js";
 import { addressOf, describeAddress, type HandAddress } from "../match/address.js";
-import { type BotLog, STRIKES, strikesOf } from "./bot-log.js";
 import type { Job } from "./job.js";
 import type { FaultReport } from "./task.js";
 
@@ -95,13 +94,4 @@ export function loadError(job: Job, faults: readonly FaultReport[]): InputError 
         return `${place}: bot "${name}" does not load: ${message}${describeEvidence(evidence)}`;
       }),
   );
-}
-
-/** Why play cannot go on, once every table has a disqualified bot. */
-export function nothingLeft(job: Job, botLog: BotLog): Error {
-  const fault = botLog.breakdowns.find(({ entry }) => strikesOf(botLog, entry).length >= STRIKES);
-  if (!fault) return loadError(job, botLog.unloadable);
-  const error = new FaultStop(job, fault);
-  error.message += `\nIt is disqualified after ${STRIKES} such faults, and that leaves no table to play.`;
-  return error;
 }

@@ -11,8 +11,7 @@ import type { Match } from "../match/match.js";
 import { withStandIns } from "../match/stand-in.js";
 import { limited, limitOf, Permits, permitsOf, shareOf } from "./concurrency.js";
 import type { Job } from "./job.js";
-import { Cut, type FaultReport, type Task } from "./task.js";
-import type { Calls, Usage } from "./usage.js";
+import { type Calls, Cut, type FaultReport, type Task, type Usage } from "./task.js";
 
 /** The bots of one thread: it loads them, holds them to their `concurrency`, and counts their calls. */
 export class LoadedBots {

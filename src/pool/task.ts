@@ -1,21 +1,22 @@
 // What passes between the coordinator and wherever work is done.
 import type { Call, Fault, FaultKind } from "../bot/fault.js";
+import type { Read } from "../match/chair.js";
 import type { RecordedMatch } from "../match/record.js";
-import type { Usage } from "./usage.js";
 
 /** The most matches that a thread has under way while it waits for bots, and so the largest batch of views. */
 export const MAX_MATCHES = 256;
 
-/** The function that does each kind of task, by name. `src/thread.ts` lists them, and so fills this in. */
-export interface Tasks {}
-
-export type TaskName = keyof Tasks;
-export type InputOf<Name extends TaskName> = Parameters<Tasks[Name]>[1] extends Task<infer Input> ? Input : never;
-export type ResultOf<Name extends TaskName> = Awaited<ReturnType<Tasks[Name]>>;
+/**
+ * The name of a task that `src/thread.ts` lists. It carries the type of the function that does the task, and so of its
+ * input and its result: `const PLAY: TaskName<typeof play> = "play"`.
+ */
+export type TaskName<Work extends AnyWork = AnyWork> = string & { readonly work?: Work };
+type AnyWork = (context: never, task: never) => Promise<unknown>;
+export type InputOf<Name extends TaskName> = Parameters<NonNullable<Name["work"]>>[1]["input"];
+export type ResultOf<Name extends TaskName> = Awaited<ReturnType<NonNullable<Name["work"]>>>;
 
 /** A piece of work on a range of rounds. */
 export interface Task<Input = unknown> {
-  /** One of {@link Tasks}. */
   readonly name: string;
   readonly input: Input;
   readonly from: number;
@@ -32,7 +33,7 @@ export interface Task<Input = unknown> {
   /** Its matches as far as they were played before. */
   readonly known?: readonly RecordedMatch[];
   /** The tables that need nothing but what is `known`, so that their bots are not loaded. */
-  readonly botless?: readonly number[];
+  readonly fromRecord?: readonly number[];
   /** Which matches to give back: all at these tables, and these by round and table. Slow bots' come unasked. */
   readonly record?: { readonly tables: readonly number[]; readonly samples: readonly (readonly [number, number])[] };
   /** Plays one match at a time, so that a breakdown can be pinned on one call. */
@@ -44,10 +45,10 @@ export interface Task<Input = unknown> {
   readonly isolated?: boolean;
   /** The task loads instances of its own, and counts its own calls to them. An isolated task always does. */
   readonly ownInstances?: boolean;
-  /** The news that the task told before it had to be played again, so that it can skip what is done. */
-  readonly told?: readonly unknown[];
+  /** The news that the task sent before it had to be played again, so that it can skip what is done. */
+  readonly pastNews?: readonly unknown[];
   /** Whether its news reaches whoever asked for it. Through a queue, only its result does. */
-  readonly isHeard?: boolean;
+  readonly deliversNews?: boolean;
   /** Only this many threads, the first ones, may play it. */
   readonly mostThreads?: number | undefined;
   /** The index of the thread that plays it, among the `lanes` that may. The supervisor sets both. */
@@ -66,6 +67,33 @@ export interface FaultReport {
   readonly where: string | null;
   /** See `Evidence`. */
   readonly detail?: string | undefined;
+}
+
+/** How often an entry was asked to act, and how long its promises were waited for, in all. */
+export type Calls = readonly (readonly [entry: number, calls: number, waitedMs: number])[];
+
+/** What a task reports beside its result. */
+export interface Usage {
+  /** The files that each entry opened for the first time on its thread. */
+  readonly reads: readonly (readonly [entry: number, reads: readonly Read[]])[];
+  readonly calls: Calls;
+  /** The matches that it was asked for, and all of those at the tables that play slowly. */
+  readonly recorded: readonly RecordedMatch[];
+  readonly slowTables: readonly number[];
+  /** By how much its process has grown since its thread began. */
+  readonly grownBytes: number;
+  /** Whether bots that repeat themselves took up a match in its middle. */
+  readonly joined: boolean;
+}
+
+/** What a task tells after each hand of slow bots, so that none is lost with the task. */
+export interface HandNews {
+  readonly piece: RecordedMatch;
+  readonly calls: Calls;
+}
+
+export function isHandNews(news: unknown): news is HandNews {
+  return typeof news === "object" && news !== null && "piece" in news;
 }
 
 export interface Done<Result = unknown> extends Usage {

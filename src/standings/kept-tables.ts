@@ -1,6 +1,6 @@
 // The tables that a run has taken over join its totals once the other tables have been played as far.
 import { scheduleOf } from "../match/kind.js";
-import { noteBreakdown, noteFirstFault, tablesInPlay } from "../pool/bot-log.js";
+import { noteBreakdown, noteFirstFault, tablesInPlay } from "./bot-log.js";
 import type { Job } from "../pool/job.js";
 import type { FaultReport } from "../pool/task.js";
 import { copyTables, makeTotals, type Totals } from "../stats/totals.js";

@@ -1,6 +1,6 @@
 import { playsPerMatch } from "../match/kind.js";
-import type { Question } from "../match/record.js";
-import { type BotLog, makeBotLog } from "../pool/bot-log.js";
+import type { Sample } from "../match/record.js";
+import { type BotLog, makeBotLog } from "./bot-log.js";
 import type { Job } from "../pool/job.js";
 import type { FaultReport } from "../pool/task.js";
 import type { Part } from "../stats/scores.js";
@@ -31,8 +31,8 @@ export interface RunState {
   keptHands: number;
   readonly botLog: BotLog;
   /** Some that the bots have passed in the repeat check, and some that they have yet to be asked. */
-  passed: readonly Question[];
-  unasked: readonly Question[];
+  passed: readonly Sample[];
+  unasked: readonly Sample[];
   /** How long the record was. */
   recordBytes: number;
   /** The fault that ended the run, if one did. */

@@ -1,7 +1,7 @@
 import { PAIRINGS } from "../experiment/tables.js";
 import { type Measure, measuresOf } from "../match/kind.js";
 import { isFreezeout } from "../match/terms.js";
-import { disqualified, tablesInPlay } from "../pool/bot-log.js";
+import { disqualified, tablesInPlay } from "./bot-log.js";
 import type { Job } from "../pool/job.js";
 import { bounded } from "../stats/bounded.js";
 import { Count, Kind } from "../stats/counts.js";

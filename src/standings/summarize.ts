@@ -2,7 +2,7 @@ import { hostOf } from "../hosts/host.js";
 import { sha256 } from "../hosts/packed.js";
 import { kindOf, scheduleOf } from "../match/kind.js";
 import { isFreezeout } from "../match/terms.js";
-import { decidedByTheMachine, disqualified, STRIKES, strikesOf } from "../pool/bot-log.js";
+import { decidedByTheMachine, disqualified, STRIKES, strikesOf } from "./bot-log.js";
 import type { Job, Reused } from "../pool/job.js";
 import { untrainedWarnings } from "../pool/trained-bots.js";
 import { type Gauntlet, gauntletOf } from "../stats/gauntlet.js";

@@ -8,7 +8,7 @@ import { LUCK_VERSION } from "../match/luck/luck.js";
 import { botFaultOf } from "../pool/errors.js";
 import type { Job } from "../pool/job.js";
 import { strategyVersionsOf } from "../pool/trained-bots.js";
-import { msPerDecision } from "../pool/usage.js";
+import { msPerDecision } from "../standings/meter.js";
 import type { Described } from "./identity.js";
 import { handsPlayed, type RunState } from "../standings/run-state.js";
 import { type Manifest, MANIFEST_SCHEMA, STORED_CONFIG, TERMS } from "./schemas.js";

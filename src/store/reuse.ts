@@ -7,11 +7,11 @@ import { option } from "../base/options.js";
 import { isWithin, realPath } from "../files/paths.js";
 import type { PackedBot } from "../hosts/packed.js";
 import { kindOf, scheduleOf } from "../match/kind.js";
-import type { Question } from "../match/record.js";
-import { decidedByTheMachine, makeBotLog, tablesInPlay } from "../pool/bot-log.js";
+import type { Sample } from "../match/record.js";
+import { decidedByTheMachine, makeBotLog, tablesInPlay } from "../standings/bot-log.js";
 import { hasFreshCards, type Job, type JobEntry, unitOf } from "../pool/job.js";
 import type { FaultReport } from "../pool/task.js";
-import { isSlowBot } from "../pool/usage.js";
+import { isSlowBot } from "../standings/meter.js";
 import { copyTables, makeTotals, type Totals } from "../stats/totals.js";
 import { changesBetween, type Identity, termsOf } from "./identity.js";
 import { describeJob, luckVersionOf, type Manifest } from "./manifest.js";
@@ -218,7 +218,7 @@ export function stateWith({ earlier, job, entries, tables }: Reuse): RunState {
     !repeatable || was.botLog.fresh.includes(entries[entry]!) ? entry : [],
   );
   // Any table with the bot in that slot deals the same cards, and the question holds the other seats' moves.
-  const passed = was.passed.flatMap((question): Question[] => {
+  const passed = was.passed.flatMap((question): Sample[] => {
     const asked = before.tables[question.table]![question.slot]!;
     if (question.fresh || isSlowBot(before, was.botLog.meter, asked)) return [];
     return entries.flatMap((source, entry) => {

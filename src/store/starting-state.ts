@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../base/errors.js";
 import { option } from "../base/options.js";
 import { kindOf, scheduleOf } from "../match/kind.js";
-import { forgetBreakdownsFrom, makeBotLog, noteUnrepeatable } from "../pool/bot-log.js";
+import { forgetBreakdownsFrom, makeBotLog, noteUnrepeatable } from "../standings/bot-log.js";
 import { type Job, unitOf } from "../pool/job.js";
 import { withFoundOf } from "./identity.js";
 import type { Manifest, Request } from "./manifest.js";

@@ -1,7 +1,7 @@
 // How often `compare` is wrong, for pairs of bots whose true difference is known.
 import { isDeepStrictEqual } from "node:util";
 import { Deal } from "#src/game/dealer.js";
-import type { TaskContext } from "#src/pool/task-context.js";
+import type { TaskContext } from "#src/play/tasks/context.js";
 import type { Verdict } from "#src/stats/sequential.js";
 import { compare, type Config, type Player } from "razz-arena";
 import { loadedBotsOf, type MakePlayer } from "./bots.ts";

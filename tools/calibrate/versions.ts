@@ -7,11 +7,11 @@ import { loadExperiment } from "#src/experiment/load.js";
 import type { LoadedBot } from "#src/match/chair.js";
 import type { Fixture } from "#src/match/match.js";
 import { jobOfVersions, placeOf, playVersionsFairly } from "#src/play/versions.js";
-import { Dispatcher } from "#src/pool/dispatcher.js";
+import { Dispatcher } from "#src/play/dispatcher.js";
 import type { Job } from "#src/pool/job.js";
 import { LoadedBots } from "#src/pool/loaded-bots.js";
-import { TaskContext } from "#src/pool/task-context.js";
-import type { InputOf, Outcome, Pool, Task } from "#src/pool/task.js";
+import { TaskContext } from "#src/play/tasks/context.js";
+import type { Outcome, Pool, Task } from "#src/pool/task.js";
 import type { Estimate } from "#src/stats/interval.js";
 import { type Verdict, verdictOf } from "#src/stats/sequential.js";
 import { type BotChoice, loadedBotsOf } from "./bots.ts";
@@ -102,7 +102,7 @@ class ScrambledPool implements Pool {
     const { task, settle } = this.waiting.splice(this.turn++ % Math.min(this.workers, this.waiting.length), 1)[0]!;
     const began = performance.now();
     await this.context.begin(task);
-    const value = await playPairs(this.context, task as Task<InputOf<"compare">>);
+    const value = await playPairs(this.context, task as Parameters<typeof playPairs>[1]);
     const usage = await this.context.takeUsage();
     settle({ kind: "done", value, ms: performance.now() - began, paused: false, samples: [], ticks: 0, ...usage });
   }

@@ -12,10 +12,10 @@ import {
   renumbered,
   repeatWarnings,
 } from "../../play/versions.js";
-import type { Dispatcher } from "../../pool/dispatcher.js";
+import type { Dispatcher } from "../../play/dispatcher.js";
 import { BotFaultError, FaultStop, Interrupted } from "../../pool/errors.js";
 import type { JobEntry } from "../../pool/job.js";
-import { type OpenDispatcher, withWorkers } from "../../pool/with-workers.js";
+import { type OpenDispatcher, withWorkers } from "../../play/with-workers.js";
 import { verdictOf } from "../../stats/sequential.js";
 import { type CompareOptions, type Question, questionOf } from "./options.js";
 import { type ComparisonTotals, makeComparisonTotals, playUntilKnown } from "./play.js";

@@ -2,12 +2,16 @@ import { mostLoss } from "../../game/rules.js";
 import { playUntil, type Rule } from "../../play/driver.js";
 import type { RepeatCheck } from "../../play/repeat-check.js";
 import { bigBetsIn, handsInRound, type Place } from "../../play/versions.js";
-import type { Dispatcher } from "../../pool/dispatcher.js";
+import type { Dispatcher } from "../../play/dispatcher.js";
 import type { PlayOptions } from "../../pool/play-options.js";
+import type { TaskName } from "../../pool/task.js";
 import { nextVerdictLook, Sequence, verdictOf } from "../../stats/sequential.js";
 import type { Question } from "./options.js";
 import { addPartings, makePartings, type Partings } from "./partings.js";
 import type { Paired } from "./task.js";
+import type compareTask from "./task.js";
+
+const COMPARE: TaskName<typeof compareTask> = "compare";
 
 /** What has been played so far. */
 export interface ComparisonTotals {
@@ -43,7 +47,7 @@ export async function playUntilKnown(
 ): Promise<void> {
   const began = performance.now();
   const { rounds } = dispatcher.schedule;
-  const plan = { name: "compare" as const, input: place.slots, from: 0, to: rounds, nextLook: nextVerdictLook };
+  const plan = { name: COMPARE, input: place.slots, from: 0, to: rounds, nextLook: nextVerdictLook };
   const rule: Rule<Paired> = {
     add({ from, to, value }) {
       for (let round = from; round < to; round++) {

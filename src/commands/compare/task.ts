@@ -1,6 +1,6 @@
 import { addressOf } from "../../match/address.js";
 import type { MatchListener } from "../../match/match.js";
-import type { TaskContext } from "../../pool/task-context.js";
+import type { TaskContext } from "../../play/tasks/context.js";
 import type { Task } from "../../pool/task.js";
 import { makePartings, type Partings, Transcript } from "./partings.js";
 

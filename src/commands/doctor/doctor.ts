@@ -6,7 +6,7 @@ import { type Entry, entryNamed, type Experiment } from "../../experiment/experi
 import { isBuiltInSource, PYTHON } from "../../hosts/source.js";
 import { type Job, jobOf } from "../../pool/job.js";
 import type { PlayOptions } from "../../pool/play-options.js";
-import { withWorkers } from "../../pool/with-workers.js";
+import { withWorkers } from "../../play/with-workers.js";
 import { examine } from "./examine.js";
 import { type Checkup, worstOf } from "./findings.js";
 import type { Observed } from "./task.js";

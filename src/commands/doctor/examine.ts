@@ -1,8 +1,9 @@
 // Plays one bot through the trials.
 import { isBreakdown, sameCall } from "../../bot/fault.js";
-import { playFairly, type RepeatCheck } from "../../play/repeat-check.js";
-import { noteBreakdown } from "../../pool/bot-log.js";
-import type { Dispatcher } from "../../pool/dispatcher.js";
+import { playChecked, type RepeatCheck } from "../../play/repeat-check.js";
+import type { TaskName } from "../../pool/task.js";
+import { noteBreakdown } from "../../standings/bot-log.js";
+import { type Dispatcher, UNSCORED } from "../../play/dispatcher.js";
 import { FaultStop } from "../../pool/errors.js";
 import {
   type Check,
@@ -15,7 +16,10 @@ import {
   worstOf,
 } from "./findings.js";
 import { nothingObserved, type Observed } from "./task.js";
+import type doctorTask from "./task.js";
 import { REPEATED, type Trial } from "./trials.js";
+
+const DOCTOR: TaskName<typeof doctorTask> = "doctor";
 
 /** The dispatcher has a table for each bot and trial, bot by bot. */
 export async function examine(
@@ -53,7 +57,7 @@ export async function examine(
 
 /** Plays a trial up to its first fault. */
 async function playTrial(dispatcher: Dispatcher, trial: Trial, table: number): Promise<Observed> {
-  const plan = { name: "doctor" as const, input: trial, from: 0, to: dispatcher.schedule.rounds, tables: [table] };
+  const plan = { name: DOCTOR, input: trial, from: 0, to: dispatcher.schedule.rounds, tables: [table] };
   const observed = nothingObserved();
   try {
     for await (const { value } of dispatcher.rounds(plan)) {
@@ -85,13 +89,13 @@ function add(total: Observed, part: Observed): void {
 
 async function repeats(dispatcher: Dispatcher, entry: number, table: number): Promise<boolean> {
   const deals = Math.min(dispatcher.job.terms.dealsPerMatch, REPEATED.mostDeals);
-  const plan = { name: "unscored" as const, input: null, from: 0, to: REPEATED.matches, tables: [table], deals };
+  const plan = { name: UNSCORED, input: null, from: 0, to: REPEATED.matches, tables: [table], deals };
   const isFound = (): boolean => dispatcher.botLog.unrepeatable.includes(entry);
   const play = async (check: RepeatCheck): Promise<void> => {
     for await (const _ of check.rounds(plan)) continue;
   };
   try {
-    await playFairly(
+    await playChecked(
       dispatcher,
       (check) => (isFound() ? Promise.resolve() : play(check)),
       () => {},

@@ -4,7 +4,7 @@ import { AFTER_HAND, BEFORE_PLAY } from "../../bot/fault.js";
 import { viewOf } from "../../bot/view.js";
 import { writeSpot } from "../../kit/spot-lines.js";
 import { withStandIns } from "../../match/stand-in.js";
-import type { TaskContext } from "../../pool/task-context.js";
+import type { TaskContext } from "../../play/tasks/context.js";
 import { Cut, type FaultReport, type Task } from "../../pool/task.js";
 import { AIMS, type Trial } from "./trials.js";
 

@@ -16,12 +16,13 @@ import {
   spanOfRound,
 } from "../../play/hand-source.js";
 import { changedBlock, changedBots, totalsWith } from "../../play/stored-checks.js";
-import { makeBotLog } from "../../pool/bot-log.js";
-import type { Dispatcher, Piece } from "../../pool/dispatcher.js";
+import type { TaskName } from "../../pool/task.js";
+import { makeBotLog } from "../../standings/bot-log.js";
+import type { Dispatcher, Piece } from "../../play/dispatcher.js";
 import { hasFreshCards, type Job, unitOf } from "../../pool/job.js";
 import { type PlayOptions, warn } from "../../pool/play-options.js";
 import { freeDeadBuffers } from "../../pool/threads/dead-buffers.js";
-import { withWorkers } from "../../pool/with-workers.js";
+import { withWorkers } from "../../play/with-workers.js";
 import { readGradedHands } from "../../store/grade-files.js";
 import type { RunRecord } from "../../store/record.js";
 import { digestAt } from "../../standings/run-state.js";
@@ -31,6 +32,9 @@ import { columnsOf, type RowKind } from "./columns.js";
 import { FILTER_KEYS, type HandFilter, parseFilter } from "./filter.js";
 import { chooseSpan, chooseTables, type HandChoice, longestPartOf, partsOf } from "./selection.js";
 import type { Exported, Part, TextPage } from "./task.js";
+import type exportTask from "./task.js";
+
+const EXPORT: TaskName<typeof exportTask> = "export";
 
 /** The kinds of file that {@link exportHands} writes. */
 export type HandFormat = "phh" | "jsonl" | "csv" | "parquet";
@@ -119,14 +123,14 @@ async function* playParts(
   const ahead: Promise<Piece<Exported>>[] = [];
   for (const { table, first, last } of partsFor(dispatcher, content, tables, span)) {
     const piece = dispatcher.once({
-      name: "export",
+      name: EXPORT,
       input: { ...content, first, last, graded: content.graded?.slice(first - 1, last) ?? null },
       from: Math.floor((first - 1) / round),
       to: Math.ceil(last / round),
       tables: [table],
       deals: job.terms.dealsPerMatch,
       known: (task) => record?.known(task).filter(({ deals }) => recorded.has(table) || deals === task.deals) ?? [],
-      botless: recorded.has(table),
+      fromRecord: recorded.has(table),
     });
     // Its failure is met in its turn, so that the earliest fault is the one reported.
     piece.catch(() => {});

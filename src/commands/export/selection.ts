@@ -13,7 +13,7 @@ import {
   type Span,
   spanOfRound,
 } from "../../play/hand-source.js";
-import { makeBotLog, tablesInPlay } from "../../pool/bot-log.js";
+import { makeBotLog, tablesInPlay } from "../../standings/bot-log.js";
 import type { Job } from "../../pool/job.js";
 
 /** Which hands to export. Default: all of them. */

@@ -8,7 +8,7 @@ import { Scorer } from "../../match/scorer.js";
 import { isFreezeout, rotationsOf } from "../../match/terms.js";
 import type { Span } from "../../play/hand-source.js";
 import type { Job } from "../../pool/job.js";
-import type { TaskContext } from "../../pool/task-context.js";
+import type { TaskContext } from "../../play/tasks/context.js";
 import type { Task } from "../../pool/task.js";
 import type { GradedHand } from "../../standings/grade.js";
 import { shapeOf } from "../../standings/shape.js";

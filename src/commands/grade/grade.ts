@@ -6,7 +6,7 @@ import { join } from "node:path";
 import type { Config } from "../../experiment/config.js";
 import type { RunStart } from "../../play/run-options.js";
 import type { PlayOptions } from "../../pool/play-options.js";
-import { withWorkers } from "../../pool/with-workers.js";
+import { withWorkers } from "../../play/with-workers.js";
 import type { Grade } from "../../standings/grade.js";
 
 /** Which bot {@link grade} plays, against whom, and for how long. */

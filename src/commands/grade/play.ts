@@ -8,13 +8,13 @@ import { hasTrainedHands, whyUntrained } from "../../experiment/trained-games.js
 import { hostOf } from "../../hosts/host.js";
 import type { RecordedMatch } from "../../match/record.js";
 import { playPrepared, prepareRun } from "../../play/play-run.js";
-import { Dispatcher } from "../../pool/dispatcher.js";
+import { Dispatcher } from "../../play/dispatcher.js";
 import { FaultStop, withoutAddress } from "../../pool/errors.js";
 import type { Job } from "../../pool/job.js";
 import { warn } from "../../pool/play-options.js";
-import type { Task } from "../../pool/task.js";
+import type { Task, TaskName } from "../../pool/task.js";
 import { trainedBotOf } from "../../pool/trained-bots.js";
-import type { OpenDispatcher } from "../../pool/with-workers.js";
+import type { OpenDispatcher } from "../../play/with-workers.js";
 import { type GradedHands, readGradedHands, writeGrade, writeGradedHands } from "../../store/grade-files.js";
 import type { Grade, GradedHand } from "../../standings/grade.js";
 import { lockFolder } from "../../store/lock.js";
@@ -27,7 +27,10 @@ import { UNSTEADY } from "./opponent.js";
 import { playedHands } from "./recorded.js";
 import { gradedExperiment, notKnown } from "./table.js";
 import type { Graded } from "./task.js";
+import type gradeTask from "./task.js";
 import { gradeOf } from "./totals.js";
+
+const GRADE: TaskName<typeof gradeTask> = "grade";
 
 const MOST_EFFORT = 1_000_000;
 const DEFAULT_HANDS = 1000;
@@ -59,7 +62,7 @@ export async function playAndGrade(
     if (first) return new Dispatcher(stage, first.pool, options.signal, botLog);
     refuseUnfit(stage);
     first = await open(stage, botLog);
-    const tried = first.once({ name: "grade", input: { effort: 0 }, from: 0, to: 0, tables: [] });
+    const tried = first.once({ name: GRADE, input: { effort: 0 }, from: 0, to: 0, tables: [] });
     handsOf(stage, (await tried.catch(rethrowImagined)).value);
     return first;
   };
@@ -188,7 +191,7 @@ async function gradeRest(
   hands.length = countStanding(job, matches, hands);
   const known = ({ from, to }: Task): RecordedMatch[] =>
     matches.slice(Math.floor(from / dealsPerMatch), Math.ceil(to / dealsPerMatch));
-  const plan = { name: "grade" as const, input: { effort }, from: hands.length, to: job.length, tables: [], known };
+  const plan = { name: GRADE, input: { effort }, from: hands.length, to: job.length, tables: [], known };
   let saveAt = performance.now() + SAVE_MS;
   try {
     for await (const { value } of dispatcher.rounds(plan)) {

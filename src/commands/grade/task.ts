@@ -4,7 +4,7 @@ import { faultOf } from "../../bot/fault.js";
 import { keyOf } from "../../game/keys.js";
 import type { LoadedBot } from "../../match/chair.js";
 import { CallCell, IDLE } from "../../match/current-call.js";
-import type { TaskContext } from "../../pool/task-context.js";
+import type { TaskContext } from "../../play/tasks/context.js";
 import { Cut, type Task } from "../../pool/task.js";
 import type { GradedHand } from "../../standings/grade.js";
 import { Grader, NotKnown } from "./grader.js";

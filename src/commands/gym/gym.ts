@@ -9,10 +9,14 @@ import { loadExperiment } from "../../experiment/load.js";
 import { VERSION } from "../../files/package.js";
 import { BotFaultError } from "../../pool/errors.js";
 import { jobOf } from "../../pool/job.js";
-import { withWorkers } from "../../pool/with-workers.js";
+import { withWorkers } from "../../play/with-workers.js";
 import { note, print } from "../../output/command.js";
 import { Exit, isInterruption } from "../../output/exit.js";
 import { printableLines } from "../../output/text.js";
+import type { TaskName } from "../../pool/task.js";
+import type gymTask from "./task.js";
+
+const GYM: TaskName<typeof gymTask> = "gym";
 
 const PROTOCOL = "razz-gym/1";
 const LOST =
@@ -62,7 +66,7 @@ function deal({ place, tables, learners, config }: Request, signal: AbortSignal)
     const experiment = loadExperiment({ ...config, duplicate: false, bots: [...held, ...config.bots] }, { place });
     const dispatcher = await open(await jobOf(experiment));
     const onNews = (news: unknown): void => print(JSON.stringify(news));
-    return (await dispatcher.once({ name: "gym", input: { tables, learners }, from: 0, to: 0, onNews })).value;
+    return (await dispatcher.once({ name: GYM, input: { tables, learners }, from: 0, to: 0, onNews })).value;
   });
 }
 

@@ -9,7 +9,7 @@ import { CallCell, IDLE } from "../../match/current-call.js";
 import { PARTS_OF_A_CHIP } from "../../match/kind.js";
 import { Luck } from "../../match/luck/luck.js";
 import type { Match, MatchListener } from "../../match/match.js";
-import type { TaskContext } from "../../pool/task-context.js";
+import type { TaskContext } from "../../play/tasks/context.js";
 import { Cut } from "../../pool/task.js";
 
 export interface Seating {

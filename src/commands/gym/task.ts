@@ -7,7 +7,7 @@ import { createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { ENCODING, usedLength } from "../../bot/encoding.js";
-import type { TaskContext } from "../../pool/task-context.js";
+import type { TaskContext } from "../../play/tasks/context.js";
 import type { Task } from "../../pool/task.js";
 import { type Seating, Tables } from "./tables.js";
 
@@ -19,7 +19,7 @@ const LONGEST_FOLDER = 80;
 
 export default async function dealForGym(context: TaskContext, task: Task<Seating>): Promise<"closed" | "lost"> {
   // A task is begun again when its thread or its process is lost, but the hands under way went with it.
-  if (task.told?.length) return "lost";
+  if (task.pastNews?.length) return "lost";
   const tables = new Tables(context, task.input);
   const socket = await accept((address) =>
     context.tell({ address, length: ENCODING.length, used: usedLength(context.job.terms.seats) }),

@@ -2,7 +2,7 @@ import { InputError } from "../../base/errors.js";
 import { option } from "../../base/options.js";
 import type { PackedBot } from "../../hosts/packed.js";
 import { scheduleOf } from "../../match/kind.js";
-import { addBotLog } from "../../pool/bot-log.js";
+import { addBotLog } from "../../standings/bot-log.js";
 import { hasFreshCards, type Job } from "../../pool/job.js";
 import { changesBetween, type Described, type Identity, identityOf, methodsOf } from "../../store/identity.js";
 import { ResultsFolder, type RunResult } from "../../store/results-folder.js";

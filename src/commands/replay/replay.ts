@@ -10,13 +10,13 @@ import { describeAddress, type HandAddress, type HandPosition, positionOf } from
 import { kindOf } from "../../match/kind.js";
 import { rotationsOf } from "../../match/terms.js";
 import { type HandSource, numberUpTo, openSource, plannedSpan } from "../../play/hand-source.js";
-import type { HandToReplay, ReplayedHand } from "../../play/replay-task.js";
+import type { HandToReplay, ReplayedHand } from "../../play/tasks/replay.js";
 import { openReplayer } from "../../play/replayer.js";
 import { changesAround, changesInHand, totalsWith } from "../../play/stored-checks.js";
 import { type BotFault, botFaultOf, FaultStop } from "../../pool/errors.js";
 import type { Job } from "../../pool/job.js";
 import { type PlayOptions, warn } from "../../pool/play-options.js";
-import { rationed, withWorkers, workersOf } from "../../pool/with-workers.js";
+import { rationed, withWorkers, workersOf } from "../../play/with-workers.js";
 import { readGradedHands } from "../../store/grade-files.js";
 import { type GradedDecision, gradeNote } from "../../standings/grade.js";
 import { runFolderAt, type StoredRun } from "../../store/stored-run.js";

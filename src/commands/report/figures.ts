@@ -1,6 +1,6 @@
 // The figures of a report that the summary does not hold.
 import { kindOf, measuresOf } from "../../match/kind.js";
-import { tablesInPlay } from "../../pool/bot-log.js";
+import { tablesInPlay } from "../../standings/bot-log.js";
 import type { Job } from "../../pool/job.js";
 import { subjectAt } from "../../standings/meetings.js";
 import { partsOf, type RunState } from "../../standings/run-state.js";

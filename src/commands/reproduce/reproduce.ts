@@ -1,10 +1,10 @@
 import { InputError } from "../../base/errors.js";
 import { VERSION } from "../../files/package.js";
 import { playOn } from "../../play/play-rounds.js";
-import { makeBotLog } from "../../pool/bot-log.js";
+import { makeBotLog } from "../../standings/bot-log.js";
 import { hasFreshCards } from "../../pool/job.js";
 import { type PlayOptions, warn } from "../../pool/play-options.js";
-import { withWorkers } from "../../pool/with-workers.js";
+import { withWorkers } from "../../play/with-workers.js";
 import { readGrade } from "../../store/grade-files.js";
 import { waitingTables } from "../../standings/kept-tables.js";
 import { handsPlayed, makeRunState, nextRound } from "../../standings/run-state.js";

@@ -1,11 +1,12 @@
 import type { Config } from "../../experiment/config.js";
 import { playsPerMatch } from "../../match/kind.js";
 import { isFreezeout } from "../../match/terms.js";
+import { PLAY } from "../../play/dispatcher.js";
 import { prepareRun } from "../../play/play-run.js";
 import type { ReusedTables, RunOptions } from "../../play/run-options.js";
 import { confirmKept } from "../../play/take-over.js";
-import { tablesInPlay } from "../../pool/bot-log.js";
-import { withWorkers } from "../../pool/with-workers.js";
+import { tablesInPlay } from "../../standings/bot-log.js";
+import { withWorkers } from "../../play/with-workers.js";
 import { keptRounds, otherTables } from "../../standings/kept-tables.js";
 import { stateWith } from "../../store/reuse.js";
 import { roundsOfShard } from "../../store/shard.js";
@@ -59,7 +60,7 @@ export function dryRun(config: string | Config, options: RunOptions = {}): Promi
         : Math.min(size, terms.dealsPerMatch, to - from > 1 ? Infinity : schedule.lastDeals);
       const rounds = Math.min(Math.ceil(size / deals), to - from);
       const { value, ms } = await dispatcher.once({
-        name: "play",
+        name: PLAY,
         input: null,
         from,
         to: from + rounds,

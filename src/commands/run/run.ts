@@ -1,7 +1,7 @@
 import type { Config } from "../../experiment/config.js";
 import type { RunOptions } from "../../play/run-options.js";
 import { FaultStop } from "../../pool/errors.js";
-import { withWorkers } from "../../pool/with-workers.js";
+import { withWorkers } from "../../play/with-workers.js";
 import type { RunResult } from "../../store/results-folder.js";
 import type { Summary } from "../../standings/summary.js";
 

@@ -11,13 +11,17 @@ import {
   playVersionsFairly,
   renumbered,
 } from "../../play/versions.js";
-import type { Dispatcher, Plan } from "../../pool/dispatcher.js";
+import type { Dispatcher, Plan } from "../../play/dispatcher.js";
 import { FaultStop } from "../../pool/errors.js";
 import type { PlayOptions } from "../../pool/play-options.js";
-import type { OpenDispatcher } from "../../pool/with-workers.js";
+import type { OpenDispatcher } from "../../play/with-workers.js";
+import type { TaskName } from "../../pool/task.js";
 import { addRound, estimate, type Samples } from "../../stats/interval.js";
 import { Race } from "../../stats/race.js";
 import { describeSetting, withSetting } from "./grid.js";
+import type sweepTask from "./task.js";
+
+const SWEEP: TaskName<typeof sweepTask> = "sweep";
 
 /** The winner against the present setting, on deals that had no part in choosing it. */
 export interface Confirmation {
@@ -73,9 +77,9 @@ function oncePerCause(problems: readonly string[]): string[] {
   return problems.filter((_, index) => causes.indexOf(causes[index]!) === index);
 }
 
-function planOf({ slots }: Place, versions: readonly number[], from: number, to: number): Plan<"sweep"> {
+function planOf({ slots }: Place, versions: readonly number[], from: number, to: number): Plan<typeof SWEEP> {
   const tables = versions.flatMap((version) => slots.map((_, table) => version * slots.length + table));
-  return { name: "sweep", input: slots, from, to, tables };
+  return { name: SWEEP, input: slots, from, to, tables };
 }
 
 /**

@@ -9,7 +9,7 @@ import { entryNamed } from "../../experiment/experiment.js";
 import { hostOf, isBuiltIn } from "../../hosts/host.js";
 import { bigBetsIn, type Place, placeOf, repeatWarnings } from "../../play/versions.js";
 import type { QueueOptions } from "../../pool/play-options.js";
-import { withWorkers } from "../../pool/with-workers.js";
+import { withWorkers } from "../../play/with-workers.js";
 import { FEWEST_TELLING_ROUNDS } from "../../stats/precision.js";
 import type { Race } from "../../stats/race.js";
 import { gridOption, settingsOf, type SweepGrid, withSetting } from "./grid.js";

@@ -1,5 +1,5 @@
 import { VersionScore } from "../../play/version-score.js";
-import type { TaskContext } from "../../pool/task-context.js";
+import type { TaskContext } from "../../play/tasks/context.js";
 import type { Task } from "../../pool/task.js";
 
 /**

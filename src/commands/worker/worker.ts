@@ -3,7 +3,7 @@ import { hostname } from "node:os";
 import { type PlayOptions, warn } from "../../pool/play-options.js";
 import { environmentForBots, readSettings } from "../../pool/queue/settings.js";
 import { ThreadPool } from "../../pool/threads/pool.js";
-import { rationed, workersOf } from "../../pool/with-workers.js";
+import { rationed, workersOf } from "../../play/with-workers.js";
 
 /** Which pool {@link worker} joins, and with how many threads. */
 export interface WorkerOptions extends Pick<PlayOptions, "workers" | "signal" | "onWarning" | "onPrint"> {

@@ -18,8 +18,8 @@ const FEW_HANDS = 20_000;
 
 interface Pending {
   readonly task: Task;
-  /** All the news that the task has told, in any process. */
-  readonly told: unknown[];
+  /** All the news that the task has sent, in any process. */
+  readonly pastNews: unknown[];
   readonly onNews: ((news: unknown) => void) | undefined;
   readonly settle: (outcome: Outcome) => void;
   /** What happened to a process that it was in, if it has yet to be cleared of that. */
@@ -75,7 +75,7 @@ export class ThreadPool implements Pool {
   run(task: Task, onNews?: (news: unknown) => void): Promise<Outcome> {
     return new Promise((settle) => {
       if (this.closed) return;
-      const pending = { task, told: [...(task.told ?? [])], onNews, settle, suspectedOf: null };
+      const pending = { task, pastNews: [...(task.pastNews ?? [])], onNews, settle, suspectedOf: null };
       if (!task.isolated) this.add(pending);
       else if (this.isolated.size < Math.max(1, this.workers)) this.isolate(pending);
       else this.waiting.push(() => this.isolate(pending));
@@ -158,7 +158,7 @@ export class ThreadPool implements Pool {
   private hear(message: FromSupervisor): void {
     if (message.kind === "news") {
       const pending = this.pending.get(message.id);
-      pending?.told.push(message.news);
+      pending?.pastNews.push(message.news);
       return pending?.onNews?.(message.news);
     }
     if (message.kind === "memory") {
@@ -200,9 +200,11 @@ export class ThreadPool implements Pool {
     this.child = this.spawn(suspect ? 1 : this.workers);
     this.onTrial = id ?? null;
     this.brief(tracePath, suspect !== undefined);
-    if (suspect) this.send({ kind: "task", id: id!, task: { ...suspect.task, told: suspect.told, alone: true } });
+    if (suspect)
+      this.send({ kind: "task", id: id!, task: { ...suspect.task, pastNews: suspect.pastNews, alone: true } });
     else
-      for (const [each, { task, told }] of this.pending) this.send({ kind: "task", id: each, task: { ...task, told } });
+      for (const [each, { task, pastNews }] of this.pending)
+        this.send({ kind: "task", id: each, task: { ...task, pastNews } });
   }
 
   private tracePath(): string {

@@ -20,7 +20,7 @@ export interface ThreadListener {
   /** With no outcome, the task is to be played again, one match at a time. */
   onFree(assignment: Assignment | null, outcome: Outcome | null): void;
   onNews(id: number, news: unknown): void;
-  /** Nothing told which bot broke the thread down, so new threads are to follow what each bot sets going. */
+  /** Nothing showed which bot broke the thread down, so new threads are to follow what each bot sets going. */
   onUnowned(): void;
 }
 
@@ -47,7 +47,7 @@ export class WatchedThread {
   private isPinged = false;
   private samples = new Map<number, number>();
   private ticks = 0;
-  private told: unknown[] = [];
+  private pastNews: unknown[] = [];
   private job!: Job;
   private readonly listener: ThreadListener;
 
@@ -75,7 +75,7 @@ export class WatchedThread {
     this.assignment = assignment;
     this.samples = new Map();
     this.ticks = 0;
-    this.told = [...(assignment.task.told ?? [])];
+    this.pastNews = [...(assignment.task.pastNews ?? [])];
     this.endStall();
     this.post({ kind: "task", task: assignment.task });
   }
@@ -163,7 +163,7 @@ export class WatchedThread {
       if (this.assignment === null) this.finish(null, false);
     } else if (message.kind === "news") {
       if (this.assignment === null) return;
-      this.told.push(message.news);
+      this.pastNews.push(message.news);
       this.listener.onNews(this.assignment.id, message.news);
     } else if (message.kind === "child") {
       const { entry, news } = message;
@@ -223,6 +223,9 @@ export class WatchedThread {
       void this.worker.terminate();
       for (const pid of this.children) killTree(pid);
     }
-    this.listener.onFree(assignment && { ...assignment, task: { ...assignment.task, told: this.told } }, outcome);
+    this.listener.onFree(
+      assignment && { ...assignment, task: { ...assignment.task, pastNews: this.pastNews } },
+      outcome,
+    );
   }
 }

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { pipeline } from "node:stream";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { worker } from "../../../dist/index.js";
-import { withWorkers } from "#src/pool/with-workers.js";
+import { withWorkers } from "#src/play/with-workers.js";
 import { readSettings } from "../../../src/pool/queue/settings.js";
 import { program } from "../../needs.js";
 import { folder, razz, start } from "../../razz.js";

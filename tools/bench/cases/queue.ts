@@ -1,3 +1,4 @@
+import type { Played } from "#src/play/tasks/play.js";
 import { type ChildProcess, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
@@ -7,7 +8,7 @@ import type { Job } from "#src/pool/job.js";
 import { Link } from "#src/pool/queue/link.js";
 import { serve } from "#src/pool/queue/serve.js";
 import { readSettings } from "#src/pool/queue/settings.js";
-import type { Done, Outcome, ResultOf, Task } from "#src/pool/task.js";
+import type { Done, Outcome, Task } from "#src/pool/task.js";
 import { ThreadPool } from "#src/pool/threads/pool.js";
 import type { Config } from "razz-arena";
 import { startRedis } from "../../../test/pool/queue/redis.js";
@@ -75,7 +76,7 @@ async function thousandCores(figure: Figure, redis: Redis, name: string, config:
     async run(task: Task): Promise<Outcome> {
       const isPlay = task.name === "play";
       if (!results.has(task.name)) results.set(task.name, threads.run(isPlay ? { ...task, to: task.from + 1 } : task));
-      const outcome = (await results.get(task.name)) as Done<ResultOf<"play">>;
+      const outcome = (await results.get(task.name)) as Done<Played>;
       if (!isPlay) return outcome;
       const rounds = task.to - task.from;
       await setTimeout(rounds * ROUND_MS, null, { ref: false });

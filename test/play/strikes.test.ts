@@ -1,8 +1,8 @@
 // Who is disqualified must not depend on the workers. Here the test itself decides how they are timed.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { addBotLog, disqualified, makeBotLog } from "#src/pool/bot-log.js";
-import { Dispatcher } from "#src/pool/dispatcher.js";
+import { addBotLog, disqualified, makeBotLog } from "#src/standings/bot-log.js";
+import { Dispatcher } from "#src/play/dispatcher.js";
 
 const ROUNDS = 40;
 const TABLES = [

@@ -1,14 +1,14 @@
-import type { Player } from "../bot/contract.js";
-import type { LoadedBot } from "../match/chair.js";
-import type { Fixture, Match } from "../match/match.js";
-import { intentOf, letterAt, type Question } from "../match/record.js";
-import { withStandIns } from "../match/stand-in.js";
-import type { TaskContext } from "../pool/task-context.js";
-import type { Task } from "../pool/task.js";
+import type { Player } from "../../bot/contract.js";
+import type { LoadedBot } from "../../match/chair.js";
+import type { Fixture, Match } from "../../match/match.js";
+import { intentOf, letterAt, type Sample } from "../../match/record.js";
+import { withStandIns } from "../../match/stand-in.js";
+import type { TaskContext } from "./context.js";
+import type { Task } from "../../pool/task.js";
 
 export interface Asking {
   /** No entry has two from one round, so none is shown a deal twice. */
-  readonly questions: readonly Question[];
+  readonly questions: readonly Sample[];
   /** For all entries together. Each is asked for at least `leastCalls` decisions all the same. */
   readonly mostMs: number;
   readonly leastCalls: number;
@@ -18,7 +18,7 @@ export interface Asking {
 
 export interface Repeated {
   /** The questions that came out the same, as far as they were asked. */
-  readonly passed: readonly Question[];
+  readonly passed: readonly Sample[];
   /** The entries that did not do as the questions say. */
   readonly differing: readonly number[];
 }
@@ -31,9 +31,9 @@ const CALLS_FOR_A_QUESTION = 10;
 /** Asks a fresh instance of each entry about its questions. The other seats do as they did, so no other bot is asked. */
 export default async function repeat(context: TaskContext, task: Task<Asking>): Promise<Repeated> {
   const { questions, mostMs, leastCalls, atOnce } = task.input;
-  const entryOf = ({ table, slot }: Question): number => context.job.tables[table]![slot]!;
+  const entryOf = ({ table, slot }: Sample): number => context.job.tables[table]![slot]!;
   const entries = new Set(questions.map(entryOf));
-  const passed: Question[] = [];
+  const passed: Sample[] = [];
   const differing: number[] = [];
   for (const entry of entries) {
     const loaded = new Map<number, LoadedBot>();
@@ -84,7 +84,7 @@ class Examiner {
     this.match = context.makeMatch({ onHand }, { ...context.job.terms, onFault: "fold" });
   }
 
-  begin(task: Task, { round, table, fresh, rotation, slot, moves }: Question, instance: LoadedBot): Fixture {
+  begin(task: Task, { round, table, fresh, rotation, slot, moves }: Sample, instance: LoadedBot): Fixture {
     Object.assign(this, { moves, agreed: 0, handStart: 0, differs: false, isOver: this.isDone() });
     const follower: Player = { act: () => (this.goesOn() ? ANSWERS[intentOf(moves[this.agreed]!)] : "fold") };
     const asked = (player: Player): Player => ({

@@ -1,11 +1,11 @@
-import type { Fault } from "../bot/fault.js";
-import { compareCalls } from "../match/address.js";
-import { Scorer } from "../match/scorer.js";
-import { isFreezeout, rotationsOf } from "../match/terms.js";
-import type { TaskContext } from "../pool/task-context.js";
-import type { FaultReport, Task } from "../pool/task.js";
-import { shapeOf } from "../standings/shape.js";
-import { addRounds, makeTotals, scoresPerRound, type Totals } from "../stats/totals.js";
+import type { Fault } from "../../bot/fault.js";
+import { compareCalls } from "../../match/address.js";
+import { Scorer } from "../../match/scorer.js";
+import { isFreezeout, rotationsOf } from "../../match/terms.js";
+import type { TaskContext } from "./context.js";
+import type { FaultReport, Task } from "../../pool/task.js";
+import { shapeOf } from "../../standings/shape.js";
+import { addRounds, makeTotals, scoresPerRound, type Totals } from "../../stats/totals.js";
 
 export interface Played {
   readonly totals: Totals;

@@ -1,17 +1,16 @@
 import { setFlagsFromString } from "node:v8";
-import { InputError } from "../base/errors.js";
-import type { Fault } from "../bot/fault.js";
-import { type Keys, keysOf } from "../game/keys.js";
-import { hostOf } from "../hosts/host.js";
-import { CallCell, IDLE } from "../match/current-call.js";
-import { kindOf } from "../match/kind.js";
-import type { Fixture, Match, MatchListener } from "../match/match.js";
-import type { Terms } from "../match/terms.js";
-import { hasFreshCards, type Job } from "./job.js";
-import type { LoadedBots } from "./loaded-bots.js";
+import { InputError } from "../../base/errors.js";
+import type { Fault } from "../../bot/fault.js";
+import { type Keys, keysOf } from "../../game/keys.js";
+import { hostOf } from "../../hosts/host.js";
+import { CallCell, IDLE } from "../../match/current-call.js";
+import { kindOf } from "../../match/kind.js";
+import type { Fixture, Match, MatchListener } from "../../match/match.js";
+import type { Terms } from "../../match/terms.js";
+import { hasFreshCards, type Job } from "../../pool/job.js";
+import type { LoadedBots } from "../../pool/loaded-bots.js";
 import { NOBODY, Recording } from "./recording.js";
-import { Cut, MAX_MATCHES, type Task } from "./task.js";
-import type { HandNews, Usage } from "./usage.js";
+import { Cut, type HandNews, MAX_MATCHES, type Task, type Usage } from "../../pool/task.js";
 
 /** The default export of a task's module. What it returns must be plain data. */
 export type Work<Input> = (context: TaskContext, task: Task<Input>) => Promise<unknown>;
@@ -50,13 +49,13 @@ export class TaskContext {
     this.paused = false;
     this.recording = new Recording(job, task, (piece, match) => {
       this.bots.countCalls(match);
-      this.tell({ piece, calls: task.isHeard ? this.bots.takeCalls() : [] } satisfies HandNews);
+      this.tell({ piece, calls: task.deliversNews ? this.bots.takeCalls() : [] } satisfies HandNews);
     });
     bots.takePermits(task);
-    const botless = new Set(task.botless);
+    const fromRecord = new Set(task.fromRecord);
     if (task.isolated || task.ownInstances) return;
     await bots.loadTables(
-      task.tables.filter((table) => !botless.has(table)),
+      task.tables.filter((table) => !fromRecord.has(table)),
       task.fresh,
     );
   }
@@ -78,7 +77,7 @@ export class TaskContext {
   fixture(task: Task, round: number, table: number): Fixture {
     const { deals, stored } = task;
     const script = this.recording.scriptOf(round, table);
-    const isWhole = script !== undefined && (script.deals === deals || task.botless?.includes(table));
+    const isWhole = script !== undefined && (script.deals === deals || task.fromRecord?.includes(table));
     const loadedBots = this.job.tables[table]!.map((_, slot) => (isWhole ? NOBODY : this.bots.at(table, slot)));
     const fresh = hasFreshCards(this.job, task.fresh, table);
     const deck = this.job.reused?.decks?.[table];

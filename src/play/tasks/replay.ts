@@ -1,15 +1,15 @@
-import { AFTER_HAND, BEFORE_PLAY, type Call, type Fault } from "../bot/fault.js";
-import { type HandStory, storyOf } from "../formats/story.js";
-import { listenToPrinting } from "../hosts/printing.js";
-import type { HandPosition } from "../match/address.js";
-import { callOf } from "../match/current-call.js";
-import type { DealsMatch } from "../match/deals-match.js";
-import { kindOf } from "../match/kind.js";
-import type { Match, MatchListener } from "../match/match.js";
-import { letterAt } from "../match/record.js";
-import type { Terms } from "../match/terms.js";
-import type { TaskContext } from "../pool/task-context.js";
-import { Cut, type FaultReport, type Task } from "../pool/task.js";
+import { AFTER_HAND, BEFORE_PLAY, type Call, type Fault } from "../../bot/fault.js";
+import { type HandStory, storyOf } from "../../formats/story.js";
+import { listenToPrinting } from "../../hosts/printing.js";
+import type { HandPosition } from "../../match/address.js";
+import { callOf } from "../../match/current-call.js";
+import type { DealsMatch } from "../../match/deals-match.js";
+import { kindOf } from "../../match/kind.js";
+import type { Match, MatchListener } from "../../match/match.js";
+import { letterAt } from "../../match/record.js";
+import type { Terms } from "../../match/terms.js";
+import type { TaskContext } from "./context.js";
+import { Cut, type FaultReport, type Task } from "../../pool/task.js";
 
 export interface HandToReplay extends HandPosition {
   /** The experiment's own. The job's is `fold`, so that a breakdown is stored and the task is played again up to it. */
@@ -72,7 +72,7 @@ export default async function replayHand(context: TaskContext, task: Task<HandTo
   const { round, table, rotation, hand, onFault, stored, inspect } = task.input;
   if (task.tables.length === 0) return null;
   const entries = job.tables[table]!;
-  const debug = inspect && (await import("./debugger.js"));
+  const debug = inspect && (await import("../debugger.js"));
 
   const remarks: Remark[] = [];
   let moves = "";

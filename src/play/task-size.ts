@@ -1,6 +1,6 @@
 // Cuts a range of rounds into tasks. Results never depend on where the cuts are.
-import { shareOf } from "./concurrency.js";
-import { type Done, MAX_MATCHES } from "./task.js";
+import { shareOf } from "../pool/concurrency.js";
+import { type Done, MAX_MATCHES } from "../pool/task.js";
 
 /** A task is also the largest batch that a bot can be given, so it is longer for bots that make matches pause. */
 const PAUSED_TASK_MS = 1000;

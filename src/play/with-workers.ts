@@ -2,16 +2,16 @@ import { InputError } from "../base/errors.js";
 import { option } from "../base/options.js";
 import { parseCount } from "../base/quantities.js";
 import { PRINT_BUDGET } from "../hosts/printing.js";
-import { type BotLog, disqualified } from "./bot-log.js";
-import { usableCores } from "./cores.js";
+import { usableCores } from "../pool/cores.js";
+import { type BotLog, disqualified } from "../standings/bot-log.js";
 import { Dispatcher } from "./dispatcher.js";
-import { describeEvidence, describeFault } from "./errors.js";
-import type { Job } from "./job.js";
-import { type PlayOptions, type QueueOptions, warn } from "./play-options.js";
-import { readSettings } from "./queue/settings.js";
-import type { Pool } from "./task.js";
-import { ThreadPool } from "./threads/pool.js";
-import { refuseUntrained } from "./trained-bots.js";
+import { describeEvidence, describeFault } from "../pool/errors.js";
+import type { Job } from "../pool/job.js";
+import { type PlayOptions, type QueueOptions, warn } from "../pool/play-options.js";
+import { readSettings } from "../pool/queue/settings.js";
+import type { Pool } from "../pool/task.js";
+import { ThreadPool } from "../pool/threads/pool.js";
+import { refuseUntrained } from "../pool/trained-bots.js";
 
 const MAX_WORKERS = 512;
 
@@ -43,7 +43,7 @@ export async function withWorkers<T>(options: QueueOptions, work: (open: OpenDis
     const settings = readSettings(options.queue);
     if (options.workers !== undefined)
       warn(options, `${option("workers")} does nothing with ${option("queue")}: give it to \`razz worker\`.`);
-    const { withQueue } = await import("./queue/with-queue.js");
+    const { withQueue } = await import("./with-queue.js");
     return withQueue(settings, { dispatcherOn, onPrint, onWarning: (text) => warn(options, text) }, work);
   }
   const pool = new ThreadPool({ workers: workersOf(options), onPrint });

@@ -2,9 +2,9 @@
 import { type Fault, sameCall } from "../bot/fault.js";
 import { withoutKeys } from "../hosts/credentials.js";
 import { compareCalls } from "../match/address.js";
-import type { Job } from "./job.js";
-import type { FaultReport } from "./task.js";
-import { addMeter, makeMeter, type Meter } from "./usage.js";
+import type { Job } from "../pool/job.js";
+import type { FaultReport } from "../pool/task.js";
+import { addMeter, makeMeter, type Meter } from "./meter.js";
 
 /** Under `onFault: fold`, a bot is disqualified when it has hung, died or run out of memory this many times. */
 export const STRIKES = 5;

@@ -1,34 +1,6 @@
-// What the bots use: files, calls and time.
-import type { Read } from "../match/chair.js";
-import type { RecordedMatch } from "../match/record.js";
-import type { Job } from "./job.js";
-
-/** How often an entry was asked to act, and how long its promises were waited for, in all. */
-export type Calls = readonly (readonly [entry: number, calls: number, waitedMs: number])[];
-
-/** What a task reports beside its result. */
-export interface Usage {
-  /** The files that each entry opened for the first time on its thread. */
-  readonly reads: readonly (readonly [entry: number, reads: readonly Read[]])[];
-  readonly calls: Calls;
-  /** The matches that it was asked for, and all of those at the tables that play slowly. */
-  readonly recorded: readonly RecordedMatch[];
-  readonly slowTables: readonly number[];
-  /** By how much its process has grown since its thread began. */
-  readonly grownBytes: number;
-  /** Whether bots that repeat themselves took up a match in its middle. */
-  readonly joined: boolean;
-}
-
-/** What a task tells after each hand of slow bots, so that none is lost with the task. */
-export interface HandNews {
-  readonly piece: RecordedMatch;
-  readonly calls: Calls;
-}
-
-export function isHandNews(news: unknown): news is HandNews {
-  return typeof news === "object" && news !== null && "piece" in news;
-}
+// How often the bots are called and how long they take, which tells the slow ones from the quick.
+import type { Job } from "../pool/job.js";
+import type { Calls } from "../pool/task.js";
 
 /** The calls and the time of a whole run. */
 export interface Meter {

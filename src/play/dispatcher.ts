@@ -3,6 +3,8 @@ import { sameCall } from "../bot/fault.js";
 import { withReads } from "../hosts/found.js";
 import { type Schedule, scheduleOf } from "../match/kind.js";
 import type { RecordedMatch } from "../match/record.js";
+import { FaultStop, Interrupted, loadError } from "../pool/errors.js";
+import { addCalls } from "../standings/meter.js";
 import {
   type BotLog,
   disqualified,
@@ -12,14 +14,29 @@ import {
   noteUnloadable,
   noteUnrepeatable,
   storedFaults,
+  STRIKES,
+  strikesOf,
   tablesInPlay,
-} from "./bot-log.js";
-import { mostThreadsOf } from "./concurrency.js";
-import { FaultStop, Interrupted, loadError, nothingLeft } from "./errors.js";
-import type { Job } from "./job.js";
+} from "../standings/bot-log.js";
+import { mostThreadsOf } from "../pool/concurrency.js";
+import type { Job } from "../pool/job.js";
 import { type Rounds, TaskSize } from "./task-size.js";
-import type { Done, FaultReport, InputOf, Outcome, Pool, ResultOf, Task, TaskName } from "./task.js";
-import { addCalls, isHandNews } from "./usage.js";
+import {
+  type Done,
+  type FaultReport,
+  type InputOf,
+  isHandNews,
+  type Outcome,
+  type Pool,
+  type ResultOf,
+  type Task,
+  type TaskName,
+} from "../pool/task.js";
+import type playTask from "./tasks/play.js";
+import type unscoredTask from "./tasks/unscored.js";
+
+export const PLAY: TaskName<typeof playTask> = "play";
+export const UNSCORED: TaskName<typeof unscoredTask> = "unscored";
 
 /** Work to be done on a range of rounds. */
 export interface Plan<Name extends TaskName = TaskName> extends Rounds {
@@ -32,7 +49,7 @@ export interface Plan<Name extends TaskName = TaskName> extends Rounds {
   /** The matches of a task that were played before, whole or in part. */
   readonly known?: ((task: Task) => RecordedMatch[]) | undefined;
   /** Plays from `known` alone, and fails where that ends. */
-  readonly botless?: boolean;
+  readonly fromRecord?: boolean;
   /** See `Task.record`. */
   readonly record?: (task: Task, isLook: boolean) => Task["record"];
   /** Hears what tasks tell while they run. */
@@ -87,7 +104,7 @@ export class Dispatcher {
 
   /** Loads the bots of some tables, or all. It throws if one does not load and the policy is to stop, or if no table is left to play. */
   async load(tables?: readonly number[]): Promise<void> {
-    await this.once({ name: "unscored", input: null, from: 0, to: 0, tables });
+    await this.once({ name: UNSCORED, input: null, from: 0, to: 0, tables });
     const { botLog, job } = this;
     if (tablesInPlay(botLog, job).length === 0 && botLog.unloadable.length > 0) throw loadError(job, botLog.unloadable);
   }
@@ -184,14 +201,14 @@ export class Dispatcher {
   ): Promise<Piece<ResultOf<Name>>> {
     const { job, botLog } = this;
     const isLook = turn?.isLook ?? false;
-    const told: unknown[] = [];
+    const pastNews: unknown[] = [];
     for (;;) {
       const tables = tablesInPlay(botLog, job, plan.tables);
       if (tables.length === 0 && from < to && tablesInPlay(botLog, job).length === 0) throw nothingLeft(job, botLog);
       const bare = this.taskOf(plan, from, to, tables);
-      const task = { ...bare, told: [...told], record: plan.record?.(bare, isLook) };
+      const task = { ...bare, pastNews: [...pastNews], record: plan.record?.(bare, isLook) };
       const outcome = await this.pool.run(task, (news) => {
-        told.push(news);
+        pastNews.push(news);
         if (isHandNews(news)) addCalls(botLog.meter, news.calls);
         if (!turn?.isUnwanted()) plan.onNews?.(news);
       });
@@ -213,7 +230,7 @@ export class Dispatcher {
     }
   }
 
-  private taskOf(plan: Plan, from: number, to: number, tables: readonly number[]): Task {
+  private taskOf<Name extends TaskName>(plan: Plan<Name>, from: number, to: number, tables: readonly number[]): Task {
     const { job, botLog, schedule } = this;
     const { name, input } = plan;
     const deals = plan.deals ?? (from < schedule.fullRounds ? job.terms.dealsPerMatch : schedule.lastDeals);
@@ -227,7 +244,7 @@ export class Dispatcher {
       stored: storedFaults(botLog),
       fresh: [...botLog.fresh],
       alone: false,
-      isHeard: this.pool.drop !== undefined,
+      deliversNews: this.pool.drop !== undefined,
       mostThreads: mostThreadsOf(job, botLog.fresh),
     };
     const known = plan.known?.(task) ?? [];
@@ -237,7 +254,7 @@ export class Dispatcher {
     return {
       ...task,
       known,
-      botless: plan.botless ? tables : tables.filter((table) => whole.get(table) === to - from),
+      fromRecord: plan.fromRecord ? tables : tables.filter((table) => whole.get(table) === to - from),
     };
   }
 
@@ -273,7 +290,7 @@ export class Dispatcher {
     if (kind === "timeout" || kind === "memory" || kind === "budget") return false;
     if (call === null || this.botLog.unrepeatable.includes(entry)) return false;
     const match = { from: call.round, to: call.round + 1, tables: [call.table], alone: true };
-    const again = await this.pool.run({ ...task, ...match, told: [], record: undefined });
+    const again = await this.pool.run({ ...task, ...match, pastNews: [], record: undefined });
     return !(again.kind === "breakdown" && again.fault.call !== null && sameCall(again.fault.call, call));
   }
 
@@ -294,4 +311,13 @@ export class Dispatcher {
 function errorOf(outcome: Extract<Outcome, { kind: "refused" | "bug" }>): Error {
   if (outcome.kind === "refused") return new InputError(outcome.problems);
   return Object.assign(new Error("a worker failed"), { stack: outcome.stack });
+}
+
+/** Why play cannot go on, once every table has a disqualified bot. */
+export function nothingLeft(job: Job, botLog: BotLog): Error {
+  const fault = botLog.breakdowns.find(({ entry }) => strikesOf(botLog, entry).length >= STRIKES);
+  if (!fault) return loadError(job, botLog.unloadable);
+  const error = new FaultStop(job, fault);
+  error.message += `\nIt is disqualified after ${STRIKES} such faults, and that leaves no table to play.`;
+  return error;
 }

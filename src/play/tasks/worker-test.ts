@@ -1,8 +1,8 @@
-import { sha256 } from "../hosts/packed.js";
-import type { Fingerprint } from "../pool/queue/worker-test.js";
-import type { TaskContext } from "../pool/task-context.js";
-import { Cut, type Task } from "../pool/task.js";
-import play from "./play-task.js";
+import { sha256 } from "../../hosts/packed.js";
+import type { Fingerprint } from "../../pool/queue/worker-test.js";
+import type { TaskContext } from "./context.js";
+import { Cut, type Task } from "../../pool/task.js";
+import play from "./play.js";
 
 /** Plays one match at each of the tables in its input. */
 export default async function probe(context: TaskContext, task: Task<readonly number[]>): Promise<Fingerprint[]> {

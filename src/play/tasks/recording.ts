@@ -1,12 +1,12 @@
 // On a thread: which matches of a task are played from a record, and which are written into one.
-import { isBuiltIn } from "../hosts/host.js";
-import { ABSENT, type LoadedBot } from "../match/chair.js";
-import type { Fixture, Match } from "../match/match.js";
-import { type RecordedMatch, RecordedMatches, Recorder } from "../match/record.js";
-import { rotationsOf } from "../match/terms.js";
-import { hasFreshCards, type Job } from "./job.js";
-import type { Task } from "./task.js";
-import { isHandNews, SLOW } from "./usage.js";
+import { isBuiltIn } from "../../hosts/host.js";
+import { ABSENT, type LoadedBot } from "../../match/chair.js";
+import type { Fixture, Match } from "../../match/match.js";
+import { type RecordedMatch, RecordedMatches, Recorder } from "../../match/record.js";
+import { rotationsOf } from "../../match/terms.js";
+import { hasFreshCards, type Job } from "../../pool/job.js";
+import { isHandNews, type Task } from "../../pool/task.js";
+import { SLOW } from "../../standings/meter.js";
 
 /** What cannot be played again is told hand by hand when a move takes only this much of a thread's time. */
 const FRESH_WORK_MS = 0.2;
@@ -69,7 +69,7 @@ export class Recording {
     private readonly task: Task,
     private readonly tell: (piece: RecordedMatch, match: Match) => void,
   ) {
-    const told = task.told?.filter(isHandNews).map(({ piece }) => piece) ?? [];
+    const told = task.pastNews?.filter(isHandNews).map(({ piece }) => piece) ?? [];
     this.known = new RecordedMatches([...(task.known ?? []), ...told]);
     this.kept = new Set(task.record?.tables);
     this.sampled = new Set(task.record?.samples.map((sample) => sample.join()));
