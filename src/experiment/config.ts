@@ -85,6 +85,8 @@ export interface BotConfig {
   readonly path?: string;
   /** A program and its arguments, run with no shell. */
   readonly command?: readonly string[];
+  /** A command that makes the bot, such as `["make"]`. It runs in the config's folder before play, with no shell. */
+  readonly build?: readonly string[];
   /** Handed to the bot as they are. */
   readonly params?: JsonObject;
   /** Data that is part of the bot. */

@@ -1,4 +1,6 @@
+import { InputError } from "../base/errors.js";
 import { type FoundModule, modulesMatching, resolveBotGlob, resolveCommand, resolveDataFile } from "./bot-files.js";
+import { runBuild } from "./build.js";
 import { findEntryFolders, readEntryFolder } from "./entry-folder.js";
 import type { Entry } from "./experiment.js";
 import { MAX_PARAMS_LENGTH, paramsOf } from "./params.js";
@@ -59,6 +61,8 @@ export function takeName(text: string, taken: Set<string>): string {
 /** The entries that one item of `bots` stands for, under their default names. */
 function expand(bot: BotSettings, at: Path, { root, looked }: Home, problems: Problems): Entry[] {
   const params = paramsOf(bot.params, at, problems);
+  const build = buildFirst(bot, at, root, problems);
+  if (problems.has(...at, "build")) return [];
   const listed = (bot.files ?? []).flatMap((file, index) =>
     file === undefined
       ? []
@@ -68,7 +72,7 @@ function expand(bot: BotSettings, at: Path, { root, looked }: Home, problems: Pr
     const files = [...new Map([...own, ...listed].map((file) => [file.name, file])).values()];
     return {
       name,
-      source,
+      source: build ? { ...source, build } : source,
       params: { ...ownParams, ...params },
       files,
       ...ENTRY_KEYS.of(bot),
@@ -112,4 +116,18 @@ function expand(bot: BotSettings, at: Path, { root, looked }: Home, problems: Pr
     problems.add(at, `this bot needs a "path" or a "command", as in { path: ./mine.ts }`);
   }
   return [];
+}
+
+/** Runs an item's `build`, if it has one, and returns that. A stranger's code is never built, since no sandbox holds a build. */
+function buildFirst(bot: BotSettings, at: Path, root: string, problems: Problems): string[] | undefined {
+  const build = bot.build?.filter((word) => word !== undefined);
+  if (build === undefined || problems.has(...at)) return undefined;
+  problems.attempt([...at, "build"], () => {
+    const isGlobOfFolders = bot.path?.includes("*") && findEntryFolders(bot.path, root).length > 0;
+    if (!bot.sandbox && !isGlobOfFolders) return runBuild(build, root);
+    throw new InputError(
+      `"build" runs with your rights, so it cannot go with ${bot.sandbox ? '"sandbox"' : "a glob of folders"}. Enter a program that is already built`,
+    );
+  });
+  return build;
 }

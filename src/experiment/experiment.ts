@@ -2,7 +2,7 @@ import { InputError } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
 import { option } from "../base/options.js";
 import { fold, listOf, nearest } from "../base/spelling.js";
-import type { BotSource, DataFile } from "../hosts/source.js";
+import { type BotSource, type DataFile, isBuiltInSource } from "../hosts/source.js";
 import type { Terms } from "../match/terms.js";
 import type { RankBy } from "../stats/ranking.js";
 
@@ -56,12 +56,14 @@ export interface Experiment extends RunValues {
   readonly entries: readonly Entry[];
 }
 
-/** The entry that the option `bot` names. */
-export function entryNamed<Named extends Pick<Entry, "name">>(
+/** The entry that the option `bot` names. If that is left out, it is the only one that is not built in. */
+export function entryNamed<Named extends Pick<Entry, "name"> & Partial<Pick<Entry, "source">>>(
   { entries }: { readonly entries: readonly Named[] },
   name: unknown,
 ): Named {
   const names = entries.map((entry) => entry.name);
+  const own = entries.length === 1 ? entries : entries.filter(({ source }) => source && !isBuiltInSource(source));
+  if (name === undefined && own.length === 1) return own[0]!;
   if (typeof name !== "string")
     throw new InputError(`${option("bot")} must name the bot to play: ${listOf(names, "or")}`);
   const alike = entries.filter((entry) => fold(entry.name) === fold(name.replace(/^builtin:/, "")));

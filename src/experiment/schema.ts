@@ -211,6 +211,7 @@ const bot = z.strictObject({
   name: name.optional().describe("Default: the name of its file or folder."),
   path: botPath.optional().describe("A module, a folder with an entry.yaml, a glob or builtin:NAME."),
   command: list(anyText("text"), 1000).optional().describe("A program and its arguments, run with no shell."),
+  build: list(anyText("text"), 1000).optional().describe("A command that makes the bot before play, such as [make]."),
   params: z
     .unknown()
     .refine(isMapping, "a mapping, such as { enterWith: 8 }")

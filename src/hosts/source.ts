@@ -1,6 +1,8 @@
 /** Where a bot's code is. Paths are absolute. */
 export type BotSource = {
   readonly sandbox: boolean;
+  /** The command that has made it, in the config's folder. */
+  readonly build?: readonly string[];
   /** For an entry that is a folder: that folder, which takes the place of the config's. */
   readonly folder?: string;
   /** What is wrong with that folder. The entry then has an empty command, and does not load. */

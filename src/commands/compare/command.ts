@@ -7,7 +7,7 @@ export default playingCommand({
   example: "razz compare experiment.yaml --bot mine --baseline git:main --max-time 5m",
   action: async (...args: Parameters<typeof compareCommand>) => (await import("./action.js")).compareCommand(...args),
 })
-  .requiredOption("--bot <name>", "the entry to judge")
+  .option("--bot <name>", "the entry to judge (default: the only one that is not built in)")
   .requiredOption("--baseline <path|git:ref>", "another bot's file, or this entry as a commit has it")
   .option("--margin <bb100>", "a loss this small still passes (default: 1)")
   .option("--expect <claim>", "better: pass only a proven gain (default: not-worse)")

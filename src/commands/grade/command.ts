@@ -17,7 +17,7 @@ export default playingCommand({
   example: "razz grade experiment.yaml --bot mine --hands 300",
   action: gradeCommand,
 })
-  .requiredOption("--bot <name>", "the entry to grade")
+  .option("--bot <name>", "the entry to grade (default: the only one that is not built in)")
   .option(
     "--against <bot>",
     "the known opponent: an entry's name, or a path (default: builtin:cfr, or builtin:blueprint above two seats)",

@@ -11,8 +11,8 @@ import type { Grade } from "../../standings/grade.js";
 
 /** Which bot {@link grade} plays, against whom, and for how long. */
 export interface GradeOptions extends PlayOptions {
-  /** The name of the entry to grade. */
-  readonly bot: string;
+  /** The name of the entry to grade. Default: the only one that is not built in. */
+  readonly bot?: string | undefined;
   /** The known opponent: an entry's name, or a bot's path. Default: `builtin:cfr`, or `builtin:blueprint` above two seats. */
   readonly against?: string | undefined;
   /** The size of the table, where the opponent has every other seat. Default: 2. */

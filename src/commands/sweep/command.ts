@@ -15,7 +15,7 @@ export default playingCommand({
   example: "razz sweep experiment.yaml --bot mine --param enterWith=7,8,9 --param steal=0..1:0.25",
   action: sweepCommand,
 })
-  .requiredOption("--bot <name>", "the entry to tune")
+  .option("--bot <name>", "the entry to tune (default: the only one that is not built in)")
   .requiredOption(
     "--param <key=values>",
     "a list (7,8,9) or a range (7..9, 0..1:0.25); repeat it for a grid of up to 1,000 settings",
@@ -26,7 +26,7 @@ export default playingCommand({
   .option(...QUEUE_FLAG);
 
 interface Flags extends PlayFlags {
-  readonly bot: string;
+  readonly bot?: string;
   readonly param: readonly string[];
   readonly hands?: string;
   readonly confirmHands?: string;

@@ -20,8 +20,8 @@ export type { Confirmation } from "./play.js";
 
 /** Which settings {@link sweep} tries, and for how long. */
 export interface SweepOptions extends QueueOptions {
-  /** The name of the entry to tune. */
-  readonly bot: string;
+  /** The name of the entry to tune. Default: the only one that is not built in. */
+  readonly bot?: string | undefined;
   /** Each parameter's values: a list, or text as `--param` takes it, such as `"6..10"`. At most 1,000 settings. */
   readonly params: SweepGrid;
   /** The most that one setting plays at each table in the search. Default: the config's. */
