@@ -117,12 +117,33 @@ export interface Setup<Params = AnyParams> {
   readonly random: () => number;
   /** The entry's data files, by their paths in the config. All its players on a worker get the same bytes. */
   readonly files: Readonly<Record<string, Uint8Array>>;
+  /** True in a freezeout, where the seats, the stacks and the stakes change from hand to hand. */
+  readonly isFreezeout?: boolean;
+}
+
+/** A table that a bot is about to be seated at. */
+export interface Table {
+  readonly seats: number;
+  /** In a freezeout, `stack` is what each seat begins with. */
+  readonly rules: Rules;
+  /** In a freezeout, the stakes of each level. Otherwise it is empty. */
+  readonly levels: readonly Rules[];
+}
+
+/** What a bot says against a table. With a `refusal` it is not seated. A `warning` goes into the run's summary. */
+export interface Objection {
+  readonly refusal?: string | undefined;
+  readonly warning?: string | undefined;
 }
 
 /** A bot: the default export of its module, which makes a new player for each match and rotation. */
-export type Bot<Params = AnyParams> = (setup: Setup<Params>) => Player | PromiseLike<Player>;
+export interface Bot<Params = AnyParams> {
+  (setup: Setup<Params>): Player | PromiseLike<Player>;
+  /** Called before any hand is dealt. It returns nothing for a table that the bot can play. */
+  checkTable?(table: Table, setup: Pick<Setup<Params>, "params" | "files">): Objection | undefined;
+}
 
-/** Gives a bot its types, and does nothing else. */
-export function defineBot<Params = AnyParams>(bot: Bot<Params>): Bot<Params> {
-  return bot;
+/** Gives a bot its types, and a `checkTable` if it has one. */
+export function defineBot<Params = AnyParams>(bot: Bot<Params>, more?: Pick<Bot<Params>, "checkTable">): Bot<Params> {
+  return Object.assign(bot, more);
 }

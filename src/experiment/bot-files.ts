@@ -27,7 +27,7 @@ export interface FoundCommand extends FoundBot {
 
 const BUILTIN = /^\s*built-?in\s*:/i;
 /** A trained bot has a file here for each preset, such as `cfr-casino.bin`. */
-export const STRATEGIES: string = join(BUILTIN_ROOT, "strategies");
+const STRATEGIES = join(BUILTIN_ROOT, "strategies");
 const MODULE = /(?<!\.d)\.(ts|mts|js|mjs|cjs)$/i;
 
 /** The names that `builtin:` takes. */

@@ -67,6 +67,7 @@ export interface HostedEntry {
   readonly name: string;
   readonly bot: PackedBot;
   readonly params: JsonObject;
+  readonly isFreezeout?: boolean;
   /** What its code is called in stack traces. No two entries of a job have the same. */
   readonly script: string;
   /** The most memory that a process of its own may take. */

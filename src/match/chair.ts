@@ -1,4 +1,4 @@
-import type { HandResult, Player, View, Weights } from "../bot/contract.js";
+import type { HandResult, Player, Table, View, Weights } from "../bot/contract.js";
 import { NO_SEAT, SeatResult, SeatView, type Viewpoint } from "../bot/view.js";
 import type { Hand } from "../game/hand.js";
 import type { Keys } from "../game/keys.js";
@@ -16,6 +16,8 @@ export interface LoadedBot {
   readonly codeNumber?: number;
   /** Calls the bot's factory. What comes back is not yet known to be a player. */
   makePlayer(random: () => number): unknown;
+  /** Calls the bot's `checkTable`, if it has one. What comes back, or is promised, is not yet known to be an objection. */
+  checkTable?(table: Table): unknown;
   /** Frees what a player holds, when its match is over. */
   dismiss?(player: Player): void;
   /** The files that it has opened since it was last asked. */

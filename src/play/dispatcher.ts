@@ -266,6 +266,7 @@ export class Dispatcher {
     for (const [entry, times] of done.samples) meter.samples[entry]! += times;
     this.isLarge ||= done.grownBytes > (this.job.limits.memoryBytes * this.pool.workers) / LARGE_SHARE;
     this.botLog.joined ||= done.joined;
+    Object.assign(this.botLog.warnings, done.warnings);
     for (const [entry, reads] of done.reads) {
       const before = this.job.entries[entry]!.bot;
       const bot = withReads(before, reads, this.startedAt);

@@ -11,7 +11,6 @@ import { type PlayOptions, type QueueOptions, warn } from "../pool/play-options.
 import { readSettings } from "../pool/queue/settings.js";
 import type { Pool } from "../pool/task.js";
 import { ThreadPool } from "../pool/threads/pool.js";
-import { refuseUntrained } from "../pool/trained-bots.js";
 
 const MAX_WORKERS = 512;
 
@@ -24,7 +23,6 @@ export type OpenDispatcher = (job: Job, botLog?: BotLog) => Promise<Dispatcher>;
  */
 export async function withWorkers<T>(options: QueueOptions, work: (open: OpenDispatcher) => Promise<T>): Promise<T> {
   const dispatcherOn = (pool: Pool, job: Job, botLog?: BotLog): Dispatcher => {
-    refuseUntrained(job);
     const dispatcher = new Dispatcher(job, pool, options.signal, botLog);
     dispatcher.onSetback = (fault) => {
       const reason = disqualified(dispatcher.botLog).get(fault.entry);

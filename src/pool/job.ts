@@ -1,7 +1,6 @@
 import type { JsonObject } from "../base/json.js";
 import type { EntryValues, Experiment, ResourceLimits, RunValues } from "../experiment/experiment.js";
 import { tablesOf } from "../experiment/tables.js";
-import { filesFor } from "../experiment/trained-games.js";
 import { keyIn } from "../hosts/credentials.js";
 import { hostOf, isBuiltIn } from "../hosts/host.js";
 import { packBot } from "../hosts/pack.js";
@@ -27,8 +26,8 @@ export interface Job extends RunValues {
   readonly entries: readonly JobEntry[];
   /** How many versions of one entry it seats, if more than one. */
   readonly versions?: number;
-  /** Lets a trained bot sit where it has no strategy, as in a run that is already stored. */
-  readonly mayFallBack?: boolean;
+  /** Set if its tasks play at other tables than the terms describe, and so ask the bots about each themselves. */
+  readonly hasOwnTables?: boolean;
   /** The entries at each table, by slot. */
   readonly tables: readonly (readonly number[])[];
   /** Set if it takes tables over from an earlier run. */
@@ -53,7 +52,7 @@ export async function jobOf(experiment: Experiment): Promise<Job> {
   const contents = new Map<string, Uint8Array>();
   const entries = experiment.entries.map(async ({ source, files, ...entry }) => {
     const key = JSON.stringify([source, files]);
-    if (!packed.has(key)) packed.set(key, packBot(source, filesFor(source, files, experiment.terms), root, contents));
+    if (!packed.has(key)) packed.set(key, packBot(source, files, root, contents));
     const bot = await packed.get(key)!;
     const holder = source.folder === undefined ? undefined : keyIn({ ...entry, bot });
     if (holder === undefined) return { ...entry, bot };

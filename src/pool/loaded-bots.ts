@@ -1,6 +1,8 @@
-import { describeThrown } from "../base/sketch.js";
-import { Breakdown, type Fault } from "../bot/fault.js";
+import { describeThrown, sketch } from "../base/sketch.js";
+import type { Objection, Table } from "../bot/contract.js";
+import { Breakdown, type Fault, WordedFault } from "../bot/fault.js";
 import { MAX_SEATS } from "../game/seats.js";
+import { withoutKeys } from "../hosts/credentials.js";
 import { type ChildNews, hostOf, LoadFailure } from "../hosts/host.js";
 import { loadBot } from "../hosts/load.js";
 import { locate, stackOf } from "../hosts/locate.js";
@@ -9,12 +11,15 @@ import type { LoadedBot, Read } from "../match/chair.js";
 import { CallCell } from "../match/current-call.js";
 import type { Match } from "../match/match.js";
 import { withStandIns } from "../match/stand-in.js";
+import { isFreezeout, type Terms } from "../match/terms.js";
 import { limited, limitOf, Permits, permitsOf, shareOf } from "./concurrency.js";
 import type { Job } from "./job.js";
 import { type Calls, Cut, type FaultReport, type Task, type Usage } from "./task.js";
 
 /** The bots of one thread: it loads them, holds them to their `concurrency`, and counts their calls. */
 export class LoadedBots {
+  /** By entry, what its `checkTable` warned of. */
+  readonly warnings: Record<number, string> = {};
   /** The first instance of each entry, then its second, and so on: see {@link loadTables}. */
   private readonly instances = Array.from({ length: MAX_SEATS }, () => new Map<number, LoadedBot>());
   private readonly calls = new Map<number, [entry: number, calls: number, waitedMs: number]>();
@@ -64,11 +69,13 @@ export class LoadedBots {
       try {
         const hosted = {
           ...this.job.entries[entry]!,
+          isFreezeout: isFreezeout(this.job.terms),
           script: scriptOf(this.job, entry),
           memoryBytes: this.job.limits.memoryBytes,
           onChild: (news: ChildNews) => this.onChild(entry, news),
         };
         const bare = await withFixedMathRandom(() => loadBot(hosted));
+        if (!this.job.hasOwnTables) await this.seat(entry, bare);
         const loadedBot = this.trace ? traced(bare, this.trace) : bare;
         const onQueued = (ms: number): void => this.count(entry, 0, -ms);
         into.set(entry, hosted.concurrency === null ? loadedBot : limited(loadedBot, this.permitsFor(entry), onQueued));
@@ -130,11 +137,46 @@ export class LoadedBots {
     return locate(stackOf(error), this.job.entries[entry]!.bot, scriptOf(this.job, entry));
   }
 
+  /** Asks a bot about the job's table. One that refuses it does not load. */
+  private async seat(entry: number, loadedBot: LoadedBot): Promise<void> {
+    const { refusal, warning } = await objectionTo(this.job.terms, loadedBot);
+    if (warning !== undefined) this.warnings[entry] = warning;
+    if (refusal === undefined) return;
+    loadedBot.close?.();
+    throw new LoadFailure(`it refuses this table. ${refusal}`);
+  }
+
   private permitsFor(entry: number): Permits {
     const key = limitOf(this.job, entry);
     if (!this.permits.has(key)) this.permits.set(key, new Permits());
     return this.permits.get(key)!;
   }
+}
+
+const MAX_OBJECTION = 1000;
+
+/** What a bot says against the table of these terms. A check that fails is a refusal, since it has proved nothing. */
+export async function objectionTo(terms: Terms, loadedBot: LoadedBot): Promise<Objection> {
+  const levels = isFreezeout(terms) ? terms.levels.map(({ rules }) => rules) : [];
+  const table: Table = structuredClone({ seats: terms.seats, rules: terms.rules, levels });
+  const storable = (text: string | undefined): string | undefined => text && withoutKeys(text).slice(0, MAX_OBJECTION);
+  try {
+    const said = (await loadedBot.checkTable?.(table)) ?? {};
+    if (isObjection(said)) return { refusal: storable(said.refusal), warning: storable(said.warning) };
+    return {
+      refusal: `Its checkTable gave ${sketch(said)}. Return nothing, { refusal: "why" } or { warning: "what" }`,
+    };
+  } catch (error) {
+    return {
+      refusal: `Its checkTable ${error instanceof WordedFault ? error.message : `threw ${describeThrown(error)}`}`,
+    };
+  }
+}
+
+function isObjection(said: unknown): said is Objection {
+  const isText = ([key, text]: [string, unknown]): boolean =>
+    text === undefined || (typeof text === "string" && (key === "refusal" || key === "warning"));
+  return typeof said === "object" && Object.entries(said!).every(isText);
 }
 
 /** The same loaded bot, with `trace` called before each call to it. */

@@ -77,6 +77,8 @@ export interface Usage {
   /** The files that each entry opened for the first time on its thread. */
   readonly reads: readonly (readonly [entry: number, reads: readonly Read[]])[];
   readonly calls: Calls;
+  /** By entry, what its `checkTable` warned of. */
+  readonly warnings: Readonly<Record<number, string>>;
   /** The matches that it was asked for, and all of those at the tables that play slowly. */
   readonly recorded: readonly RecordedMatch[];
   readonly slowTables: readonly number[];

@@ -22,6 +22,8 @@ export interface BotLog {
   readonly fresh: number[];
   /** Whether bots that repeat themselves took up a match in its middle, and were not asked about its start again. */
   joined: boolean;
+  /** By entry, what its `checkTable` warned of. */
+  readonly warnings: Record<number, string>;
   readonly meter: Meter;
   /** The entries that a shard disqualified, and that one machine would have played on with. */
   outByShard?: number[];
@@ -30,7 +32,14 @@ export interface BotLog {
 export function makeBotLog({ entries }: Job): BotLog {
   const declared = entries.flatMap(({ repeatable }, entry) => (repeatable ? [] : entry));
   const faults = { breakdowns: [], unloadable: [], firstFaults: [] };
-  return { ...faults, unrepeatable: declared, fresh: [...declared], joined: false, meter: makeMeter(entries.length) };
+  return {
+    ...faults,
+    unrepeatable: declared,
+    fresh: [...declared],
+    joined: false,
+    warnings: {},
+    meter: makeMeter(entries.length),
+  };
 }
 
 /** A fault as it may be stored. A bot's error may quote its request, key and all. */
@@ -96,6 +105,7 @@ export function addBotLog(botLog: BotLog, job: Job, other: BotLog): void {
   for (const entry of other.unrepeatable) noteUnrepeatable(botLog, entry);
   botLog.fresh.push(...other.fresh.filter((entry) => !botLog.fresh.includes(entry)));
   botLog.joined ||= other.joined;
+  Object.assign(botLog.warnings, other.warnings);
   addMeter(botLog.meter, other.meter);
 }
 

@@ -4,7 +4,6 @@ import { kindOf, scheduleOf } from "../match/kind.js";
 import { isFreezeout } from "../match/terms.js";
 import { decidedByTheMachine, disqualified, STRIKES, strikesOf } from "./bot-log.js";
 import type { Job, Reused } from "../pool/job.js";
-import { untrainedWarnings } from "../pool/trained-bots.js";
 import { type Gauntlet, gauntletOf } from "../stats/gauntlet.js";
 import { type HeadsUp, headsUpOf } from "../stats/heads-up.js";
 import { FEWEST_TELLING_ROUNDS } from "../stats/precision.js";
@@ -151,7 +150,11 @@ function warningsOf(job: Job, state: RunState, standings: Standings): string[] {
         `Leave the seed out to have one drawn, or give ${SHORTEST_SAFE_SEED} random characters or more.`,
     );
   }
-  return [...warnings, ...untrainedWarnings(job)];
+  for (const [entry, { name }] of job.entries.entries()) {
+    const warning = state.botLog.warnings[entry];
+    if (warning !== undefined) warnings.push(`Bot "${name}" warns: ${warning}`);
+  }
+  return warnings;
 }
 
 /** Each reason why the same experiment may come out differently. */

@@ -4,10 +4,10 @@ import type { JsonObject } from "../base/json.js";
 import { LIMIT_KEYS, RUN_KEYS } from "../experiment/schema.js";
 import { VERSION } from "../files/package.js";
 import { writeWhole } from "../files/write.js";
+import { isBuiltIn } from "../hosts/host.js";
 import { LUCK_VERSION } from "../match/luck/luck.js";
 import { botFaultOf } from "../pool/errors.js";
 import type { Job } from "../pool/job.js";
-import { strategyVersionsOf } from "../pool/trained-bots.js";
 import { msPerDecision } from "../standings/meter.js";
 import type { Described } from "./identity.js";
 import { handsPlayed, type RunState } from "../standings/run-state.js";
@@ -33,6 +33,13 @@ export interface Request {
 
 export function luckVersionOf({ terms }: Job): number | null {
   return terms.estimator === "adjusted" ? LUCK_VERSION : null;
+}
+
+/** For each built-in bot that has strategies, their first lines, which give the format, the game and the version. */
+function strategyVersionsOf({ entries }: Job): Record<string, string[]> {
+  const firstLine = (bytes: Uint8Array): string => new TextDecoder().decode(bytes.subarray(0, bytes.indexOf(10)));
+  const trained = entries.filter(({ bot }) => isBuiltIn(bot) && Object.keys(bot.files).length > 0);
+  return Object.fromEntries(trained.map(({ name, bot }) => [name, Object.values(bot.files).map(firstLine)]));
 }
 
 /** A job as the manifest in a folder would have it. */
@@ -118,6 +125,5 @@ export function jobOfManifest(folder: string, { name, config, bots: stored }: Ma
     })),
     tables,
     reused,
-    mayFallBack: true,
   };
 }

@@ -164,6 +164,7 @@ export const STORED_BOT_LOG = z.object({
   unrepeatable: z.array(count),
   fresh: z.array(count),
   joined: z.boolean(),
+  warnings: z.record(z.string(), z.string()).default({}),
   outByShard: z.array(count).optional(),
   meter: z.object({ ticks: count, calls: numbers, samples: numbers, waitedMs: numbers }),
 });

@@ -93,7 +93,6 @@ function asStored({ path }: ResultsFolder, job: Job, { config, bots }: Manifest)
     terms: { ...job.terms, streams: config.streams },
     entries,
     reused: config.reused,
-    mayFallBack: true,
   };
 }
 

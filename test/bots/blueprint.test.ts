@@ -13,8 +13,9 @@ import { anyGame, play, playOn, startGame } from "../game/table.js";
 const shipped = (preset) => readFileSync(new URL(`../../bots/strategies/blueprint-${preset}.bin`, import.meta.url));
 const BOTH = { classic: shipped("classic"), casino: shipped("casino") };
 
+/** It is told that it is in a freezeout, where it plays any stakes. */
 function playerOf(files = BOTH) {
-  return blueprint({ params: {}, random: () => expect.unreachable("it drew for itself"), files });
+  return blueprint({ params: {}, random: () => expect.unreachable("it drew for itself"), files, isFreezeout: true });
 }
 
 function chancesOf(hand, player = playerOf()) {

@@ -232,13 +232,14 @@ describe("the cfr bot", () => {
     ["another cap", { cap: 3 }, 2],
     ["a stack that can run out", { stack: [500, 160] }, 2],
     ["a stack that can run out at higher stakes", { ante: 2, smallBet: 10, stack: [321, 500] }, 2],
-  ] as const)("answers as equity does with %s", (_, settings, seats) => {
+  ] as const)("throws with %s, but in a freezeout answers as equity does", (_, settings, seats) => {
     const hand = play(settings, [...cards, "67 8"].slice(0, seats));
-    expect(answerOf(cfr, hand)).toEqual(answerOf(equity, hand));
+    expect(() => answerOf(cfr, hand)).toThrow("It has no strategy for this hand");
+    expect(answerOf((setup) => cfr({ ...setup, isFreezeout: true }), hand)).toEqual(answerOf(equity, hand));
   });
 
   it("refuses to play a preset whose strategy it was not given", () => {
     const hand = play({ preset: "casino" }, cards);
-    expect(() => answerOf(cfr, hand, [shipped.classic])).toThrow("none of its files is a strategy for casino");
+    expect(() => answerOf(cfr, hand, [shipped.classic])).toThrow("None of its files is a strategy for casino");
   });
 });

@@ -108,7 +108,7 @@ test.each([
   [
     "builtin:cfr",
     { seats: 3 },
-    /The nearest game that it knows is "rules: classic", with two seats.*\n.*one of builtin:blueprint/,
+    /The nearest game that it knows is "rules: classic", with two seats.*use builtin:blueprint/,
   ],
 ])("%s %j is refused as the opponent, before the bot is asked", async (against, more, why) => {
   const before = asked;

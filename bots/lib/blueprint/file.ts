@@ -1,12 +1,11 @@
 // The strategy file: a line such as `razz-blueprint/1 casino version 1`, zeros up to byte 64, and then the weights as
 // little-endian 32-bit floats.
+import type { Preset } from "../presets.ts";
 import { WEIGHT_COUNT } from "./network.ts";
 
 const FORMAT = "razz-blueprint/1";
 const BODY_AT = 64;
 const SIZE = BODY_AT + 4 * WEIGHT_COUNT;
-
-export type Preset = "classic" | "casino";
 
 export interface Strategy {
   readonly preset: Preset;

@@ -1,10 +1,9 @@
 // The strategy file: a line that names its format, its game and its version, then two signed bytes for each row.
-import type { View, Weights } from "razz-arena";
+import type { Setup, View, Weights } from "razz-arena";
+import type { Preset } from "../presets.ts";
 import { Feature, readBetting, readCards } from "./features.ts";
 import { spotOf, SPOTS, weightsOfByte } from "./format-1.ts";
 import { findRows, MOST_TABLES, oddsOf, ROWS } from "./tables.ts";
-
-export type Preset = "classic" | "casino";
 
 export interface Strategy {
   readonly preset: Preset;
@@ -25,6 +24,13 @@ export function makeStrategy(preset: Preset, scores: Int8Array): Uint8Array {
   file.set(line);
   file.set(scores, line.length);
   return file;
+}
+
+/** The strategies that a bot was given. */
+export function strategiesIn(files: Setup["files"]): Strategy[] {
+  const strategies = Object.entries(files).map(([name, file]) => parseStrategy(name, file));
+  if (strategies.length > 0) return strategies;
+  throw new Error('this bot needs a strategy. Name it as builtin:cfr, or add "files: [strategies/cfr-classic.bin]"');
 }
 
 /** It copies nothing. `name` is for messages. */

@@ -83,7 +83,7 @@ async function trialsJob(experiment: Experiment, entries: Entry[], trials: Trial
   const job = await jobOf({ ...experiment, entries, sample: null, terms: { ...experiment.terms, format: "table" } });
   return {
     ...job,
-    mayFallBack: true,
+    hasOwnTables: true,
     terms: {
       ...job.terms,
       seats,

@@ -1,4 +1,5 @@
 // Plays one bot through the trials.
+import { InputError } from "../../base/errors.js";
 import { isBreakdown, sameCall } from "../../bot/fault.js";
 import { playChecked, type RepeatCheck } from "../../play/repeat-check.js";
 import type { TaskName } from "../../pool/task.js";
@@ -32,6 +33,7 @@ export async function examine(
   const firstTable = entry * trials.length;
   const total = nothingObserved();
   const checks: Check[] = [];
+  const refusals = new Map<number, string>();
   for (const [index, trial] of trials.entries()) {
     // Each hang costs a whole timeout, and each death a new process.
     if (checks.some(({ fault }) => fault && isBreakdown(fault))) {
@@ -39,13 +41,16 @@ export async function examine(
       continue;
     }
     const observed = await playTrial(dispatcher, trial, firstTable + index);
+    if (observed.refusal !== undefined) refusals.set(index, observed.refusal);
     add(total, observed);
     checks.push(trialCheck(trial, observed));
     onTrial(observed);
   }
+  if (refusals.size === trials.length)
+    throw new InputError(`bot "${job.entries[entry]!.name}" refuses every table of the trials. ${refusals.get(0)}`);
   const faulted = worstOf(checks) === "faulted";
   checks.push(
-    faulted || !job.entries[entry]!.repeatable
+    faulted || refusals.has(REPEATED.trial) || !job.entries[entry]!.repeatable
       ? skipped("repeats")
       : repeatCheck(await repeats(dispatcher, entry, firstTable + REPEATED.trial)),
   );
@@ -61,6 +66,7 @@ async function playTrial(dispatcher: Dispatcher, trial: Trial, table: number): P
   const observed = nothingObserved();
   try {
     for await (const { value } of dispatcher.rounds(plan)) {
+      if (value.refusal !== undefined) return value;
       add(observed, value);
       if (value.fault) return { ...observed, fault: value.fault, spot: value.spot };
     }

@@ -9,7 +9,7 @@ import type { Trial } from "./trials.js";
 export interface Check {
   /** `2 seats` to `8 seats`, `short stacks`, `bring-in choice`, `capped street`, `community card`, `repeats` or `time`. */
   readonly name: string;
-  /** A `warning` leaves the bot healthy. A check is `skipped` when a fault has made it pointless. */
+  /** A `warning` leaves the bot healthy. A check is `skipped` when a fault has made it pointless, or the bot refuses its table. */
   readonly status: "ok" | "warning" | "failed" | "faulted" | "skipped";
   /** The decisions that it rests on: for a rare spot, those in that spot. `repeats` does not count them. */
   readonly decisions: number | null;
@@ -64,7 +64,8 @@ export function skipped(name: string): Check {
   return check(name, "skipped", null);
 }
 
-export function trialCheck({ name, aim, rules }: Trial, { fault, spot, reached, hands }: Observed): Check {
+export function trialCheck({ name, aim, rules }: Trial, { fault, spot, reached, hands, refusal }: Observed): Check {
+  if (refusal !== undefined) return skipped(name);
   if (fault) {
     const { call, kind, message, where, detail = null } = fault;
     const moment = call?.hand === BEFORE_PLAY ? "Its factory" : call?.step === AFTER_HAND ? "Its onHandEnd" : "It";

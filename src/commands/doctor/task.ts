@@ -5,6 +5,7 @@ import { viewOf } from "../../bot/view.js";
 import { writeSpot } from "../../kit/spot-lines.js";
 import { withStandIns } from "../../match/stand-in.js";
 import type { TaskContext } from "../../play/tasks/context.js";
+import { objectionTo } from "../../pool/loaded-bots.js";
 import { Cut, type FaultReport, type Task } from "../../pool/task.js";
 import { AIMS, type Trial } from "./trials.js";
 
@@ -19,6 +20,8 @@ export interface Observed {
   /** The fault that ended these rounds, and the lines of the spot that it came in if it came in a decision. */
   fault: FaultReport | null;
   spot: string | null;
+  /** Why the bot would not sit at this table, if it would not. */
+  refusal?: string;
 }
 
 export function nothingObserved(): Observed {
@@ -29,6 +32,9 @@ export function nothingObserved(): Observed {
 export default async function observe(context: TaskContext, task: Task<Trial>): Promise<Observed> {
   const { aim, rules, partners } = task.input;
   const observed = nothingObserved();
+  const terms = { ...context.job.terms, seats: partners.length + 1, duplicate: false, rules };
+  const { refusal } = await objectionTo(terms, context.bots.at(task.tables[0]!, 0));
+  if (refusal !== undefined) return { ...observed, refusal };
   const match = context.makeMatch(
     {
       onHand() {
@@ -38,7 +44,7 @@ export default async function observe(context: TaskContext, task: Task<Trial>): 
         if (call.hand !== BEFORE_PLAY && call.step !== AFTER_HAND) observed.spot = writeSpot(viewOf(match.hand));
       },
     },
-    { ...context.job.terms, seats: partners.length + 1, duplicate: false, rules },
+    terms,
   );
 
   const timed = (player: Player): Player => ({

@@ -4,7 +4,6 @@ import { InputError } from "../../base/errors.js";
 import { option } from "../../base/options.js";
 import { countUpTo } from "../../base/quantities.js";
 import type { Config } from "../../experiment/config.js";
-import { hasTrainedHands, whyUntrained } from "../../experiment/trained-games.js";
 import { hostOf } from "../../hosts/host.js";
 import type { RecordedMatch } from "../../match/record.js";
 import { playPrepared, prepareRun } from "../../play/play-run.js";
@@ -13,7 +12,6 @@ import { FaultStop, withoutAddress } from "../../pool/errors.js";
 import type { Job } from "../../pool/job.js";
 import { warn } from "../../pool/play-options.js";
 import type { Task, TaskName } from "../../pool/task.js";
-import { trainedBotOf } from "../../pool/trained-bots.js";
 import type { OpenDispatcher } from "../../play/with-workers.js";
 import { type GradedHands, readGradedHands, writeGrade, writeGradedHands } from "../../store/grade-files.js";
 import type { Grade, GradedHand } from "../../standings/grade.js";
@@ -76,7 +74,7 @@ export async function playAndGrade(
       { ...stage, fewestRounds: 0, onStart: (start) => onStart?.({ ...start, folder: isKept ? start.folder : null }) },
     );
     if (stop) throw stop;
-    if (state.botLog.unrepeatable.includes(1)) throw notKnown(job.entries[1]!.name, UNSTEADY, job.terms);
+    if (state.botLog.unrepeatable.includes(1)) throw notKnown(job.entries[1]!.name, UNSTEADY);
     const result = await gradeFolder(path!, first!, effort, options);
     if (precision === null || isPrecise(result, precision)) return result;
     if (length >= ceiling) {
@@ -100,10 +98,8 @@ function isPrecise({ bb100, ci95, warnings }: Grade, precision: number): boolean
 function refuseUnfit(job: Job): void {
   const opponent = job.entries[1]!;
   const refuse = (why: string): never => {
-    throw notKnown(opponent.name, why, job.terms);
+    throw notKnown(opponent.name, why);
   };
-  const trained = trainedBotOf(opponent);
-  if (trained && !hasTrainedHands(trained, job.terms)) refuse(whyUntrained(trained, job.terms));
   if (!opponent.repeatable) refuse("sets repeatable: false");
   if (!hostOf(opponent.bot).sharesCode)
     refuse(
@@ -111,8 +107,8 @@ function refuseUnfit(job: Job): void {
     );
 }
 
-function handsOf({ entries, terms }: Job, graded: Graded): GradedHand[] {
-  if (typeof graded === "string") throw notKnown(entries[1]!.name, graded, terms);
+function handsOf({ entries }: Job, graded: Graded): GradedHand[] {
+  if (typeof graded === "string") throw notKnown(entries[1]!.name, graded);
   return graded;
 }
 

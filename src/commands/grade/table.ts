@@ -7,22 +7,20 @@ import type { Config } from "../../experiment/config.js";
 import { takeName } from "../../experiment/entries.js";
 import { type Entry, entryNamed, type Experiment } from "../../experiment/experiment.js";
 import { loadExperiment } from "../../experiment/load.js";
-import { hasTrainedHands, TRAINED } from "../../experiment/trained-games.js";
 import { mostLoss, ruleProblems } from "../../game/rules.js";
 import { MAX_SEATS, MIN_SEATS } from "../../game/seats.js";
 import { isFreezeout, type Terms } from "../../match/terms.js";
 import { warn } from "../../pool/play-options.js";
 import type { GradeOptions } from "./grade.js";
 
-/** The known opponents that play any table. */
-const ANYWHERE = ["builtin:tight", "builtin:loose", "builtin:call", "builtin:raise", "builtin:random"];
+/** The built-in bots that can be the opponent, at a table that they accept. */
+const KNOWN = ["cfr", "blueprint", "tight", "loose", "call", "raise", "random"].map((name) => `builtin:${name}`);
 
 /** `why` follows the opponent's name. */
-export function notKnown(name: string, why: string, terms: Terms): InputError {
-  const known = [...TRAINED.filter((bot) => hasTrainedHands(bot, terms)).map((bot) => `builtin:${bot}`), ...ANYWHERE];
+export function notKnown(name: string, why: string): InputError {
   return new InputError([
     `bot "${name}" cannot be the opponent: it ${why}.`,
-    `Give ${option("against")} one of ${listOf(known, "or")}; or a module of your own that answers at once, from the view alone, and mixes with weights`,
+    `Give ${option("against")} one of ${listOf(KNOWN, "or")}; or a module of your own that answers at once, from the view alone, and mixes with weights`,
   ]);
 }
 

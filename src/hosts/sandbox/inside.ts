@@ -1,6 +1,6 @@
 // What runs inside the sandbox, before the bot. It goes in as text, so `inside` may use nothing else of this file.
 // The bot can tamper with all of it, and harms only itself: the host trusts nothing that comes out.
-import type { Bot, Player, View, ViewData } from "../../bot/contract.js";
+import type { Bot, Player, Table, View, ViewData } from "../../bot/contract.js";
 import type { ActionName } from "../../game/history.js";
 import { At, OfAction, OfSeat } from "../packed-view.js";
 
@@ -21,10 +21,13 @@ export const enum Command {
   Result,
   /** JSON of the rules of the views that follow. */
   Rules,
-  /** JSON of the params, and of the names of the files. */
+  /** JSON of the params, of `isFreezeout` and of the names of the files. */
   Setup,
+  /** JSON of the table that is checked next. */
+  Table,
   /** The module's exports. */
   Check,
+  CheckTable,
   New,
   /** What the module threw. */
   Throw,
@@ -49,7 +52,8 @@ export function inside(
   const parseFrozen = (json: unknown): never => parse(json as string, (_, value) => Object.freeze(value)) as never;
   let player: Player;
   let rules: View["rules"];
-  let setup: { params: object; names: string[] };
+  let setup: { params: object; isFreezeout: boolean; names: string[] };
+  let table: Table;
 
   const show = (item: unknown): string =>
     typeof item === "object" && item !== null && !(item instanceof Error) ? stringify(item) : String(item);
@@ -215,7 +219,9 @@ export function inside(
       let bytes: Uint8Array | undefined;
       Object.defineProperty(files, name, { enumerable: true, get: () => (bytes ??= new Uint8Array(file(name))) });
     }
-    player = await factory!({ params: setup.params, random, files });
+    const { params, isFreezeout } = setup;
+    if (command === Command.CheckTable) return factory!.checkTable?.(table, { params, files });
+    player = await factory!({ params, random, files, isFreezeout });
     return typeof player?.act === "function" ? { listens: player.onHandEnd !== undefined } : null;
   };
 
@@ -247,6 +253,7 @@ export function inside(
       }
     } else if (command === Command.Rules) rules = parseFrozen(input);
     else if (command === Command.Setup) setup = parseFrozen(input);
+    else if (command === Command.Table) table = parseFrozen(input);
     else void settle(perform(command, input));
     return -1;
   };

@@ -1,4 +1,4 @@
-import type { HandResult, View } from "../../bot/contract.js";
+import type { HandResult, Table, View } from "../../bot/contract.js";
 import { Breakdown, Misplay } from "../../bot/fault.js";
 import { ACTION_NAMES } from "../../game/history.js";
 import type { Rules } from "../../game/rules.js";
@@ -84,6 +84,15 @@ export class Runtime implements Caller {
     return this.withinBudget(() => this.enter(Command.Check, this.load())) === true;
   }
 
+  /** Runs the bot's module and its `checkTable`. */
+  checkTable(table: Table): unknown {
+    return this.withinBudget(() => {
+      const exports = this.load();
+      this.send(Command.Table, this.machine.newText(JSON.stringify(table)));
+      return this.enter(Command.CheckTable, exports);
+    });
+  }
+
   /** Runs the bot's module and its factory. It gives `null` if that made no player. */
   makePlayer(random: () => number): { listens?: unknown } | null {
     return this.withinBudget(() => {
@@ -140,7 +149,8 @@ export class Runtime implements Caller {
       this.steps = known.steps;
       return known.exports;
     }
-    const setup = JSON.stringify({ params: hosted.params, names: Object.keys(hosted.bot.files) });
+    const { params, isFreezeout = false } = hosted;
+    const setup = JSON.stringify({ params, isFreezeout, names: Object.keys(hosted.bot.files) });
     this.send(Command.Setup, machine.newText(setup));
     const { value, threw } = machine.evaluate(hosted.bot.code, hosted.script, "module");
     if (threw) {

@@ -21,6 +21,14 @@ export async function loadSandboxed(hosted: HostedEntry): Promise<LoadedBot> {
         throw error;
       }
     },
+    async checkTable(table): Promise<unknown> {
+      const runtime = await Runtime.open(hosted);
+      try {
+        return runtime.checkTable(table);
+      } finally {
+        runtime.close();
+      }
+    },
     dismiss: (player) => runtimes.get(player)?.close(),
   };
 }

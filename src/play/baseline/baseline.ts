@@ -6,7 +6,6 @@ import { resolveBotPath, resolveCommand } from "../../experiment/bot-files.js";
 import type { Config } from "../../experiment/config.js";
 import { findEntryFolders, readEntryFolder } from "../../experiment/entry-folder.js";
 import type { Entry, Experiment } from "../../experiment/experiment.js";
-import { filesFor } from "../../experiment/trained-games.js";
 import { fileAt, findPath, statOf } from "../../files/paths.js";
 import { packBot } from "../../hosts/pack.js";
 import type { JobEntry } from "../../pool/job.js";
@@ -38,7 +37,7 @@ export async function openBaseline(
     place,
     repeatable: repeatable && entry.repeatable,
     concurrency: entry.concurrency,
-    bot: await packBot(source, filesFor(source, files, experiment.terms), root),
+    bot: await packBot(source, files, root),
   });
   let close = (): void => {};
   try {

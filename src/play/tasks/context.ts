@@ -66,6 +66,7 @@ export class TaskContext {
     return {
       reads: await this.bots.takeReads(),
       calls: this.bots.takeCalls(),
+      warnings: this.bots.warnings,
       recorded,
       slowTables,
       joined,

@@ -1,4 +1,5 @@
-import { makeStrategy, type Preset } from "../../../bots/lib/blueprint/file.ts";
+import { makeStrategy } from "../../../bots/lib/blueprint/file.ts";
+import type { Preset } from "../../../bots/lib/presets.ts";
 import { WEIGHT_COUNT } from "../../../bots/lib/blueprint/network.ts";
 import type { Recipe } from "../recipe.ts";
 import { type Learner, makeLearner, PARTS, scatter, step } from "./descent.ts";

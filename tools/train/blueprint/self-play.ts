@@ -1,6 +1,6 @@
 // The network plays every seat. Where it is in doubt, each action is played out on the same cards, and the scores are
 // pushed towards what the actions won: a policy gradient with a bonus for entropy.
-import type { Preset } from "../../../bots/lib/blueprint/file.ts";
+import type { Preset } from "../../../bots/lib/presets.ts";
 import { readView } from "../../../bots/lib/blueprint/inputs.ts";
 import { makePass, type Pass, run } from "../../../bots/lib/blueprint/network.ts";
 import type { View } from "../../../src/bot/contract.ts";

@@ -1,5 +1,5 @@
 // The tables at which the blueprint trains: mostly its preset's, and some of those that a freezeout comes to.
-import type { Preset } from "../../../bots/lib/blueprint/file.ts";
+import type { Preset } from "../../../bots/lib/presets.ts";
 import type { Hand } from "../../../src/game/hand.ts";
 import { resolveRules } from "../../../src/game/rules.ts";
 import type { Stream } from "../../../src/game/stream.ts";

@@ -1,6 +1,6 @@
 // Heads-up Razz as a game for the solver. The engine plays it, and the bot's own abstraction reads the views.
 import { Feature, readBetting, readCards } from "../../../bots/lib/cfr/features.ts";
-import type { Preset } from "../../../bots/lib/cfr/file.ts";
+import type { Preset } from "../../../bots/lib/presets.ts";
 import { findRows, MOST_TABLES, ROWS } from "../../../bots/lib/cfr/tables.ts";
 import { parseCards } from "../../../src/game/cards.ts";
 import { Hand, Intent } from "../../../src/game/hand.ts";

@@ -1,4 +1,5 @@
-import { makeStrategy, type Preset } from "../../../bots/lib/cfr/file.ts";
+import { makeStrategy } from "../../../bots/lib/cfr/file.ts";
+import type { Preset } from "../../../bots/lib/presets.ts";
 import { ROWS } from "../../../bots/lib/cfr/tables.ts";
 import type { Recipe } from "../recipe.ts";
 import { migrate } from "./migrate.ts";
