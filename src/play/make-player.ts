@@ -3,9 +3,12 @@ import { InputError, messageOf } from "../base/errors.js";
 import { deepFreeze, type JsonObject } from "../base/json.js";
 import { sketch } from "../base/sketch.js";
 import type { AnyParams, Bot, Player, Setup } from "../bot/contract.js";
+import { asView } from "../bot/kept-view.js";
 import { keyOf } from "../game/keys.js";
 import { Stream } from "../game/stream.js";
+import { isBuiltIn } from "../hosts/host.js";
 import type { LoadedBot } from "../match/chair.js";
+import { withStandIns } from "../match/stand-in.js";
 
 /** What {@link makePlayer} hands to the bot. */
 export interface PlayerOptions<Params = AnyParams> {
@@ -49,13 +52,17 @@ async function loadFile(file: string | URL, params: JsonObject, files: Setup["fi
   const packed = await packBot(entry.source, entry.files, root);
   const bot = { ...packed, files: { ...packed.files, ...files } };
   try {
-    return await loadBot({
+    const loadedBot = await loadBot({
       ...entry,
       bot,
       script: `${entry.name}.bundle.js`,
       memoryBytes: Infinity,
       onChild: () => {},
     });
+    // In a run every view is live, so the built-in bots spend no time on telling a kept one apart.
+    return isBuiltIn(bot)
+      ? withStandIns(loadedBot, (player) => ({ ...player, act: (view) => player.act(asView(view)) }))
+      : loadedBot;
   } catch (error) {
     throw Object.assign(new InputError(`${path} does not load: ${messageOf(error)}`), { cause: error });
   }

@@ -126,3 +126,15 @@ test.each([
   const config = { seed: 1, rules: "casino", bots: ["builtin:tight", "builtin:call"] };
   expect(await grade(config, { ...quiet, bot: "tight", seats, hands: 20, effort: 20 })).toMatchObject({ against });
 });
+
+test.each(["tight", "loose", "equity", "adaptive", "cfr", "blueprint"])(
+  "%s answers a kept view as it does the live one",
+  async (name) => {
+    const [live, kept] = [await makePlayer(`builtin:${name}`), await makePlayer(`builtin:${name}`)];
+    const environment = new Environment();
+    for (environment.reset(1); !environment.done; environment.step("call")) {
+      const view = environment.view();
+      expect(kept.act(JSON.parse(JSON.stringify(view)))).toEqual(live.act(view));
+    }
+  },
+);
