@@ -43,9 +43,13 @@ export type { HandStory, StoryAction, StoryPot, StorySeat } from "./formats/stor
 export { exportHands, type ExportOptions, type HandExport, type HandFormat } from "./commands/export/export.js";
 export type { RowKind } from "./commands/export/columns.js";
 export type { HandFilter } from "./commands/export/filter.js";
-export { exportMatrix } from "./commands/export/matrix.js";
 export type { OutStream } from "./files/out-file.js";
-export { exportLeaderboard, type LeaderboardFormat, type LeaderboardOptions } from "./commands/export/leaderboard.js";
+export {
+  exportLeaderboard,
+  exportMatrix,
+  type LeaderboardFormat,
+  type LeaderboardOptions,
+} from "./commands/export/tables.js";
 export { report, type ReportOptions } from "./commands/report/report.js";
 export { type Finding, type Verification, verify, type VerifyOptions } from "./commands/verify/verify.js";
 

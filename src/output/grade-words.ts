@@ -1,6 +1,7 @@
 // A grade in words, for the terminal and the report alike.
-import type { Choice, Grade, GradedDecision } from "../standings/grade.js";
-import { counted, formatInterval, formatPercent, formatSigned } from "./text.js";
+import type { Choice, Cost, Grade, GradedDecision } from "../standings/grade.js";
+import { type Column, type Table, tableOf } from "./table.js";
+import { counted, formatCount, formatInterval, formatPercent, formatSigned } from "./text.js";
 
 const CHOICES: readonly Choice[] = ["fold", "call", "raise"];
 
@@ -18,9 +19,22 @@ export function gradeHeadline(grade: Omit<Grade, "costliest">): string[] {
   ];
 }
 
-/** `-0.40 to +1.20`. */
-export function rangeOf(ci95: readonly [number, number] | null): string {
-  return ci95 === null ? "" : `${formatSigned(ci95[0])} to ${formatSigned(ci95[1])}`;
+/** What each of some kinds of decision cost, by name. */
+export function costTable(
+  title: string,
+  rows: readonly (readonly [string, Cost])[],
+  ...more: Column<readonly [string, Cost]>[]
+): Table {
+  return tableOf<readonly [string, Cost]>(
+    [
+      { title, text: true, of: ([name]) => name },
+      { title: "times", of: ([, { times }]) => formatCount(times) },
+      { title: "bb100 lost", of: ([, { bb100 }]) => formatSigned(bb100) },
+      { title: "95%", of: ([, { ci95 }]) => ci95?.map((limit) => formatSigned(limit)).join(" to ") ?? "" },
+      ...more,
+    ],
+    rows,
+  );
 }
 
 /** A choice as it is called at this decision: with no bet to face, a call is a check or the bring-in. */

@@ -1,11 +1,15 @@
-import { listOf } from "../base/spelling.js";
-import { placesOf, type Row, scoreOf, type Summary } from "../standings/summary.js";
+// A run's leaderboard: its columns, its figures in full, and the notes that explain them.
+import { type Place, placesOf, type Ranking, type Row, type Summary } from "../standings/summary.js";
 import type { Gauntlet, Opponent } from "../stats/gauntlet.js";
-import { FEWEST_TELLING_ROUNDS } from "../stats/precision.js";
-import { placeFields, placeVerdict, RANKED_BY } from "./ranking.js";
-import { AMOUNTS, displayOf, type Field, formatAmount, formatMargin } from "./scores.js";
-import type { Column } from "./table.js";
-import { formatSigned, paragraph } from "./text.js";
+import { AMOUNTS, displayOf, formatAmount, formatMargin } from "./scores.js";
+import { type Column, type Figures, type Table, tableOf } from "./table.js";
+import { formatPercent, formatSigned } from "./text.js";
+
+export const RANKED_BY: Readonly<Record<Ranking["by"], string>> = {
+  mean: "",
+  runoff: " by instant run-off",
+  nash: " against the equilibrium mix",
+};
 
 /** The rows that have a score: all but the disqualified, and those that only met them. */
 export function scoredRows(summary: Summary): Row[] {
@@ -22,68 +26,85 @@ function formatRanks(ranks: readonly number[]): string {
     .slice(1);
 }
 
-function rankingFields(summary: Summary, rows: readonly Row[]): Field[] {
-  const isByMean = (summary.ranking?.by ?? "mean") === "mean";
-  const { scores, places } = placeFields(summary);
-  const display = displayOf(rows[0]!);
-  const placeOf = placesOf(summary);
-  const rankOf = new Map(rows.map(({ name }, index) => [name, index + 1]));
-  const fields: Field[] = [
-    { title: "#", of: ({ name }) => String((isByMean ? rankOf : placeOf).get(name)) },
-    { title: "bot", text: true, of: ({ name }) => name },
-    ...scores,
-    ...display.fields.filter(({ title }) => isByMean || display.mainFields.includes(title)),
-  ];
-  if (rows.some(({ faults }) => faults > 0)) fields.push({ title: "faults", of: ({ faults }) => formatAmount(faults) });
-  fields.push(...places);
-  // Ties are between means.
-  if (isByMean && rows.some(({ tiedWith }) => tiedWith.length > 0)) {
-    fields.push({
-      title: "tied #",
-      text: true,
-      of: ({ tiedWith }) => formatRanks(tiedWith.map((name) => rankOf.get(name)!)),
-    });
-  }
-  return fields;
+/** How many places each entry has risen since the reused run. One that had no place there is missing. */
+export function movesOf(summary: Summary): Map<string, number> {
+  const now = placesOf(summary);
+  const before = summary.reused?.places.filter(({ name }) => now.has(name)) ?? [];
+  return new Map(before.map(({ name, place }) => [name, place - now.get(name)!]));
 }
 
-function gauntletFields({ tables }: Summary, bot: string): Field<Opponent>[] {
-  const isHeadsUp = tables[0]?.bots.length === 2;
-  return [
-    { title: "bot", text: true, of: () => bot },
-    { title: "against", text: true, of: ({ name }) => name },
-    ...AMOUNTS,
-    { title: isHeadsUp ? "bb100" : "bb100 lead", of: ({ lead }) => formatSigned(lead.mean) },
-    { title: "95%", of: ({ lead }) => formatMargin(lead.ci95) },
-    { title: "result", text: true, of: ({ result }) => result },
-  ];
+function formatMove(move: number | undefined): string {
+  return move === undefined ? "new" : move === 0 ? "=" : `${move > 0 ? "+" : ""}${move}`;
 }
 
-/** A table as text. */
-export interface Grid {
-  readonly columns: readonly Column[];
-  readonly rows: readonly (readonly string[])[];
-}
-
-/** The ranking, or for a gauntlet its first bot against each opponent. */
-export function leaderboardOf(summary: Summary): Grid {
-  const gridOf = <T>(columns: readonly Field<T>[], items: readonly T[]): Grid => ({
-    columns,
-    rows: items.map((item) => columns.map(({ of }) => of(item))),
-  });
-  const { gauntlet } = summary;
-  if (gauntlet) return gridOf(gauntletFields(summary, gauntlet.bot), gauntlet.opponents);
+function rankingTable(summary: Summary): Table {
+  const { ranking, reused } = summary;
   const rows = scoredRows(summary);
-  return gridOf(rankingFields(summary, rows), rows);
+  const by = ranking?.by ?? "mean";
+  const display = displayOf(summary.bots[0]!);
+  const rankOf = new Map(rows.map(({ name }, index) => [name, index + 1]));
+  const numberOf = by === "mean" ? rankOf : placesOf(summary);
+  const moves = movesOf(summary);
+  const places = new Map(ranking?.places.map((place) => [place.name, place]));
+  const ofPlace = (title: string, of: (place: Place) => string): Column<Row> => ({
+    title,
+    of: ({ name }) => of(places.get(name)!),
+  });
+  const isResampled = Boolean(ranking?.places[0]!.range);
+  return tableOf<Row>(
+    [
+      { title: "#", of: ({ name }) => String(numberOf.get(name)) },
+      { title: "bot", text: true, of: ({ name }) => name },
+      by !== "mean" && ofPlace(by === "nash" ? "nash" : "run-off", ({ score }) => display.score(score)),
+      by === "nash" && ofPlace("mix", ({ mix }) => (mix === 0 ? "" : formatPercent(mix!, 0))),
+      ...display.columns.filter(({ title }) => by === "mean" || display.mainColumns.includes(title)),
+      rows.some(({ faults }) => faults > 0) && { title: "faults", of: ({ faults }) => formatAmount(faults) },
+      isResampled && ofPlace("sure", ({ held }) => formatPercent(held!, 0)),
+      isResampled && by !== "mean" && ofPlace("places", ({ range }) => [...new Set(range)].join("-")),
+      reused !== undefined && { title: "move", of: ({ name }) => formatMove(moves.get(name)) },
+      // Ties are between means.
+      by === "mean" &&
+        rows.some(({ tiedWith }) => tiedWith.length > 0) && {
+          title: "tied #",
+          text: true,
+          of: ({ tiedWith }) => formatRanks(tiedWith.map((name) => rankOf.get(name)!)),
+        },
+    ],
+    rows,
+  );
 }
 
-export function leaderboardTitle({ gauntlet, complete, ranking }: Summary): string {
-  if (gauntlet) return `${gauntlet.bot} against each opponent${complete ? "" : ", so far"}`;
-  return `${complete ? "Leaderboard" : "Standings so far"}${RANKED_BY[ranking?.by ?? "mean"]}`;
+function gauntletTable({ tables }: Summary, { bot, opponents }: Gauntlet): Table {
+  const isHeadsUp = tables[0]?.bots.length === 2;
+  return tableOf<Opponent>(
+    [
+      { title: "bot", text: true, of: () => bot },
+      { title: "against", text: true, of: ({ name }) => name },
+      ...AMOUNTS,
+      { title: isHeadsUp ? "bb100" : "bb100 lead", of: ({ lead }) => formatSigned(lead.mean) },
+      { title: "95%", of: ({ lead }) => formatMargin(lead.ci95) },
+      { title: "result", text: true, of: ({ result }) => result },
+    ],
+    opponents,
+  );
+}
+
+/** What a ranking's columns mean, and whether the run-off disagrees with the mean, a sentence for each thing. */
+function rankingNotes({ ranking, reused, gauntlet }: Summary): string[] {
+  const notes = [
+    ranking?.runoffWinner !== undefined &&
+      `With the last dropped in turn, ${ranking.runoffWinner} would win. To rank that way, set "rankBy: runoff".`,
+    ranking?.by === "runoff" && `"run-off" is a bot's mean against those that were left when it was dropped.`,
+    ranking?.by === "nash" && `"nash" is a bot's result against the mix of bots that none of them beats.`,
+    ranking?.places[0]!.range &&
+      `"sure" is how often a bot keeps its place when the rounds are resampled${ranking.by === "mean" ? "" : `, and "places" holds 95% of the outcomes`}.`,
+    reused && !gauntlet && `"move" is the places that a bot has gained since the reused run.`,
+  ];
+  return notes.filter((note) => typeof note === "string");
 }
 
 /** What a gauntlet's table leaves unsaid, a sentence for each thing. */
-export function gauntletNotes({ gauntlet, tables, bots }: Summary): string[] {
+function gauntletNotes({ gauntlet, tables, bots }: Summary): string[] {
   if (!gauntlet?.opponents.length) return [];
   const faults = bots
     .filter((row) => row.faults > 0 && row.hands > 0)
@@ -96,48 +117,67 @@ export function gauntletNotes({ gauntlet, tables, bots }: Summary): string[] {
   ];
 }
 
-const SIGNIFICANT = "significant at the 95% level";
-
-/** Names, or if they are many, how many. */
-function some(names: readonly string[]): string {
-  return names.length > 5 ? `${names.length} others` : listOf(names, "and");
-}
-
-function gauntletVerdict({ bot, opponents }: Gauntlet, isTooShort: boolean): string {
-  if (isTooShort) return `No result of ${bot} is significant yet: the run is too short.`;
-  const verbs: Record<Opponent["result"], string> = {
-    wins: "beats",
-    loses: "loses to",
-    undecided: "cannot yet be told from",
+/** In an opponent's row, how the first bot did against it. */
+function meetingFigures({ bot, opponents }: Gauntlet, row: Row): Figures {
+  const { lead, result } = opponents.find(({ name }) => name === row.name) ?? {};
+  return {
+    firstBot: bot,
+    firstBotLead: lead?.mean,
+    firstBotLeadLow: lead?.ci95?.[0],
+    firstBotLeadHigh: lead?.ci95?.[1],
+    firstBotResult: result,
   };
-  const clauses = Object.entries(verbs).flatMap(([kind, verb]) => {
-    const names = opponents.filter(({ result }) => result === kind).map(({ name }) => name);
-    return names.length === 0 ? [] : `${verb} ${some(names)}`;
-  });
-  const isAnyDecided = opponents.some(({ result }) => result !== "undecided");
-  return `${bot} ${clauses.join("; it ")}.${isAnyDecided ? ` Each win or loss is ${SIGNIFICANT}.` : ""}`;
 }
 
-function rankingVerdict(rows: readonly Row[], isTooShort: boolean): string {
-  const [first, second] = rows as [Row, Row];
-  const gap = scoreOf(first).mean - scoreOf(second).mean;
-  if (gap === 0) return `Nobody is ahead: ${first.name} and ${second.name} are exactly level.`;
-  // Heads-up, what one wins the other loses, so the gap would count it twice.
-  const isHeadsUp = rows.length === 2 && first.hands === second.hands;
-  const by = displayOf(first).lead(isHeadsUp ? scoreOf(first).mean : gap, isHeadsUp);
-  const ahead = `${first.name} is ahead of ${second.name} ${by}`;
-  if (isTooShort) return `${ahead}, but that is not significant yet: the run is too short.`;
-  if (first.tiedWith.length === 0) return `${ahead}, and that is ${SIGNIFICANT}.`;
-  return first.tiedWith.includes(second.name)
-    ? `${ahead}, but that is not significant: it cannot be told from ${some(first.tiedWith)}.`
-    : `${ahead}, but it cannot be told from ${some(first.tiedWith)}.`;
+function placeFigures({ by, places }: Ranking, row: Row): Figures {
+  const { place, score, mix, held, range } = places.find(({ name }) => name === row.name) ?? {};
+  return {
+    place,
+    ...(by !== "mean" && { [by]: score }),
+    ...(by === "nash" && { mix }),
+    placeHeld: held,
+    bestPlace: range?.[0],
+    worstPlace: range?.[1],
+  };
 }
 
-/** Who is ahead, or whom a gauntlet's first bot beats, and whether that is significant. */
-export function formatVerdict(summary: Summary): string {
-  const rows = scoredRows(summary);
-  if (rows.length < 2) return "";
-  if (summary.ranking && summary.ranking.by !== "mean") return paragraph(placeVerdict(summary.ranking));
-  const isTooShort = summary.rounds < FEWEST_TELLING_ROUNDS;
-  return paragraph(summary.gauntlet ? gauntletVerdict(summary.gauntlet, isTooShort) : rankingVerdict(rows, isTooShort));
+/** What a reader of the leaderboard should know before trusting it. */
+export function warningsOf({ complete, warnings }: Summary): string[] {
+  return [...(complete ? [] : ["The run is not complete."]), ...warnings];
+}
+
+/** The warnings are a column, the same in every row, since CSV has no comments that all readers skip. */
+function figuresOf(summary: Summary): Figures[] {
+  const { gauntlet } = summary;
+  const ranked = gauntlet ? [] : scoredRows(summary);
+  const moves = movesOf(summary);
+  return summary.bots.map((row): Figures => ({
+    rank: ranked.indexOf(row) + 1 || null,
+    bot: row.name,
+    status: row.status,
+    hands: row.hands,
+    chips: row.chips,
+    ...displayOf(summary.bots[0]!).figures(row),
+    winRate: row.winRate,
+    faults: row.faults,
+    tiedWith: row.tiedWith.map((name) => ranked.findIndex((other) => other.name === name) + 1).join(" "),
+    warnings: warningsOf(summary).join(" "),
+    ...(gauntlet && meetingFigures(gauntlet, row)),
+    ...(summary.ranking && placeFigures(summary.ranking, row)),
+    ...(summary.reused && { move: moves.get(row.name) }),
+  }));
+}
+
+/** The ranking, or for a gauntlet its first bot against each opponent. */
+export function leaderboardOf(summary: Summary): Table {
+  return {
+    ...(summary.gauntlet ? gauntletTable(summary, summary.gauntlet) : rankingTable(summary)),
+    notes: [...rankingNotes(summary), ...gauntletNotes(summary)],
+    figures: figuresOf(summary),
+  };
+}
+
+export function leaderboardTitle({ gauntlet, complete, ranking }: Summary): string {
+  if (gauntlet) return `${gauntlet.bot} against each opponent${complete ? "" : ", so far"}`;
+  return `${complete ? "Leaderboard" : "Standings so far"}${RANKED_BY[ranking?.by ?? "mean"]}`;
 }

@@ -8,12 +8,14 @@ import type { FaultReport } from "../pool/task.js";
 import type { RunResult } from "../store/results-folder.js";
 import { handsPlayed } from "../standings/run-state.js";
 import type { Row, Summary } from "../standings/summary.js";
-import type { Slice } from "../stats/style.js";
+import type { Estimate } from "../stats/interval.js";
+import { lateGainOf } from "../stats/style.js";
 import { note, noteWarnings, print, printJson } from "./command.js";
-import { formatVerdict, gauntletNotes, leaderboardOf, leaderboardTitle, scoredRows } from "./leaderboard.js";
-import { formatMatrix } from "./matrix.js";
-import { rankingNotes } from "./ranking.js";
-import { formatTable } from "./table.js";
+import { leaderboardOf, leaderboardTitle, scoredRows } from "./leaderboard.js";
+import { markup } from "./markup.js";
+import { formatMatrix, headsUpRemarks } from "./matrix.js";
+import { formatMargin } from "./scores.js";
+import { type Column, drawText, type Table, tableOf } from "./table.js";
 import {
   counted,
   formatCount,
@@ -27,6 +29,7 @@ import {
   shellWord,
   wrap,
 } from "./text.js";
+import { verdictOf } from "./verdict.js";
 
 /** What was played, in two sentences. */
 export function headingOf(
@@ -52,20 +55,20 @@ export function headingOf(
 }
 
 /** A run's results, for a terminal. The leaderboard comes last, where it is still on the screen. */
-function formatResults(job: Job, summary: Summary): string {
+function formatResults(job: Job, summary: Summary, hasDetails: boolean): string {
   const rows = scoredRows(summary);
   const sections = [headingOf(job, summary, job.terms.seed).map(paragraph).join("\n")];
   const { headsUp, handsSaved } = summary;
+  const leaderboard = leaderboardOf(summary);
   if (rows.length > 0) {
-    sections.push(formatStyles(rows, isFreezeout(job.terms) ? null : job.terms.rules.bigBet));
-    if (headsUp && !summary.gauntlet) sections.push(formatMatrix(summary, headsUp));
+    if (hasDetails) sections.push(...formatDetails(job, rows));
+    if (headsUp && !summary.gauntlet)
+      sections.push([formatMatrix(job, summary), ...headsUpRemarks(summary).map(paragraph)].join("\n"));
     const title = `${leaderboardTitle(summary)}${summary.complete ? "" : " (the run is not complete)"}`;
-    const grid = leaderboardOf(summary);
-    sections.push(`${paragraph(title)}\n${formatTable(grid.columns, grid.rows)}`);
+    sections.push(`${paragraph(title)}\n${drawText(leaderboard)}`);
   }
   const remarks = [
-    formatVerdict(summary),
-    ...[...rankingNotes(summary), ...gauntletNotes(summary)].map(paragraph),
+    ...[verdictOf(summary), ...leaderboard.notes!].map(paragraph),
     handsSaved === null
       ? ""
       : `Plain chips would need ${handsSaved.toFixed(1)} times as many hands for the same intervals.`,
@@ -80,38 +83,59 @@ function formatResults(job: Job, summary: Summary): string {
   return [...sections, remarks.filter((remark) => remark !== "").join("\n")].join("\n\n").trimEnd();
 }
 
-/** How each bot plays, and where its chips come from. Without a `bigBet`, as in a freezeout, only the first. */
-function formatStyles(rows: readonly Row[], bigBet: number | null): string {
-  const bb100 = (chips: number, hands: number): string =>
-    hands === 0 ? "" : formatSigned((100 * chips) / bigBet! / hands, 1);
-  const own = ({ chips, hands }: Slice): string => bb100(chips, hands);
-  const bot = { title: "bot", text: true };
-  const titled = (...titles: string[]): { title: string }[] => titles.map((title) => ({ title }));
+const BOT: Column<Row> = { title: "bot", text: true, of: ({ name }) => name };
 
-  const habits = formatTable(
-    [
-      bot,
-      ...titled("enters", "raises", "showdown", "wins it", ...(bigBet === null ? [] : ["early bb100", "late bb100"])),
-    ],
-    rows.map(({ name, style }) => {
-      const { enters, raises, showdowns, showdownWins, early, late } = style!;
-      const rates = [enters, raises, showdowns, showdownWins].map((rate) => (rate === null ? "" : formatPercent(rate)));
-      return [name, ...rates, ...(bigBet === null ? [] : [own(early), own(late)])];
-    }),
+/** How each bot plays, as shares of its hands. `more` columns follow those. */
+export function styleTable(rows: readonly Row[], ...more: Column<Row>[]): Table {
+  const share = (title: string, key: "enters" | "raises" | "showdowns" | "showdownWins"): Column<Row> => {
+    const of = ({ style }: Row): string => (style![key] === null ? "" : formatPercent(style![key]));
+    const meter = ({ style }: Row) =>
+      style![key] !== null && markup`<span class="meter" style="--share:${100 * style![key]}%"></span>`;
+    return { title, of, html: (row) => markup`${of(row)}${meter(row)}` };
+  };
+  const shares = [
+    share("enters", "enters"),
+    share("raises", "raises"),
+    share("showdown", "showdowns"),
+    share("wins it", "showdownWins"),
+  ];
+  const figures = rows.map(({ name, style }) => {
+    const { enters, raises, showdowns, showdownWins } = style!;
+    return { bot: name, enters, raises, showdowns, showdownWins };
+  });
+  return { ...tableOf([BOT, ...shares, ...more], rows), figures };
+}
+
+/** How each bot plays, and where the stakes are fixed, where its chips come from. */
+function formatDetails({ terms }: Job, rows: readonly Row[]): string[] {
+  if (isFreezeout(terms)) return [`Style (shares of hands)\n${drawText(styleTable(rows))}`];
+  const { bigBet } = terms.rules;
+  const gain = (title: string, of: (gain: Pick<Estimate, "mean" | "ci95">) => string): Column<Row> => ({
+    title,
+    of({ style, raw }) {
+      const estimate = lateGainOf(style!, raw.ci95, bigBet);
+      return estimate ? of(estimate) : "";
+    },
+  });
+  const styles = styleTable(
+    rows,
+    gain("late gain", ({ mean }) => formatSigned(mean)),
+    gain("95%", ({ ci95 }) => formatMargin(ci95)),
   );
-  const style = `Style (shares of hands${bigBet === null ? "" : "; early and late in a match"})\n${habits}`;
-  if (bigBet === null) return style;
-  const streets = formatTable(
-    [bot, ...titled(...SHORT_STREET_NAMES, "showdown")],
-    rows.map(({ name, hands, style }) => [name, ...style!.byStreet.map(({ chips }) => bb100(chips, hands))]),
-  );
-  return `${style}\n\nChips by the street on which it left the hand (bb100)\n${streets}`;
+  const streets = [...SHORT_STREET_NAMES, "showdown"].map((title, street): Column<Row> => ({
+    title,
+    of: ({ hands, style }) => formatSigned((100 * style!.byStreet[street]!.chips) / bigBet / hands, 1),
+  }));
+  return [
+    `Style (shares of hands)\n${drawText(styles)}\n"late gain" is its bb100 in the second half of a match, less that in the first.`,
+    `Chips by the street on which it left the hand (bb100)\n${drawText(tableOf([BOT, ...streets], rows))}`,
+  ];
 }
 
 /** Prints how a run ended. `source` is what `razz replay` should be given if the run has no folder. */
 export function printRunResult(
   { job, state, summary, folder, stop }: RunResult,
-  isJson: boolean,
+  { json: isJson = false, details = false }: { readonly json?: boolean; readonly details?: boolean },
   source: string,
 ): void {
   const replayLine = ({ call }: FaultReport): string =>
@@ -120,7 +144,7 @@ export function printRunResult(
       : "";
 
   if (isJson) printJson(summary);
-  else if (summary.hands > 0 || !stop) print(formatResults(job, summary));
+  else if (summary.hands > 0 || !stop) print(formatResults(job, summary, details));
   if (!isJson && summary.hands > 0) {
     const played = handsPlayed(state);
     const time = `in ${formatSeconds(state.seconds)} (${formatRoughly(played / state.seconds)} a second)`;

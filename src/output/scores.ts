@@ -2,7 +2,7 @@
 import type { Row } from "../standings/summary.js";
 import type { Opponent } from "../stats/gauntlet.js";
 import type { Estimate } from "../stats/interval.js";
-import type { Column } from "./table.js";
+import type { Column, Figures } from "./table.js";
 import { formatCount, formatPercent, formatRoughly, formatSigned } from "./text.js";
 
 /** The half-width of a symmetric interval, as `±0.35`. */
@@ -26,36 +26,31 @@ export function formatAmount(amount: number): string {
   return `${amount < 0 ? "-" : ""}${(Math.abs(amount) < 1e9 ? formatCount : formatRoughly)(Math.abs(amount))}`;
 }
 
-export type Field<T = Row> = Column & { readonly of: (item: T) => string };
-
-export const AMOUNTS: readonly Field<Row | Opponent>[] = [
+export const AMOUNTS: readonly Column<Row | Opponent>[] = [
   { title: "hands", of: ({ hands }) => formatAmount(hands) },
   { title: "chips", of: ({ chips }) => `${chips > 0 ? "+" : ""}${formatAmount(chips)}` },
 ];
 
 interface Display {
   /** The leaderboard's columns. */
-  readonly fields: readonly Field[];
+  readonly columns: readonly Column<Row>[];
   /** Those of them that stay beside the columns of another ranking, and one score of that ranking. */
-  readonly mainFields: readonly string[];
+  readonly mainColumns: readonly string[];
   readonly score: (score: number) => string;
   /** The columns in full, for CSV. A bot with no rank has none. */
-  readonly figures: (row: Row) => Record<string, number | null | undefined>;
-  /** What the matrix of who beats whom holds, and one cell of it. */
-  readonly pairTitle: string;
-  readonly pair: (row: Row) => string;
+  readonly figures: (row: Row) => Figures;
   /** What follows "is ahead of". Heads-up, `size` is the leader's own score. */
   readonly lead: (size: number, isHeadsUp: boolean) => string;
 }
 
 const WINNINGS: Display = {
-  fields: [
+  columns: [
     ...AMOUNTS,
     { title: "bb100", of: ({ bb100 }) => formatSigned(bb100!) },
     { title: "95%", of: ({ ci95 }) => formatMargin(ci95) },
     { title: "win rate", of: ({ winRate }) => formatPercent(winRate) },
   ],
-  mainFields: ["hands", "bb100", "95%"],
+  mainColumns: ["hands", "bb100", "95%"],
   score: formatSigned,
   figures: ({ bb100, stderr, ci95, raw }) => ({
     bb100,
@@ -64,19 +59,17 @@ const WINNINGS: Display = {
     ci95High: ci95?.[1],
     rawBb100: raw.bb100,
   }),
-  pairTitle: "bb100",
-  pair: ({ bb100 }) => formatSigned(bb100!, Math.abs(bb100!) < 99.9 ? 1 : 0),
   lead: (size) => `by ${size.toFixed(2)} bb100`,
 };
 
 const TOURNAMENTS: Display = {
-  fields: [
+  columns: [
     { title: "wins", of: ({ tournaments }) => formatAmount(tournaments!.wins) },
     { title: "win share", of: ({ tournaments }) => formatEstimate(tournaments!.winShare, "%") },
     { title: "mean place", of: ({ tournaments }) => formatEstimate(tournaments!.meanPlace, "") },
     { title: "prize share", of: ({ tournaments }) => formatEstimate(tournaments!.prizeShare, "%") },
   ],
-  mainFields: ["wins", "prize share"],
+  mainColumns: ["wins", "prize share"],
   score: formatPercent,
   figures({ tournaments: record }) {
     const estimates = (["winShare", "meanPlace", "prizeShare"] as const).flatMap((key) => [
@@ -86,8 +79,6 @@ const TOURNAMENTS: Display = {
     ]);
     return { tournaments: record?.played, wins: record?.wins, ...Object.fromEntries(estimates) };
   },
-  pairTitle: "wins",
-  pair: ({ tournaments }) => formatPercent(tournaments!.winShare.mean, 0),
   lead: (size, isHeadsUp) => `${isHeadsUp ? "with" : "by"} ${formatPercent(size)} of the prizes`,
 };
 

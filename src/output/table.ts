@@ -1,32 +1,103 @@
+// A table is described once, as a `Table`, and drawn from that as text, Markdown, LaTeX, HTML or CSV.
+import TextTable from "cli-table3";
+import { csvText } from "../formats/hand-sheets.js";
+import { type Markup, markup } from "./markup.js";
 import { lettersOf, printable, widthOf } from "./text.js";
 
-export interface Column {
+export interface Heading {
   readonly title: string;
-  /** Text is set to the left, and loses its middle if the table would pass 80 columns. Figures are set to the right. */
+  /** Text is set to the left, and on a terminal loses its middle if the table is too wide. Figures are set to the right. */
   readonly text?: boolean;
+}
+
+/** A column, and what it says of each item. */
+export interface Column<Item> extends Heading {
+  readonly of: (item: Item) => string;
+  /** What a page shows in place of that text. */
+  readonly html?: (item: Item) => Markup;
+}
+
+/** One row of figures that are not rounded, by the titles of its columns. */
+export type Figures = Readonly<Record<string, string | number | boolean | null | undefined>>;
+
+export interface Table {
+  readonly columns: readonly Heading[];
+  readonly rows: readonly (readonly { readonly text: string; readonly html?: Markup | undefined }[])[];
+  /** How to read it, a sentence for each thing. Markdown and LaTeX set these under the table. */
+  readonly notes?: readonly string[];
+  /** What CSV holds in place of the cells, which are rounded. */
+  readonly figures?: readonly Figures[];
+}
+
+/** A table with a row for each item. A column that is `false` is left out. */
+export function tableOf<Item>(columns: readonly (Column<Item> | false)[], items: readonly Item[]): Table {
+  const shown = columns.filter((column) => column !== false);
+  return {
+    columns: shown,
+    rows: items.map((item) => shown.map(({ of, html }) => ({ text: of(item), html: html?.(item) }))),
+  };
+}
+
+/** A table of cells that are already written out: some columns of text, and then some of figures. */
+export function plainTable(
+  texts: readonly string[],
+  figures: readonly string[],
+  rows: readonly (readonly string[])[],
+): Table {
+  const columns = [...texts.map((title) => ({ title, text: true })), ...figures.map((title) => ({ title }))];
+  return { columns, rows: rows.map((row) => row.map((text) => ({ text }))) };
+}
+
+/** The text of every cell, titles first. */
+function linesOf({ columns, rows }: Table, escape: (text: string, column: number) => string): string[][] {
+  return [columns.map(({ title }) => title), ...rows.map((row) => row.map(({ text }) => text))].map((line) =>
+    line.map(escape),
+  );
 }
 
 const WIDTH = 80;
 const GAP = 2;
 const NARROWEST_TEXT = 8;
+const BORDERS = [
+  "top",
+  "top-mid",
+  "top-left",
+  "top-right",
+  "bottom",
+  "bottom-mid",
+  "bottom-left",
+  "bottom-right",
+  "left",
+  "left-mid",
+  "right",
+  "right-mid",
+];
+const RULE_ONLY = {
+  ...Object.fromEntries(BORDERS.map((name) => [name, ""])),
+  "mid-mid": "─".repeat(GAP),
+  middle: " ".repeat(GAP),
+};
 
-/** A table with a rule under its titles, and no other lines. */
-export function formatTable(columns: readonly Column[], rows: readonly (readonly string[])[]): string {
-  const cells = [columns.map(({ title }) => title), ...rows].map((row) => row.map(printable));
-  const widths = columns.map((_, index) => cells.reduce((most, row) => Math.max(most, widthOf(row[index]!)), 1));
-  const total = (): number => widths.reduce((sum, width) => sum + width + GAP, -GAP);
-  while (total() > WIDTH) {
+/** For a terminal of 80 columns, with a rule under the titles and no other lines. */
+export function drawText(table: Table): string {
+  const { columns } = table;
+  const lines = linesOf(table, printable);
+  const widths = columns.map((_, index) => lines.reduce((most, line) => Math.max(most, widthOf(line[index]!)), 1));
+  while (widths.reduce((sum, width) => sum + width + GAP, -GAP) > WIDTH) {
     const widest = Math.max(...widths.filter((_, index) => columns[index]!.text));
     if (widest <= NARROWEST_TEXT) break;
     widths[widths.findIndex((width, index) => columns[index]!.text && width === widest)]!--;
   }
-  const fit = (cell: string, index: number): string => {
-    const shown = shorten(cell, widths[index]!);
-    const padding = " ".repeat(widths[index]! - widthOf(shown));
-    return columns[index]!.text ? shown + padding : padding + shown;
-  };
-  const [titles, ...lines] = cells.map((row) => row.map(fit).join(" ".repeat(GAP)));
-  return [titles!, "─".repeat(total()), ...lines].map((line) => line.trimEnd()).join("\n");
+  const [head, ...body] = lines.map((line) => line.map((cell, index) => shorten(cell, widths[index]!)));
+  const drawn = new TextTable({
+    head: head!,
+    colWidths: widths,
+    colAligns: columns.map(({ text }) => (text ? "left" : "right")),
+    chars: RULE_ONLY,
+    style: { head: [], border: [], compact: true, "padding-left": 0, "padding-right": 0 },
+  });
+  drawn.push(...body);
+  return drawn.toString().replace(/ +$/gm, "");
 }
 
 /** The names of one study often differ only at their ends, as `big-net-seed-1` and `big-net-seed-2` do, so both ends stay. */
@@ -46,9 +117,68 @@ export function escapeMarkdown(text: string): string {
   return printable(text).replace(/[\\`*_[\]<>|&~#$@]|:(?=\S)/g, "\\$&");
 }
 
-/** The first row holds the titles. Cells are taken as they are; text is set to the left, and figures to the right. */
-export function markdownTable([titles, ...body]: readonly (readonly string[])[], isText: readonly boolean[]): string {
-  return [titles!, isText.map((text) => (text ? ":--" : "--:")), ...body]
-    .map((cells) => `| ${cells.join(" | ")} |`)
-    .join("\n");
+export function drawMarkdown(table: Table): string {
+  const [titles, ...body] = linesOf(table, escapeMarkdown);
+  const lines = [titles!, table.columns.map(({ text }) => (text ? ":--" : "--:")), ...body];
+  return [lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n"), ...(table.notes ?? []).map(escapeMarkdown)].join(
+    "\n\n",
+  );
+}
+
+const LATEX_SIGNS: Readonly<Record<string, string>> = {
+  "\\": "\\textbackslash{}",
+  "~": "\\textasciitilde{}",
+  "^": "\\textasciicircum{}",
+  "<": "\\textless{}",
+  ">": "\\textgreater{}",
+  "|": "\\textbar{}",
+  "±": "$\\pm$",
+};
+
+function escapeLatex(text: string): string {
+  return (
+    printable(text)
+      .replace(/[\\~^<>|±&%$#_{}]/g, (sign) => LATEX_SIGNS[sign] ?? `\\${sign}`)
+      .replace(/-(?=-)/g, "-{}")
+      // At the start of a row, these would be read as options of the line break before it.
+      .replace(/^(?=\s*[[*])/, "{}")
+  );
+}
+
+/** A `tabular` that needs no package. */
+export function drawLatex(table: Table): string {
+  const { columns, notes = [] } = table;
+  const escape = (text: string, column: number): string =>
+    columns[column]!.text ? escapeLatex(text) : escapeLatex(text).replace(/(?<=^|\/)-/, () => "$-$");
+  const [titles, ...body] = linesOf(table, escape).map((cells) => `${cells.join(" & ")} \\\\`);
+  return [
+    `\\begin{tabular}{${columns.map(({ text }) => (text ? "l" : "r")).join("")}}`,
+    "\\hline",
+    titles!,
+    "\\hline",
+    ...body,
+    "\\hline",
+    ...notes.map(
+      (note) => `\\multicolumn{${columns.length}}{p{0.8\\linewidth}}{\\footnotesize ${escapeLatex(note)}} \\\\`,
+    ),
+    "\\end{tabular}",
+  ].join("\n");
+}
+
+/** Each cell carries its column's title, so that a narrow screen can set a row out over several lines. */
+export function drawHtml({ columns, rows }: Table): Markup {
+  const kind = (column: number): Markup | false => columns[column]!.text === true && markup` class="text"`;
+  const body = rows.map(
+    (row) =>
+      markup`<tr>${row.map(({ text, html }, at) => markup`<td${kind(at)} data-title="${columns[at]!.title}">${html ?? (columns[at]!.text && text ? markup`<bdi>${text}</bdi>` : text)}</td>`)}</tr>`,
+  );
+  return markup`<div class="scroll"><table><thead><tr>${columns.map(({ title }, at) => markup`<th${kind(at)}>${title}</th>`)}</tr></thead>
+    <tbody>${body}</tbody></table></div>`;
+}
+
+/** A whole file. Without its byte-order mark, Excel would not read it as UTF-8. */
+export function drawCsv({ figures = [] }: Pick<Table, "figures">): string {
+  const lines = [Object.keys(figures[0] ?? {}), ...figures.map((row) => Object.values(row))];
+  const cellOf = (cell: Figures[string]): string => (typeof cell === "string" ? csvText(cell) : String(cell ?? ""));
+  return `\ufeff${lines.map((cells) => cells.map(cellOf).join(",")).join("\n")}\n`;
 }

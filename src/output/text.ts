@@ -69,6 +69,9 @@ export function widthOf(text: string): number {
   return NARROW.test(text) ? text.length : (require("string-width") as typeof import("string-width")).default(text);
 }
 
+// The build gives cli-table3 this module as its `string-width`.
+export { widthOf as "module.exports" };
+
 /** Text cut into what a reader takes for letters, each with its accents, and each emoji whole. */
 export function lettersOf(text: string): string[] {
   return NARROW.test(text) ? text.split("") : Array.from(new Intl.Segmenter().segment(text), ({ segment }) => segment);

@@ -1,4 +1,5 @@
 import { Count, handsOfKind, Kind } from "./counts.js";
+import type { Estimate } from "./interval.js";
 
 /** Some of a bot's hands, and the chips that it won in them. */
 export interface Slice {
@@ -53,4 +54,19 @@ export function styleOf(row: ArrayLike<number>): Style {
     early,
     late: { hands: whole.hands - early.hands, chips: whole.chips - early.chips },
   };
+}
+
+/**
+ * A bot's bb100 late in a match less that early in it, or `null` if it has no early hands. `whole` is the interval of its
+ * plain bb100. The halves have different deals, so unless a bot learns they are independent, and the spread of the whole gives theirs.
+ */
+export function lateGainOf(
+  { early, late }: Style,
+  whole: Estimate["ci95"],
+  bigBet: number,
+): Pick<Estimate, "mean" | "ci95"> | null {
+  if (early.hands === 0 || late.hands === 0 || whole === null) return null;
+  const mean = (100 * (late.chips / late.hands - early.chips / early.hands)) / bigBet;
+  const margin = ((whole[1] - whole[0]) / 2) * ((early.hands + late.hands) / Math.sqrt(early.hands * late.hands));
+  return { mean, ci95: [mean - margin, mean + margin] };
 }

@@ -2,7 +2,8 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { exportLeaderboard, report, run } from "../../dist/index.js";
-import { formatVerdict } from "../../src/output/leaderboard.js";
+import { verdictOf } from "../../src/output/verdict.js";
+import { lateGainOf } from "../../src/stats/style.js";
 import { folder, razz, read } from "../razz.js";
 
 const builtIn = (...names) => names.map((name) => `builtin:${name}`);
@@ -73,7 +74,7 @@ test("copies of one bot are tied, though a sample of tables gave them different 
 
 test("heads-up, the headline is the winner's own score", async () => {
   const { summary } = await played({ hands: 1000, bots: builtIn("tight", "call") });
-  expect(flat(formatVerdict(summary))).toBe(
+  expect(flat(verdictOf(summary))).toBe(
     `tight is ahead of call by ${summary.bots[0].bb100.toFixed(2)} bb100, and that is significant at the 95% level.`,
   );
 });
@@ -108,4 +109,43 @@ test("a bot that won no freezeout has an interval that reaches above 0", async (
   expect([wins, winShare.ci95[0]]).toEqual([0, 0]);
   expect(winShare.ci95[1]).toBeCloseTo(1 - 0.025 ** (1 / 40), 9);
   expect(await text("markdown")).toContain("| 0.0% +8.9/-0.0 |");
+});
+
+test("the sentence says when faults decided a real share of a bot's hands", async () => {
+  const cwd = folder({
+    "broken.js": "export default () => ({ act: (view) => (view.street === 5 ? view.no.such : 'call') });",
+  });
+  const bots = ["builtin:tight", join(cwd, "broken.js")];
+  const { out, summary } = await played({ hands: 1000, onFault: "fold", bots });
+  const said = `; faults decided part of this: broken had ${summary.bots[1].faults} faults in 1,000 hands.`;
+  expect(verdictOf(summary)).toContain(`significant at the 95% level${said}`);
+  expect(await report(out, { workers: 1 })).toContain(said);
+  const rare = summary.bots.map((row) => ({ ...row, hands: 1_000_000 }));
+  expect(verdictOf({ ...summary, bots: rare })).not.toContain("fault");
+});
+
+describe("how bots play", () => {
+  test("is printed only with --details, where a bot that learns gains late and one that cannot does not", async () => {
+    const cwd = folder({
+      "learner.js": `export default () => { let hands = 0; return { act: () => (hands < 10 ? "fold" : "call"), onHandEnd: () => hands++ }; };`,
+      "e.yaml": { seed: 1, hands: 6000, dealsPerMatch: 20, bots: ["./learner.js", "builtin:call"] },
+    });
+    expect((await razz(cwd, "run", "e.yaml")).stdout).not.toContain("showdown");
+    const { stdout } = await razz(cwd, "run", "e.yaml", "--details");
+    const [, gain, margin] = /^learner .*% +(\S+) +±(\S+)$/m.exec(stdout);
+    expect(Number(gain)).toBeGreaterThan(Number(margin));
+  });
+
+  test("the late gain's interval holds 0 for bots that cannot learn", async () => {
+    const bots = [0, 1, 2, 3, 4].flatMap((copy) =>
+      ["tight", "loose", "random"].map((bot) => ({
+        name: bot + copy,
+        path: `builtin:${bot}`,
+        params: bot === "random" ? {} : { enterWith: 5 + copy },
+      })),
+    );
+    const { summary } = await played({ hands: 800, seats: 2, format: "round-robin", duplicate: false, bots });
+    const gains = summary.bots.map(({ style, raw }) => lateGainOf(style, raw.ci95, 10));
+    expect(gains.filter(({ ci95 }) => ci95[0] < 0 && ci95[1] > 0).length).toBeGreaterThanOrEqual(13);
+  });
 });

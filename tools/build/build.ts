@@ -72,7 +72,12 @@ async function bundle({ input, folder = "", output, plugins = [], external }: Bu
     plugins: [...common, ...plugins],
     platform: "node",
     // A package's build for browsers is an ES module, which can be cut down to the part that is used.
-    resolve: { conditionNames: ["import", "default"], aliasFields: [["browser"]] },
+    resolve: {
+      conditionNames: ["import", "default"],
+      aliasFields: [["browser"]],
+      // Only cli-table3 imports it, and its own version is too old for emoji.
+      alias: { "string-width": join(ROOT, "build/output/text.js") },
+    },
     tsconfig: false,
     experimental: { attachDebugInfo: "none" },
     output: {

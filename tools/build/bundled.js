@@ -8,6 +8,7 @@ export const BUNDLED = [
   "@noble/hashes",
   "@stdlib/math-base-special-kernel-betaincinv",
   "@stdlib/stats-base-dists-t-quantile",
+  "cli-table3",
   "commander",
   "d3-array",
   "es-module-lexer",

@@ -1,7 +1,7 @@
 import { InputError } from "../../base/errors.js";
 import { STREET_NAMES } from "../../game/rules.js";
 import { addressFlags, type HandAddress } from "../../match/address.js";
-import { type Column, escapeMarkdown, formatTable, markdownTable } from "../../output/table.js";
+import { drawMarkdown, drawText, escapeMarkdown, plainTable, type Table } from "../../output/table.js";
 import {
   counted,
   formatCount,
@@ -57,7 +57,7 @@ export function isComparisonReport(text: string): boolean {
 
 function textOf(result: Comparison): string {
   const parts = [[headlineOf(result), ...figuresOf(result)].map(paragraph).join("\n"), paragraph(partingsLead(result))];
-  if (result.partings.length > 0) parts.push(formatTable(PARTING_COLUMNS, partingRows(result)));
+  if (result.partings.length > 0) parts.push(drawText(partingsTable(result)));
   const hands = result.costliest
     .slice(0, HANDS_SHOWN)
     .flatMap((hand) => [describeCostlyHand(hand), ...replayCommands(result, hand).map((line) => `  ${line}`)]);
@@ -74,15 +74,7 @@ function markdownOf(result: Comparison): string {
     ...result.warnings.map((warning) => `> Warning: ${escapeMarkdown(warning)}`),
     partingsLead(result),
   ];
-  if (result.partings.length > 0) {
-    const rows = [PARTING_COLUMNS.map(({ title }) => title), ...partingRows(result)];
-    parts.push(
-      markdownTable(
-        rows,
-        PARTING_COLUMNS.map(({ text }) => text === true),
-      ),
-    );
-  }
+  if (result.partings.length > 0) parts.push(drawMarkdown(partingsTable(result)));
   if (result.costliest.length > 0) parts.push(COSTLIEST);
   for (const hand of result.costliest.slice(0, HANDS_SHOWN)) {
     parts.push(describeCostlyHand(hand));
@@ -195,13 +187,8 @@ function formatShare(share: number): string {
   return share < 0.001 ? `${Number((100 * share).toPrecision(2))}%` : formatPercent(share);
 }
 
-const PARTING_COLUMNS: readonly Column[] = [
-  ...["street", "now", "with the baseline"].map((title) => ({ title, text: true })),
-  ...["hands", "share", "bb100"].map((title) => ({ title })),
-];
-
 /** The partings that weigh most either way, the costliest first, and the rest as one row. */
-function partingRows({ partings }: Comparison): string[][] {
+function partingsTable({ partings }: Comparison): Table {
   const weighty = new Set(partings.toSorted((a, b) => Math.abs(b.bb100) - Math.abs(a.bb100)).slice(0, PARTINGS_SHOWN));
   const figures = (some: typeof partings): string[] => {
     const total = (key: "hands" | "share" | "bb100"): number => some.reduce((sum, each) => sum + each[key], 0);
@@ -211,7 +198,8 @@ function partingRows({ partings }: Comparison): string[][] {
     .filter((each) => weighty.has(each))
     .map((each) => [STREET_NAMES[each.street - 3]!, deedOf(each), VERBS[each.baselineAction], ...figures([each])]);
   const rest = partings.filter((each) => !weighty.has(each));
-  return rest.length === 0 ? rows : [...rows, ["any", counted(rest.length, "other way"), "", ...figures(rest)]];
+  if (rest.length > 0) rows.push(["any", counted(rest.length, "other way"), "", ...figures(rest)]);
+  return plainTable(["street", "now", "with the baseline"], ["hands", "share", "bb100"], rows);
 }
 
 function deedOf({ actor, action }: Fork): string {

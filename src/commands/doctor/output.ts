@@ -1,10 +1,9 @@
 import { listOf } from "../../base/spelling.js";
 import { resolveRules, type Rules } from "../../game/rules.js";
-import { formatTable } from "../../output/table.js";
+import { drawText, plainTable } from "../../output/table.js";
 import { formatCount, printable, printableLines, shellWord, wrap } from "../../output/text.js";
 import type { Check, Checkup, Diagnosis } from "./doctor.js";
 
-const COLUMNS = [{ title: "check", text: true }, { title: "result", text: true }, { title: "decisions" }];
 const VERDICTS = { healthy: "is healthy", failed: "failed a check", faulted: "faulted" };
 
 export function formatDiagnosis({ bots, seed }: Diagnosis): string {
@@ -25,7 +24,7 @@ function formatCheckup({ name, status, time, checks }: Checkup): string {
   }
   return [
     `${printable(name)} ${VERDICTS[status]}.`,
-    formatTable(COLUMNS, rows),
+    drawText(plainTable(["check", "result"], ["decisions"], rows)),
     ...(time
       ? [`A decision takes ${formatMs(time.meanMs)} on average, and the slowest took ${formatMs(time.slowestMs)}.`]
       : []),

@@ -1,6 +1,6 @@
 import { RANK_LETTERS, scanCards, SUIT_LETTERS } from "../../game/cards.js";
 import type { Equity } from "../../game/equity/equity.js";
-import { formatTable } from "../../output/table.js";
+import { drawText, plainTable } from "../../output/table.js";
 import { formatCount, formatPercent, wrap } from "../../output/text.js";
 
 /** Cards as they were understood, in one spelling, with no suit that was not given. */
@@ -24,6 +24,6 @@ export function formatEquity(result: Equity, hands: readonly string[], dead: str
     community ? "Seventh street is one community card." : "",
     exact ? "Exact: every run-out is counted." : `Sampled from ${formatCount(samples)} run-outs.`,
   ];
-  const table = formatTable([{ title: "hand", text: true }, ...titles.map((title) => ({ title }))], rows);
+  const table = drawText(plainTable(["hand"], titles, rows));
   return `${table}\n\n${wrap(notes.filter(Boolean).join(" "))}`;
 }

@@ -6,7 +6,7 @@ import { counted } from "../../output/text.js";
 import type { RowKind } from "./columns.js";
 import type { HandFormat } from "./export.js";
 import type { HandFilter } from "./filter.js";
-import type { LeaderboardFormat } from "./leaderboard.js";
+import type { LeaderboardFormat } from "./tables.js";
 import type { HandChoice } from "./selection.js";
 
 export default playingCommand({
@@ -77,9 +77,8 @@ async function writeTable(
   const { writeFileWhole } = await import("../../files/out-file.js");
   if (runFolderAt(run) === null)
     throw new InputError(`${run} is not a results folder, and only a run has a ${what}. Make one with razz run`);
-  const text = flags.matrix
-    ? await (await import("./matrix.js")).exportMatrix(run, { format })
-    : await (await import("./leaderboard.js")).exportLeaderboard(run, { format });
+  const { exportLeaderboard, exportMatrix } = await import("./tables.js");
+  const text = await (flags.matrix ? exportMatrix : exportLeaderboard)(run, { format });
   if (out === undefined) process.stdout.write(text);
   else await writeFileWhole(out, flags.force === true, (write) => write(text));
   if (flags.json) printJson({ out });

@@ -1,21 +1,14 @@
 import { streetName } from "../../game/rules.js";
-import type { Cost, Grade, GradedDecision } from "../../standings/grade.js";
-import { choiceWord, describeValues, gradeHeadline, rangeOf } from "../../output/grade-words.js";
+import type { Grade, GradedDecision } from "../../standings/grade.js";
+import { choiceWord, costTable, describeValues, gradeHeadline } from "../../output/grade-words.js";
 import { formatHeld } from "../../output/story-words.js";
-import { formatTable } from "../../output/table.js";
-import { formatCount, formatSigned, paragraph, printable, shellWord } from "../../output/text.js";
+import { drawText } from "../../output/table.js";
+import { paragraph, printable, shellWord } from "../../output/text.js";
 
 const SPOTS_SHOWN = 5;
 const DECISIONS_SHOWN = 5;
 
 type Replayable = GradedDecision & { readonly hand: number; readonly replay: string };
-
-function costTable(title: string, rows: readonly (readonly [string, Cost])[]): string {
-  return formatTable(
-    [{ title, text: true }, ...["times", "bb100 lost", "95%"].map((each) => ({ title: each }))],
-    rows.map(([name, { times, bb100, ci95 }]) => [name, formatCount(times), formatSigned(bb100), rangeOf(ci95)]),
-  );
-}
 
 function decisionLines(decision: Replayable): string {
   const { hand, street, cards, boards, pot, toCall, did, cost, stderr, replay } = decision;
@@ -37,8 +30,8 @@ export function formatGrade(grade: Omit<Grade, "costliest"> & { costliest: Repla
   const streetRows = grade.streets.map((each) => [streetName(each.street), each] as const);
   return [
     gradeHeadline(grade).map(paragraph).join("\n"),
-    ...(streetRows.length > 0 ? [costTable("By street", streetRows)] : []),
-    ...(spots.length > 0 ? [costTable("The costliest kinds of mistake", spotRows)] : []),
+    ...(streetRows.length > 0 ? [drawText(costTable("By street", streetRows))] : []),
+    ...(spots.length > 0 ? [drawText(costTable("The costliest kinds of mistake", spotRows))] : []),
     ...grade.costliest.slice(0, DECISIONS_SHOWN).map(decisionLines),
     paragraph(grade.note),
     printable(`For a chart of its play on third street: razz report ${shellWord(folder)}`),

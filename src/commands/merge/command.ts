@@ -16,6 +16,6 @@ async function mergeCommand(folders: string[], flags: MergeOptions & { json?: bo
   const { printRunResult } = await import("../../output/results.js");
   const { mergeShards } = await import("./merge.js");
   const result = await mergeShards(folders, flags);
-  printRunResult(result, flags.json === true, "");
+  printRunResult(result, flags, "");
   return result.summary.complete ? Exit.Done : Exit.BotFault;
 }

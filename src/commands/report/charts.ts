@@ -1,11 +1,12 @@
 // The four kinds of chart in a report, as SVG.
 import type { Estimate } from "../../stats/interval.js";
+import { marginOf, type Matrix } from "../../output/matrix.js";
 import { counted, formatCount, formatSigned } from "../../output/text.js";
-import type { BotReport, RatedSlice } from "./data.js";
+import type { RatedSlice } from "./data.js";
 import { formatTick, mark, scaleOver, svg, type Units } from "./drawing.js";
 import type { Banded } from "./figures.js";
 import { labelsOf } from "./labels.js";
-import { type Markup, markup } from "./markup.js";
+import { type Markup, markup } from "../../output/markup.js";
 
 export interface Line {
   readonly name: string;
@@ -162,14 +163,14 @@ export function barChart(
 }
 
 /** Each row's lead over each column, above its margin. Every cell has its figure and sign, so the shading only repeats them. */
-export function heatMap(bots: readonly BotReport[], units: Units, room: number): Markup {
+export function heatMap({ meetings, format }: Matrix, units: Units, room: number): Markup {
   const [ROW, NARROWEST, WIDEST, TOP] = [36, 40, 150, 24];
-  const names = bots.map(({ row }) => row.name);
+  const names = [...meetings.keys()];
   const rowNames = labelsOf(names, room < 400 ? 112 : Math.max(160, Math.min(380, room - 32 - 56 * names.length)));
   const left = Math.ceil(32 + rowNames.width);
-  const meetings = bots.flatMap((bot) => [...bot.meetings.values()]);
-  const largest = Math.max(0, ...meetings.map(({ lead }) => Math.abs(lead))) || 1;
-  const needed = 7 * units.lead(largest, 0).length + 12;
+  const played = [...meetings.values()].flatMap((rivals) => [...rivals.values()]);
+  const largest = Math.max(0, ...played.map(({ lead }) => Math.abs(lead))) || 1;
+  const needed = 7 * format(largest, 0).length + 12;
   const cell = Math.max(NARROWEST, needed, Math.min(WIDEST, Math.floor((room - left) / names.length)));
   const [width, height] = [left + cell * names.length, TOP + ROW * names.length];
 
@@ -180,20 +181,20 @@ export function heatMap(bots: readonly BotReport[], units: Units, room: number):
     const y = TOP + ROW * index + 22;
     return markup`<text class="soft end" x="18" y="${y}">${index + 1}</text><text class="label" x="26" y="${y}">${label}</text>`;
   });
-  const cells = bots.flatMap((bot, index) =>
+  const cells = [...meetings].flatMap(([bot, rivals], index) =>
     names.map((name, column) => {
       const [x, y] = [left + cell * column, TOP + ROW * index];
       const box = markup`x="${x + 1}" y="${y + 1}" width="${cell - 2}" height="${ROW - 2}" rx="4"`;
-      const pair = `${bot.row.name} against ${name}`;
-      const meeting = bot.meetings.get(name);
+      const pair = `${bot} against ${name}`;
+      const meeting = rivals.get(name);
       if (!meeting) return mark(`${pair}: not played`, markup`<rect class="blank" ${box}/>`);
       const { lead, ci95, isSignificant } = meeting;
       const shade = (0.06 + 0.54 * Math.sqrt(Math.abs(lead) / largest)).toFixed(2);
-      const short = (value: number): string => units.lead(value, cell < 72 && Math.abs(value) >= 9.95 ? 0 : 1);
-      const full = (value: number): string => units.lead(value, 2);
-      const margin = ci95 && short(Math.max(lead - ci95[0], ci95[1] - lead)).replace(/^\+?/, "±");
+      const short = (value: number): string => format(value, cell < 72 && Math.abs(value) >= 9.95 ? 0 : 1);
+      const full = (value: number): string => format(value, 2);
+      const margin = ci95 && short(marginOf(meeting)!).replace(/^\+?/, "±");
       return mark(
-        `${pair}: ${full(lead)} ${units.name}${range(ci95, full)}${isSignificant === false ? ", not significant" : ""}`,
+        `${pair}: ${full(lead)} ${units.isShare ? "points of " : ""}${units.name}${range(ci95, full)}${isSignificant === false ? ", not significant" : ""}`,
         markup`<rect class="bar ${lead < 0 ? "loss" : "win"}" fill-opacity="${shade}" ${box}/>
         <text class="mid${cell < 72 && " small"}" x="${x + cell / 2}" y="${y + (margin ? 16 : 22)}">${isSignificant === false && "?"}${short(lead)}</text>
         ${margin && markup`<text class="mid tiny" x="${x + cell / 2}" y="${y + 29}">${margin}</text>`}`,

@@ -11,7 +11,7 @@ import { type PlayOptions, warn } from "../../pool/play-options.js";
 import { withWorkers } from "../../play/with-workers.js";
 import { readGrade } from "../../store/grade-files.js";
 import type { Grade } from "../../standings/grade.js";
-import { type Meeting, meetingsOf } from "../../standings/meetings.js";
+import { type Matrix, matrixOf } from "../../output/matrix.js";
 import { partsOf, type RunState } from "../../standings/run-state.js";
 import { refuseOtherSeed, type StoredRun } from "../../store/stored-run.js";
 import { readResults } from "../../store/stored-summary.js";
@@ -38,7 +38,6 @@ export interface BotReport {
   readonly row: Row;
   /** Empty if the folder has no checkpoint. */
   readonly course: readonly Moment[];
-  readonly meetings: ReadonlyMap<string, Meeting>;
   readonly byDoor: readonly RatedSlice[];
   /** Rated over all of its hands, so that the streets add up to its result. */
   readonly byStreet: readonly RatedSlice[];
@@ -50,6 +49,7 @@ export interface ReportData extends StoredRun {
   readonly summary: Summary;
   /** The bots that have a rank, best first. */
   readonly bots: readonly BotReport[];
+  readonly matrix: Matrix;
   /** `null` unless `razz grade` made the run. */
   readonly grade: Grade | null;
   /** What the report lacks, and why. */
@@ -108,7 +108,6 @@ export async function reportData(folder: string, options: PlayOptions): Promise<
   const { job, state, summary } = run;
   refuseOtherSeed(run, options.seed);
   const rows = summary.bots.filter(({ style }) => style !== undefined);
-  const meetings = meetingsOf(job, summary, state, MOST_TOGETHER);
   const bigHands = state ? await bigHandsOf(run, state, rows, options) : [];
   const unit = isFreezeout(job.terms) ? 1 : job.terms.rules.bigBet;
   const rated = (slice: Slice, hands: number): RatedSlice => ({
@@ -131,10 +130,9 @@ export async function reportData(folder: string, options: PlayOptions): Promise<
   const bots = rows.map((row, index): BotReport => ({
     row,
     course: state ? courseOf(job, state, row) : [],
-    meetings: meetings.get(row.name) ?? new Map(),
     byDoor: row.style!.byDoor.map((slice) => rated(slice, slice.hands)),
     byStreet: row.style!.byStreet.map((slice) => rated(slice, row.hands)),
     bigHands: bigHands[index] ?? [],
   }));
-  return { ...run, bots, grade: readGrade(run), gaps };
+  return { ...run, bots, matrix: matrixOf(job, summary, state, MOST_TOGETHER), grade: readGrade(run), gaps };
 }

@@ -4,7 +4,7 @@ import { kindOf, type Score } from "../../match/kind.js";
 import type { Job } from "../../pool/job.js";
 import { formatPercent, formatRoughly, formatSigned } from "../../output/text.js";
 import { leftToRight } from "./labels.js";
-import { type Markup, markup } from "./markup.js";
+import { type Markup, markup } from "../../output/markup.js";
 
 export interface Scale {
   readonly ticks: readonly number[];
@@ -73,21 +73,18 @@ export interface Units extends Omit<Score, "par"> {
   readonly plays: string;
   readonly score: (value: number) => string;
   readonly tick: (value: number) => string;
-  readonly lead: (value: number, digits: number) => string;
 }
 
-type Formats = Pick<Units, "score" | "tick" | "lead">;
+type Formats = Pick<Units, "score" | "tick">;
 
 const SHARES: Formats = {
   score: formatPercent,
   tick: (value) => `${formatTick(100 * value)}%`,
-  lead: (value, digits) => `${formatSigned(100 * value, digits - (digits > 0 ? 1 : 0))}%`,
 };
 
 const RATES: Formats = {
   score: formatSigned,
   tick: (value) => (Math.abs(value) < 1000 ? String(Number(value.toPrecision(5))) : formatTick(value)),
-  lead: formatSigned,
 };
 
 export function unitsOf({ terms, tables }: Job): Units {

@@ -1,36 +1,27 @@
 // The sections of a graded run: where the bot loses, and how it plays third street.
 import { streetName } from "../../game/rules.js";
-import { type ChartCell, type Cost, DOORS, type Grade, HOLDINGS } from "../../standings/grade.js";
-import { choiceWord, describeValues, gradeHeadline, rangeOf } from "../../output/grade-words.js";
-import { csvOf } from "../../output/leaderboard-csv.js";
+import { type ChartCell, DOORS, type Grade, HOLDINGS } from "../../standings/grade.js";
+import { choiceWord, costTable, describeValues, gradeHeadline } from "../../output/grade-words.js";
+import { drawCsv, drawHtml } from "../../output/table.js";
 import { formatHeld } from "../../output/story-words.js";
-import { counted, formatCount, formatPercent, formatSigned } from "../../output/text.js";
+import { counted, formatCount, formatPercent } from "../../output/text.js";
 import { csvButton } from "./drawing.js";
 import { leftToRight } from "./labels.js";
-import { type Markup, markup } from "./markup.js";
+import { type Markup, markup } from "../../output/markup.js";
 
 const SPOTS_SHOWN = 12;
 
-function costTable(title: string, rows: readonly (readonly [string, Cost])[]): Markup {
-  const lines = rows.map(
-    ([name, { times, bb100, ci95 }]) =>
-      markup`<tr><td class="text">${name}</td><td>${formatCount(times)}</td><td>${formatSigned(bb100)}</td><td>${rangeOf(ci95)}</td></tr>`,
-  );
-  return markup`<div class="scroll"><table><thead><tr><th class="text">${title}</th><th>times</th><th>bb100 lost</th><th>95%</th></tr></thead>
-    <tbody>${lines}</tbody></table></div>`;
-}
-
 function costsSection(grade: Grade, run: string): Markup {
   const parts = grade.spots.flatMap(({ boards }) => boards).toSorted((a, b) => b.bb100 - a.bb100);
-  const csv = csvOf(
-    parts.map(({ description, times, bb100, ci95 }) => ({
+  const csv = drawCsv({
+    figures: parts.map(({ description, times, bb100, ci95 }) => ({
       description,
       times,
       bb100,
       ci95Low: ci95?.[0],
       ci95High: ci95?.[1],
     })),
-  );
+  });
   const costly = parts.filter(({ times, bb100 }) => times > 0 && bb100 > 0).slice(0, SPOTS_SHOWN);
   const decisions = grade.costliest.map(
     (
@@ -41,13 +32,17 @@ function costsSection(grade: Grade, run: string): Markup {
   );
   return markup`<section id="grade"><h2>What its decisions cost</h2>
     <p class="caption"><span>${leftToRight(`${gradeHeadline(grade)[0]} ${grade.note}`)}</span><span class="buttons">${csvButton("costs", csv)}</span></p>
-    ${costTable(
-      "street",
-      grade.streets.map((each) => [streetName(each.street), each]),
+    ${drawHtml(
+      costTable(
+        "street",
+        grade.streets.map((each) => [streetName(each.street), each]),
+      ),
     )}
-    ${costTable(
-      "kind of mistake",
-      costly.map((each) => [each.description, each]),
+    ${drawHtml(
+      costTable(
+        "kind of mistake",
+        costly.map((each) => [each.description, each]),
+      ),
     )}
     <h3>The costliest decisions</h3>
     <div class="scroll"><table><thead><tr><th class="text">what it saw</th><th class="text">it chose to</th><th>chips lost</th><th class="text">to see the hand</th></tr></thead>
@@ -71,14 +66,14 @@ function chartTable(chart: readonly ChartCell[], verb: "enters" | "raises"): Mar
 }
 
 function chartSection({ chart, bot, against }: Grade): Markup {
-  const csv = csvOf(
-    chart.map(({ bot: own, reference, ...cell }) => ({
+  const csv = drawCsv({
+    figures: chart.map(({ bot: own, reference, ...cell }) => ({
       ...cell,
       ...own,
       referenceEnters: reference.enters,
       referenceRaises: reference.raises,
     })),
-  );
+  });
   const key =
     `Its first decision of each hand, by the highest of its three cards and the lowest other door card. Each cell has ${bot}'s share in bold, ` +
     `and then what ${against} would have done with the same hands. Blue is more often than that, and orange less.`;

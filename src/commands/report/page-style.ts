@@ -52,7 +52,7 @@ th, td { padding: 7px 10px; border-bottom: 1px solid var(--rule); text-align: ri
 tbody tr:last-child > * { border-bottom: 0; }
 thead th { color: var(--soft); font-size: 13px; font-weight: 500; }
 .text { text-align: left; }
-.bot { min-width: 9em; white-space: normal; }
+td[data-title="bot"], td[data-title="against"] { min-width: 9em; white-space: normal; }
 .bidi { unicode-bidi: isolate; }
 .meter {
   display: inline-block; width: 84px; height: 8px; margin-left: 8px; border-radius: 4px;

@@ -4,15 +4,15 @@ import { packagePath } from "../../files/package.js";
 import { kindOf } from "../../match/kind.js";
 import { isFreezeout } from "../../match/terms.js";
 import { gradeHeadline } from "../../output/grade-words.js";
-import { formatVerdict } from "../../output/leaderboard.js";
-import { seedToPublish } from "../../output/ranking.js";
+import { verdictOf } from "../../output/verdict.js";
+import { seedToPublish } from "../../output/disclosure.js";
 import { headingOf } from "../../output/results.js";
 import { formatCount, shellWord } from "../../output/text.js";
 import type { ReportData } from "./data.js";
 import { unitsOf } from "./drawing.js";
 import { gradedSections } from "./graded.js";
 import { leftToRight } from "./labels.js";
-import { Markup, markup, scriptData } from "./markup.js";
+import { Markup, markup, scriptData } from "../../output/markup.js";
 import { PAGE_STYLE } from "./page-style.js";
 import { botsSection, leaderboardSection, meetingsSection, styleSection, winningsSection } from "./sections.js";
 import { viewerHand } from "./viewer.js";
@@ -22,10 +22,6 @@ export const PAGE_START = `<!doctype html><html lang="en"><head><meta charset="u
 
 /** The browser itself holds the page to working offline. */
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
-
-function unwrapped(text: string): string {
-  return leftToRight(text.replaceAll("\n", " "));
-}
 
 function terms(list: Readonly<Record<string, string | Markup>>): Markup[] {
   return Object.entries(list).map(([term, value]) => markup`<div><dt>${term}</dt><dd>${value}</dd></div>`);
@@ -45,7 +41,7 @@ function header({ job, summary, manifest: { shard }, gaps, grade }: ReportData):
     Rounds: formatCount(summary.rounds),
   };
   return markup`<header><p class="brand">Razz Arena report</p><h1>${job.name}</h1>
-    <p class="verdict">${unwrapped(grade ? gradeHeadline(grade)[1]! : formatVerdict(summary))}</p>
+    <p class="verdict">${leftToRight(grade ? gradeHeadline(grade)[1]! : verdictOf(summary))}</p>
     <dl class="facts">${terms(facts)}</dl>${warnings.map((warning) => markup`<p class="warning">${leftToRight(warning)}</p>`)}
     <p class="hint guide">To read a bar, line or cell, point at it or tap it; or tab to its chart and use the arrow keys.</p></header>`;
 }

@@ -1,12 +1,11 @@
 // The ranking that was asked for, and the moves since the reused run.
 import type { Summary } from "../../standings/summary.js";
-import { leaderboardTitle } from "../../output/leaderboard.js";
-import { movesOf, rankingNotes } from "../../output/ranking.js";
+import { leaderboardTitle, movesOf } from "../../output/leaderboard.js";
 import { counted } from "../../output/text.js";
 import { intervalChart } from "./charts.js";
 import { atTwoWidths, figure, type Units } from "./drawing.js";
 import { leftToRight } from "./labels.js";
-import { type Markup, markup } from "./markup.js";
+import { type Markup, markup } from "../../output/markup.js";
 
 const MOST_MOVES = 3;
 
@@ -39,8 +38,5 @@ export function rankingRemarks(summary: Summary): Markup[] {
       .slice(0, MOST_MOVES)
       .map(([name, move]) => `${name} is ${verb} ${counted(Math.abs(move), "place")}`);
   const moves = [...most(1, "up"), ...most(-1, "down")];
-  return [
-    ...(moves.length === 0 ? [] : [markup`<p>${leftToRight(`Since the reused run: ${moves.join(", ")}.`)}</p>`]),
-    ...rankingNotes(summary).map((note) => markup`<p class="hint">${leftToRight(note)}</p>`),
-  ];
+  return moves.length === 0 ? [] : [markup`<p>${leftToRight(`Since the reused run: ${moves.join(", ")}.`)}</p>`];
 }

@@ -3,11 +3,11 @@ import { RANK_LETTERS } from "../../game/cards.js";
 import { SHORT_STREET_NAMES } from "../../game/rules.js";
 import { describeAddress } from "../../match/address.js";
 import { type FreezeoutTerms, isFreezeout } from "../../match/terms.js";
-import { pairsOf } from "../../standings/meetings.js";
 import { scoreOf } from "../../standings/summary.js";
-import { csvOf, leaderboardCsv } from "../../output/leaderboard-csv.js";
-import { gauntletNotes, leaderboardOf, leaderboardTitle } from "../../output/leaderboard.js";
+import { leaderboardOf, leaderboardTitle } from "../../output/leaderboard.js";
 import { headsUpRemarks } from "../../output/matrix.js";
+import { styleTable } from "../../output/results.js";
+import { drawCsv, drawHtml } from "../../output/table.js";
 import { formatNet } from "../../output/story-words.js";
 import { formatPercent, formatSigned } from "../../output/text.js";
 import { barChart, heatMap, intervalChart, lineChart } from "./charts.js";
@@ -15,7 +15,7 @@ import type { BotReport, ReportData } from "./data.js";
 import { atTwoWidths, type Captions, csvButton, figure, formatTick, type Units } from "./drawing.js";
 import { leadCourseOf, MOST_TOGETHER } from "./figures.js";
 import { leftToRight } from "./labels.js";
-import { type Markup, markup } from "./markup.js";
+import { type Markup, markup } from "../../output/markup.js";
 import { rankingFigure, rankingRemarks } from "./ranking.js";
 import { VIEWER } from "./viewer.js";
 
@@ -38,17 +38,17 @@ function tournamentNote({ payouts, duplicate, seats }: FreezeoutTerms): Markup {
 }
 
 export function leaderboardSection({ job, summary, bots }: ReportData, units: Units): Markup {
-  const { columns, rows } = leaderboardOf(summary);
+  const table = leaderboardOf(summary);
   const scores =
     summary.gauntlet?.opponents.map(({ name, lead }) => ({ ...lead, name: `vs ${name}` })) ??
     bots.map(({ row }) => ({ ...scoreOf(row), name: row.name }));
-  const notes = gauntletNotes(summary).map((note) => markup`<p class="hint">${leftToRight(note)}</p>`);
+  const notes = table.notes!.map((note) => markup`<p class="hint">${leftToRight(note)}</p>`);
   const adjusted =
     summary.handsSaved !== null &&
     markup`<p class="hint">bb100 has the luck of the cards taken out, and chips are those really won.
     Plain chips would need ${summary.handsSaved.toFixed(1)} times as many hands for the same intervals.</p>`;
   const tied =
-    columns.some(({ title }) => title === "tied #") &&
+    table.columns.some(({ title }) => title === "tied #") &&
     markup`<p class="hint">“tied #” lists the ranks that a bot cannot yet be told from.</p>`;
   const unranked = summary.bots
     .filter(({ style }) => style === undefined)
@@ -65,12 +65,11 @@ export function leaderboardSection({ job, summary, bots }: ReportData, units: Un
         file: "leaderboard",
         title: `${ranking ? "Mean over all tables" : title}: ${units.inFull}`,
         key,
-        csv: leaderboardCsv(summary),
+        csv: drawCsv(table),
       },
       atTwoWidths(WIDE, (width) => intervalChart(scores, units, width)),
     )}
-    <div class="scroll"><table><thead><tr>${columns.map(({ title: heading, text }) => markup`<th${text === true && markup` class="text"`}>${heading}</th>`)}</tr></thead>
-    <tbody>${rows.map((cells) => markup`<tr>${cells.map((cell, at) => (columns[at]!.text ? markup`<td class="text${columns[at]!.title !== "tied #" && " bot"}"><bdi>${cell}</bdi></td>` : markup`<td>${cell}</td>`))}</tr>`)}</tbody></table></div>
+    ${drawHtml(table)}
     ${rankingRemarks(summary)}${isFreezeout(job.terms) && tournamentNote(job.terms)}${notes}${adjusted}${tied}${unranked}</section>`;
 }
 
@@ -100,43 +99,22 @@ export function winningsSection({ bots, state, job, summary: { gauntlet } }: Rep
     )}</section>`;
 }
 
-export function meetingsSection({ bots, job, summary }: ReportData, units: Units): Markup | null {
+export function meetingsSection({ bots, matrix, summary }: ReportData, units: Units): Markup | null {
   if (summary.gauntlet) return null;
-  const what =
-    job.terms.seats === 2
-      ? `The row's ${units.name} against the column${units.par === 0 ? "" : ", above an even share"}.`
-      : `The row's ${units.name} less the column's, where they share a table.`;
-  const isTested = job.terms.seats === 2 || summary.tables.length === 1;
-  const shown = bots.slice(0, MOST_TOGETHER);
-  const pairs = pairsOf(shown.map(({ row, meetings }) => [row.name, meetings]));
-  const margins = pairs.some(({ ci95Low }) => ci95Low !== undefined)
-    ? ` ± is ${units.isShare ? "the longer side of " : ""}that pair's own 95% interval.`
-    : "";
-  const key = `${what} Blue is a lead, and orange a deficit.${margins} ${isTested ? "A ? marks a lead that is not significant, allowing for all the pairs." : "These leads are not tested: the leaderboard says which bots can be told apart."}${topNote(bots)}`;
+  const key = `${matrix.notes![0]!} Blue is a lead, and orange a deficit.${topNote(bots)}`;
   return markup`<section id="meetings"><h2>Who beats whom</h2>
     ${figure(
-      { file: "who-beats-whom", title: `Who beats whom: ${units.inFull}`, key, csv: csvOf(pairs) },
-      atTwoWidths(WIDE, (width) => heatMap(shown, units, width)),
+      { file: "who-beats-whom", title: `Who beats whom: ${units.inFull}`, key, csv: drawCsv(matrix) },
+      atTwoWidths(WIDE, (width) => heatMap(matrix, units, width)),
     )}
-    ${(summary.headsUp ? headsUpRemarks(summary.headsUp) : []).map((remark) => markup`<p>${leftToRight(remark)}</p>`)}</section>`;
+    ${headsUpRemarks(summary).map((remark) => markup`<p>${leftToRight(remark)}</p>`)}</section>`;
 }
 
 export function styleSection({ bots }: ReportData): Markup {
-  const cell = (share: number | null): Markup =>
-    markup`<td>${share !== null && markup`${formatPercent(share)}<span class="meter" style="--share:${100 * share}%"></span>`}</td>`;
-  const styles = bots.map(({ row: { name, style } }) => {
-    const { enters, raises, showdowns, showdownWins } = style!;
-    return { bot: name, enters, raises, showdowns, showdownWins };
-  });
-  const rows = styles.map(
-    ({ bot, ...shares }) =>
-      markup`<tr><td class="text bot"><bdi>${bot}</bdi></td>${Object.values(shares).map(cell)}</tr>`,
-  );
+  const table = styleTable(bots.map(({ row }) => row));
   return markup`<section id="style"><h2>Style</h2>
     <p class="caption"><span>The share of its hands in which a bot put in chips of its own free will, bet or raised, and reached the showdown; and the share of those showdowns that it won.</span>
-    <span class="buttons">${csvButton("style", csvOf(styles))}</span></p>
-    <div class="scroll"><table><thead><tr><th class="text">bot</th><th>enters</th><th>raises</th><th>showdown</th><th>wins it</th></tr></thead>
-    <tbody>${rows}</tbody></table></div></section>`;
+    <span class="buttons">${csvButton("style", drawCsv(table))}</span></p>${drawHtml(table)}</section>`;
 }
 
 function panel(

@@ -5,7 +5,7 @@ import { describeAction, describeOutcome, formatChips, formatNet, streetHeading 
 import { printable } from "../../output/text.js";
 import type { BigHand } from "./data.js";
 import { leftToRight } from "./labels.js";
-import { type Markup, markup } from "./markup.js";
+import { type Markup, markup } from "../../output/markup.js";
 import type { Step, ViewerHand } from "./viewer-hand.js";
 
 /** A raising war with no cap can run to many thousand actions. Past so many on a street, only its folds and its end are steps. */

@@ -22,6 +22,7 @@ export default playingCommand({
   .option("--tournaments <n>", "tournaments at each table, in a freezeout")
   .option("--out <dir>", "the results folder (default: results/NAME-XXXXXXXX)")
   .option("--force", "overwrite whatever that folder holds")
+  .option("--details", "also print how each bot plays, and on which streets it wins")
   .option("--dry-run", "say how many tables and hands that is, and about how long it will take")
   .option("--resume", "go on from the last checkpoint; with more hands, extend a finished run")
   .option("--reuse <run>", "take over an earlier run's tables whose bots and terms are unchanged")
@@ -29,7 +30,7 @@ export default playingCommand({
   .option("--shard <i/n>", "play one share of the run, such as 2/8, for merge to join")
   .option(...QUEUE_FLAG);
 
-type Flags = PlayFlags & Omit<RunOptions, keyof PlayFlags> & { readonly dryRun?: boolean };
+type Flags = PlayFlags & Omit<RunOptions, keyof PlayFlags> & { readonly dryRun?: boolean; readonly details?: boolean };
 
 async function runCommand(config: string, flags: Flags): Promise<Exit> {
   if (flags.dryRun) return printPlan(config, flags);
@@ -48,7 +49,7 @@ async function runCommand(config: string, flags: Flags): Promise<Exit> {
   const { job, stop, shard, folder } = result;
   const { printRunResult } = await import("../../output/results.js");
   const source = `${shellWord(config)} --seed ${shellWord(job.terms.seed)}`;
-  printRunResult(result, flags.json === true, source);
+  printRunResult(result, flags, source);
 
   if (isInterruption(stop)) {
     const rest =

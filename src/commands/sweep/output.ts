@@ -1,7 +1,7 @@
-import { formatTable } from "../../output/table.js";
+import { drawText, tableOf } from "../../output/table.js";
 import { counted, formatCount, formatInterval, formatSigned, paragraph, printable } from "../../output/text.js";
 import { describeSetting } from "./grid.js";
-import type { Sweep } from "./sweep.js";
+import type { Sweep, SweepSetting } from "./sweep.js";
 
 const SETTINGS_SHOWN = 15;
 
@@ -9,21 +9,22 @@ const SETTINGS_SHOWN = 15;
 export function formatSweep(result: Sweep): string {
   const { bot, settings, confirmation } = result;
   const keys = Object.keys(settings[0]!.params);
-  const table = formatTable(
-    [
-      ...keys.map((title) => ({ title, text: true })),
-      ...["hands", "bb100", "behind"].map((title) => ({ title })),
-      { title: "", text: true },
-    ],
-    settings
-      .slice(0, SETTINGS_SHOWN)
-      .map(({ params, hands, bb100, behind, dropped }, rank) => [
-        ...keys.map((key) => JSON.stringify(params[key])),
-        formatCount(hands),
-        formatSigned(bb100),
-        rank === 0 ? "" : behind.toFixed(2),
-        rank === 0 ? "winner" : dropped ? "dropped" : "",
-      ]),
+  const isWinner = (setting: SweepSetting): boolean => setting === settings[0];
+  const table = drawText(
+    tableOf<SweepSetting>(
+      [
+        ...keys.map((title) => ({
+          title,
+          text: true,
+          of: ({ params }: SweepSetting) => JSON.stringify(params[title]),
+        })),
+        { title: "hands", of: ({ hands }) => formatCount(hands) },
+        { title: "bb100", of: ({ bb100 }) => formatSigned(bb100) },
+        { title: "behind", of: (setting) => (isWinner(setting) ? "" : setting.behind.toFixed(2)) },
+        { title: "", text: true, of: (setting) => (isWinner(setting) ? "winner" : setting.dropped ? "dropped" : "") },
+      ],
+      settings.slice(0, SETTINGS_SHOWN),
+    ),
   );
   const more = settings.length - SETTINGS_SHOWN;
   const { difference, ci95, hands, seed } = confirmation;

@@ -1,4 +1,4 @@
-import { printable } from "../../output/text.js";
+import { printable } from "./text.js";
 
 /** HTML or SVG that is known to be ours. Any plain string is text, and is escaped wherever it is put. */
 export class Markup {
