@@ -21,5 +21,5 @@ export {
   type Weights,
 } from "./bot/contract.js";
 export { describeView } from "./bot/describe.js";
-export { encodeView, ENCODING } from "./bot/encoding.js";
+export { type EncodeOptions, encodeView, ENCODING, encodingLength } from "./bot/encoding.js";
 export { asView } from "./bot/kept-view.js";

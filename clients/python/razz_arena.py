@@ -38,7 +38,7 @@ from itertools import combinations
 from pathlib import Path
 from queue import SimpleQueue
 from random import Random
-from typing import IO, Any, Callable, Generic, Literal, Protocol, TypedDict, TypeVar, Union, overload
+from typing import IO, TYPE_CHECKING, Any, Callable, Generic, Literal, Protocol, TypedDict, TypeVar, Union, overload
 
 __all__ = [
     "Action", "Answer", "HandResult", "Player", "Setup", "View",
@@ -155,6 +155,10 @@ class View(_BySeat):
 
     __slots__ = ()
 
+    if TYPE_CHECKING:
+        #: Its encoding, if `serve` was asked for both.
+        observation: Any
+
     street = _Field[int]("street")
     rules = _Field[Mapping[str, Any]]("rules")
     pot = _Field[int]("pot")
@@ -227,7 +231,7 @@ def _once(make: Callable[[Any], object]) -> Any:
 
 
 class _PackedView(View):
-    """A view as the arena packs it: see "Packed views" in its docs/protocol.md. A list is made when it is first read."""
+    """A view as the arena packs it: see "Packed views" in its docs/formats.md. A list is made when it is first read."""
 
     def __init__(self, cells: array[int], rules: dict[str, Any]) -> None:
         self._cells = cells
@@ -419,23 +423,32 @@ _Request = tuple[dict[str, Any], bytes]
 @overload
 def serve(make_player: Callable[[Setup], Any], *, act_batch: _ActBatch | None = None) -> None: ...
 @overload
-def serve(make_player: Callable[[Setup], Any], *, act_batch: _ActOnArray, encoding: int) -> None: ...
 def serve(
-    make_player: Callable[[Setup], Any], *, act_batch: _ActOnArray | None = None, encoding: int | None = None
+    make_player: Callable[[Setup], Any], *, act_batch: _ActOnArray | None = None, encoding: int, views: bool = False
+) -> None: ...
+def serve(
+    make_player: Callable[[Setup], Any],
+    *,
+    act_batch: _ActOnArray | None = None,
+    encoding: int | None = None,
+    views: bool = False,
 ) -> None:
     """Plays until the arena is done. `make_player`, usually a class, makes a `Player` for each match and rotation.
 
     `act_batch(players, views)`, if given, answers many views at once in place of `act`. An answer must not depend
     on the rest of its batch. If it raises, or gives too few or too many answers, each view is asked again alone.
 
-    With `encoding=1`, which needs numpy, `views` is a float32 array with a row for each view: the observations of
-    `razz_gym`. `act_batch` may then return an array too, of actions (0, 1 or 2) or of rows of three weights.
+    With `encoding=2` or `1`, which needs numpy, `act_batch` gets an array in place of the views, with a row for each:
+    the observations of `razz_gym`. It may then return an array too, of actions (0, 1 or 2) or of rows of three weights.
+    With `views=True` as well, `act` and `act_batch` get views after all, each with its row as `view.observation`.
 
     If the entry sets `concurrency`, that many players are called at once, each on a thread, and no view is asked twice.
     Any of these functions may be `async`.
     """
-    if encoding is not None and act_batch is None:
-        raise TypeError("an encoding comes in batches: give act_batch(players, views) too")
+    if encoding not in (None, 1, 2):
+        raise ValueError(f"an encoding is 1 or 2, not {encoding!r}")
+    if encoding is not None and act_batch is None and not views:
+        raise TypeError("an encoding comes in batches: give act_batch(players, observations), or else views=True")
     requests, replies = _pipes or _join_arena()
     sending = threading.Lock()
 
@@ -459,9 +472,10 @@ def serve(
     greeting = json.loads(requests.readline() or "{}")
     if greeting.get("protocol") != PROTOCOL:
         sys.exit(f"This client speaks {PROTOCOL}, and was greeted with {greeting.get('protocol')}")
-    table = (_Players if encoding is None else _EncodedPlayers)(make_player, act_batch, greeting)
+    given = make_player, act_batch, greeting
+    table = _Players(*given) if encoding is None else _EncodedPlayers(*given, encoding)
     threads = 1 if act_batch else greeting.get("concurrency", 1)
-    send({"protocol": PROTOCOL, "unordered": threads > 1, "encoding": encoding, "packing": 1})
+    send({"protocol": PROTOCOL, "unordered": threads > 1, "encoding": encoding, "packing": 1, "views": views})
     if threads > 1:
         _on_threads(threads, reply, receive())
     else:
@@ -602,17 +616,32 @@ class _Players:
 
 
 class _EncodedPlayers(_Players):
-    """Players whose views are the rows of an array. A call to act is the player's number alone."""
+    """Players whose views are the rows of an array, or come with those. A call to act is the player's number alone."""
 
-    def __init__(self, make: Callable[[Setup], Any], act_batch: _ActOnArray | None, greeting: dict[str, Any]) -> None:
+    def __init__(
+        self, make: Callable[[Setup], Any], act_batch: _ActOnArray | None, greeting: dict[str, Any], encoding: int
+    ) -> None:
         super().__init__(make, act_batch, greeting)
         self._numpy = import_module("numpy")
+        self._encoding = encoding
 
     def _acts(self, request: dict[str, Any], data: bytes) -> tuple[list[int], Any]:
         numbers = [call for call in request["calls"] if isinstance(call, int)]
-        return numbers, numbers and self._numpy.frombuffer(data, "<f4").reshape(len(numbers), -1)
+        if not numbers:
+            return [], []
+        start = len(data) - request.get("encoded", len(data))
+        rows = self._numpy.frombuffer(data, "<f4" if self._encoding == 1 else "i1", offset=start)
+        rows = rows.reshape(len(numbers), -1)
+        if start == 0:
+            return numbers, rows
+        views = _unpack(data[:start], request["rules"])
+        for view, row in zip(views, self._handed(rows)):
+            view.observation = row
+        return numbers, views
 
     def _handed(self, views: Any) -> Any:
+        if isinstance(views, list) or self._encoding == 2:
+            return views.copy()
         rows = self._numpy.zeros((len(views), _ENCODING_LENGTH), "f4")
         rows[:, : views.shape[1]] = views  # They come without the zeros at their end.
         return rows

@@ -7,7 +7,7 @@ import { countBits, type Low, lowAt } from "../game/low.js";
 import type { Rules } from "../game/rules.js";
 import { listSeats } from "../game/seats.js";
 import type { HandResult, HandResultData, View, ViewData } from "./contract.js";
-import { encodeHand, encodeView } from "./encoding.js";
+import { encodeHand, encodeView, type Rows } from "./encoding.js";
 
 /** The seat of a player that is in no hand. No hand's actor is ever this. */
 export const NO_SEAT = -2;
@@ -47,8 +47,9 @@ export class SeatView implements View {
   }
 
   /** Encodes any view over zeros, and one of this class straight from its hand, which is several times quicker. */
-  static encode(view: View, into: Float32Array, offset: number): void {
+  static encode(view: View, into: Rows, offset: number): void {
     if (#from in view) encodeHand(view.#hand(), into, offset);
+    else if (into instanceof Uint8Array) encodeView(view, { encoding: 2, into, offset });
     else encodeView(view, into, offset);
   }
 

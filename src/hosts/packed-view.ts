@@ -1,5 +1,5 @@
 // A view as 32-bit integers, which a sandbox or a process reads many times more quickly than JSON.
-// docs/protocol.md gives the same layout. Programs ask for it by its version, so another layout is another version.
+// docs/formats.md gives the same layout. Programs ask for it by its version, so another layout is another version.
 import type { View } from "../bot/contract.js";
 import { type Card, rankOf } from "../game/cards.js";
 import { ACTION_NAMES } from "../game/history.js";

@@ -1,7 +1,7 @@
 // Many tables that move in step. Each plays the matches that `run` would, and pauses when a learner is to act.
 import type { Mixture } from "../../bot/answer.js";
 import type { Answer, Player } from "../../bot/contract.js";
-import { ACTIONS, encodeHand, usedLength } from "../../bot/encoding.js";
+import { ACTIONS, encodeHand, rowWidth } from "../../bot/encoding.js";
 import type { Intent } from "../../game/hand.js";
 import { keysOf } from "../../game/keys.js";
 import type { LoadedBot } from "../../match/chair.js";
@@ -134,7 +134,7 @@ export class Tables {
     private readonly context: TaskContext,
     { tables, learners }: Seating,
   ) {
-    this.standing = new Standing(tables, learners, usedLength(context.job.terms.seats));
+    this.standing = new Standing(tables, learners, rowWidth(1, context.job.terms.seats));
     this.tables = Array.from({ length: tables }, (_, index) => new Table(context, this.standing, index));
   }
 

@@ -6,7 +6,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { ENCODING, usedLength } from "../../bot/encoding.js";
+import { ENCODING, rowWidth } from "../../bot/encoding.js";
 import type { TaskContext } from "../../play/tasks/context.js";
 import type { Task } from "../../pool/task.js";
 import { type Seating, Tables } from "./tables.js";
@@ -22,7 +22,7 @@ export default async function dealForGym(context: TaskContext, task: Task<Seatin
   if (task.pastNews?.length) return "lost";
   const tables = new Tables(context, task.input);
   const socket = await accept((address) =>
-    context.tell({ address, length: ENCODING.length, used: usedLength(context.job.terms.seats) }),
+    context.tell({ address, length: ENCODING.length, used: rowWidth(1, context.job.terms.seats) }),
   );
   return new Promise((resolve, reject) => {
     let request: Buffer = Buffer.alloc(0);

@@ -11,7 +11,7 @@ import type { Placement } from "../placement.js";
 import { printForBot } from "../printing.js";
 import { FILTER_PIPE, whyNotStarted } from "./bubblewrap.js";
 import { bytesOfTree, killTree, LOOK_MS } from "./process-tree.js";
-import { breach, Lines, PROTOCOL, readGreeting, readReply, type ViewFormat } from "./protocol.js";
+import { AS_JSON, breach, Lines, PROTOCOL, readGreeting, readReply, type ViewFormat } from "./protocol.js";
 import { systemCallFilter } from "./system-calls.js";
 import { awaitsInput } from "./traces.js";
 import type { Watch } from "./watch.js";
@@ -57,7 +57,7 @@ export class Child {
   private readonly counts = new Map<number, number>();
   /** Whether it has agreed to reply in any order. */
   unordered = false;
-  format: ViewFormat = "json";
+  format: ViewFormat = AS_JSON;
   private broken: Promise<never> | null = null;
 
   constructor(hosted: HostedEntry, placement: Placement, watch: Watch) {

@@ -7,7 +7,7 @@ import { type HostedEntry, LoadFailure } from "../host.js";
 import { type Placement, placementOf } from "../placement.js";
 import { attachmentOf } from "./attachment.js";
 import { Child, unstartable } from "./child.js";
-import { faultIn, fromOutput, PROTOCOL } from "./protocol.js";
+import { AS_JSON, faultIn, fromOutput, PROTOCOL } from "./protocol.js";
 import { Watch } from "./watch.js";
 
 /**
@@ -93,7 +93,7 @@ class Command {
     const name = `${number}`;
     const player: Player = {
       act: (view) =>
-        (this.child.format === "json"
+        (this.child.format === AS_JSON
           ? this.call(`{"type":"act","player":${name},"view":${JSON.stringify(view)}}`)
           : this.call(name, view)) as Promise<Answer>,
     };
@@ -141,7 +141,7 @@ class Command {
       waiting.forEach(({ view, resolve, reject }, index) => {
         const fault = faultIn(answers[index]);
         if (fault) reject(fault);
-        else resolve(view && format === "encoded" ? fromOutput(answers[index]) : answers[index]);
+        else resolve(view && format.encoding !== null ? fromOutput(answers[index]) : answers[index]);
       });
     } catch (error) {
       for (const { reject } of waiting) reject(error);

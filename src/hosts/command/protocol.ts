@@ -1,5 +1,5 @@
 // Reads what a command writes. docs/protocol.md is the contract.
-import { ACTIONS, ENCODING } from "../../bot/encoding.js";
+import { ACTIONS, type Encoding } from "../../bot/encoding.js";
 import { Breakdown, Misplay } from "../../bot/fault.js";
 import { PACKING } from "../packed-view.js";
 
@@ -52,18 +52,23 @@ function readObject(line: string): Record<string, unknown> {
   throw breach("wrote a line that is not a JSON object. Standard output is for replies: print to standard error", line);
 }
 
-/** How a command is sent its views. */
-export type ViewFormat = "json" | "packed" | "encoded";
+/** How a command is sent its views. With neither of these, they are JSON. */
+export interface ViewFormat {
+  readonly isPacked: boolean;
+  readonly encoding: Encoding | null;
+}
+
+export const AS_JSON: ViewFormat = { isPacked: false, encoding: null };
 
 /** Checks a command's first line, and says whether it may reply in any order, and how it wants its views. */
 export function readGreeting(line: string): { unordered: boolean; format: ViewFormat } {
-  const { protocol, unordered, encoding = null, packing } = readObject(line);
+  const { protocol, unordered, encoding = null, packing, views } = readObject(line);
   if (protocol !== PROTOCOL) throw breach(`did not begin with {"protocol":"${PROTOCOL}"}`, line);
-  if (encoding !== null && encoding !== ENCODING.version)
-    throw breach(`asked for an encoding that this release does not have. It has version ${ENCODING.version}`, line);
+  if (encoding !== null && encoding !== 1 && encoding !== 2)
+    throw breach("asked for an encoding that this release does not have. It has versions 1 and 2", line);
   // A packing is only a wish, which a release that lacks it passes over.
-  const format = encoding !== null ? "encoded" : packing === PACKING ? "packed" : "json";
-  return { unordered: unordered === true, format };
+  const isPacked = packing === PACKING && (encoding === null || views === true);
+  return { unordered: unordered === true, format: isPacked || encoding !== null ? { isPacked, encoding } : AS_JSON };
 }
 
 /** Reads a reply to one of the requests that are `open`, each with its number of calls. */
