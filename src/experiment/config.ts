@@ -97,6 +97,8 @@ export interface BotConfig {
   readonly repeatable?: boolean;
   /** How many calls to it are in flight at once on one machine, up to 256. Default: as many as there are matches. */
   readonly concurrency?: Count;
+  /** Any text, which is part of the bot's hash. It is your word that nothing but the bot's parts has changed. */
+  readonly version?: string | number;
 }
 
 /** What the command line, or a caller, puts in the place of a config's own values. */

@@ -19,6 +19,8 @@ export interface EntryValues {
   readonly repeatable: boolean;
   /** The most calls to it that one machine has in flight, or `null` for no limit. */
   readonly concurrency: number | null;
+  /** Part of its hash, and the user's word that nothing but its parts has changed. */
+  readonly version: string | null;
 }
 
 /** What a bot may use before it is stopped. None of it is part of an experiment's identity. */

@@ -198,6 +198,7 @@ export const LIMIT_KEYS = group({
 export const ENTRY_KEYS = group({
   repeatable: key(truth, "true", "false: it gets fresh cards, and one call for each decision."),
   concurrency: key(count(1, 256), null, "How many calls to it are in flight at once on one machine."),
+  version: key(anyText("text"), null, "Any text. It is your word that nothing but the bot's parts has changed."),
 });
 
 /** One for the unit of each kind of match. */

@@ -1,10 +1,10 @@
 // Which of the files that a bot opens by itself are part of it.
-import { readFileSync, type Stats } from "node:fs";
-import { isAbsolute, resolve } from "node:path";
-import { fileAt, isWithin, nameFrom, realPath } from "../files/paths.js";
+import { readdirSync, readFileSync, type Stats } from "node:fs";
+import { isAbsolute, join, resolve } from "node:path";
+import { fileAt, isWithin, nameFrom, realPath, statOf } from "../files/paths.js";
 import type { Read } from "../match/chair.js";
 import { holdsCredentials } from "./credentials.js";
-import { inOrder, type PackedBot } from "./packed.js";
+import { inOrder, type PackedBot, sha256 } from "./packed.js";
 import { isInstalled, projectOf } from "./project.js";
 
 export const MAX_FILE_BYTES: number = 2 ** 30;
@@ -52,5 +52,22 @@ function contentsOf(path: string, name: string, stats: Stats, startedAt: number,
     return holdsCredentials(name, bytes) ? "seems to hold a key or a password" : bytes;
   } catch (error) {
     return `cannot be read (${(error as NodeJS.ErrnoException).code})`;
+  }
+}
+
+/** Changes when a file does, or any file of a folder. What is too much to read goes by its sizes and times. */
+export function stampOf(path: string): string {
+  const stats = statOf(path);
+  if (!stats) return "none";
+  try {
+    if (stats.isFile() && stats.size <= MAX_FILE_BYTES) return sha256(readFileSync(path));
+    const names = stats.isDirectory() ? readdirSync(path, { recursive: true, encoding: "utf8" }).toSorted() : [""];
+    const stamps = names.flatMap((name) => {
+      const file = name.includes("__pycache__") ? undefined : fileAt(join(path, name));
+      return file ? [[name, file.size, file.mtimeMs]] : [];
+    });
+    return sha256(JSON.stringify(stamps));
+  } catch {
+    return "unreadable";
   }
 }

@@ -75,6 +75,11 @@ export interface HostedEntry {
   /** The most calls that it is given at once, if its entry sets `concurrency`. */
   readonly concurrency: number | null;
   readonly onChild: (news: ChildNews) => void;
+  /**
+   * For a bot with its parts only: hears of each file or folder of the project that it looked for and lacked, by its
+   * name from the bot's root. All have been heard once the load has failed, or the instance is closed.
+   */
+  readonly onLack?: ((name: string) => void) | undefined;
 }
 
 /** A bot did not load, for a reason that is already put into words. */

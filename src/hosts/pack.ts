@@ -23,7 +23,14 @@ export async function packBot(
   // The bundler sees through links, so paths are relative to the real folder.
   const root = realPath(source.folder ?? folder);
   const unstored: Record<string, string> = {};
-  const own = { files, found: {}, unstored, cwd: source.folder === undefined ? process.cwd() : root, checkout: null };
+  const own = {
+    files,
+    found: {},
+    unstored,
+    surroundings: {},
+    cwd: source.folder === undefined ? process.cwd() : root,
+    checkout: null,
+  };
   if (source.kind === "command") {
     const { command, sandbox, problem = null } = source;
     // A sandbox has no other files than those that are stored, so there, as for a module, a key is refused.

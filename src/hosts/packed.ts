@@ -19,6 +19,10 @@ export interface PackedBot {
   readonly found: Readonly<Record<string, Uint8Array>>;
   /** Those that it opened and that cannot be stored, each with the reason, which follows the file's name. */
   readonly unstored: Readonly<Record<string, string>>;
+  /** What it was seen to use that is no part of it, such as a hidden file or an installed package, each with a stamp. */
+  readonly surroundings: Readonly<Record<string, string>>;
+  /** Whether it loads from a fresh folder that has its parts and its surroundings, and nothing else of the project. */
+  readonly hasPartsOnly?: boolean;
   /** The absolute folder that a module's relative paths began from when it was packed. */
   readonly cwd: string;
   /** For a bot of a commit: the work tree, and the commit's copy of it, which holds `root`. */
@@ -35,6 +39,22 @@ export const API_NAMESPACE = "razz-arena";
 
 export function sha256(data: string | Uint8Array): string {
   return createHash("sha256").update(data).digest("hex");
+}
+
+const hashes = new WeakMap<Uint8Array, string>();
+
+export function hashesOf(files: PackedBot["files"]): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(files).map(([name, bytes]) => {
+      if (!hashes.has(bytes)) hashes.set(bytes, sha256(bytes));
+      return [name, hashes.get(bytes)!];
+    }),
+  );
+}
+
+/** The same bot, to be loaded as a stranger's `reproduce` would load it. Keep the result: a thread compiles each once. */
+export function withPartsOnly(bot: PackedBot): PackedBot {
+  return { ...bot, hasPartsOnly: true };
 }
 
 /** Files are read and reported in any order, and what is stored must not show it. */

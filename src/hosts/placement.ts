@@ -125,3 +125,16 @@ function linkTheRest(copy: string, original: string): void {
     // This machine has no such folder, or allows no links. The bot says so if it misses anything.
   }
 }
+
+/**
+ * The folder in which a process must work if it is to load these bots, or `null` if any will do. An addon opens files
+ * from the process's own folder, which all the modules in it share.
+ */
+export function processFolderOf(_bots: readonly PackedBot[]): string | null {
+  return null;
+}
+
+/** Whether a bot with its parts only must be loaded by a new process, which works in {@link processFolderOf}. */
+export function needsOwnProcess(_bot: PackedBot): boolean {
+  return false;
+}

@@ -2,10 +2,9 @@
 import { dirname, resolve } from "node:path";
 import { fileAt, nameFrom } from "../files/paths.js";
 import { hostOf, isBuiltIn } from "../hosts/host.js";
-import { inOrder, type PackedBot } from "../hosts/packed.js";
+import { hashesOf, inOrder, type PackedBot } from "../hosts/packed.js";
 import type { JobEntry } from "../pool/job.js";
 import type { Manifest } from "./manifest.js";
-import { hashesOf } from "./stored-bots.js";
 import { checksumOf, readBytes } from "./stored-json.js";
 import { surroundingsChanged } from "./surroundings.js";
 

@@ -56,6 +56,7 @@ export const STORED_BOT = z.object({
   files: hashes,
   found: hashes,
   unstored: hashes,
+  surroundings: hashes.default({}),
   problem: z.string().nullable(),
 });
 

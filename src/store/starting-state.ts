@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../base/errors.js";
 import { option } from "../base/options.js";
+import { hashesOf } from "../hosts/packed.js";
 import { kindOf, scheduleOf } from "../match/kind.js";
 import { forgetBreakdownsFrom, makeBotLog, noteUnrepeatable } from "../standings/bot-log.js";
 import { type Job, unitOf } from "../pool/job.js";
@@ -10,7 +11,7 @@ import type { Manifest, Request } from "./manifest.js";
 import type { ResultsFolder } from "./results-folder.js";
 import { makeRunState, nextRound, type RunState } from "../standings/run-state.js";
 import { roundsOfShard } from "./shard.js";
-import { hashesOf, restoreBots } from "./stored-bots.js";
+import { restoreBots } from "./stored-bots.js";
 import type { Summary } from "../standings/summary.js";
 
 export interface StartingState {

@@ -3,23 +3,12 @@ import { readdirSync, realpathSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
 import { removeFile, writeWhole } from "../files/write.js";
 import { isBuiltIn } from "../hosts/host.js";
-import { BUILTIN_ROOT, type PackedBot, sha256 } from "../hosts/packed.js";
+import { BUILTIN_ROOT, hashesOf, type PackedBot, sha256 } from "../hosts/packed.js";
 import type { StoredBot } from "./schemas.js";
 import { DamagedError, readBytes } from "./stored-json.js";
 
 const STORE = "stored-bots";
 const HASH = /^[0-9a-f]{64}$/;
-
-const hashes = new WeakMap<Uint8Array, string>();
-
-export function hashesOf(files: PackedBot["files"]): Record<string, string> {
-  return Object.fromEntries(
-    Object.entries(files).map(([name, bytes]) => {
-      if (!hashes.has(bytes)) hashes.set(bytes, sha256(bytes));
-      return [name, hashes.get(bytes)!];
-    }),
-  );
-}
 
 export function describeBot(folder: string, bot: PackedBot): StoredBot {
   const place = (path: string): string | null =>
@@ -36,6 +25,7 @@ export function describeBot(folder: string, bot: PackedBot): StoredBot {
     files: hashesOf(bot.files),
     found: hashesOf(bot.found),
     unstored: bot.unstored,
+    surroundings: bot.surroundings,
     problem: bot.problem,
   };
 }
@@ -91,6 +81,7 @@ export function restoreBots(folder: string, bots: readonly StoredBot[]): PackedB
     files: filesOf(stored.files),
     found: filesOf(stored.found),
     unstored: stored.unstored,
+    surroundings: stored.surroundings,
     checkout: null,
     problem: stored.problem,
   }));

@@ -37,6 +37,7 @@ export async function openBaseline(
     place,
     repeatable: repeatable && entry.repeatable,
     concurrency: entry.concurrency,
+    version: null,
     bot: await packBot(source, files, root),
   });
   let close = (): void => {};

@@ -1,0 +1,120 @@
+// Whether two entries are the same bot, whatever they are named and wherever they are kept.
+import { readFileSync } from "node:fs";
+import { dirname, posix, resolve } from "node:path";
+import type { JsonObject } from "../base/json.js";
+import { fileAt, nameFrom } from "../files/paths.js";
+import { stampOf } from "./found.js";
+import { isBuiltIn } from "./host.js";
+import { hashesOf, inOrder, type PackedBot, sha256 } from "./packed.js";
+
+type Hashes = Readonly<Record<string, string>>;
+
+/** What an entry's parts come from. */
+export interface BotEntry<Bot = PackedBot> {
+  readonly bot: Bot;
+  readonly params: JsonObject;
+  readonly version?: string | null | undefined;
+}
+
+/** A bot with hashes in place of its files' contents, as a manifest has it. */
+export type HashedBot = Pick<PackedBot, "kind" | "main" | "command" | "sources"> & Record<"files" | "found", Hashes>;
+
+/** A folder deeper than any name climbs, to stand for the one that a bot's names begin from. */
+const ANY_ROOT = "/_".repeat(64);
+
+/**
+ * An entry's parts as JSON, by what a message calls each. A file is named from the module's own folder, so that a bot
+ * that is moved keeps its parts.
+ */
+export function partsOf({ bot, params, version }: BotEntry<HashedBot>): Record<string, string> {
+  const home = posix.resolve(ANY_ROOT, posix.dirname(bot.main));
+  const files = Object.entries({ ...bot.sources, ...bot.found, ...bot.files }).map(
+    ([name, hash]) =>
+      [name === bot.main ? "its code" : posix.relative(home, posix.resolve(ANY_ROOT, name)), hash] as const,
+  );
+  const settings = { params, "how it is run": [bot.kind, bot.command], version: version ?? null };
+  return Object.fromEntries([
+    ...Object.entries(settings).map(([label, value]) => [label, JSON.stringify(value)]),
+    // A file may have the name of a setting.
+    ...Object.entries(inOrder(new Map(files))).map(([name, hash]) => [
+      name in settings ? `./${name}` : name,
+      `"${hash}"`,
+    ]),
+  ]) as Record<string, string>;
+}
+
+function hashed({ bot, ...entry }: BotEntry): BotEntry<HashedBot> {
+  return { ...entry, bot: { ...bot, files: hashesOf(bot.files), found: hashesOf(bot.found) } };
+}
+
+/** The one hash of an entry's parts. Only the trial can show that they are all that it plays by. */
+export function hashOfEntry(entry: BotEntry): string {
+  return sha256(JSON.stringify(partsOf(hashed(entry))));
+}
+
+/** Equal for two entries of one run that have the same parts and were seen to use the same surroundings. */
+export function hashWithSurroundings(entry: BotEntry): string {
+  return sha256(JSON.stringify([hashOfEntry(entry), Object.values(entry.bot.surroundings).toSorted()]));
+}
+
+/** What is known of the files that a bot opened in an earlier run, by their names from its root. */
+type Earlier = Pick<PackedBot, "root" | "main" | "unstored" | "surroundings"> & { readonly found: object };
+
+/** A bot with the files that it opened in an earlier run, as the disk has them now: only play shows which they are. */
+export function withOpenedOf(bot: PackedBot, earlier: Earlier): PackedBot {
+  if (isBuiltIn(bot)) return bot;
+  const placeOf = (name: string): string =>
+    resolve(
+      bot.root,
+      dirname(bot.main),
+      nameFrom(resolve(earlier.root, dirname(earlier.main)), resolve(earlier.root, name)),
+    );
+  const found = new Map(Object.entries(bot.found));
+  for (const path of Object.keys(earlier.found).map(placeOf)) {
+    const name = nameFrom(bot.root, path);
+    if (!found.has(name) && !Object.hasOwn(bot.files, name) && fileAt(path)) found.set(name, readFileSync(path));
+  }
+  const noted = Object.keys(earlier.surroundings).map((name) => [name, stampOf(resolve(bot.root, name))] as const);
+  return {
+    ...bot,
+    found: inOrder(found),
+    unstored: { ...earlier.unstored, ...bot.unstored },
+    surroundings: { ...Object.fromEntries(noted), ...bot.surroundings },
+  };
+}
+
+/**
+ * How an entry differs from one of an earlier run, in its parts or its noted surroundings, a line for each thing. Give
+ * it the bot of {@link withOpenedOf}. A `version` is the user's word that the surroundings make no difference.
+ */
+export function changesSince(entry: BotEntry, earlier: BotEntry): string[] {
+  const parts = changesBetween(partsOf(hashed(earlier)), partsOf(hashed(entry)));
+  if (parts.length > 0 || typeof entry.version === "string") return parts;
+  const { unstored, surroundings } = earlier.bot;
+  return [
+    ...Object.keys(surroundings).flatMap((name) =>
+      entry.bot.surroundings[name] === surroundings[name] ? [] : `${name} has changed`,
+    ),
+    ...Object.keys(unstored).flatMap((name) => (name in surroundings ? [] : `${name} ${unstored[name]}`)),
+  ];
+}
+
+/** What differs between two sets of labelled values, a line for each thing. */
+export function changesBetween(before: Hashes, now: Hashes): string[] {
+  const labels = [...new Set([...Object.keys(before), ...Object.keys(now)])].filter(
+    (label) => before[label] !== now[label],
+  );
+  const lines = labels.map((label) => {
+    const [was, is] = [before[label], now[label]];
+    if (was === undefined || is === undefined) return `${label} is ${was === undefined ? "new" : "gone"}`;
+    return was.length > 60 || is.length > 60 ? `${label} has changed` : `${label} was ${was}, and is now ${is}`;
+  });
+  return lines.length > 12 ? [...lines.slice(0, 10), `and ${lines.length - 10} more`] : lines;
+}
+
+/** The absolute path of each file that a bot is known to use, part or not. An installed package may be one folder. */
+export function pathsUsedBy({ root, sources, files, found, unstored, surroundings }: PackedBot): string[] {
+  return Object.keys({ ...sources, ...files, ...found, ...unstored, ...surroundings }).map((name) =>
+    resolve(root, name),
+  );
+}
