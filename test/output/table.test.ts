@@ -36,7 +36,7 @@ test("the command lines up awkward names, and never cuts an emoji in two", async
     "한글",
     "नमस्ते",
     "กิ่ง",
-    `${"net".repeat(2)}${FAMILY.repeat(7)}`,
+    `${"网".repeat(8)}${FAMILY.repeat(7)}`,
   ];
   const bots = names.map((name) => ({ name, path: "builtin:call" }));
   const cwd = folder({
@@ -52,7 +52,7 @@ test("the command lines up awkward names, and never cuts an emoji in two", async
   const rows = stdout.split("\n").filter((line) => line.endsWith("undecided"));
   expect(rows).toHaveLength(names.length);
   names.slice(0, -1).forEach((name, index) => expect(rows[index]).toContain(` ${name} `));
-  expect(rows.at(-1)).toMatch(new RegExp(` netnet(${FAMILY})+…(${FAMILY})+ `));
+  expect(rows.at(-1)).toMatch(new RegExp(` 网+…(${FAMILY})+ `));
   expect(new Set(rows.map((line) => stringWidth(line)))).toEqual(new Set([80]));
 });
 
