@@ -1,8 +1,9 @@
 // Runs once before the tests, and before each rerun in watch mode, so that none meets a stale build.
+import { execSync } from "node:child_process";
 import type { TestProject } from "vitest/node";
-import { buildIfStale } from "../tools/build/setup.js";
 
 export default function setup(project: TestProject): void {
-  buildIfStale();
-  project.onTestsRerun(buildIfStale);
+  const build = () => void execSync("npm run --silent build", { stdio: ["ignore", 2, 2] });
+  build();
+  project.onTestsRerun(build);
 }

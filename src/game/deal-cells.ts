@@ -1,7 +1,7 @@
 // Four deals in a row, as the shuffler in tools/build/assembly writes them: a cell is four integers, one for a deal.
+import SHUFFLE_WASM from "../../assets/shuffle.wasm.json" with { type: "json" };
 import { startWasm, type WasmAddress, type WasmProgram } from "../base/wasm.js";
 import { MAX_SEATS } from "./seats.js";
-import { SHUFFLE_WASM } from "./shuffle-wasm.js";
 import { highWord, type Key } from "./stream.js";
 
 /** The cells of a seat's row. */

@@ -31,7 +31,7 @@ test("grade takes blueprint as the opponent above two seats, and finds that call
 test("npm run train gives one blueprint in one go, and when it is resumed on another number of workers", () => {
   const cwd = folder();
   const train = (name, flags) => {
-    const tool = [join(ROOT, "tools/build/run.js"), join(ROOT, "tools/train/start.ts"), "blueprint-casino"];
+    const tool = [join(ROOT, "build/tools/train/start.js"), "blueprint-casino"];
     const files = ["--out", `${name}.bin`, "--checkpoint", name];
     const env = { ...process.env, INIT_CWD: cwd };
     execFileSync(process.execPath, [...tool, ...files, ...flags.split(" ")], { env, stdio: "pipe" });

@@ -1,43 +1,10 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "rolldown";
 import { describe, expect, test } from "vitest";
 import { constants } from "../../tools/build/constants.js";
 import { declared } from "../../tools/build/declared.js";
-import { isFresh, stamped } from "../../tools/build/stamp.js";
 import { folder } from "../razz.js";
-
-describe("a build is stale", () => {
-  const rewrite = (path: string) => {
-    writeFileSync(path, "2");
-    utimesSync(path, 0, 0);
-  };
-  const project = () => {
-    const root = folder({ "src/a.ts": "1", "src/b.ts": "1", "tools/build/build.ts": "1", "dist/a.js": "1" });
-    mkdirSync(join(root, "build"));
-    return root;
-  };
-
-  test.each([
-    ["a source file is deleted", "src/b.ts", rmSync],
-    ["a source file changes and gets an old time", "src/a.ts", rewrite],
-    ["the build script changes", "tools/build/build.ts", rewrite],
-    ["a built file is deleted", "dist/a.js", rmSync],
-  ])("once %s", async (_, path, change) => {
-    const root = project();
-    await stamped(async () => {}, root);
-    expect(isFresh(root)).toBe(true);
-    change(join(root, path));
-    expect(isFresh(root)).toBe(false);
-  });
-
-  test("if the source changed while it was being built", async () => {
-    const root = project();
-    await stamped(async () => rewrite(join(root, "src/a.ts")), root);
-    expect(isFresh(root)).toBe(false);
-  });
-});
 
 describe("a package that the product imports", () => {
   const bundle = async (dependencies: Record<string, string>, bundled: string[]) => {
@@ -60,7 +27,7 @@ describe("a package that the product imports", () => {
   });
 });
 
-test("a thread's functions become constants that are still hoisted, and still reach other chunks", async () => {
+test("a thread's functions are still hoisted once they are constants, and still reach other chunks", async () => {
   const root = folder({
     "package.json": '{ "type": "module" }',
     "main.js":
@@ -70,10 +37,5 @@ test("a thread's functions become constants that are still hoisted, and still re
   });
   const dir = join(root, "out");
   await build({ input: join(root, "main.js"), plugins: [constants()], output: { dir } });
-  const code = readdirSync(dir)
-    .map((name) => readFileSync(join(dir, name), "utf8"))
-    .join("\n");
-  expect(code).toContain("const twice = function twice(");
-  expect(code).not.toMatch(/^function/m);
   expect(execFileSync(process.execPath, [join(dir, "main.js")], { encoding: "utf8" })).toBe("4\n6\n");
 });

@@ -10,8 +10,7 @@ const GOLDEN = "8ab90d02ddf019d209f0fd26da34fae13a5d637528960162a98f9b69f6594f5f
 
 function train(cwd: string, flags: string) {
   const args = [
-    join(ROOT, "tools/build/run.js"),
-    join(ROOT, "tools/train/start.ts"),
+    join(ROOT, "build/tools/train/start.js"),
     "--out",
     "cfr.bin",
     "--checkpoint",

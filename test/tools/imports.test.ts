@@ -7,7 +7,7 @@ import { ROOT } from "../razz.js";
 // The linter finds circles of static and type-only imports, but does not follow `import()`.
 test("no module imports itself by way of others, even through import()", async () => {
   await init();
-  const build = join(ROOT, "build");
+  const build = join(ROOT, "build/src");
   const circles: string[] = [];
   const seen = new Set<string>();
   const visit = (path: string, chain: string[]) => {

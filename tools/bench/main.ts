@@ -3,9 +3,10 @@
 // `--tiny` only shows that each benchmark still runs: its figures mean nothing, and are held to no target.
 import { readdirSync } from "node:fs";
 import { cpus } from "node:os";
+import { packagePath } from "#src/files/package.js";
 import { cleanUp, type Figure, type Target, TINY } from "./measure.ts";
 
-const known = readdirSync(new URL("./cases", import.meta.url)).map((file) => file.replace(/\.ts$/, ""));
+const known = readdirSync(packagePath("tools/bench/cases")).map((file) => file.replace(/\.ts$/, ""));
 const named = process.argv.slice(2).filter((word) => word !== "--tiny");
 const chosen = named.length > 0 ? named : known;
 const unknown = chosen.filter((name) => !known.includes(name));

@@ -3,11 +3,11 @@ import { spawn } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import type { Manifest } from "#src/store/schemas.js";
 import type { BotConfig, Config, Summary } from "razz-arena";
+import { PACKAGE_ROOT } from "#src/files/package.js";
 
-export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export const ROOT = PACKAGE_ROOT;
 export const RAZZ = join(ROOT, "dist/cli/razz.js");
 
 export const TINY = process.argv.includes("--tiny");

@@ -1,18 +1,20 @@
 // The licences of the packages that are bundled into dist/.
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Plugin } from "rolldown";
 import license, { type Dependency } from "rollup-plugin-license";
-import { ROOT } from "./stamp.js";
 
-/** A plug-in that adds the packages of a bundle to `found`. */
-export function findLicences(found: Dependency[]): Plugin {
+const found: Dependency[] = [];
+
+/** A plug-in that writes dist/LICENSES.txt, for the packages of its bundle and of all those before it. */
+export function licences(): Plugin {
   const output = (packages: Dependency[]): void => void found.push(...packages);
-  return (license as unknown as typeof license.default)({ cwd: ROOT, thirdParty: { output } }) as Plugin;
+  const finder = (license as unknown as typeof license.default)({ thirdParty: { output } }) as Plugin;
+  return { ...finder, writeBundle: () => writeFileSync("dist/LICENSES.txt", licencesText()) };
 }
 
-/** The text of dist/LICENSES.txt. Packages with the same text share one copy of it. */
-export function licencesText(found: readonly Dependency[]): string {
+/** Packages with the same text share one copy of it. */
+function licencesText(): string {
   const namesByText = new Map<string, Set<string>>();
   for (const { name, licenseText, noticeText } of found.toSorted((a, b) => (a.name! < b.name! ? -1 : 1))) {
     const text = [licenseText ?? licenceInReadme(name!), noticeText ?? ""].join("\n").trim();
@@ -24,8 +26,7 @@ export function licencesText(found: readonly Dependency[]): string {
 
 /** seedrandom has no licence file. */
 function licenceInReadme(name: string): string {
-  const [text] =
-    /^#* *licen[cs]e[^]*/im.exec(readFileSync(join(ROOT, "node_modules", name, "README.md"), "utf8")) ?? [];
+  const [text] = /^#* *licen[cs]e[^]*/im.exec(readFileSync(join("node_modules", name, "README.md"), "utf8")) ?? [];
   if (text === undefined) throw new Error(`${name} is bundled, but has no licence text`);
   return text;
 }

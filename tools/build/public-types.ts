@@ -1,17 +1,23 @@
 import { readFileSync } from "node:fs";
-import { join, posix } from "node:path";
+import { posix } from "node:path";
 import { init, parse } from "es-module-lexer";
+import type { Plugin } from "rolldown";
 
-/** The declaration files that the public API's types rest on. */
-export async function publicTypes(dist: string): Promise<string[]> {
-  await init();
-  const names = new Set(["index.d.ts"]);
-  for (const name of names) {
-    const [imports] = parse(readFileSync(join(dist, name), "utf8"));
-    for (const { specifier } of imports) {
-      if (typeof specifier !== "string" || !specifier.startsWith(".")) continue;
-      names.add(posix.join(posix.dirname(name), specifier.replace(/js$/, "d.ts")));
-    }
-  }
-  return [...names];
+/** A plug-in that copies the declaration files that the public API's types rest on, and no others. */
+export function publicTypes(folder: string): Plugin {
+  return {
+    name: "public-types",
+    async generateBundle() {
+      await init();
+      const names = new Set(["index.d.ts"]);
+      for (const fileName of names) {
+        const source = readFileSync(posix.join(folder, fileName), "utf8");
+        this.emitFile({ type: "asset", fileName, source });
+        for (const { specifier } of parse(source)[0]) {
+          if (typeof specifier !== "string" || !specifier.startsWith(".")) continue;
+          names.add(posix.join(posix.dirname(fileName), specifier.replace(/js$/, "d.ts")));
+        }
+      }
+    },
+  };
 }

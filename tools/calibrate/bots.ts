@@ -1,16 +1,16 @@
 // The built-in bots, loaded on this thread as a run would load them.
-import { fileURLToPath } from "node:url";
 import { loadExperiment } from "#src/experiment/load.js";
 import { loadBot } from "#src/hosts/load.js";
 import { packBot } from "#src/hosts/pack.js";
 import type { LoadedBot } from "#src/match/chair.js";
 import type { JsonObject, Player } from "razz-arena";
+import { packagePath } from "#src/files/package.js";
 
 export type MakePlayer = (random: () => number) => Player;
 /** A built-in bot's name, that and its parameters, or a function that makes a player. */
 export type BotChoice = string | readonly [name: string, params: JsonObject] | MakePlayer;
 
-const FOLDER = fileURLToPath(new URL("../../bots/", import.meta.url));
+const FOLDER = packagePath("bots/");
 
 /** Each bot is loaded once, since every new instance slows the calls to all of them. */
 const loaded = new Map<string, Promise<LoadedBot>>();

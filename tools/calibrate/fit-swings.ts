@@ -1,8 +1,9 @@
-// Writes src/match/luck/swings.ts: `npm run fit-swings`. It fits the table by stochastic gradient
+// Writes assets/swings.json: `npm run fit-swings`. It fits the table by stochastic gradient
 // descent, so that the adjusted result of a deal, over its rotations, varies as little as it can. Its seed is its own.
 // The same bots give the same table. A different table needs a new LUCK_VERSION.
 import { writeFileSync } from "node:fs";
 import type { Mixture } from "#src/bot/answer.js";
+import { packagePath } from "#src/files/package.js";
 import { rankOf } from "#src/game/cards.js";
 import type { Hand, Intent } from "#src/game/hand.js";
 import { Estimate, SCALE, STEP, ZERO_CODE } from "#src/match/luck/estimate.js";
@@ -175,9 +176,5 @@ for (let pass = 0, round = 0; pass < PASSES; pass++) {
   for (const { matches, play } of lessons) for (let match = 0; match < matches; match++) play(round++);
 }
 
-const rows = Array.from({ length: STAGES * ROWS }, (_, row) => `  ${JSON.stringify(rowText(row))},\n`);
-writeFileSync(
-  new URL("../../src/match/luck/swings.ts", import.meta.url),
-  "// Written by `npm run fit-swings`. estimate.ts gives the layout.\n" +
-    `export const SWINGS: readonly string[] = [\n${rows.join("")}];\n`,
-);
+const rows = Array.from({ length: STAGES * ROWS }, (_, row) => rowText(row));
+writeFileSync(packagePath("assets/swings.json"), `${JSON.stringify(rows, null, 2)}\n`);

@@ -1,10 +1,11 @@
 // `npm run train`: bundles the trainer, so that its threads can load it and its loops run at full speed, and runs it.
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { pathToFileURL } from "node:url";
 import { buildSync } from "esbuild";
+import { PACKAGE_ROOT } from "#src/files/package.js";
 
-const root = fileURLToPath(new URL("../..", import.meta.url));
+const root = PACKAGE_ROOT;
 // Under the project's folder, so that the bundles find its packages.
 const cache = join(root, "node_modules/.cache");
 mkdirSync(cache, { recursive: true });

@@ -1,12 +1,12 @@
 // A cheap guess at what a seat will win: half the pot times its *edge*, and a stake times its *swing*. The edge is the
 // chance to win the showdown, less the chance to lose it. The swing is what later bets and folds add, from a table.
 // Nothing here can bias a result: a poor guess only takes out less noise.
+import SWINGS from "../../../assets/swings.json" with { type: "json" };
 import type { Hand } from "../../game/hand.js";
 import { addRank } from "../../game/low.js";
 import { lowestSeat } from "../../game/seats.js";
 import { KINDS, outlookAt, type Outlooks, outlooks } from "./outlook.js";
 import type { Pool } from "./pool.js";
-import { SWINGS } from "./swings.js";
 
 /** Edges and swings are whole numbers, in this many parts of one. */
 export const SCALE = 256;

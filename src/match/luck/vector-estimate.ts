@@ -1,11 +1,11 @@
 // The estimate that play uses. Trying the ranks is most of the luck term's work, so tools/build/assembly does it.
+import TRY_RANKS_WASM from "../../../assets/try-ranks.wasm.json" with { type: "json" };
 import { startWasm, type WasmAddress, type WasmProgram } from "../../base/wasm.js";
 import type { Hand } from "../../game/hand.js";
 import { atMostOne, lowestSeat } from "../../game/seats.js";
 import { CARD_STAGES, Estimate, MOST_TRIALS, stageOf, STEP, THIRD_STREET_SWING } from "./estimate.js";
 import { KINDS, outlookAt, outlooks } from "./outlook.js";
 import type { Pool } from "./pool.js";
-import { TRY_RANKS_WASM } from "./try-ranks-wasm.js";
 
 interface Program extends WasmProgram, Record<"TRIALS" | "SURPRISES" | "MOMENTS" | "KIND_OF" | "SWINGS", WasmAddress> {
   readonly listFutures: () => void;

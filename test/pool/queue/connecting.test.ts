@@ -10,7 +10,7 @@ import { readSettings } from "../../../src/pool/queue/settings.js";
 import { program } from "../../needs.js";
 import { folder, razz, start } from "../../razz.js";
 import { expectNoSecrets, HAS_REDIS, PASSWORD, says, SECRET, usePool } from "./pool.js";
-import { freePort, startRedis } from "./redis.js";
+import { freePort, startRedis } from "../../../tools/redis.js";
 
 const CONFIG = { "e.yaml": { seed: 1, hands: 200, bots: ["builtin:call", "builtin:random"] } };
 const env = { RAZZ_QUEUE_SECRET: SECRET };

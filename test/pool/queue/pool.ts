@@ -3,7 +3,7 @@ import { setTimeout } from "node:timers/promises";
 import { afterEach, beforeEach, expect, vi } from "vitest";
 import { program } from "../../needs.js";
 import { folder, start } from "../../razz.js";
-import { startRedis } from "./redis.js";
+import { startRedis } from "../../../tools/redis.js";
 
 export const HAS_REDIS = program("redis-server") !== null;
 export const SECRET = "the-secret-of-these-tests";

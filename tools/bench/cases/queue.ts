@@ -11,7 +11,7 @@ import { readSettings } from "#src/pool/queue/settings.js";
 import type { Done, Outcome, Task } from "#src/pool/task.js";
 import { ThreadPool } from "#src/pool/threads/pool.js";
 import type { Config } from "razz-arena";
-import { startRedis } from "../../../test/pool/queue/redis.js";
+import { startRedis } from "../../redis.ts";
 import { bestOf, type Figure, folder, play, RAZZ, razz, roughly, sized } from "../measure.ts";
 
 const env = { RAZZ_QUEUE_SECRET: randomBytes(32).toString("hex") };

@@ -1,7 +1,7 @@
 // Works out a batch of trials, four ranks at a time. It gives the same numbers as `Estimate.tryRanks` in
 // src/match/luck/estimate.ts, which cuts doubles to whole numbers. This finds each edge in floats, cuts both ends of
 // the range that the true one lies in, and takes doubles only for the rare trial in which the two ends differ.
-// This is AssemblyScript: `npm run assemble` compiles it into src/match/luck/try-ranks-wasm.ts.
+// This is AssemblyScript: `npm run assemble` compiles it into assets/try-ranks.wasm.json.
 
 const VECTOR = 16;
 const MASKS = 8192;
