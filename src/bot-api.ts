@@ -1,4 +1,5 @@
 // What a bot gets from `import "razz-arena"`. It draws on nothing of Node's, so it loads fast and runs anywhere.
+export { Outage } from "./base/errors.js";
 export { type Card, formatCards, parseCards, rankOf, suitOf } from "./game/cards.js";
 export { type Equity, equity, type EquityOptions, type HandEquity, type PartialCards } from "./game/equity/equity.js";
 export type { Action, ActionName } from "./game/history.js";

@@ -41,7 +41,7 @@ from random import Random
 from typing import IO, TYPE_CHECKING, Any, Callable, Generic, Literal, Protocol, TypedDict, TypeVar, Union, overload
 
 __all__ = [
-    "Action", "Answer", "HandResult", "Player", "Setup", "View",
+    "Action", "Answer", "HandResult", "Outage", "Player", "Setup", "View",
     "describe_view", "format_cards", "low_of", "rank_of", "serve", "suit_of",
 ]  # fmt: skip
 
@@ -407,6 +407,22 @@ class Setup:
     files: Mapping[str, Path]
     seed: int
     random: Random
+    #: The config's `timeout`, for a bot that waits for a server.
+    timeout_ms: float | None = None
+
+
+class Outage(BaseException):
+    """A failure that is not the bot's play, such as a server that is down. It stops the run, and is not counted as a fault.
+
+    Like `SystemExit`, it passes through `except Exception`. From a sandboxed bot it is a fault like any other.
+    """
+
+
+def _exit_at(error: BaseException) -> None:
+    """Ends the process from any thread, with the protocol's exit code for an outage if it is one."""
+    traceback.print_exception(type(error), error, error.__traceback__)
+    code = error.code if isinstance(error, SystemExit) and isinstance(error.code, int) else 1
+    os._exit(75 if isinstance(error, Outage) else code)
 
 
 class Player(Protocol):
@@ -492,8 +508,7 @@ def _on_threads(count: int, reply: Callable[[_Request], None], requests: Iterato
                 reply(queue.get())
         except BaseException as error:  # noqa: BLE001
             # sys.exit would end this thread alone, and leave its call open.
-            traceback.print_exc()
-            os._exit(error.code if isinstance(error, SystemExit) and isinstance(error.code, int) else 1)
+            _exit_at(error)
 
     for _ in range(count):
         threading.Thread(target=work, daemon=True).start()
@@ -533,6 +548,7 @@ class _Players:
         self._act_batch = act_batch
         self._asks_once = "concurrency" in greeting
         self._params = json.dumps(greeting["params"])
+        self._timeout_ms = greeting.get("timeoutMs")
         self._files = {name: Path(path) for name, path in greeting["files"].items()}
         self._players: dict[int, Any] = {}
         self._dice: dict[int, _Dice] = {}
@@ -607,7 +623,7 @@ class _Players:
             _settled(self._players[number].on_hand_end(HandResult(call["result"])))
             return None
         # Each player has params of its own, so that none can leave a note in them for another.
-        setup = Setup(json.loads(self._params), dict(self._files), call["seed"], Random(call["seed"]))
+        setup = Setup(json.loads(self._params), dict(self._files), call["seed"], Random(call["seed"]), self._timeout_ms)
         player = _settled(self._make(setup))
         if not self._act_batch and not callable(getattr(player, "act", None)):
             raise TypeError(f"a {type(player).__name__} is no player. Make an object with act(view)")
@@ -741,6 +757,8 @@ def _join_arena() -> tuple[IO[bytes], IO[bytes]]:
         sys.modules[spec.name] = module_from_spec(spec)
         spec.loader.exec_module(sys.modules[spec.name])
     _take_over_random()
+    usual = sys.excepthook
+    sys.excepthook = lambda kind, error, trace: _exit_at(error) if isinstance(error, Outage) else usual(kind, error, trace)
     return _take_pipes()
 
 

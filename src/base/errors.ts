@@ -14,6 +14,19 @@ export class InputError extends Error {
   }
 }
 
+/**
+ * A failure that is nobody's play: a server is down, an account is empty, a disk is full. A bot that throws one stops
+ * the run, whatever `onFault` says, with nothing counted against it. From a sandboxed bot it is a fault like any other.
+ */
+export class Outage extends InputError {
+  override readonly name: string = "Outage";
+}
+
+/** It goes by the name, since a bot's package may have a copy of the class. */
+export function isOutage(error: unknown): error is Outage {
+  return error instanceof Error && error.name === "Outage";
+}
+
 /** The message of anything that was thrown. */
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

@@ -1,4 +1,5 @@
-// Part of the bot API, so it imports nothing: it runs in the sandbox too.
+// Part of the bot API, so it uses nothing of Node's: it runs in the sandbox too.
+import { isOutage } from "../base/errors.js";
 
 interface Waiting<Input, Output> {
   readonly input: Input;
@@ -39,8 +40,8 @@ export function batched<Input, const Output>(
       batch.forEach(({ resolve }, index) => resolve(outputs[index]!));
       return false;
     } catch (error) {
-      if (batch.length === 1) {
-        batch[0]!.reject(error);
+      if (batch.length === 1 || isOutage(error)) {
+        for (const { reject } of batch) reject(error);
         return true;
       }
       let faulted = false;

@@ -117,6 +117,8 @@ export interface Setup<Params = AnyParams> {
   readonly random: () => number;
   /** The entry's data files, by their paths in the config. All its players on a worker get the same bytes. */
   readonly files: Readonly<Record<string, Uint8Array>>;
+  /** The config's `timeout`, for a bot that waits for a server. It is absent in the sandbox, and from `makePlayer`. */
+  readonly timeoutMs?: number | undefined;
   /** True in a freezeout, where the seats, the stacks and the stakes change from hand to hand. */
   readonly isFreezeout?: boolean;
 }

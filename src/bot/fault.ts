@@ -1,3 +1,4 @@
+import { isOutage, Outage } from "../base/errors.js";
 import { describeThrown } from "../base/sketch.js";
 
 /** The `hand` of a call to a bot's factory. */
@@ -61,8 +62,19 @@ export function isBreakdown({ kind }: Pick<Fault, "kind">): boolean {
   return kind !== "error" && kind !== "answer";
 }
 
-/** The fault of a call that threw. */
+/** An outage that was met in a call to a bot. */
+export class OutageInCall extends Outage {
+  readonly call: Call;
+
+  constructor(message: string, call: Call) {
+    super(message);
+    this.call = call;
+  }
+}
+
+/** The fault of a call that threw. An outage is no fault, so it is thrown on. */
 export function faultOf(call: Call, error: unknown): Fault {
+  if (isOutage(error)) throw new OutageInCall(error.message, call);
   return error instanceof WordedFault
     ? { call, kind: error.kind, message: error.message, ...error.evidence }
     : { call, kind: "error", message: `threw ${describeThrown(error)}`, error };

@@ -1,6 +1,6 @@
 import { closeSync, fstatSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { InputError, messageOf } from "../base/errors.js";
+import { messageOf, Outage } from "../base/errors.js";
 import { statOf } from "./paths.js";
 
 const CAUSES: Record<string, string> = {
@@ -17,9 +17,20 @@ const CAUSES: Record<string, string> = {
 };
 
 /** A file could not be written. What was written before is still whole. */
-export class WriteError extends InputError {
+export class WriteError extends Outage {
   constructor(path: string, error: unknown) {
     super(`cannot write ${path}: ${CAUSES[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error)}`);
+  }
+}
+
+/** Does work on the arena's own files at `path`, where a failure is the machine's. */
+export function writing<T>(path: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    const { syscall, code } = error as NodeJS.ErrnoException;
+    // An entrant chooses the names of its files, and must not be able to stop a contest with one.
+    throw syscall === undefined || code === "ENAMETOOLONG" ? error : new WriteError(path, error);
   }
 }
 
@@ -35,11 +46,7 @@ export function makeFolder(path: string, asked: string = path): void {
 }
 
 export function removeFile(path: string): void {
-  try {
-    rmSync(path, { force: true });
-  } catch (error) {
-    throw new WriteError(path, error);
-  }
+  writing(path, () => rmSync(path, { force: true }));
 }
 
 /**

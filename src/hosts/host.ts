@@ -72,6 +72,8 @@ export interface HostedEntry {
   readonly script: string;
   /** The most memory that a process of its own may take. */
   readonly memoryBytes: number;
+  /** The time that it has for one call, if that is limited. */
+  readonly timeoutMs?: number;
   /** The most calls that it is given at once, if its entry sets `concurrency`. */
   readonly concurrency: number | null;
   readonly onChild: (news: ChildNews) => void;

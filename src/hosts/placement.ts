@@ -2,6 +2,7 @@
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { writing } from "../files/write.js";
 import { inBubblewrap, OWN_FOLDER } from "./command/bubblewrap.js";
 import { type PackedBot, sha256 } from "./packed.js";
 
@@ -34,7 +35,9 @@ export function placementOf(bot: PackedBot, key: string): Placement {
   const isSandboxed = bot.kind === "sandboxed-command";
   const intact =
     !isSandboxed && fs.existsSync(bot.root) && names.every((name) => holds(resolve(bot.root, name), stored[name]!));
-  const { folder, move } = intact ? { folder: bot.root, move: null } : copyOf(bot.root, stored, key, !isSandboxed);
+  const { folder, move } = intact
+    ? { folder: bot.root, move: null }
+    : writing(tmpdir(), () => copyOf(bot.root, stored, key, !isSandboxed));
   const cwd = isSandboxed ? join(OWN_FOLDER, relative(move![1], folder)) : folder;
   const pathOf = (name: string): string => (intact ? resolve(cwd, name) : placeIn(cwd, name));
   const longestFirst = names.toSorted((a, b) => b.length - a.length);

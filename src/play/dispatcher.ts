@@ -1,4 +1,4 @@
-import { InputError } from "../base/errors.js";
+import { InputError, Outage } from "../base/errors.js";
 import { sameCall } from "../bot/fault.js";
 import { withReads } from "../hosts/found.js";
 import { type Schedule, scheduleOf } from "../match/kind.js";
@@ -310,7 +310,7 @@ export class Dispatcher {
 }
 
 function errorOf(outcome: Extract<Outcome, { kind: "refused" | "bug" }>): Error {
-  if (outcome.kind === "refused") return new InputError(outcome.problems);
+  if (outcome.kind === "refused") return new (outcome.isOutage ? Outage : InputError)(outcome.problems);
   return Object.assign(new Error("a worker failed"), { stack: outcome.stack });
 }
 

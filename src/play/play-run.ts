@@ -1,9 +1,8 @@
 // A run from its config to its folder: prepare, claim, play with the repeat check, and write how it ended.
-import { InputError } from "../base/errors.js";
+import { InputError, Outage } from "../base/errors.js";
 import { option } from "../base/options.js";
 import type { Config } from "../experiment/config.js";
 import type { Experiment } from "../experiment/experiment.js";
-import { WriteError } from "../files/write.js";
 import { keyIn } from "../hosts/credentials.js";
 import { startBundler } from "../hosts/esbuild.js";
 import { playsPerMatch } from "../match/kind.js";
@@ -59,10 +58,10 @@ export async function playPrepared(
     const state = stateWith(reuse);
     return await playFrom(open, { ...start, job, state, isResumed: false }, folder, options, reuse);
   } catch (error) {
-    if (!(error instanceof WriteError)) throw error;
-    throw new InputError([
+    if (!(error instanceof Outage) || !folder) throw error;
+    throw new Outage([
       error.message,
-      `What was written before is whole. Mend that, and go on with ${option("resume", true)}`,
+      `No bot is blamed, and what was written before is whole. Mend that, and go on with ${option("resume", true)}`,
     ]);
   } finally {
     folder?.release();

@@ -1,3 +1,4 @@
+import { isOutage, Outage } from "../base/errors.js";
 import { describeThrown, sketch } from "../base/sketch.js";
 import type { Objection, Table } from "../bot/contract.js";
 import { Breakdown, type Fault, WordedFault } from "../bot/fault.js";
@@ -72,6 +73,7 @@ export class LoadedBots {
           isFreezeout: isFreezeout(this.job.terms),
           script: scriptOf(this.job, entry),
           memoryBytes: this.job.limits.memoryBytes,
+          timeoutMs: this.job.limits.timeoutMs,
           onChild: (news: ChildNews) => this.onChild(entry, news),
         };
         const bare = await withFixedMathRandom(() => loadBot(hosted));
@@ -80,6 +82,7 @@ export class LoadedBots {
         const onQueued = (ms: number): void => this.count(entry, 0, -ms);
         into.set(entry, hosted.concurrency === null ? loadedBot : limited(loadedBot, this.permitsFor(entry), onQueued));
       } catch (error) {
+        if (isOutage(error)) throw outageOf(this.job, entry, error);
         const worded = error instanceof LoadFailure || error instanceof Breakdown;
         const message = worded ? error.message : `it threw ${describeThrown(error)}`;
         faults.push({
@@ -167,6 +170,7 @@ export async function objectionTo(terms: Terms, loadedBot: LoadedBot): Promise<O
       refusal: `Its checkTable gave ${sketch(said)}. Return nothing, { refusal: "why" } or { warning: "what" }`,
     };
   } catch (error) {
+    if (isOutage(error)) throw error;
     return {
       refusal: `Its checkTable ${error instanceof WordedFault ? error.message : `threw ${describeThrown(error)}`}`,
     };
@@ -177,6 +181,11 @@ function isObjection(said: unknown): said is Objection {
   const isText = ([key, text]: [string, unknown]): boolean =>
     text === undefined || (typeof text === "string" && (key === "refusal" || key === "warning"));
   return typeof said === "object" && Object.entries(said!).every(isText);
+}
+
+/** The same outage, with the name of the bot that met it. */
+export function outageOf(job: Job, entry: number, { message }: Outage): Outage {
+  return new Outage(`bot "${job.entries[entry]!.name}" cannot play now: ${message}`);
 }
 
 /** The same loaded bot, with `trace` called before each call to it. */

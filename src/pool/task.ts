@@ -118,7 +118,7 @@ export type Outcome<Result = unknown> =
   | { readonly kind: "breakdown"; readonly fault: FaultReport }
   | { readonly kind: "unloadable"; readonly faults: readonly FaultReport[] }
   /** The task threw an `InputError`. */
-  | { readonly kind: "refused"; readonly problems: readonly string[] }
+  | { readonly kind: "refused"; readonly problems: readonly string[]; readonly isOutage?: boolean }
   | { readonly kind: "bug"; readonly stack: string };
 
 /** Where the tasks of one job are done. */

@@ -2,7 +2,8 @@
 import { spawnSync } from "node:child_process";
 import { homedir, tmpdir } from "node:os";
 import { dirname, isAbsolute, join } from "node:path";
-import { InputError } from "../../base/errors.js";
+import { Outage } from "../../base/errors.js";
+import { Breakdown } from "../../bot/fault.js";
 import { packagePath } from "../../files/package.js";
 import { fileAt, isWithin, namesIn, realPath } from "../../files/paths.js";
 import { PYTHON } from "../source.js";
@@ -13,6 +14,9 @@ export const OWN_FOLDER = "/bot";
 
 /** The place in `stdio` of the pipe that a bot's sandbox reads its filter from. */
 export const FILTER_PIPE = 3;
+
+/** That of the pipe on which bubblewrap reports, which nothing inside can write to. */
+export const STATUS_PIPE = 4;
 
 const CLIENT_FOLDER = "/razz";
 /** These are in memory, and end with the sandbox. */
@@ -74,7 +78,7 @@ export function inBubblewrap(
   const variables = { PATH: searchPath, HOME: "/tmp", LANG: "C.UTF-8", PYTHONPATH: CLIENT_FOLDER };
   return [
     bwrap,
-    [...ISOLATION, "--seccomp", String(filterFrom)],
+    [...ISOLATION, "--seccomp", String(filterFrom), "--json-status-fd", String(filterFrom === 0 ? 1 : STATUS_PIPE)],
     ["--proc", "/proc", "--dev", "/dev"],
     ...SCRATCH.folders.map((folder) => ["--size", String(SCRATCH.bytes), "--tmpfs", folder]),
     ...shown.map((path) => ["--ro-bind-try", path, path]),
@@ -87,9 +91,9 @@ export function inBubblewrap(
 }
 
 /** What to throw, unless a command from the folder `root` can be sandboxed on this machine. */
-export function sandboxRefusal(root: string): InputError | null {
+export function sandboxRefusal(root: string): Outage | null {
   const problem = process.platform === "linux" ? (whyNoSandbox() ?? whyInSight(root)) : "that needs Linux";
-  return problem === null ? null : new InputError(`a command cannot be sandboxed here, and so is not run: ${problem}`);
+  return problem === null ? null : new Outage(`a command cannot be sandboxed here, and so is not run: ${problem}`);
 }
 
 function whyNoSandbox(): string | null {
@@ -111,9 +115,10 @@ function whyInSight(root: string): string | null {
   return null;
 }
 
-/** Why a program did not start, if that is what bubblewrap has printed, to follow "it". */
-export function whyNotStarted(printed: string): string | null {
-  const [, program, cause] = /^bwrap: execvp (.*): (.*)\n$/.exec(printed) ?? [];
+/** Why bubblewrap ended without starting its program, by what it printed: the entry's mistake, or the machine's failure. */
+export function whyNotStarted(printed: string, program: string): Breakdown | Outage {
+  if (!printed.startsWith("bwrap: execvp ")) return new Outage("its sandbox could not be made");
+  const cause = printed.split(": ").at(-1)!.trim();
   const advice = "A sandbox has only the bot's own files, python3, node and the system's programs";
-  return program === undefined ? null : `could not start ${JSON.stringify(program)}: ${cause}. ${advice}`;
+  return new Breakdown("exit", `could not start ${JSON.stringify(program)}: ${cause}. ${advice}`);
 }

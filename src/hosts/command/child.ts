@@ -2,14 +2,15 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { constants } from "node:os";
 import { delimiter, resolve as resolvePath } from "node:path";
-import type { Writable } from "node:stream";
+import type { Readable, Writable } from "node:stream";
+import { Outage } from "../../base/errors.js";
 import { Breakdown } from "../../bot/fault.js";
 import { fileAt } from "../../files/paths.js";
 import type { Read } from "../../match/chair.js";
 import type { HostedEntry } from "../host.js";
 import type { Placement } from "../placement.js";
 import { printForBot } from "../printing.js";
-import { FILTER_PIPE, whyNotStarted } from "./bubblewrap.js";
+import { FILTER_PIPE, STATUS_PIPE, whyNotStarted } from "./bubblewrap.js";
 import { bytesOfTree, killTree, LOOK_MS } from "./process-tree.js";
 import { AS_JSON, breach, Lines, PROTOCOL, readGreeting, readReply, type ViewFormat } from "./protocol.js";
 import { systemCallFilter } from "./system-calls.js";
@@ -24,6 +25,15 @@ const LAST_WORDS_MS = 250;
 const GREETING_LOOK_MS = 1000;
 /** Stands for the greeting among the ids of requests, which begin at 1. */
 const GREETING = 0;
+/** The exit code by which a command reports an outage. It is `EX_TEMPFAIL` of sysexits.h. */
+const OUTAGE_CODE = 75;
+/** Why no program at all could be started. */
+const SHORTAGES: Readonly<Record<string, string>> = {
+  EAGAIN: "processes",
+  ENOMEM: "memory",
+  EMFILE: "open files",
+  ENFILE: "open files",
+};
 const WINDOWS_LINES = "its #! line ends as on Windows (CRLF). Save the script with LF line ends";
 const UNFLUSHED =
   "waits for input, and its greeting has not arrived. End each reply with a newline, and flush standard output";
@@ -52,6 +62,9 @@ export class Child {
   private readonly closed: Promise<unknown>;
   private running: boolean;
   private tail = "";
+  /** The start of its standard error, and what bubblewrap has reported. */
+  private head = "";
+  private status = "";
   /** How to settle each open request, and how many calls it has, by its id. */
   private readonly awaited = new Map<number, (outcome: unknown) => void>();
   private readonly counts = new Map<number, number>();
@@ -68,29 +81,32 @@ export class Child {
     const child = (this.process = spawn(program!, words, {
       cwd: placement.folder,
       env: environment(placement, watch),
-      stdio: ["pipe", "pipe", "pipe", placement.isSandboxed ? "pipe" : "ignore"],
+      stdio: ["pipe", "pipe", "pipe", ...(placement.isSandboxed ? (["pipe", "pipe"] as const) : [])],
       windowsHide: true,
     }) as ChildProcessWithoutNullStreams);
-    (child.stdio[FILTER_PIPE] as Writable | null)?.on("error", () => {}).end(systemCallFilter());
     const { pid } = child;
     this.running = pid !== undefined;
     this.closed = new Promise((resolve) => child.on("close", resolve));
     this.memoryWatch = setInterval(() => this.watchMemory(), LOOK_MS).unref();
-    if (pid !== undefined) hosted.onChild({ kind: "spawned", pid });
+    child.on("error", (error) => this.breakDown(unstartable(hosted, placement, error)));
+    if (pid === undefined) return;
 
-    child.on("error", (error) => this.breakDown(new Breakdown("exit", unstartable(hosted, placement, error))));
+    hosted.onChild({ kind: "spawned", pid });
+    (child.stdio[FILTER_PIPE] as Writable | undefined)?.on("error", () => {}).end(systemCallFilter());
+    (child.stdio[STATUS_PIPE] as Readable | undefined)?.on("data", (chunk: Buffer) => (this.status += String(chunk)));
     child.on("exit", (code, signal) => {
       this.running = false;
-      hosted.onChild({ kind: "ended", pid: pid! });
+      hosted.onChild({ kind: "ended", pid });
       // A reply that it wrote before it went still counts.
-      const death = placement.isSandboxed ? deathInSandbox : deathBy;
-      void this.lastWords().then(() => this.breakDown(death(code, signal, this.tail)));
+      if (placement.isSandboxed) void this.closed.then(() => this.breakDown(this.deathInSandbox(code, signal)));
+      else void this.lastWords().then(() => this.breakDown(this.death(code, signal)));
     });
     // A write fails when the process has ended, which its exit reports.
     child.stdin.on("error", () => {});
     child.stdout.on("data", (chunk: Buffer) => this.read(chunk));
     child.stderr.setEncoding("utf8").on("data", (text: string) => {
       printForBot(text);
+      if (this.head.length < TAIL_CHARACTERS) this.head += text;
       this.tail = (this.tail + text).slice(-TAIL_CHARACTERS);
       hosted.onChild({ kind: "printed", detail: this.describeTail() });
     });
@@ -127,7 +143,8 @@ export class Child {
     return new Promise((resolve) => {
       this.awaited.set(id, resolve);
       // One write wakes the process once. It is of a copy, so the caller may use its bytes again.
-      this.process.stdin.write(bytes ? Buffer.concat([Buffer.from(`${line}\n`), bytes]) : `${line}\n`);
+      if (this.running)
+        this.process.stdin.write(bytes ? Buffer.concat([Buffer.from(`${line}\n`), bytes]) : `${line}\n`);
     });
   }
 
@@ -163,12 +180,27 @@ export class Child {
     this.breakDown(new Breakdown("memory", `used more than ${Math.round(memoryBytes / 2 ** 20)} MB of memory`));
   }
 
-  private breakDown({ kind, message, evidence }: Breakdown): void {
+  private death(code: number | null, signal: string | null): Breakdown | Outage {
+    return code === OUTAGE_CODE ? new Outage("it reports an outage") : deathBy(code, signal, this.tail);
+  }
+
+  /** An entrant can print anything and exit with any code, so only bubblewrap's own report can make this an outage. */
+  private deathInSandbox(code: number | null, signal: string | null): Breakdown | Outage {
+    // It reports the exit code of a program that it has started, and of no other.
+    if (signal === null && !this.status.includes('"exit-code"'))
+      return whyNotStarted(this.head, this.hosted.bot.command[0]!);
+    // It exits as a shell does: with 128 more than the signal that ended its program.
+    const passedOn = Object.entries(constants.signals).find(([, number]) => code === 128 + number)?.[0];
+    return deathBy(code, passedOn ?? signal, this.tail);
+  }
+
+  private breakDown(cause: Breakdown | Outage): void {
     if (this.broken) return;
     this.close();
     this.broken = this.lastWords().then(() => {
-      const detail = [evidence.detail, this.describeTail()].filter(Boolean).join("\n");
-      throw new Breakdown(kind, message, detail === "" ? {} : { detail });
+      if (cause instanceof Outage) throw new Outage([cause.message, this.describeTail()].filter(Boolean).join(". "));
+      const detail = [cause.evidence.detail, this.describeTail()].filter(Boolean).join("\n");
+      throw new Breakdown(cause.kind, cause.message, detail === "" ? {} : { detail });
     });
     this.broken.catch(() => {});
     for (const settle of this.awaited.values()) settle(this.broken);
@@ -193,23 +225,23 @@ function deathBy(code: number | null, signal: string | null, tail: string): Brea
   return new Breakdown("exit", signal === null ? `exited with code ${code}` : `crashed (${signal})`);
 }
 
-/** Bubblewrap exits as a shell does: with 128 more than the signal that ended its command. */
-function deathInSandbox(code: number | null, signal: string | null, tail: string): Breakdown {
-  const unstarted = whyNotStarted(tail);
-  if (unstarted !== null) return new Breakdown("exit", unstarted);
-  const passedOn = Object.entries(constants.signals).find(([, number]) => code === 128 + number)?.[0];
-  return deathBy(code, passedOn ?? signal, tail);
-}
-
-/** Why a program did not start, to follow "it". */
-export function unstartable({ bot }: HostedEntry, placement: Placement, { code }: NodeJS.ErrnoException): string {
+/** Why a program did not start. */
+export function unstartable(
+  { bot }: HostedEntry,
+  placement: Placement,
+  { code = "", message }: NodeJS.ErrnoException,
+): Breakdown | Outage {
+  if (code in SHORTAGES) return new Outage(`no process can be started: this machine allows no more ${SHORTAGES[code]}`);
+  // What was started is bubblewrap. Only the length and the letters of its arguments are the entrant's.
+  if (placement.isSandboxed && (code === "ENOENT" || code === "EACCES")) return new Outage(message);
+  const [program = ""] = bot.command;
   const advice =
     code === "ENOENT"
       ? whatIsMissing(placement)
       : code === "EACCES"
         ? "it is not executable. Use chmod +x, or name its interpreter, as in [python3, bot.py]"
-        : String(code);
-  return `could not start ${JSON.stringify(bot.command[0])}: ${advice}`;
+        : code;
+  return new Breakdown("exit", `could not start ${JSON.stringify(program)}: ${advice}`);
 }
 
 /** The system says "no such file" of a script whose interpreter is missing too. */

@@ -42,6 +42,7 @@ export async function loadCommand(hosted: HostedEntry): Promise<LoadedBot> {
       protocol: PROTOCOL,
       params: hosted.params,
       files,
+      timeoutMs: hosted.timeoutMs,
       concurrency: hosted.concurrency ?? undefined,
     });
   } catch (error) {
@@ -56,7 +57,8 @@ function start(hosted: HostedEntry, placement: Placement, watch: Watch): Child {
   } catch (error) {
     watch.close();
     // Node reports the commonest causes as an event, and throws the others.
-    throw new LoadFailure(`it ${unstartable(hosted, placement, error as Error)}`);
+    const failure = unstartable(hosted, placement, error as Error);
+    throw failure instanceof Breakdown ? new LoadFailure(`it ${failure.message}`) : failure;
   }
 }
 

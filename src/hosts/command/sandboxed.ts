@@ -10,13 +10,7 @@ import { loadCommand } from "./command.js";
 /** Checks that a command starts in a sandbox. Each player then gets one of its own, which ends with its match. */
 export async function loadSandboxedCommand(hosted: HostedEntry): Promise<LoadedBot> {
   const refusal = sandboxRefusal(hosted.bot.root);
-  // The fault is this machine's. A load error would disqualify the bot, and this ends the run.
-  if (refusal !== null) {
-    const refuse = (): never => {
-      throw refusal;
-    };
-    return { makePlayer: refuse, takeReads: refuse };
-  }
+  if (refusal !== null) throw refusal;
   let unused: LoadedBot | null = await loadCommand(hosted);
   const sandboxes = new Map<Player, LoadedBot>();
   return {

@@ -7,6 +7,7 @@ import { pathToFileURL } from "node:url";
 import { InputError } from "../../base/errors.js";
 import { packagePath } from "../../files/package.js";
 import { fileAt, isWithin, nameFrom, realPath } from "../../files/paths.js";
+import { writing } from "../../files/write.js";
 import type { Read } from "../../match/chair.js";
 import type { HostedEntry } from "../host.js";
 import type { PackedBot } from "../packed.js";
@@ -76,8 +77,10 @@ export class Watch {
     const plan: Plan = { moves, stored, importFolders, checkout, pythonWatcher: PYTHON_WATCHER };
     const line = `${JSON.stringify(plan)}\n`;
     this.offset = Buffer.byteLength(line);
-    fs.mkdirSync(dirname(this.log), { recursive: true, mode: 0o700 });
-    fs.writeFileSync(this.log, line, { mode: 0o600 });
+    writing(dirname(this.log), () => {
+      fs.mkdirSync(dirname(this.log), { recursive: true, mode: 0o700 });
+      fs.writeFileSync(this.log, line, { mode: 0o600 });
+    });
   }
 
   /** What makes an interpreter load its watcher, and find the Python client. */

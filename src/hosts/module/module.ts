@@ -19,7 +19,7 @@ let compiledSoFar = 0;
 
 /** Makes a new instance of a bot's module on this thread, with its own copy of each package. */
 export async function loadModule(hosted: HostedEntry): Promise<LoadedBot> {
-  const { name, bot, params, script, isFreezeout = false } = hosted;
+  const { name, bot, params, script, timeoutMs, isFreezeout = false } = hosted;
   await startParser();
   if (!compiled.has(bot)) compiled.set(bot, { ...compileBundle(bot, script), codeNumber: compiledSoFar++ });
   const code = compiled.get(bot)!;
@@ -43,7 +43,7 @@ export async function loadModule(hosted: HostedEntry): Promise<LoadedBot> {
   const files = isOurs ? Object.freeze({ ...bot.files }) : copiedOnUse(bot.files);
   return {
     codeNumber: code.codeNumber,
-    makePlayer: (random) => factory({ params, random, files, isFreezeout }),
+    makePlayer: (random) => factory({ params, random, files, isFreezeout, timeoutMs }),
     checkTable: (table) => factory.checkTable?.(table, { params, files }),
     takeReads() {
       const inPlay = problem();

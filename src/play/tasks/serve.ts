@@ -1,13 +1,14 @@
 // What a thread that plays does with its messages.
 import { setImmediate } from "node:timers/promises";
 import { parentPort, workerData } from "node:worker_threads";
-import { InputError } from "../../base/errors.js";
+import { InputError, isOutage, type Outage } from "../../base/errors.js";
 import { describeThrown } from "../../base/sketch.js";
+import { OutageInCall } from "../../bot/fault.js";
 import { stackOf } from "../../hosts/locate.js";
 import { takeOverMathRandom } from "../../hosts/math-random.js";
 import { takeOverPrinting } from "../../hosts/printing.js";
 import { CallCell, IDLE } from "../../match/current-call.js";
-import { entryInStack, LoadedBots } from "../../pool/loaded-bots.js";
+import { entryInStack, LoadedBots, outageOf } from "../../pool/loaded-bots.js";
 import { TaskContext, type Work } from "./context.js";
 import { Cut, type Outcome, type Task } from "../../pool/task.js";
 import { entryOf, openTrace } from "../../pool/threads/blame.js";
@@ -48,11 +49,19 @@ async function perform(tasks: TaskList, task: Task): Promise<Outcome> {
     return { kind: "done", value, ms, paused: context.paused, samples: [], ticks: 0, ...usage };
   } catch (error) {
     if (error instanceof Cut) return error.outcome;
+    if (isOutage(error)) return stoppedBy(error);
     if (error instanceof InputError) return { kind: "refused", problems: error.problems };
     return { kind: "bug", stack: stackOf(error) };
   } finally {
     currentCall[CallCell.Step] = IDLE;
   }
+}
+
+function stoppedBy(outage: Outage): Outcome {
+  const { job } = context;
+  const { message } =
+    outage instanceof OutageInCall ? outageOf(job, job.tables[outage.call.table]![outage.call.slot]!, outage) : outage;
+  return { kind: "refused", problems: [message], isOutage: true };
 }
 
 function sight(error: unknown, isCalled: boolean): Sighting {
@@ -77,6 +86,7 @@ function meetExit(code: number): void {
 }
 
 function meetStray(error: unknown): void {
+  if (isOutage(error)) return post({ kind: "outcome", outcome: stoppedBy(error) });
   const message = `threw ${describeThrown(error)}, in code that nothing was waiting for`;
   const sighting = sight(error, false);
   if (sighting.entry === null && !owner)

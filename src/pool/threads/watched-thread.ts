@@ -193,9 +193,9 @@ export class WatchedThread {
   }
 
   private conclude(outcome: Outcome): void {
-    // After a breakdown or a bug the thread may have matches half played, so it is not used again.
+    // After a breakdown, an outage or a bug the thread may have matches half played, so it is not used again.
     if (outcome.kind === "breakdown" && this.isCrowded()) return this.finish(null, true);
-    if (outcome.kind !== "done") return this.finish(outcome, outcome.kind === "breakdown" || outcome.kind === "bug");
+    if (outcome.kind !== "done") return this.finish(outcome, outcome.kind !== "fault" && outcome.kind !== "unloadable");
     // Work on many decisions at once can look like a hang. But then the same decisions take long one by one too.
     const fault = this.assignment?.unpinned;
     if (fault && (this.samples.get(fault.entry) ?? 0) * TICK_MS < this.job.limits.timeoutMs / 4)
