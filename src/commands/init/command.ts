@@ -10,13 +10,14 @@ export default command({
   action: initCommand,
 })
   .option("--python", "write the bot in Python")
+  .option("--c", "write the bot in C, with a client of the protocol")
   .option("--llm", "write a bot that asks a language model, at an OpenAI-compatible endpoint")
   .option("--rl", "write a Python script that trains a network, and the bot that plays it")
   .option(...JSON_FLAG);
 
 async function initCommand(folder = ".", flags: InitOptions & { json?: boolean } = {}): Promise<Exit> {
   const { init } = await import("./init.js");
-  const project = await init(folder, { python: flags.python, llm: flags.llm, rl: flags.rl });
+  const project = await init(folder, flags);
   if (flags.json) printJson(project);
   else print(formatProject(project, folder));
   return Exit.Done;

@@ -1,18 +1,21 @@
 // A new bot project, which works at once here and after `npm install` anywhere else.
 import { spawnSync } from "node:child_process";
-import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, realpathSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
+import { gzipSync } from "node:zlib";
+import { createTar } from "nanotar";
 import { InputError, messageOf } from "../../base/errors.js";
 import { option } from "../../base/options.js";
 import { PACKAGE_ROOT, VERSION } from "../../files/package.js";
 import { makeFolder } from "../../files/write.js";
 import { PYTHON } from "../../hosts/source.js";
-import { packTarball } from "./tarball.js";
 
 /** Which kind of project {@link init} writes. */
 export interface InitOptions {
   /** Writes the bot and its test in Python. Default: TypeScript. */
   readonly python?: boolean | undefined;
+  /** Writes the bot and its test in C, with a client of the protocol and a Makefile. */
+  readonly c?: boolean | undefined;
   /** Writes a bot that asks a language model, at an OpenAI-compatible endpoint. It is in TypeScript. */
   readonly llm?: boolean | undefined;
   /** Writes a script that trains a network by reinforcement learning, and the bot that plays it. They are in Python. */
@@ -37,27 +40,41 @@ export interface Project {
 
 const TARBALL = `vendor/razz-arena-${VERSION}.tgz`;
 
+type Kind = "module" | "python" | "c" | "llm" | "rl";
+
+/** By kind of project: the files of its folder in templates/, the Python clients that it gets, and its test. */
+const KINDS: Record<Kind, { files: string[]; clients?: string[]; test: string }> = {
+  module: { files: ["bot.ts", "bot.test.mjs"], test: "node --test" },
+  llm: { files: ["bot.ts", "chat.ts", "bot.test.mjs"], test: "node --test" },
+  c: { files: ["bot.c", "test_bot.c", "razz.c", "razz.h", "Makefile"], test: "make test" },
+  python: { files: ["bot.py", "test_bot.py"], clients: ["razz_arena.py"], test: `${PYTHON} -m unittest` },
+  rl: {
+    files: ["bot.py", "test_bot.py", "train.py", "requirements.txt"],
+    clients: ["razz_arena.py", "razz_gym.py"],
+    test: `${PYTHON} -m unittest`,
+  },
+};
+
+const PYTHON_STEPS = `      - uses: actions/setup-python@v6
+        with: { python-version: "3.12" }
+      - run: if [ -f requirements.txt ]; then python3 -m pip install -r requirements.txt; fi
+`;
+
 /** Writes a small working project: a bot, a config, a test and a CI job. It overwrites nothing. */
 export async function init(folder = ".", options: InitOptions = {}): Promise<Project> {
-  const { rl = false, llm = false } = options;
-  const python = rl || options.python;
   if (folder.trim() === "") throw new InputError("the folder's name is empty. Name one, or leave it out for this one");
-  if (python && llm)
-    throw new InputError(
-      `the bot that ${option("llm")} writes is in TypeScript. Leave out ${option(rl ? "rl" : "python")}`,
-    );
-  const test = python ? `${PYTHON} -m unittest` : "node --test";
-  const variables = llm ? ["LLM_URL", "LLM_MODEL", "LLM_KEY"] : [];
-  const prepare = rl ? [`${PYTHON} -m pip install -r requirements.txt`, `${PYTHON} train.py`] : [];
-  const own = python ? pythonFiles(rl ? "rl" : "python") : moduleFiles(llm ? "llm" : "module");
-  const [ignored, workflow] = [template("project/gitignore"), template(`${llm ? "llm" : "project"}/workflow.yml`)];
+  const kind = kindOf(options);
+  const { test } = KINDS[kind];
+  const variables = kind === "llm" ? ["LLM_URL", "LLM_MODEL", "LLM_KEY"] : [];
+  const prepare = kind === "rl" ? [`${PYTHON} -m pip install -r requirements.txt`, `${PYTHON} train.py`] : [];
+  const [own, ignored, workflow] = [filesOf(kind), template("project/gitignore"), workflowOf(kind)];
   const tarball = packTarball();
   try {
     makeFolder(resolve(folder), folder);
     const root = realpathSync(folder);
     const files: [name: string, content: string | Uint8Array][] = [
       ...Object.entries(own),
-      ["package.json", manifest(test)],
+      ["package.json", manifest(kind)],
       [".gitignore", ignored],
       placeWorkflow(root, workflow),
       [TARBALL, tarball],
@@ -65,7 +82,7 @@ export async function init(folder = ".", options: InitOptions = {}): Promise<Pro
     // Every folder first, so that a file in the way of one leaves no half of a project.
     for (const [name] of files) mkdirSync(dirname(join(root, name)), { recursive: true });
     const written = files.filter(([name, content]) => create(join(root, name), content)).map(([name]) => name);
-    linkPackage(join(root, "node_modules"));
+    if (!linkPackage(join(root, "node_modules"))) prepare.unshift("npm install");
     const kept = files.map(([name]) => name).filter((name) => !written.includes(name));
     return { folder: resolve(folder), written, kept, tarball: TARBALL, prepare, test, variables };
   } catch (error) {
@@ -80,29 +97,38 @@ function template(name: string): string {
   return readFileSync(join(PACKAGE_ROOT, "templates", name), "utf8");
 }
 
-function moduleFiles(kind: "module" | "llm"): Record<string, string> {
-  const names = ["bot.ts", ...(kind === "llm" ? ["chat.ts"] : []), "bot.test.mjs", "experiment.yaml"];
-  return {
-    ...Object.fromEntries(names.map((name) => [name, template(`${kind}/${name}`)])),
-    "tsconfig.json": template("module/tsconfig.template.json"),
-  };
+function kindOf(options: InitOptions): Kind {
+  const [kind, other] = (["rl", "llm", "c", "python"] as const).filter((each) => options[each]);
+  if (other === undefined || (kind === "rl" && other === "python")) return kind ?? "module";
+  throw new InputError(`${option(kind!)} and ${option(other)} write bots in different languages. Leave out one`);
 }
 
-function pythonFiles(kind: "python" | "rl"): Record<string, string> {
-  const names = ["bot.py", "test_bot.py", ...(kind === "rl" ? ["train.py", "requirements.txt"] : [])];
-  const clients = ["razz_arena.py", ...(kind === "rl" ? ["razz_gym.py"] : [])];
+function filesOf(kind: Kind): Record<string, string> {
+  const { files, clients = [] } = KINDS[kind];
+  const config = template(`${kind}/experiment.yaml`).replace("python3", PYTHON);
+  const six = config.replace(/^format: gauntlet.*/m, "format: gauntlet\nseats: 6 # the others fill five seats");
   return {
-    ...Object.fromEntries(names.map((name) => [name, template(`${kind}/${name}`)])),
-    "experiment.yaml": template(`${kind}/experiment.yaml`).replace("python3", PYTHON),
+    ...Object.fromEntries(files.map((name) => [name, template(`${kind}/${name}`)])),
+    "experiment.yaml": config,
+    // A model's hands cost money, and the network is trained heads-up.
+    ...(kind !== "llm" && kind !== "rl" && { "six.yaml": six }),
+    ...(files.includes("bot.ts") && { "tsconfig.json": template("module/tsconfig.template.json") }),
     ...Object.fromEntries(
       clients.map((name) => [name, readFileSync(join(PACKAGE_ROOT, "clients/python", name), "utf8")]),
     ),
   };
 }
 
-function manifest(test: string): string {
-  const scripts = { start: "razz run experiment.yaml", test };
-  const devDependencies = { "razz-arena": `file:${TARBALL}` };
+function workflowOf(kind: Kind): string {
+  if (kind === "llm") return template("llm/workflow.yml");
+  const steps = kind === "module" ? "      - run: npx --no -- tsc\n" : KINDS[kind].clients ? PYTHON_STEPS : "";
+  const text = template("project/workflow.yml").replace("      - run: npm test\n", `${steps}$&`);
+  return kind === "rl" ? text.replace(" six.yaml", "") : text;
+}
+
+function manifest(kind: Kind): string {
+  const scripts = { start: "razz run experiment.yaml", test: KINDS[kind].test };
+  const devDependencies = { "razz-arena": `file:${TARBALL}`, ...(kind === "module" && { typescript: "^7.1.2" }) };
   return `${JSON.stringify({ private: true, type: "module", scripts, devDependencies }, null, 2)}\n`;
 }
 
@@ -117,17 +143,25 @@ function exists(path: string): boolean {
   return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
 }
 
-/** Lends the project this installation, as `npm link` would, until `npm install` puts the tarball in its place. */
-function linkPackage(modules: string): void {
-  if (exists(join(modules, "razz-arena"))) return;
+/**
+ * Lends the project this installation, as `npm link` would, until `npm install` puts the tarball in its place. It
+ * returns false on a disk that allows no links.
+ */
+function linkPackage(modules: string): boolean {
+  if (exists(join(modules, "razz-arena"))) return true;
   mkdirSync(join(modules, ".bin"), { recursive: true });
-  symlinkSync(PACKAGE_ROOT, join(modules, "razz-arena"), "junction");
+  try {
+    symlinkSync(PACKAGE_ROOT, join(modules, "razz-arena"), "junction");
+  } catch {
+    return false;
+  }
   const command = join(modules, ".bin", "razz");
   if (process.platform === "win32") {
     create(`${command}.cmd`, '@node "%~dp0\\..\\razz-arena\\dist\\cli\\razz.js" %*\r\n');
     // npx looks for the bare name, and the shell then finds the script above.
     create(command, "");
   } else if (!exists(command)) symlinkSync("../razz-arena/dist/cli/razz.js", command);
+  return true;
 }
 
 /**
@@ -155,4 +189,28 @@ function repositoryAround(root: string): string | null {
   for (; !existsSync(join(top, ".git")); top = dirname(top)) if (top === dirname(top)) return null;
   if (top === root) return null;
   return spawnSync("git", ["check-ignore", "--quiet", "experiment.yaml"], { cwd: root }).status === 0 ? null : top;
+}
+
+/**
+ * This package as a tarball that npm installs. `npm pack` will not do: it runs the build, which an installed copy does
+ * not have, and which would delete a checkout's `dist` under the running command.
+ */
+function packTarball(): Uint8Array {
+  const manifest = JSON.parse(readFileSync(join(PACKAGE_ROOT, "package.json"), "utf8")) as { files: string[] };
+  const files = [...manifest.files, "LICENSE"]
+    .flatMap(filesUnder)
+    .filter((name) => !/\/(\.|__pycache__)/.test(name))
+    .toSorted()
+    .map((name) => ({ name: `package/${name}`, data: readFileSync(join(PACKAGE_ROOT, name)) }));
+  const data = JSON.stringify({ ...manifest, scripts: undefined, devDependencies: undefined }, null, 2);
+  // With no times in it, the same build always gives the same bytes.
+  return gzipSync(createTar([{ name: "package/package.json", data }, ...files], { attrs: { mode: "644", mtime: 0 } }));
+}
+
+function filesUnder(name: string): string[] {
+  const path = join(PACKAGE_ROOT, name);
+  if (!statSync(path).isDirectory()) return [name];
+  return readdirSync(path, { recursive: true, encoding: "utf8" })
+    .filter((inner) => statSync(join(path, inner)).isFile())
+    .map((inner) => `${name}/${inner.replaceAll(sep, "/")}`);
 }
