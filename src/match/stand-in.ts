@@ -1,5 +1,6 @@
-import { isPromise } from "../bot/answer.js";
-import type { Player } from "../bot/contract.js";
+import { isPromise, Mixture } from "../bot/answer.js";
+import type { Answer, Player } from "../bot/contract.js";
+import { isBreakdown, WordedFault } from "../bot/fault.js";
 import type { LoadedBot } from "./chair.js";
 
 /** The same loaded bot, with a stand-in for each of its players. Whatever is no player is passed on, to be refused. */
@@ -18,9 +19,76 @@ export function withStandIns(
   return {
     ...loadedBot,
     makePlayer(random) {
-      const made = loadedBot.makePlayer(random);
-      return isPromise(made) ? made.then((player) => replace(player, random)) : replace(made, random);
+      return andThen(loadedBot.makePlayer(random), (made) => replace(made, random));
     },
     dismiss: (player) => loadedBot.dismiss?.(real.get(player)!),
   };
+}
+
+/**
+ * A loaded bot for which `substitute` answers wherever it throws or gives no answer. The substitute has a player in
+ * every match, which hears each hand's result. `onFault` is called for each such fault.
+ */
+export function withSubstitute(own: LoadedBot, substitute: LoadedBot, onFault: () => void): LoadedBot {
+  const dismissals = new WeakMap<Player, () => void>();
+  const mixture = new Mixture();
+  const attempt = (call: () => unknown, instead: () => unknown): unknown => {
+    const recover = (error: unknown): unknown => {
+      if (error instanceof WordedFault && isBreakdown(error)) throw error;
+      onFault();
+      return instead();
+    };
+    try {
+      const result = call();
+      return isPromise(result) ? result.then(undefined, recover) : result;
+    } catch (error) {
+      return recover(error);
+    }
+  };
+  const checked = (answer: unknown): unknown => (mixture.read(answer), answer);
+  const pair = (first: Player | null, second: Player): Player => {
+    const player: Player = {
+      act: (view) =>
+        (first
+          ? attempt(
+              () => andThen(first.act(view), checked),
+              () => second.act(view),
+            )
+          : (onFault(), second.act(view))) as Answer,
+      onHandEnd: (result) =>
+        andThen(
+          attempt(
+            () => first?.onHandEnd?.(result),
+            () => null,
+          ),
+          () => second.onHandEnd?.(result),
+        ) as void,
+    };
+    dismissals.set(player, () => {
+      if (first) own.dismiss?.(first);
+      substitute.dismiss?.(second);
+    });
+    return player;
+  };
+  return {
+    ...own,
+    makePlayer: (random) =>
+      andThen(
+        attempt(
+          () => own.makePlayer(random),
+          () => null,
+        ),
+        (first) => andThen(substitute.makePlayer(random), (second) => pair(first as Player | null, second as Player)),
+      ),
+    dismiss: (player) => dismissals.get(player)!(),
+    close() {
+      own.close?.();
+      substitute.close?.();
+    },
+  };
+}
+
+/** Uses a value at once, or when it comes if it is a promise. */
+function andThen(value: unknown, use: (value: unknown) => unknown): unknown {
+  return isPromise(value) ? value.then(use) : use(value);
 }

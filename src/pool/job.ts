@@ -14,6 +14,8 @@ export interface JobEntry extends EntryValues {
   /** Where the config lists it, to begin a message with. */
   readonly place: string;
   readonly bot: PackedBot;
+  /** For a baseline: the entry that answers wherever this one throws. */
+  readonly substitute?: number;
 }
 
 /** All that a worker needs in order to play any match of an experiment. Plain data: it needs no file to be there. */

@@ -11,7 +11,7 @@ import { withFixedMathRandom } from "../hosts/math-random.js";
 import type { LoadedBot, Read } from "../match/chair.js";
 import { CallCell } from "../match/current-call.js";
 import type { Match } from "../match/match.js";
-import { withStandIns } from "../match/stand-in.js";
+import { withStandIns, withSubstitute } from "../match/stand-in.js";
 import { isFreezeout, type Terms } from "../match/terms.js";
 import { limited, limitOf, Permits, permitsOf, shareOf } from "./concurrency.js";
 import type { Job } from "./job.js";
@@ -19,6 +19,8 @@ import { type Calls, Cut, type FaultReport, type Task, type Usage } from "./task
 
 /** The bots of one thread: it loads them, holds them to their `concurrency`, and counts their calls. */
 export class LoadedBots {
+  /** How many faults a substitute has stood in for, on this thread. */
+  substitutions = 0;
   /** By entry, what its `checkTable` warned of. */
   readonly warnings: Record<number, string> = {};
   /** The first instance of each entry, then its second, and so on: see {@link loadTables}. */
@@ -76,7 +78,15 @@ export class LoadedBots {
           timeoutMs: this.job.limits.timeoutMs,
           onChild: (news: ChildNews) => this.onChild(entry, news),
         };
-        const bare = await withFixedMathRandom(() => loadBot(hosted));
+        let bare = await withFixedMathRandom(() => loadBot(hosted));
+        if (hosted.substitute !== undefined) {
+          const other = {
+            ...hosted,
+            ...this.job.entries[hosted.substitute]!,
+            script: scriptOf(this.job, hosted.substitute),
+          };
+          bare = withSubstitute(bare, await withFixedMathRandom(() => loadBot(other)), () => this.substitutions++);
+        }
         if (!this.job.hasOwnTables) await this.seat(entry, bare);
         const loadedBot = this.trace ? traced(bare, this.trace) : bare;
         const onQueued = (ms: number): void => this.count(entry, 0, -ms);
