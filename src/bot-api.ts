@@ -24,3 +24,5 @@ export {
 export { describeView } from "./bot/describe.js";
 export { type EncodeOptions, encodeView, ENCODING, encodingLength } from "./bot/encoding.js";
 export { asView } from "./bot/kept-view.js";
+export { State } from "./kit/state.js";
+export type { TableOptions } from "./kit/table.js";

@@ -9,7 +9,8 @@ export function asView(view: View | ViewData): View {
 }
 
 function revived(data: ViewData): View {
-  if (!Array.isArray(data?.upCards) || !Array.isArray(data.history) || !Array.isArray(data.cards)) {
+  const lists = ["cards", "history", "upCards", "stackOf", "invested", "player"] as const;
+  if (!data?.rules || !lists.every((key) => Array.isArray(data[key]))) {
     throw new InputError(`expected a view or its toJSON(), not ${sketch(data)}`);
   }
   const bySeat = <Value>(values: readonly Value[], seat: number): Value => {

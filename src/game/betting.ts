@@ -1,7 +1,8 @@
 import { History, Move } from "./history.js";
+import { integers } from "./integers.js";
 import { countBits } from "./low.js";
 import { MAX_BETS, mostBet, resolveRules, type Rules, startingStacks } from "./rules.js";
-import { atMostOne, lowestSeat, seatAfter } from "./seats.js";
+import { atMostOne, lowestSeat, MAX_SEATS, seatAfter } from "./seats.js";
 
 /** What a player means to do. Each is always legal: see {@link Betting.act}. */
 export const enum Intent {
@@ -79,7 +80,7 @@ const HEADS_UP = new Stakes(CLASSIC, startingStacks(CLASSIC, 2));
  * Here and in the rest of the hot loop, `| 0` and `=== true` each spare V8 a check.
  */
 export abstract class Betting {
-  readonly history: History = new History();
+  readonly history: History;
 
   /** The seat to act, or -1 when the hand is over. */
   actor = -1;
@@ -103,9 +104,9 @@ export abstract class Betting {
   /** The length of the history when this street began. */
   streetStart = 0;
 
-  protected readonly cells: Int32Array = new Int32Array(ByStreet.End);
+  protected readonly cells: Int32Array = integers(ByStreet.End);
   /** Until some hand on the thread is given others, V8 takes these for constants, and drops the rules that they rule out. */
-  protected stakes: Stakes;
+  stakes: Stakes;
 
   /** The seats that must still act on this street. */
   private due = 0;
@@ -120,7 +121,8 @@ export abstract class Betting {
   /** The bet when this street began. */
   private floor = 0;
 
-  constructor(stakes: Stakes = HEADS_UP) {
+  constructor(stakes: Stakes = HEADS_UP, mostSeats: number = MAX_SEATS) {
+    this.history = new History(mostSeats);
     this.stakes = stakes;
     this.noteStacks();
   }
@@ -173,6 +175,11 @@ export abstract class Betting {
     const next = this.nextInTurn();
     this.giveUp(this.actor);
     this.passTurn(this.actor, next);
+  }
+
+  /** Whether a fold would give the hand up, and not check or post the bring-in. */
+  canFold(): boolean {
+    return !this.isBringIn && this.toCall(this.actor) > 0;
   }
 
   /** Whether the actor may bet or raise. */

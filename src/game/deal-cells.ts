@@ -1,6 +1,7 @@
 // Four deals in a row, as the shuffler in tools/build/assembly writes them: a cell is four integers, one for a deal.
 import SHUFFLE_WASM from "../../assets/shuffle.wasm.json" with { type: "json" };
 import { startWasm, type WasmAddress, type WasmProgram } from "../base/wasm.js";
+import { integers } from "./integers.js";
 import { MAX_SEATS } from "./seats.js";
 import { highWord, type Key } from "./stream.js";
 
@@ -36,32 +37,36 @@ interface Shuffler extends WasmProgram {
 }
 
 const SIZE = MAX_SEATS * ROW_SIZE;
-/**
- * So many on a thread, the first to be made, have their cells in the shuffler's memory, which is never freed. The rest
- * copy theirs from the place after those.
- */
+/** So many on a thread, the first to be asked for, are in the shuffler's memory, which is never freed. */
 const MOST_IN_PLACE = 8;
 
+/** It starts at its first use: a sandbox has no WebAssembly, and never shuffles. */
 let shuffler: Shuffler | null = null;
 let made = 0;
+/** By seats: the place after those, from which all other cells are copied. */
+const spares: Int32Array[] = [];
+
+function cellsAt(place: number, seats: number): Int32Array {
+  shuffler ??= startWasm(SHUFFLE_WASM) as Shuffler;
+  return new Int32Array(shuffler.memory.buffer, shuffler.ROOM.value + 4 * SIZE * place, seats * ROW_SIZE);
+}
 
 export class DealCells {
   readonly values: Int32Array;
-  private readonly shuffled: Int32Array;
+  /** Where `values` are in the shuffler's memory, or 0. */
   private readonly address: number;
-  private readonly shuffler: Shuffler;
 
-  constructor() {
-    this.shuffler = shuffler ??= startWasm(SHUFFLE_WASM) as Shuffler;
-    const place = Math.min(made++, MOST_IN_PLACE);
-    this.address = shuffler.ROOM.value + 4 * SIZE * place;
-    this.shuffled = new Int32Array(shuffler.memory.buffer, this.address, SIZE);
-    this.values = place < MOST_IN_PLACE ? this.shuffled : new Int32Array(SIZE);
+  /** With `seats`, it is quick to make, and has room for no more than those. */
+  constructor(seats?: number) {
+    const isInPlace = seats === undefined && made < MOST_IN_PLACE;
+    this.values = isInPlace ? cellsAt(made++, MAX_SEATS) : integers((seats ?? MAX_SEATS) * ROW_SIZE);
+    this.address = isInPlace ? this.values.byteOffset : 0;
   }
 
   /** Takes four deals, from one whose number is a multiple of four. */
   shuffle(key: Key, first: number, lane: number, seats: number): void {
-    this.shuffler.shuffle(this.address, key[0], key[1], key[2], key[3], first | 0, highWord(first), lane, seats);
-    if (this.values !== this.shuffled) this.values.set(this.shuffled);
+    const address = this.address || (spares[seats] ??= cellsAt(MOST_IN_PLACE, seats)).byteOffset;
+    shuffler!.shuffle(address, key[0], key[1], key[2], key[3], first | 0, highWord(first), lane, seats);
+    if (this.address === 0) this.values.set(spares[seats]!);
   }
 }

@@ -2,12 +2,24 @@ import { type Card, cardAt } from "./cards.js";
 import { CARD_SHIFT, DealCell, DealCells, DEALS_AT_ONCE, placeOf } from "./deal-cells.js";
 import { addRank, heldRanks, quickValue, valueOfCards } from "./low.js";
 import { positionAt, seatingOf } from "./seating.js";
-import { lowestSeat, MAX_SEATS } from "./seats.js";
+import { listSeats, lowestSeat, MAX_SEATS } from "./seats.js";
 import { type Key, Stream } from "./stream.js";
 
 const RANKS = (1 << CARD_SHIFT) - 1;
 const NO_KEY: Key = [0, 0, 0, 0];
 const scratch = new Uint8Array(7);
+
+/** How many cards of the deck a deal uses. A seat's card is at `index * seats + seat` among them, but see below. */
+export function cardsDealt(seats: number): number {
+  return seats < 8 ? 7 * seats : 52;
+}
+
+/** Where in the deck eight seats find their seventh: the last four cards, and then those that folded seats never got. */
+export function leftAfterSixth(cardsHeld: (seat: number) => number): number[] {
+  const left = [48, 49, 50, 51];
+  for (let at = 24; at < 48; at++) if (cardsHeld(at & 7) <= at >> 3) left.push(at);
+  return left;
+}
 
 /**
  * One arrangement of the cards: seven for every seat, folded or not. The rotations of a deal share it. Deals are
@@ -23,9 +35,15 @@ export class Deal {
   /** Which of the four deals in `cells` this is. */
   private column = 0;
   private seating = 0;
-  private readonly cells = new DealCells();
+  private readonly cells: DealCells;
   /** Those of `cells`, one step nearer. */
-  private readonly values = this.cells.values;
+  private readonly values: Int32Array;
+
+  /** See {@link DealCells} for `mostSeats`. */
+  constructor(mostSeats?: number) {
+    this.cells = new DealCells(mostSeats);
+    this.values = this.cells.values;
+  }
 
   /** Becomes the deal with this number. A tournament gives its own number, and the hand's (from 1) as `hand`. */
   shuffle(key: Key, number: number, seats: number, hand = 0): this {
@@ -64,12 +82,41 @@ export class Deal {
     const cardOr = (card?: Card | null): number => +(card ?? take(drawn + stream.below(52 - drawn)));
     for (const cards of [...known, spare])
       for (const card of cards) if (card !== null) take(deck.indexOf(+card, drawn));
+    const dealt: number[] = [];
     for (let index = 0; index < (seats < 8 ? 7 : 6); index++) {
-      for (let seat = 0; seat < seats; seat++) this.place(seat, index, cardOr(known[seat]?.[index]));
+      for (let seat = 0; seat < seats; seat++) dealt.push(cardOr(known[seat]?.[index]));
     }
-    if (seats === 8)
-      for (let row = 0; row < 4; row++) this.setCell(row, DealCell.Spare, cardOr(spare[row]) << CARD_SHIFT);
+    if (seats === 8) for (let row = 0; row < 4; row++) dealt.push(cardOr(spare[row]));
+    this.load(dealt, seats);
     return this;
+  }
+
+  /** Takes the first {@link cardsDealt} card numbers of a deck. */
+  load(deck: ArrayLike<number>, seats: number): void {
+    if (seats !== this.seats) this.key = NO_KEY;
+    this.seats = seats;
+    this.edition = (this.edition + 1) | 0;
+    for (let seat = 0; seat < seats; seat++) {
+      let held = 0;
+      let shown = 0;
+      for (let index = 0; index < (seats < 8 ? 7 : 6); index++) {
+        const card = deck[index * seats + seat]!;
+        this.setCell(seat, DealCell.Held + index + 1, (held = addRank(held, card)) | (card << CARD_SHIFT));
+        if (index < 2 || index === 6) continue;
+        this.setCell(seat, DealCell.Shown + index - 1, (shown = addRank(shown, card)) | (card << CARD_SHIFT));
+      }
+    }
+    if (seats === 8) for (let row = 0; row < 4; row++) this.setCell(row, DealCell.Spare, deck[48 + row]! << CARD_SHIFT);
+    this.setCell(0, DealCell.Leaders, -1);
+  }
+
+  /** Writes what {@link load} takes. */
+  save(deck: Uint8Array): void {
+    const { seats } = this;
+    for (let index = 0, at = 0; index < (seats < 8 ? 7 : 6); index++) {
+      for (let seat = 0; seat < seats; seat++) deck[at++] = +this.card(seat, index);
+    }
+    if (seats === 8) for (let row = 0; row < 4; row++) deck[48 + row] = this.cell(row, DealCell.Spare) >>> CARD_SHIFT;
   }
 
   /** The position at the table that this deal gives a seat to. */
@@ -78,16 +125,14 @@ export class Deal {
   }
 
   /**
-   * Eight seats need more cards than there are. This gives the `live` seats their seventh from the last four cards, and
-   * then from those that folded seats never got, or gives them all one card if that is too few, and returns it.
+   * Eight seats need more cards than there are. This gives the `live` seats their seventh from {@link leftAfterSixth},
+   * or gives them all one card if that is too few, and returns it.
    */
   dealFromWhatIsLeft(live: number, cardsHeld: (seat: number) => number): Card | null {
-    const left = [0, 1, 2, 3].map((row) => this.cell(row, DealCell.Spare) >>> CARD_SHIFT);
-    const takers: number[] = [];
-    for (let seat = 0; seat < 8; seat++) if ((live >> seat) & 1) takers.push(seat);
-    for (let index = 3; index < 6; index++) {
-      for (let seat = 0; seat < 8; seat++) if (cardsHeld(seat) <= index) left.push(+this.card(seat, index));
-    }
+    const left = leftAfterSixth(cardsHeld).map((at) =>
+      at < 48 ? +this.card(at & 7, at >> 3) : this.cell(at & 7, DealCell.Spare) >>> CARD_SHIFT,
+    );
+    const takers = listSeats(live);
     const shared = left.length < takers.length;
     for (let i = 0; i < takers.length; i++) this.place(takers[i]!, 6, left[shared ? 0 : i]!);
     return shared ? cardAt(left[0]!) : null;

@@ -1,6 +1,7 @@
-import { Betting, BySeat, SHOWDOWN } from "./betting.js";
+import { Betting, BySeat, SHOWDOWN, type Stakes } from "./betting.js";
 import type { Card } from "./cards.js";
-import { Deal } from "./dealer.js";
+import { Deal, leftAfterSixth } from "./dealer.js";
+import { countBits } from "./low.js";
 import { potsOf, shareOf } from "./pots.js";
 import { SeenCards } from "./seen.js";
 import { atMostOne, lowestSeat } from "./seats.js";
@@ -19,7 +20,7 @@ function shownOf(held: number): number {
  * Set the table, shuffle `deal`, `start()`, and `act()` while `actor` is not -1.
  */
 export class Hand extends Betting {
-  readonly deal: Deal = new Deal();
+  readonly deal: Deal;
   /** The community card's number, or -1. */
   community = -1;
   /** What {@link seenBy} counted last: a bot that asks for one rank mostly asks for several. */
@@ -27,6 +28,12 @@ export class Hand extends Betting {
   /** The `street << 3 | seat` that it was counted for in this hand, or -1; and the deal's edition then. */
   private seenAt = -1;
   private seenEdition = 0;
+
+  /** With `mostSeats`, it is quick to make and needs no WebAssembly, but takes no larger table. */
+  constructor(stakes?: Stakes, mostSeats?: number) {
+    super(stakes, mostSeats);
+    this.deal = new Deal(mostSeats);
+  }
 
   /** Takes the antes, deals third street from `deal`, and plays on to the first decision. */
   start(): void {
@@ -37,6 +44,19 @@ export class Hand extends Betting {
     }
     this.community = this.seenAt = -1;
     this.openThirdStreet(this.highestDoor());
+  }
+
+  /** Takes other cards, as {@link Deal.load} does, and leaves the betting as it is. So the boards must stay the same. */
+  redeal(deck: ArrayLike<number>): void {
+    this.deal.load(deck, this.seats);
+    if (this.seats === 8 && this.street === 7) this.dealSeventhToEight();
+  }
+
+  /** Where in the deck a card that a seat has been dealt came from. */
+  deckIndexOf(seat: number, index: number): number {
+    if (index < 6 || this.seats < 8) return index * this.seats + seat;
+    const earlier = this.community < 0 ? countBits(this.liveAt(7) & ((1 << seat) - 1)) : 0;
+    return leftAfterSixth((other) => this.cardsHeld(other))[earlier]!;
   }
 
   /** What a seat has won or lost, once the hand is over. */
@@ -184,7 +204,7 @@ export class Hand extends Betting {
   }
 
   private dealSeventhToEight(): void {
-    this.community = +(this.deal.dealFromWhatIsLeft(this.live, (seat) => this.cardsHeld(seat)) ?? -1);
+    this.community = +(this.deal.dealFromWhatIsLeft(this.liveAt(7), (seat) => this.cardsHeld(seat)) ?? -1);
   }
 
   private awardSidePots(): void {

@@ -1,3 +1,5 @@
+import { integers } from "./integers.js";
+
 /** What a player did. A completion is a `bet`. */
 export type ActionName = "bringIn" | "check" | "call" | "bet" | "raise" | "fold";
 
@@ -23,19 +25,23 @@ export const enum Move {
 /** By `Move`. */
 export const ACTION_NAMES: readonly ActionName[] = ["bringIn", "check", "call", "bet", "raise", "fold"];
 
-/** The most actions that can follow one another with no bet or raise among them: eight seats on five streets. */
-const QUIET_RUN = 41;
-
 /** The actions of one hand, two integers each. */
 export class History {
   length = 0;
   /** A hash of who did what. Calls are left out: the rules and the other actions' places say where they were. */
   hash = 0;
-  /** `street << 6 | move << 3 | seat` */
-  private words = new Uint16Array(128);
-  private chips = new Int32Array(128);
+  /** For each action, `street << 6 | move << 3 | seat` and then its chips. */
+  private cells: Int32Array;
   /** From this length on, a run of calls might not fit. */
-  private room = 128 - QUIET_RUN;
+  private room: number;
+
+  /** For a table of up to so many seats. */
+  constructor(seats: number) {
+    // Every seat on five streets is the most actions that can follow one with no bet or raise among them.
+    const quietRun = 5 * seats + 1;
+    this.room = 10 * seats;
+    this.cells = integers(2 * (this.room + quietRun));
+  }
 
   clear(): void {
     this.length = 0;
@@ -56,16 +62,16 @@ export class History {
   }
 
   seatAt(index: number): number {
-    return this.words[index]! & 7;
+    return this.cells[index << 1]! & 7;
   }
 
   streetAt(index: number): number {
-    return this.words[index]! >> 6;
+    return this.cells[index << 1]! >> 6;
   }
 
   /** The move, with a check counted as a call, which spares a branch that no processor can predict. */
   kindAt(index: number): Move {
-    return (this.words[index]! >> 3) & 7;
+    return (this.cells[index << 1]! >> 3) & 7;
   }
 
   moveAt(index: number): Move {
@@ -74,7 +80,7 @@ export class History {
   }
 
   chipsAt(index: number): number {
-    return this.chips[index]!;
+    return this.cells[(index << 1) | 1]!;
   }
 
   /** The actions as new, plain objects. */
@@ -92,26 +98,22 @@ export class History {
   }
 
   copyFrom(other: History): void {
-    while (this.words.length < other.words.length) this.grow();
-    for (let i = 0; i < other.length; i++) {
-      this.words[i] = other.words[i]!;
-      this.chips[i] = other.chips[i]!;
-    }
+    while (this.room < other.room) this.grow();
+    for (let i = 0; i < 2 * other.length; i++) this.cells[i] = other.cells[i]!;
     this.length = other.length;
     this.hash = other.hash;
   }
 
   private write(word: number, chips: number): void {
     const length = this.length | 0;
-    this.words[length] = word;
-    this.chips[length] = chips;
+    this.cells[length << 1] = word;
+    this.cells[(length << 1) | 1] = chips;
     this.length = (length + 1) | 0;
   }
 
   private grow(): void {
-    const { words, chips } = this;
-    (this.words = new Uint16Array(2 * words.length)).set(words);
-    (this.chips = new Int32Array(2 * chips.length)).set(chips);
-    this.room = this.words.length - QUIET_RUN;
+    const { cells } = this;
+    (this.cells = new Int32Array(2 * cells.length)).set(cells);
+    this.room += cells.length >> 1;
   }
 }

@@ -13,7 +13,7 @@ import { type Key, keyedWord } from "../game/stream.js";
 import { scanStart, shuffleDeal, slotAt } from "../match/deals-match.js";
 import { wordForDecision } from "../match/sampler.js";
 import type { Terms } from "../match/terms.js";
-import { checkedRules } from "./checked-rules.js";
+import { checkedRules } from "./table.js";
 
 /** The table that an {@link Environment} deals. */
 export interface EnvironmentOptions {

@@ -7,7 +7,7 @@ import { Hand, Intent } from "../game/hand.js";
 import { type RuleSettings, streetName } from "../game/rules.js";
 import { listSeats } from "../game/seats.js";
 import type { Key } from "../game/stream.js";
-import { checkedRules } from "./checked-rules.js";
+import { checkedRules } from "./table.js";
 import { type Line, parseSpot, refusal, type SpotLines, type WrittenAction } from "./spot-lines.js";
 
 /** The table that a {@link spot} is played at. */
