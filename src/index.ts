@@ -36,7 +36,8 @@ export { grade, type GradeOptions } from "./commands/grade/grade.js";
 export type { ChartCell, Choice, Cost, Grade, GradedDecision, GradeSpot } from "./standings/grade.js";
 
 // Seeing what happened.
-export { type Replay, replay, type ReplayNote, type ReplayOptions } from "./commands/replay/replay.js";
+export { type Replay, replay, type ReplayOptions } from "./commands/replay/replay.js";
+export type { ReplayNote } from "./output/hand.js";
 export { formatReplay } from "./commands/replay/output.js";
 export type { HandAddress } from "./match/address.js";
 export type { HandStory, StoryAction, StoryPot, StorySeat } from "./formats/story.js";

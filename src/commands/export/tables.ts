@@ -1,6 +1,6 @@
 // A run's leaderboard and its matrix, for spreadsheets, pages and papers.
 import { InputError } from "../../base/errors.js";
-import { seedToPublish } from "../../output/disclosure.js";
+import { published } from "../../output/disclosure.js";
 import { leaderboardOf, warningsOf } from "../../output/leaderboard.js";
 import { matrixOf } from "../../output/matrix.js";
 import { drawCsv, drawLatex, drawMarkdown, escapeMarkdown, type Table } from "../../output/table.js";
@@ -26,11 +26,10 @@ async function exportTable(
   if (!["csv", "markdown", "latex"].includes(format))
     throw new InputError(`the ${what} comes as csv, markdown or latex, not ${JSON.stringify(format)}`);
   const results = await readResults(run);
-  const { job, summary } = results;
-  const table = describe(results);
+  const { seed, summary } = published(results.job, results.summary);
+  const table = describe({ ...results, summary });
   if (format === "csv") return drawCsv(table);
   const warned = { ...table, notes: [...table.notes!, ...warningsOf(summary).map((warning) => `Warning: ${warning}`)] };
-  const seed = seedToPublish(job);
   const origin = `${counted(summary.hands, "hand")}, ${seed === null ? "" : `seed ${seed}, `}digest ${summary.digest}.`;
   return format === "markdown"
     ? `${drawMarkdown(warned)}\n\n${escapeMarkdown(origin)}\n`

@@ -1,7 +1,7 @@
 import { streetName } from "../../game/rules.js";
 import type { Grade, GradedDecision } from "../../standings/grade.js";
 import { choiceWord, costTable, describeValues, gradeHeadline } from "../../output/grade-words.js";
-import { formatHeld } from "../../output/story-words.js";
+import { formatHeld } from "../../output/hand.js";
 import { drawText } from "../../output/table.js";
 import { paragraph, printable, shellWord } from "../../output/text.js";
 

@@ -22,10 +22,10 @@ async function replayCommand(source: string, flags: PlayFlags & ReplayOptions): 
   const { replay } = await import("./replay.js");
   const result = await withProgress(flags, (options) => replay(source, { ...flags, ...options }));
   if (flags.json) printJson(result);
-  else if (result.seed === null || result.differences.length === 0) print(formatReplay(result));
+  else if (result.story !== null || result.differences.length === 0) print(formatReplay(result));
   if (result.differences.length === 0) return result.fault ? Exit.BotFault : Exit.Done;
   const warning =
-    result.seed === null
+    result.story !== null
       ? "Warning: the record differs from the rules"
       : "This hand cannot be shown, because play no longer comes out as it did in the run";
   note([`${warning}:`, ...result.differences.map((line) => `  ${line}`)].join("\n"));

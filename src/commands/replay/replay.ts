@@ -4,7 +4,7 @@ import { parseCount } from "../../base/quantities.js";
 import { listOf } from "../../base/spelling.js";
 import { AFTER_HAND, BEFORE_PLAY } from "../../bot/fault.js";
 import type { Config } from "../../experiment/config.js";
-import { type HandStory, storyAsSeenBy } from "../../formats/story.js";
+import type { HandStory } from "../../formats/story.js";
 import { hostOf, isBuiltIn } from "../../hosts/host.js";
 import { describeAddress, type HandAddress, type HandPosition, positionOf } from "../../match/address.js";
 import { kindOf } from "../../match/kind.js";
@@ -21,6 +21,8 @@ import { readGradedHands } from "../../store/grade-files.js";
 import { type GradedDecision, gradeNote } from "../../standings/grade.js";
 import { runFolderAt, type StoredRun } from "../../store/stored-run.js";
 import { describeValues } from "../../output/grade-words.js";
+import { faultAsSeenBy, handAsSeenBy, isContest } from "../../output/disclosure.js";
+import type { ReplayNote } from "../../output/hand.js";
 
 /** Which hand {@link replay} shows, and as whom. */
 export interface ReplayOptions extends PlayOptions {
@@ -40,20 +42,11 @@ export interface ReplayOptions extends PlayOptions {
   readonly inspect?: boolean | number | string | undefined;
 }
 
-/** What a bot printed, the weights that it answered with, its fault, or in a graded run what its choices were worth. */
-export interface ReplayNote {
-  readonly bot: string;
-  readonly kind: "print" | "weights" | "fault" | "values";
-  /** The index of the action that it was deciding on; or in its factory, or in `onHandEnd`. */
-  readonly at: number | "start" | "end";
-  readonly text: string;
-}
-
 /** One hand, played again. */
 export interface Replay {
   /** The experiment's name, or the PHH file. */
   readonly source: string;
-  /** `null` for a PHH file. */
+  /** `null` for a PHH file, and for a contest's hand `as` one bot saw it. */
   readonly seed: string | null;
   readonly address: HandAddress;
   readonly as: string | null;
@@ -69,6 +62,8 @@ export interface Replay {
 }
 
 const DEFAULT_PORT = 9229;
+/** @internal */
+export const PHH_FILE: RegExp = /^-$|\.phhs?$/i;
 
 function addressIn(job: Job, options: ReplayOptions): HandAddress {
   const { hand, table = 1, tournament, rotation } = options;
@@ -98,16 +93,9 @@ function checkSeated(name: string | undefined, names: readonly string[]): void {
 
 function seenBy(name: string | undefined, whole: Replay): Replay {
   if (name === undefined) return whole;
-  const { story } = whole;
-  const names = story?.seats.map((seat) => seat.name);
+  const names = whole.story?.seats.map((seat) => seat.name);
   if (names) checkSeated(name, names);
-  // Another bot's fault explains the play, but its message could give away a card.
-  const notes = whole.notes.flatMap((note) =>
-    note.bot === name ? note : note.kind === "fault" ? { ...note, text: "faulted" } : [],
-  );
-  const fault =
-    whole.fault && whole.fault.bot !== name ? { ...whole.fault, message: "faulted", where: null } : whole.fault;
-  return { ...whole, as: name, story: story && storyAsSeenBy(story, names!.indexOf(name)), notes, fault };
+  return { ...whole, ...handAsSeenBy(name, whole), as: name };
 }
 
 /** A debugger stops in the bot of `as`; otherwise in the user's own bots, or if there is none, in all. */
@@ -139,13 +127,17 @@ function refuseUnreached(
   address: HandAddress,
   at: HandPosition,
   { story, stoppedBy, hands }: ReplayedHand,
+  as: string | undefined,
 ): void {
   if (story !== null || (stoppedBy !== null && at.hand === 0)) return;
   if (stoppedBy === null)
     throw new InputError(
       `${option("hand", address.hand)} is out of range: the hands of this tournament go from 1 to ${hands}`,
     );
-  const error = new FaultStop(job, stoppedBy);
+  const error = new FaultStop(
+    job,
+    as === undefined ? stoppedBy : faultAsSeenBy(as, job.entries[stoppedBy.entry]!.name, stoppedBy),
+  );
   error.message = `play does not get as far as ${describeAddress(address)}, because ${error.message}`;
   throw error;
 }
@@ -165,8 +157,10 @@ function replayPlayed(from: string | Config, options: ReplayOptions): Promise<Re
   workersOf(options);
   const print = rationed(options);
   let isChecking = false;
-  // What is printed outside a call has no known author, so `as` leaves it out.
-  const onPrint = (text: string): void => (isChecking || options.as !== undefined ? undefined : print(text));
+  const onPrint = (text: string): void => {
+    // What is printed outside a call has no known author, so `as` leaves out all but Node's word that it waits for a debugger.
+    if (!isChecking) print(options.as === undefined ? text : (text.match(/^Debugger .*\n/gm) ?? []).join(""));
+  };
   const onWarning = (): void => {};
 
   let close: (() => void) | undefined;
@@ -188,7 +182,7 @@ function replayPlayed(from: string | Config, options: ReplayOptions): Promise<Re
 
     const replayer = await openReplayer(open, inspect ? await debuggable(source) : source);
     const replayed = await replayer.replayHand(at, inspect);
-    refuseUnreached(job, address, at, replayed);
+    refuseUnreached(job, address, at, replayed, options.as);
     isChecking = true;
     const played = replayed.fromRecord ? null : run;
     const differences = played ? changesInHand(played, at, replayed, options.as) : [];
@@ -198,7 +192,8 @@ function replayPlayed(from: string | Config, options: ReplayOptions): Promise<Re
       warn(options, `${played.folder} holds no result for this hand, so it is shown as the stored bots play it now.`);
     }
     for (const problem of replayer.damage) warn(options, `Warning: ${problem}.`);
-    const shown = { source: job.name, seed: job.terms.seed, address, as: null };
+    const seed = options.as !== undefined && isContest(job) ? null : job.terms.seed;
+    const shown = { source: job.name, seed, address, as: null };
     if (differences.length > 0) return { ...shown, story: null, notes: [], fault: null, differences };
 
     const notes = replayed.remarks.map(({ call, kind, text }): ReplayNote => ({
@@ -250,6 +245,6 @@ async function replayRecorded(path: string, options: ReplayOptions): Promise<Rep
  * are first taken through the earlier hands of their match, and no others, so any hand comes as quickly as the first.
  */
 export async function replay(source: string | Config, options: ReplayOptions = {}): Promise<Replay> {
-  const isPhh = typeof source === "string" && /^-$|\.phhs?$/i.test(source) && runFolderAt(source) === null;
+  const isPhh = typeof source === "string" && PHH_FILE.test(source) && runFolderAt(source) === null;
   return seenBy(options.as, await (isPhh ? replayRecorded(source, options) : replayPlayed(source, options)));
 }

@@ -11,6 +11,7 @@ import { type PlayOptions, warn } from "../../pool/play-options.js";
 import { withWorkers } from "../../play/with-workers.js";
 import { readGrade } from "../../store/grade-files.js";
 import type { Grade } from "../../standings/grade.js";
+import { type Published, published } from "../../output/disclosure.js";
 import { type Matrix, matrixOf } from "../../output/matrix.js";
 import { partsOf, type RunState } from "../../standings/run-state.js";
 import { refuseOtherSeed, type StoredRun } from "../../store/stored-run.js";
@@ -47,6 +48,7 @@ export interface BotReport {
 
 export interface ReportData extends StoredRun {
   readonly summary: Summary;
+  readonly seed: Published["seed"];
   /** The bots that have a rank, best first. */
   readonly bots: readonly BotReport[];
   readonly matrix: Matrix;
@@ -105,10 +107,11 @@ function bigHandsOf(run: StoredRun, state: RunState, rows: readonly Row[], optio
 /** All that the report of a results folder shows. */
 export async function reportData(folder: string, options: PlayOptions): Promise<ReportData> {
   const run = await readResults(folder);
-  const { job, state, summary } = run;
+  const { job, state } = run;
+  const { seed, summary } = published(job, run.summary);
   refuseOtherSeed(run, options.seed);
   const rows = summary.bots.filter(({ style }) => style !== undefined);
-  const bigHands = state ? await bigHandsOf(run, state, rows, options) : [];
+  const bigHands = state && seed !== null ? await bigHandsOf(run, state, rows, options) : [];
   const unit = isFreezeout(job.terms) ? 1 : job.terms.rules.bigBet;
   const rated = (slice: Slice, hands: number): RatedSlice => ({
     ...slice,
@@ -134,5 +137,13 @@ export async function reportData(folder: string, options: PlayOptions): Promise<
     byStreet: row.style!.byStreet.map((slice) => rated(slice, row.hands)),
     bigHands: bigHands[index] ?? [],
   }));
-  return { ...run, bots, matrix: matrixOf(job, summary, state, MOST_TOGETHER), grade: readGrade(run), gaps };
+  return {
+    ...run,
+    seed,
+    summary,
+    bots,
+    matrix: matrixOf(job, summary, state, MOST_TOGETHER),
+    grade: readGrade(run),
+    gaps,
+  };
 }

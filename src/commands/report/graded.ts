@@ -3,7 +3,7 @@ import { streetName } from "../../game/rules.js";
 import { type ChartCell, DOORS, type Grade, HOLDINGS } from "../../standings/grade.js";
 import { choiceWord, costTable, describeValues, gradeHeadline } from "../../output/grade-words.js";
 import { drawCsv, drawHtml } from "../../output/table.js";
-import { formatHeld } from "../../output/story-words.js";
+import { formatHeld } from "../../output/hand.js";
 import { counted, formatCount, formatPercent } from "../../output/text.js";
 import { csvButton } from "./drawing.js";
 import { leftToRight } from "./labels.js";

@@ -5,7 +5,6 @@ import { kindOf } from "../../match/kind.js";
 import { isFreezeout } from "../../match/terms.js";
 import { gradeHeadline } from "../../output/grade-words.js";
 import { verdictOf } from "../../output/verdict.js";
-import { seedToPublish } from "../../output/disclosure.js";
 import { headingOf } from "../../output/results.js";
 import { formatCount, shellWord } from "../../output/text.js";
 import type { ReportData } from "./data.js";
@@ -46,11 +45,10 @@ function header({ job, summary, manifest: { shard }, gaps, grade }: ReportData):
     <p class="hint guide">To read a bar, line or cell, point at it or tap it; or tab to its chart and use the arrow keys.</p></header>`;
 }
 
-function recipeSection({ job, summary, manifest, grade }: ReportData, run: string): Markup {
+function recipeSection({ job, summary, seed, manifest, grade }: ReportData, run: string): Markup {
   const { shard, versions } = manifest;
   const { ante, bringIn, smallBet, bigBet, cap, stack } = job.terms.rules;
   const { unit } = kindOf(job.terms);
-  const seed = seedToPublish(job);
   const flags = `--seed ${seed === null ? "SEED" : shellWord(seed)} --${unit} ${job.length}${shard ? ` --shard ${shard.index}/${shard.count}` : ""}`;
   const code = (text: string): Markup => markup`<code>${text}</code>`;
   return markup`<section id="reproduce"><h2>Reproduce this run</h2><dl class="recipe">${terms({
@@ -80,7 +78,7 @@ export function pageOf(data: ReportData): string {
   const page = markup`${new Markup(PAGE_START)}
     <meta name="viewport" content="width=device-width, initial-scale=1"><meta http-equiv="Content-Security-Policy" content="${POLICY}">
     <link rel="icon" href="data:,"><title>${data.job.name} · Razz Arena</title><style>${new Markup(PAGE_STYLE)}</style></head>
-    <body>${header(data)}<main>${gradedSections(data.grade, run)}${leaderboardSection(data, units)}${winningsSection(data, units)}${meetingsSection(data, units)}
+    <body>${header(data)}<main>${gradedSections(data.grade && { ...data.grade, seed: data.seed ?? "left out" }, run)}${leaderboardSection(data, units)}${winningsSection(data, units)}${meetingsSection(data, units)}
     ${styleSection(data)}${botsSection(data, units)}${recipeSection(data, run)}</main>
     <script type="application/json" id="hands">${scriptData(hands)}</script><script type="module">${new Markup(script)}</script></body></html>`;
   return `${page.source}\n`;

@@ -8,7 +8,7 @@ import { leaderboardOf, leaderboardTitle } from "../../output/leaderboard.js";
 import { headsUpRemarks } from "../../output/matrix.js";
 import { styleTable } from "../../output/results.js";
 import { drawCsv, drawHtml } from "../../output/table.js";
-import { formatNet } from "../../output/story-words.js";
+import { formatNet } from "../../output/hand.js";
 import { formatPercent, formatSigned } from "../../output/text.js";
 import { barChart, heatMap, intervalChart, lineChart } from "./charts.js";
 import type { BotReport, ReportData } from "./data.js";

@@ -1,7 +1,7 @@
 // The hands that a reader steps through. Every step is worded here, so that the page's script knows no rules.
 import type { HandStory } from "../../formats/story.js";
 import { addressFlags } from "../../match/address.js";
-import { describeAction, describeOutcome, formatChips, formatNet, streetHeading } from "../../output/story-words.js";
+import { describeAction, describeOutcome, formatChips, formatNet, streetHeading } from "../../output/hand.js";
 import { printable } from "../../output/text.js";
 import type { BigHand } from "./data.js";
 import { leftToRight } from "./labels.js";
