@@ -90,6 +90,13 @@ export function readGrade(run: Run): Grade | null {
   return readOwn(run, GRADE, "razz-grade", GRADE_SCHEMA);
 }
 
+/** `null` too if the grade is from before the run was extended, or graded at another effort, and that was stopped. */
+export function readFinishedGrade(run: Run & Pick<StoredRun, "job">): Grade | null {
+  const grade = readGrade(run);
+  const isCurrent = grade?.hands === run.job.length && grade.effort === (readGradedHands(run) ?? grade).effort;
+  return isCurrent ? grade : null;
+}
+
 export function writeGrade(run: Run, grade: Grade): void {
   writeWhole(join(run.folder, GRADE), `${JSON.stringify({ ...grade, run: idOf(run) }, null, 2)}\n`);
 }

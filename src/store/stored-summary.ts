@@ -4,7 +4,7 @@ import { option } from "../base/options.js";
 import type { Job } from "../pool/job.js";
 import { type Gauntlet, gauntletOf } from "../stats/gauntlet.js";
 import { FEWEST_TELLING_ROUNDS } from "../stats/precision.js";
-import { readGrade } from "./grade-files.js";
+import { readFinishedGrade, readGradedHands } from "./grade-files.js";
 import { nextRound } from "../standings/run-state.js";
 import { boundedRecord, isGauntlet, isSampled } from "../standings/standings.js";
 import { readRun, runFolderAt, type StoredRun } from "./stored-run.js";
@@ -21,16 +21,19 @@ export async function readResults(path: string): Promise<StoredRun & { readonly 
   if (!summary?.hands)
     throw new InputError(`${run.folder} holds no results yet. Go on with the run, with ${option("resume", true)}`);
   const warnings = gradedWarnings(run);
-  return { ...run, summary: warnings.length > 0 ? { ...summary, warnings } : summary };
+  if (warnings.length === 0) return { ...run, summary };
+  return { ...run, summary: { ...summary, warnings, complete: summary.complete && readFinishedGrade(run) !== null } };
 }
 
 /** A graded run's summary is of plain chips, which must not pass for its grade. */
 export function gradedWarnings(run: StoredRun): string[] {
-  const grade = readGrade(run);
-  if (grade === null) return [];
-  return [
-    `These scores are plain chips. The grade of "${grade.bot}" is ${grade.bb100.toFixed(2)} bb100, and is in grade.json.`,
-  ];
+  const grade = readFinishedGrade(run);
+  if (grade)
+    return [
+      `These scores are plain chips. The grade of "${grade.bot}" is ${grade.bb100.toFixed(2)} bb100, and is in grade.json.`,
+    ];
+  if (readGradedHands(run) === null) return [];
+  return ["The grade is not finished, and these scores are plain chips. Go on with razz grade and --resume."];
 }
 
 function summaryOf({ job, state, summary }: StoredRun): Summary | null {

@@ -3,6 +3,8 @@ import { parseCards, rankOf } from "../../game/cards.js";
 import { streetName } from "../../game/rules.js";
 import type { Job } from "../../pool/job.js";
 import {
+  type Charge,
+  chargesOf,
   type ChartCell,
   type Cost,
   DOORS,
@@ -19,36 +21,6 @@ import { groupsDiffer, skewedEstimate } from "../../stats/skewed.js";
 import { holdingOf, scoresOf } from "./strata.js";
 
 const COSTLIEST = 10;
-
-/** A part of what one decision cost, in chips, and whether the bot made the mistake that it is named for. */
-interface Charge extends Pick<GradeSpot, "street" | "mistake">, Pick<GradedDecision, "board"> {
-  readonly hand: number;
-  readonly cost: number;
-  readonly isMade: boolean;
-}
-
-/**
- * Splits a decision's cost between two questions: whether to fold, and whether to call or raise. Each is named for the
- * answer that the reference gives less often, and is charged whichever answer the bot gave. So a bot that mixes as the
- * reference does is charged nothing on average, under any name.
- */
-function chargesOf({ street, board, toCall, did, reference, values, cost }: GradedDecision, hand: number): Charge[] {
-  const other = did === "call" ? "raise" : "call";
-  const ofRaising = did === "fold" ? 0 : reference[other] * ((values[other] ?? 0) - values[did]!);
-  const [mayFold, mayRaise] = [values.fold !== null, values.raise !== null];
-  const charges: Charge[] = [];
-  if (mayFold) {
-    const mostlyFolds = reference.fold > 0.5;
-    const isMade = mostlyFolds !== (did === "fold");
-    charges.push({ hand, street, board, mistake: mostlyFolds ? "stays in" : "folds", cost: cost - ofRaising, isMade });
-  }
-  if (mayRaise && did !== "fold" && reference.fold < 1) {
-    const mostlyRaises = reference.raise > reference.call;
-    const mistake = toCall > 0 ? (mostlyRaises ? "only calls" : "raises") : mostlyRaises ? "checks" : "bets";
-    charges.push({ hand, street, board, mistake, cost: ofRaising, isMade: mostlyRaises !== (did === "raise") });
-  }
-  return charges;
-}
 
 function groupsOf<T>(items: readonly T[], keyOf: (item: T) => string | number): T[][] {
   const groups = new Map<string | number, T[]>();

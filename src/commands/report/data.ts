@@ -9,7 +9,7 @@ import { BotFaultError } from "../../pool/errors.js";
 import type { Job } from "../../pool/job.js";
 import { type PlayOptions, warn } from "../../pool/play-options.js";
 import { withWorkers } from "../../play/with-workers.js";
-import { readGrade } from "../../store/grade-files.js";
+import { readFinishedGrade } from "../../store/grade-files.js";
 import type { Grade } from "../../standings/grade.js";
 import { type Published, published } from "../../output/disclosure.js";
 import { type Matrix, matrixOf } from "../../output/matrix.js";
@@ -143,7 +143,7 @@ export async function reportData(folder: string, options: PlayOptions): Promise<
     summary,
     bots,
     matrix: matrixOf(job, summary, state, MOST_TOGETHER),
-    grade: readGrade(run),
+    grade: readFinishedGrade(run),
     gaps,
   };
 }
