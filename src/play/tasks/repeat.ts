@@ -1,110 +1,170 @@
 import type { Player } from "../../bot/contract.js";
+import type { Fault } from "../../bot/fault.js";
 import type { LoadedBot } from "../../match/chair.js";
 import type { Fixture, Match } from "../../match/match.js";
-import { intentOf, letterAt, type Sample } from "../../match/record.js";
+import { letterCodeAt, type Sample } from "../../match/record.js";
 import { withStandIns } from "../../match/stand-in.js";
+import type { FaultReport, Task } from "../../pool/task.js";
+import { entryAsked, fewOf } from "../samples.js";
 import type { TaskContext } from "./context.js";
-import type { Task } from "../../pool/task.js";
 
 export interface Asking {
   /** No entry has two from one round, so none is shown a deal twice. */
-  readonly questions: readonly Sample[];
+  readonly samples: readonly Sample[];
   /** For all entries together. Each is asked for at least `leastCalls` decisions all the same. */
   readonly mostMs: number;
   readonly leastCalls: number;
-  /** By entry, for those that are too slow to be asked enough in turn: so many decisions, from many questions at once. */
+  /** By entry, for those that are too slow to be asked enough in turn: so many decisions, from many samples at once. */
   readonly atOnce?: ReadonlyMap<number, number>;
 }
 
-export interface Repeated {
-  /** The questions that came out the same, as far as they were asked. */
-  readonly passed: readonly Sample[];
-  /** The entries that did not do as the questions say. */
-  readonly differing: readonly number[];
+/** An entry did not do as a sample says. */
+export interface Failure {
+  readonly entry: number;
+  /** How many decisions it had been asked for by then. */
+  readonly calls: number;
+  /** If it faulted there, or did not load. */
+  readonly fault: FaultReport | null;
 }
 
-const ANSWERS = ["fold", "call", "raise"] as const;
+export interface Answers {
+  /** A few of the samples that came out the same, as far as they were asked. */
+  readonly passed: readonly Sample[];
+  readonly failures: readonly Failure[];
+}
 
-/** Questions that are asked at once get about this many decisions each, which is a few whole hands. */
-const CALLS_FOR_A_QUESTION = 10;
+/** Samples that are asked at once get about this many decisions each, which is a few whole hands. */
+const CALLS_FOR_A_SAMPLE = 10;
+const FOLD = "f".charCodeAt(0);
+const CALL = "c".charCodeAt(0);
 
-/** Asks a fresh instance of each entry about its questions. The other seats do as they did, so no other bot is asked. */
-export default async function repeat(context: TaskContext, task: Task<Asking>): Promise<Repeated> {
-  const { questions, mostMs, leastCalls, atOnce } = task.input;
-  const entryOf = ({ table, slot }: Sample): number => context.job.tables[table]![slot]!;
-  const entries = new Set(questions.map(entryOf));
+/** Asks a fresh instance of each entry about its samples. The other seats do as they did, so no other bot is asked. */
+export default async function repeat(context: TaskContext, task: Task<Asking>): Promise<Answers> {
+  const { job, bots } = context;
+  const { samples, mostMs, leastCalls, atOnce } = task.input;
+  const entries = new Set(samples.map((sample) => entryAsked(job, sample)));
   const passed: Sample[] = [];
-  const differing: number[] = [];
+  const failures: Failure[] = [];
   for (const entry of entries) {
     const loaded = new Map<number, LoadedBot>();
-    await context.bots.load([entry], loaded);
+    await bots.load([entry], loaded);
     const instance = loaded.get(entry)!;
     const wanted = atOnce?.get(entry);
-    const own = questions
-      .filter((each) => entryOf(each) === entry)
-      .slice(0, wanted && Math.ceil(wanted / CALLS_FOR_A_QUESTION));
-    const deadline = performance.now() + (wanted ? 0 : mostMs / entries.size);
-    let calls = 0;
-    const isDone = (): boolean =>
-      differing.includes(entry) || (calls >= (wanted ?? leastCalls) && performance.now() >= deadline);
+    const own = samples
+      .filter((sample) => entryAsked(job, sample) === entry)
+      .slice(0, wanted && Math.ceil(wanted / CALLS_FOR_A_SAMPLE));
+    const budget = new Budget(wanted ?? leastCalls, wanted ? 0 : mostMs / entries.size);
     await context.play({ ...task, alone: task.alone || !wanted }, own.length, () => {
-      const examiner = new Examiner(context, isDone, () => (calls++, context.bots.count(entry, 1)));
+      const examiner = new Examiner(context, instance, budget);
       return {
         match: examiner.match,
-        begin: (index) => examiner.begin(task, own[index]!, instance),
+        begin: (index) => examiner.begin(task, own[index]!),
         end(index) {
-          const { agreed, differs } = examiner;
-          if (differs && !differing.includes(entry)) differing.push(entry);
-          else if (!differs && agreed > 0) passed.push({ ...own[index]!, moves: own[index]!.moves.slice(0, agreed) });
+          const { agreed, differs, fault } = examiner;
+          if (!differs && agreed > 0) passed.push({ ...own[index]!, moves: own[index]!.moves.slice(0, agreed) });
+          if (!differs || failures.at(-1)?.entry === entry) return;
+          failures.push({ entry, calls: budget.calls, fault: fault && bots.report(fault) });
+          budget.end();
         },
       };
     });
+    bots.count(entry, budget.calls);
     instance.close?.();
   }
-  return { passed, differing };
+  return { passed: fewOf(job, passed), failures };
 }
 
-/** Plays one question at a time, and holds each move against it. */
+/** How much of an entry is asked: at least so many calls, and then until its time is up. */
+class Budget {
+  calls = 0;
+  private readonly deadline: number;
+  private isLate: boolean;
+  /** The clock costs more than a quick bot's hand, so it is read each time that the calls have grown by a sixteenth. */
+  private nextLook = 0;
+
+  constructor(
+    private leastCalls: number,
+    ms: number,
+  ) {
+    this.deadline = performance.now() + ms;
+    this.isLate = ms <= 0;
+  }
+
+  get isSpent(): boolean {
+    if (this.calls >= this.nextLook) {
+      this.nextLook = this.calls + (this.calls >> 4);
+      this.isLate ||= performance.now() >= this.deadline;
+    }
+    return this.isLate && this.calls >= this.leastCalls;
+  }
+
+  end(): void {
+    this.isLate = true;
+    this.leastCalls = 0;
+  }
+}
+
+/** Plays one sample at a time, and holds each move against it. */
 class Examiner {
   readonly match: Match;
-  /** How many of the question's moves have come out the same, and whether the next one did not. */
+  /** How many of the sample's moves have come out the same, and whether the next one did not. */
   agreed = 0;
   differs = false;
+  /** The bot's last fault in the present hand. */
+  fault: Fault | null = null;
   private moves = "";
   private handStart = 0;
   private isOver = false;
+  private readonly asked: LoadedBot;
+  private readonly follower: LoadedBot;
 
   constructor(
     private readonly context: TaskContext,
-    private readonly isDone: () => boolean,
-    private readonly onCall: () => void,
+    instance: LoadedBot,
+    private readonly budget: Budget,
   ) {
-    const onHand = (): void => (this.goesOn() ? void (this.handStart = this.agreed) : this.match.halt());
-    // Faults are for the run itself to report, in their proper order.
-    this.match = context.makeMatch({ onHand }, { ...context.job.terms, onFault: "fold" });
+    // A fault is played as a fold, and is for the run itself to report, in its proper order.
+    this.match = context.makeMatch(this, { ...context.job.terms, onFault: "fold" });
+    const following: Player = { act: () => this.recordedAnswer() };
+    this.follower = { makePlayer: () => following };
+    this.asked = withStandIns(instance, (player) => ({
+      act: (view) => (this.mayAsk() ? player.act(view) : "fold"),
+      ...(player.onHandEnd && { onHandEnd: (result) => player.onHandEnd!(result) }),
+    }));
   }
 
-  begin(task: Task, { round, table, fresh, rotation, slot, moves }: Sample, instance: LoadedBot): Fixture {
-    Object.assign(this, { moves, agreed: 0, handStart: 0, differs: false, isOver: this.isDone() });
-    const follower: Player = { act: () => (this.goesOn() ? ANSWERS[intentOf(moves[this.agreed]!)] : "fold") };
-    const asked = (player: Player): Player => ({
-      act: (view) => {
-        this.isOver = !this.goesOn() || this.isDone();
-        return this.isOver ? "fold" : (this.onCall(), player.act(view));
-      },
-      ...(player.onHandEnd && { onHandEnd: (result) => player.onHandEnd!(result) }),
-    });
+  begin(task: Task, { round, table, fresh, rotation, slot, moves }: Sample): Fixture {
+    Object.assign(this, { moves, agreed: 0, handStart: 0, differs: false, fault: null, isOver: this.budget.isSpent });
     const fixture = this.context.fixture(task, round, table);
-    const loadedBots = fixture.loadedBots.map((_, each): LoadedBot =>
-      each === slot && !this.isOver ? withStandIns(instance, asked) : { makePlayer: () => follower },
-    );
+    const loadedBots = fixture.loadedBots.map((_, each) => (each === slot && !this.isOver ? this.asked : this.follower));
     return { ...fixture, loadedBots, fresh, only: rotation };
+  }
+
+  onFault(fault: Fault): void {
+    this.fault = fault;
+  }
+
+  onHand(): void {
+    if (!this.goesOn()) return this.match.halt();
+    this.handStart = this.agreed;
+    this.fault = null;
+  }
+
+  private recordedAnswer(): "fold" | "call" | "raise" {
+    const code = this.goesOn() ? this.moves.charCodeAt(this.agreed) : FOLD;
+    return code === CALL ? "call" : code === FOLD ? "fold" : "raise";
+  }
+
+  private mayAsk(): boolean {
+    this.isOver = !this.goesOn() || this.budget.isSpent;
+    if (!this.isOver) this.budget.calls++;
+    return !this.isOver;
   }
 
   private goesOn(): boolean {
     const { history } = this.match.hand;
     while (!this.isOver && this.agreed < this.handStart + history.length) {
-      this.differs = letterAt(history, this.agreed - this.handStart) !== this.moves[this.agreed];
+      this.differs = letterCodeAt(history, this.agreed - this.handStart) !== this.moves.charCodeAt(this.agreed);
       this.isOver = this.differs || ++this.agreed === this.moves.length;
     }
     return !this.isOver;
