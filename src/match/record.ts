@@ -20,8 +20,12 @@ export interface Sample {
 const LETTER_CODES = Uint8Array.from("cccrrf", (letter) => letter.charCodeAt(0));
 const decoder = new TextDecoder();
 
+export function letterCodeAt(history: History, index: number): number {
+  return LETTER_CODES[history.moveAt(index)]!;
+}
+
 export function letterAt(history: History, index: number): string {
-  return String.fromCharCode(LETTER_CODES[history.moveAt(index)]!);
+  return String.fromCharCode(letterCodeAt(history, index));
 }
 
 export function intentOf(letter: string): Intent {

@@ -1,6 +1,7 @@
 import { InputError, Outage } from "../base/errors.js";
 import { sameCall } from "../bot/fault.js";
 import { withReads } from "../hosts/found.js";
+import { needsOwnProcess } from "../hosts/placement.js";
 import { type Schedule, scheduleOf } from "../match/kind.js";
 import type { RecordedMatch } from "../match/record.js";
 import { FaultStop, Interrupted, loadError } from "../pool/errors.js";
@@ -116,15 +117,18 @@ export class Dispatcher {
 
   /**
    * Does a task that loads instances of its own. A breakdown in it does not count towards disqualification. It gets a
-   * process of its own if play is under way, or if the bots are so large that a worker might have no room for more.
+   * process of its own if play is under way, if a bot's trial needs one, or if a worker might have no room for more bots.
    */
   async aside<Name extends TaskName>(
     name: Name,
     input: InputOf<Name>,
+    { partsOnly, onNews }: Pick<Task, "partsOnly"> & Pick<Plan, "onNews"> = {},
   ): Promise<Exclude<Outcome<ResultOf<Name>>, { kind: "refused" | "bug" }>> {
     const task = this.taskOf({ name, input, from: 0, to: 0, deals: this.job.terms.dealsPerMatch }, 0, 0, []);
+    const needsProcess = [...(partsOnly?.keys() ?? [])].some((entry) => needsOwnProcess(this.job.entries[entry]!.bot));
+    const isolated = this.playing > 0 || this.isLarge || needsProcess;
     const outcome = await this.unlessStopped(
-      this.pool.run({ ...task, ownInstances: true, isolated: this.playing > 0 || this.isLarge }),
+      this.pool.run({ ...task, partsOnly, ownInstances: true, isolated }, onNews),
     );
     if (outcome.kind === "refused" || outcome.kind === "bug") throw errorOf(outcome);
     return outcome.kind === "done" ? (this.take(outcome) as Done<ResultOf<Name>>) : outcome;

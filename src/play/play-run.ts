@@ -272,7 +272,7 @@ async function playAndCheck(
     folder?.restart(dispatcher.job, state);
   };
   try {
-    await playChecked(dispatcher, play, restart);
+    await playChecked(dispatcher, play, restart, { onFailedTrial: (_, advice) => warn(options, advice) });
     keepQuestions();
     state.unasked = [];
     state.kept = null;

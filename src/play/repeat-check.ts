@@ -1,15 +1,23 @@
 // Does a bot play the same when it is asked again? Matches from all through a run are recorded as they are played, and a
 // fresh instance of each entry is asked about them. It never meets a deal twice, so it cannot know a hidden card.
+// In the trial, that instance has the bot's parts and nothing else of the project, as in a stranger's `reproduce`.
+import { resolve } from "node:path";
+import { listOf } from "../base/spelling.js";
+import { fileAt, isWithin, nameFrom } from "../files/paths.js";
+import { withoutKeys } from "../hosts/credentials.js";
+import { pathsUsedBy } from "../hosts/parts.js";
+import { needsOwnProcess } from "../hosts/placement.js";
 import type { Sample } from "../match/record.js";
 import { ENOUGH_TO_SHARE } from "../pool/concurrency.js";
-import { isChecked } from "../pool/job.js";
+import { describeEvidence } from "../pool/errors.js";
+import { isChecked, type JobEntry, openedBy } from "../pool/job.js";
 import { isHandNews, type ResultOf, type TaskName } from "../pool/task.js";
-import { noteUnrepeatable, tablesInPlay } from "../standings/bot-log.js";
+import { noteTrial, noteUnrepeatable, tablesInPlay } from "../standings/bot-log.js";
 import { isSlowBot } from "../standings/meter.js";
 import { type Dispatcher, type Piece, type Plan, UNSCORED } from "./dispatcher.js";
 import { entryAsked, fewOf, KEPT, SampledMatches } from "./samples.js";
 import type repeatTask from "./tasks/repeat.js";
-import type { Answers, Asking } from "./tasks/repeat.js";
+import type { Answers, Asking, Failure, Lack } from "./tasks/repeat.js";
 
 const REPEAT: TaskName<typeof repeatTask> = "repeat";
 
@@ -23,9 +31,14 @@ const SHORT_RUN = { share: 0.15, calls: 200 };
 /** Checks come during play too, so that little is played in vain: after this long, and then ever more rarely. */
 const FIRST_CHECK_MS = 3000;
 
+/** For the few samples that a checkpoint keeps. */
+const QUICK = { mostMs: LEAST_MS / 4, leastCalls: LEAST_CALLS };
+
 export interface CheckOptions {
   /** The only slot whose bot is asked, where the other seats are not played by the table's entries. */
   readonly slot?: number;
+  /** Makes the last check the trial, and hears what to tell the author of each entry that needs its own folder. */
+  readonly onFailedTrial?: (entry: number, advice: string) => void;
 }
 
 /** Ends the play under way, because an entry does not repeat itself. */
@@ -77,7 +90,15 @@ export async function recordSamples(
 ): Promise<Sample[]> {
   const tables = [table];
   const record = (): ReturnType<NonNullable<Plan["record"]>> => ({ tables, samples: [] });
-  const { recorded } = await dispatcher.once({ name: UNSCORED, input: null, from: 0, to: rounds, tables, deals, record });
+  const { recorded } = await dispatcher.once({
+    name: UNSCORED,
+    input: null,
+    from: 0,
+    to: rounds,
+    tables,
+    deals,
+    record,
+  });
   return recorded.map(({ round, fresh, moves }) => {
     const rotation = round % moves.length;
     return { round, table, fresh, rotation, slot, moves: moves[rotation]! };
@@ -89,24 +110,79 @@ export async function recordSamples(
  * job, so one that was recorded of one version of a bot can be put to another, under the same terms.
  */
 export async function changedEntries(dispatcher: Dispatcher, samples: readonly Sample[]): Promise<number[]> {
-  const { failures } = await askAgain(dispatcher, { samples, mostMs: LEAST_MS / 4, leastCalls: LEAST_CALLS });
+  const { failures } = await askAgain(dispatcher, { samples, ...QUICK });
   return failures.map(({ entry }) => entry);
 }
 
+/** The entries that do not answer these samples alike when they have their parts and nothing else. */
+export async function entriesFailingTrial(dispatcher: Dispatcher, samples: readonly Sample[]): Promise<number[]> {
+  const { failures } = await askAgain(dispatcher, { samples, ...QUICK }, () => true);
+  return failures.map(({ entry }) => entry);
+}
+
+interface Asked extends Answers {
+  readonly lacks: readonly Lack[];
+  readonly ms: number;
+}
+
 /** Asks once, with fresh instances. An entry that breaks down there, or does not load, has failed. */
-async function askAgain(dispatcher: Dispatcher, asking: Asking): Promise<Answers & { readonly ms: number }> {
+async function askAgain(
+  dispatcher: Dispatcher,
+  asking: Asking,
+  hasPartsOnly: (entry: number) => boolean = () => false,
+): Promise<Asked> {
   const { job, botLog } = dispatcher;
   const inPlay = new Set(tablesInPlay(botLog, job));
-  const samples = asking.samples.filter(
+  const lacks: Lack[] = [];
+  const all = { passed: [] as Sample[], failures: [] as Failure[], lacks, ms: 0 };
+  let left = asking.samples.filter(
     (sample) => inPlay.has(sample.table) && isChecked(job, botLog.fresh, entryAsked(job, sample)),
   );
-  if (samples.length === 0) return { passed: [], failures: [], ms: 0 };
-  const outcome = await dispatcher.aside(REPEAT, { ...asking, samples });
-  if (outcome.kind === "done") return { ...outcome.value, ms: outcome.ms };
-  const fault = outcome.kind === "unloadable" ? outcome.faults[0]! : outcome.fault;
-  const others = samples.filter((sample) => entryAsked(job, sample) !== fault.entry);
-  const rest = await askAgain(dispatcher, { ...asking, samples: others.length < samples.length ? others : [] });
-  return { ...rest, failures: [{ entry: fault.entry, calls: 0, fault }, ...rest.failures] };
+  while (left.length > 0) {
+    const waiting = [...new Set(left.map((sample) => entryAsked(job, sample)))];
+    const loner = waiting.find((entry) => hasPartsOnly(entry) && needsOwnProcess(job.entries[entry]!.bot));
+    let entries = loner === undefined ? waiting : [loner];
+    const isAmong = (sample: Sample): boolean => entries.includes(entryAsked(job, sample));
+    const partsOnly = new Map(entries.filter(hasPartsOnly).map((entry) => [entry, openedBy(job.entries[entry]!.bot)]));
+    const onNews = (news: unknown): void => void lacks.push(news as Lack);
+    const outcome = await dispatcher.aside(REPEAT, { ...asking, samples: left.filter(isAmong) }, { partsOnly, onNews });
+    if (outcome.kind === "done") {
+      all.passed.push(...outcome.value.passed);
+      all.failures.push(...outcome.value.failures);
+      all.ms += outcome.ms;
+    } else {
+      const fault = outcome.kind === "unloadable" ? outcome.faults[0]! : outcome.fault;
+      all.failures.push({ entry: fault.entry, calls: 0, fault });
+      // The others of that task are asked again. A timer of an entry that was not in it may have ended it too.
+      if (entries.includes(fault.entry)) entries = [fault.entry];
+    }
+    left = left.filter((sample) => !isAmong(sample));
+  }
+  return all;
+}
+
+/** What an entry lacked in its trial, where that can be seen, and the line that mends it. */
+function adviceAfterTrial({ name, bot }: JobEntry, { fault }: Failure, lacked: readonly string[]): string {
+  const said = `${fault?.message} ${fault?.detail}`;
+  const parts = new Set(pathsUsedBy(bot));
+  // A program whose files nobody watches may well have named the one that it missed.
+  const named = said.split(/[\s"'`:,()]+/).filter((word) => {
+    const path = resolve(bot.root, word);
+    return isWithin(bot.root, path) && !parts.has(path) && fileAt(path);
+  });
+  const files = [
+    ...new Set(lacked.length > 0 ? lacked : named.map((word) => nameFrom(bot.root, resolve(bot.root, word)))),
+  ];
+  const outcome = fault
+    ? `${fault.message.replace(/^(?!it )/, "it ")}${describeEvidence(fault)}`
+    : "it played differently.";
+  return [
+    `Bot "${name}" plays the same only in its own folder, so its results cannot be reproduced or reused.`,
+    `With only its stored files, ${files.length > 0 ? `it lacked ${listOf(files, "and")}.` : withoutKeys(outcome)}`,
+    files.length > 0
+      ? `Add this to its entry: files: ${JSON.stringify([...Object.keys(bot.files), ...files]).replaceAll('","', '", "')}`
+      : 'List each file that it opens in its entry, as in: files: ["data/chart.bin"]',
+  ].join("\n");
 }
 
 export class RepeatCheck {
@@ -127,12 +203,13 @@ export class RepeatCheck {
 
   constructor(
     private readonly dispatcher: Dispatcher,
-    options: CheckOptions,
+    private readonly options: CheckOptions,
   ) {
     const { job, botLog } = dispatcher;
     this.matches = new SampledMatches(
       job,
-      (entry, slot) => slot === (options.slot ?? slot) && isChecked(job, botLog.fresh, entry) && !this.answered.has(entry),
+      (entry, slot) =>
+        slot === (options.slot ?? slot) && isChecked(job, botLog.fresh, entry) && !this.answered.has(entry),
     );
   }
 
@@ -200,7 +277,7 @@ export class RepeatCheck {
       const mostMs = (budget - spent) / batch.length;
       const before = this.askedMs;
       await Promise.all(
-        batch.map((each) => this.ask(each, { mostMs, leastCalls: each === 0 ? LEAST_CALLS : 0, atOnce })),
+        batch.map((each) => this.ask(each, { mostMs, leastCalls: each === 0 ? LEAST_CALLS : 0, atOnce }, true)),
       );
       this.throwIfFailed();
       spent += this.askedMs - before;
@@ -241,15 +318,41 @@ export class RepeatCheck {
     this.throwIfFailed();
   }
 
-  private async ask(pass: number, amounts: Omit<Asking, "samples">): Promise<void> {
+  private async ask(pass: number, amounts: Omit<Asking, "samples">, isLast = false): Promise<void> {
     if (amounts.mostMs <= 0 && amounts.leastCalls === 0) return;
-    const { dispatcher } = this;
+    const { job, botLog } = this.dispatcher;
     const own = this.matches.samples(pass);
     const samples = pass === 0 ? [...own.slice(0, 1), ...this.earlier, ...own.slice(1)] : own;
-    const answers = askAgain(dispatcher, { samples, ...amounts });
-    const { passed, failures, ms } = await dispatcher.unlessStopped(answers, this.failed.signal);
-    this.askedMs += ms;
-    this.passed = fewOf(dispatcher.job, [...this.passed, ...passed]);
-    for (const { entry } of failures) noteUnrepeatable(dispatcher.botLog, entry);
+    const asking = { samples, ...amounts };
+    const mayBeTried = isLast && this.options.onFailedTrial ? [...job.entries.keys()] : [];
+    const tried = new Set(mayBeTried.filter((entry) => !botLog.needOwnFolder.includes(entry)));
+    const { passed, failures, lacks } = await this.askUnlessFailed(asking, (entry) => tried.has(entry));
+    for (const failure of failures) {
+      const { entry } = failure;
+      if (!tried.delete(entry) || !(await this.needsOwnFolder(asking, failure))) noteUnrepeatable(botLog, entry);
+      else if (!botLog.needOwnFolder.includes(entry)) {
+        noteTrial(botLog, entry, false);
+        const lacked = lacks.flatMap((lack) => (lack.entry === entry ? lack.lacked : []));
+        this.options.onFailedTrial!(entry, adviceAfterTrial(job.entries[entry]!, failure, lacked));
+      }
+    }
+    for (const entry of passed.map((sample) => entryAsked(job, sample)))
+      if (tried.has(entry)) noteTrial(botLog, entry, true);
+  }
+
+  /** Whether an entry that has failed its trial passes in its own folder, and neither of those came about by chance. */
+  private async needsOwnFolder(asking: Asking, { entry, calls }: Failure): Promise<boolean> {
+    const samples = asking.samples.filter((sample) => entryAsked(this.dispatcher.job, sample) === entry);
+    const asFar = { ...asking, samples, leastCalls: Math.max(LEAST_CALLS, calls + 1) };
+    if ((await this.askUnlessFailed(asFar)).failures.length > 0) return false;
+    return (await this.askUnlessFailed(asFar, () => true)).failures.length > 0;
+  }
+
+  private async askUnlessFailed(asking: Asking, hasPartsOnly?: (entry: number) => boolean): Promise<Asked> {
+    const { dispatcher } = this;
+    const asked = await dispatcher.unlessStopped(askAgain(dispatcher, asking, hasPartsOnly), this.failed.signal);
+    this.askedMs += asked.ms;
+    this.passed = fewOf(dispatcher.job, [...this.passed, ...asked.passed]);
+    return asked;
   }
 }

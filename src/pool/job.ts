@@ -4,7 +4,8 @@ import { tablesOf } from "../experiment/tables.js";
 import { keyIn } from "../hosts/credentials.js";
 import { hostOf, isBuiltIn } from "../hosts/host.js";
 import { packBot } from "../hosts/pack.js";
-import type { PackedBot } from "../hosts/packed.js";
+import { type PackedBot, withPartsOnly } from "../hosts/packed.js";
+import { withOpenedOf } from "../hosts/parts.js";
 import { kindOf } from "../match/kind.js";
 import type { Terms } from "../match/terms.js";
 
@@ -79,4 +80,19 @@ export function hasFreshCards({ tables }: Job, fresh: readonly number[], table: 
 export function isChecked({ entries }: Job, fresh: readonly number[], entry: number): boolean {
   const { bot } = entries[entry]!;
   return !hostOf(bot).alwaysRepeats && !isBuiltIn(bot) && !fresh.includes(entry);
+}
+
+/** The files that a bot has been seen to open, by name. A worker's job may be from before they were known. */
+export interface Opened extends Pick<PackedBot, "unstored" | "surroundings"> {
+  readonly found: Readonly<Record<string, true>>;
+}
+
+export function openedBy({ found, unstored, surroundings }: PackedBot): Opened {
+  return { found: Object.fromEntries(Object.keys(found).map((name) => [name, true])), unstored, surroundings };
+}
+
+/** A bot as its trial has it: with its parts, those that it opened among them, and nothing else of the project. */
+export function botForTrial(bot: PackedBot, { found, unstored, surroundings }: Opened): PackedBot {
+  if (bot.hasPartsOnly) return bot;
+  return withPartsOnly({ ...withOpenedOf(bot, { ...bot, found, unstored, surroundings: {} }), surroundings });
 }

@@ -4,7 +4,7 @@ import type { Objection, Table } from "../bot/contract.js";
 import { Breakdown, type Fault, WordedFault } from "../bot/fault.js";
 import { MAX_SEATS } from "../game/seats.js";
 import { withoutKeys } from "../hosts/credentials.js";
-import { type ChildNews, hostOf, LoadFailure } from "../hosts/host.js";
+import { type ChildNews, type HostedEntry, hostOf, LoadFailure } from "../hosts/host.js";
 import { loadBot } from "../hosts/load.js";
 import { locate, stackOf } from "../hosts/locate.js";
 import { withFixedMathRandom } from "../hosts/math-random.js";
@@ -63,7 +63,11 @@ export class LoadedBots {
   }
 
   /** Loads those of these entries that are not loaded yet. A new map gives fresh instances, to be closed. */
-  async load(entries: readonly number[], into: Map<number, LoadedBot>): Promise<void> {
+  async load(
+    entries: readonly number[],
+    into: Map<number, LoadedBot>,
+    instead?: Pick<HostedEntry, "bot" | "onLack">,
+  ): Promise<void> {
     const faults: FaultReport[] = [];
     for (const entry of new Set(entries)) {
       if (into.has(entry)) continue;
@@ -77,6 +81,7 @@ export class LoadedBots {
           memoryBytes: this.job.limits.memoryBytes,
           timeoutMs: this.job.limits.timeoutMs,
           onChild: (news: ChildNews) => this.onChild(entry, news),
+          ...instead,
         };
         let bare = await withFixedMathRandom(() => loadBot(hosted));
         if (hosted.substitute !== undefined) {

@@ -2,6 +2,7 @@
 import type { Call, Fault, FaultKind } from "../bot/fault.js";
 import type { Read } from "../match/chair.js";
 import type { RecordedMatch } from "../match/record.js";
+import type { Opened } from "./job.js";
 
 /** The most matches that a thread has under way while it waits for bots, and so the largest batch of views. */
 export const MAX_MATCHES = 256;
@@ -45,6 +46,8 @@ export interface Task<Input = unknown> {
   readonly isolated?: boolean;
   /** The task loads instances of its own, and counts its own calls to them. An isolated task always does. */
   readonly ownInstances?: boolean;
+  /** The entries that it is to load with their parts alone, each with the files that it has been seen to open. */
+  readonly partsOnly?: ReadonlyMap<number, Opened> | undefined;
   /** The news that the task sent before it had to be played again, so that it can skip what is done. */
   readonly pastNews?: readonly unknown[];
   /** Whether its news reaches whoever asked for it. Through a queue, only its result does. */

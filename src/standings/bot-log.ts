@@ -1,6 +1,7 @@
 // How the bots have behaved in a run. Plain JSON, which is kept in the checkpoint.
 import { type Fault, sameCall } from "../bot/fault.js";
 import { withoutKeys } from "../hosts/credentials.js";
+import { hostOf } from "../hosts/host.js";
 import { compareCalls } from "../match/address.js";
 import type { Job } from "../pool/job.js";
 import type { FaultReport } from "../pool/task.js";
@@ -18,8 +19,12 @@ export interface BotLog {
   readonly firstFaults: FaultReport[];
   /** The entries that did not play the same when they were asked again. */
   readonly unrepeatable: number[];
-  /** Those of them whose tables have fresh cards. The others have only just been found out. */
+  /** Those of them whose tables have fresh cards. The others have only just failed the check. */
   readonly fresh: number[];
+  /** The entries that passed the trial: they played the same with their parts and nothing else of the project. */
+  selfContained: number[];
+  /** Those that played the same only in their own folder. */
+  readonly needOwnFolder: number[];
   /** Whether bots that repeat themselves took up a match in its middle, and were not asked about its start again. */
   joined: boolean;
   /** By entry, what its `checkTable` warned of. */
@@ -36,6 +41,8 @@ export function makeBotLog({ entries }: Job): BotLog {
     ...faults,
     unrepeatable: declared,
     fresh: [...declared],
+    selfContained: [],
+    needOwnFolder: [],
     joined: false,
     warnings: {},
     meter: makeMeter(entries.length),
@@ -77,6 +84,21 @@ export function noteUnrepeatable(botLog: BotLog, entry: number): void {
   if (!botLog.unrepeatable.includes(entry)) botLog.unrepeatable.push(entry);
 }
 
+/** Notes how an entry's trial came out. One failure outweighs any number of passes. */
+export function noteTrial(botLog: BotLog, entry: number, hasPassed: boolean): void {
+  if (!hasPassed && !botLog.needOwnFolder.includes(entry)) botLog.needOwnFolder.push(entry);
+  const passed = new Set([...botLog.selfContained, entry]);
+  botLog.selfContained = [...passed].filter((each) => !botLog.needOwnFolder.includes(each));
+}
+
+/** Whether nothing has shown that an entry plays by more than its parts, or its sandbox or `version` vouches for it. */
+export function playsByItsParts({ entries }: Job, { unrepeatable, needOwnFolder }: BotLog, entry: number): boolean {
+  const { bot, version } = entries[entry]!;
+  return (
+    hostOf(bot).isUntrusted || version !== null || !(unrepeatable.includes(entry) || needOwnFolder.includes(entry))
+  );
+}
+
 /** Whether a breakdown came where play goes on: to a bot that is still in, and at a table that still is. */
 export function isInPlay(botLog: BotLog, job: Job, { entry, call }: FaultReport): boolean {
   const out = disqualified(botLog);
@@ -104,6 +126,8 @@ export function addBotLog(botLog: BotLog, job: Job, other: BotLog): void {
   for (const fault of other.firstFaults) noteFirstFault(botLog, job, fault);
   for (const entry of other.unrepeatable) noteUnrepeatable(botLog, entry);
   botLog.fresh.push(...other.fresh.filter((entry) => !botLog.fresh.includes(entry)));
+  for (const entry of other.selfContained) noteTrial(botLog, entry, true);
+  for (const entry of other.needOwnFolder) noteTrial(botLog, entry, false);
   botLog.joined ||= other.joined;
   Object.assign(botLog.warnings, other.warnings);
   addMeter(botLog.meter, other.meter);

@@ -2,14 +2,15 @@
 import { countGroups } from "../experiment/groups.js";
 import { keyOf } from "../game/keys.js";
 import { Stream } from "../game/stream.js";
+import { hashWithSurroundings } from "../hosts/parts.js";
 import { measuresOf } from "../match/kind.js";
 import type { Job } from "../pool/job.js";
 import { sumAt } from "../stats/exact-sums.js";
 import { FEWEST_TELLING_ROUNDS } from "../stats/precision.js";
 import { certaintyOf, type Field, payoffsOf, type Ranked, RANKINGS, type Winnings } from "../stats/ranking.js";
 import { blocksOf } from "../stats/timeline.js";
+import { playsByItsParts } from "./bot-log.js";
 import { nextRound, partsOf, type RunState } from "./run-state.js";
-import { fingerprintOf } from "../store/same-bot.js";
 import { scaleOf } from "./shape.js";
 import { isGauntlet, isSampled } from "./standings.js";
 import type { Place, Ranking } from "./summary.js";
@@ -23,7 +24,7 @@ export function rankingOf(job: Job, state: RunState, tables: readonly number[]):
   if (!isWhole || rounds === 0 || tables.length < (rankBy === "mean" ? 2 : 1)) return null;
 
   const { winnings, blocks, unit } = winningsAt(job, state, tables);
-  const field = fieldOf(job, entries, tables, winnings);
+  const field = fieldOf(job, state, entries, tables, winnings);
   const rank = (sums: Winnings): Ranked[] => RANKINGS[rankBy](field, sums, unit);
   const placesIn = (sums: Winnings): number[] => rank(sums).map(({ place }) => place);
   const ranked = rank(winnings);
@@ -75,9 +76,17 @@ function winningsAt(
 }
 
 /** Two entries are copies if they are the same bot, or heads-up if they have the very same result against everyone. */
-function fieldOf(job: Job, entries: readonly number[], tables: readonly number[], winnings: Winnings): Field {
+function fieldOf(
+  job: Job,
+  { botLog }: RunState,
+  entries: readonly number[],
+  tables: readonly number[],
+  winnings: Winnings,
+): Field {
   const seated = tables.map((table) => job.tables[table]!.map((entry) => entries.indexOf(entry)));
-  const bots = entries.map((entry) => fingerprintOf(job.entries[entry]!));
+  const bots = entries.map((entry) =>
+    playsByItsParts(job, botLog, entry) ? hashWithSurroundings(job.entries[entry]!) : null,
+  );
   const field = { tables: seated, originals: bots.map((bot, index) => (bot === null ? index : bots.indexOf(bot))) };
   if (job.terms.seats > 2) return field;
   const results = payoffsOf(field, winnings).map((row) => row.join());

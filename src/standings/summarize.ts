@@ -169,6 +169,13 @@ function whyNotReproducible(job: Job, { botLog }: RunState): string[] {
         : `${start}, and was dealt the same cards more than once, so its score may rest on cards that it should not know.`,
     );
   }
+  for (const entry of botLog.needOwnFolder.toSorted((a, b) => a - b)) {
+    if (botLog.unrepeatable.includes(entry)) continue;
+    warnings.push(
+      `Bot "${job.entries[entry]!.name}" plays the same only in its own folder, so it needs a file that is not stored ` +
+        'with the run. List its data under "files" in its entry.',
+    );
+  }
   for (const { name, bot } of job.entries) {
     for (const [file, why] of Object.entries(bot.unstored).toSorted(([a], [b]) => (a < b ? -1 : 1)))
       warnings.push(`Bot "${name}" reads ${file}, which ${why}, and so is not stored with the run.`);

@@ -164,6 +164,8 @@ export const STORED_BOT_LOG = z.object({
   firstFaults: z.array(fault),
   unrepeatable: z.array(count),
   fresh: z.array(count),
+  selfContained: z.array(count).default([]),
+  needOwnFolder: z.array(count).default([]),
   joined: z.boolean(),
   warnings: z.record(z.string(), z.string()).default({}),
   outByShard: z.array(count).optional(),

@@ -123,17 +123,23 @@ export class TaskContext {
       }
     };
     const tracks: Promise<void>[] = [];
-    // Each sandboxed player has a memory budget of its own, so many matches of them would outgrow the worker's.
-    const { tables, entries } = this.job;
     const alone =
-      task.alone ||
-      task.tables.some((table) => tables[table]!.some((entry) => hostOf(entries[entry]!.bot).playsOneMatchAtATime));
+      task.alone || task.tables.some((table) => this.job.tables[table]!.some((entry) => this.playsAlone(task, entry)));
     // A track runs at once, and comes back here only when it has to wait or when nothing is left.
     while (next < end && tracks.length < (alone ? 1 : MAX_MATCHES)) tracks.push(runTrack(openTrack()));
     await Promise.all(tracks);
     currentCall[CallCell.Step] = IDLE;
     currentCall[CallCell.Matches] = 0;
     if (earliest) throw new Cut({ kind: "fault", fault: this.bots.report(earliest) });
+  }
+
+  /**
+   * Each sandboxed player has a memory budget of its own, so many matches of them would outgrow the worker's. A bot that
+   * does not repeat itself may keep a note of the present hand in a variable that all of its matches share.
+   */
+  private playsAlone({ fresh }: Task, entry: number): boolean {
+    const { bot, concurrency } = this.job.entries[entry]!;
+    return hostOf(bot).playsOneMatchAtATime || (concurrency === null && fresh.includes(entry));
   }
 
   /**

@@ -4,6 +4,7 @@ import type { LoadedBot } from "../../match/chair.js";
 import type { Fixture, Match } from "../../match/match.js";
 import { letterCodeAt, type Sample } from "../../match/record.js";
 import { withStandIns } from "../../match/stand-in.js";
+import { botForTrial } from "../../pool/job.js";
 import type { FaultReport, Task } from "../../pool/task.js";
 import { entryAsked, fewOf } from "../samples.js";
 import type { TaskContext } from "./context.js";
@@ -27,6 +28,12 @@ export interface Failure {
   readonly fault: FaultReport | null;
 }
 
+/** News that an entry asked for a file of the project, in its trial, that is not among its parts. */
+export interface Lack {
+  readonly entry: number;
+  readonly lacked: string;
+}
+
 export interface Answers {
   /** A few of the samples that came out the same, as far as they were asked. */
   readonly passed: readonly Sample[];
@@ -47,14 +54,16 @@ export default async function repeat(context: TaskContext, task: Task<Asking>): 
   const failures: Failure[] = [];
   for (const entry of entries) {
     const loaded = new Map<number, LoadedBot>();
-    await bots.load([entry], loaded);
+    const opened = task.partsOnly?.get(entry);
+    const onLack = (lacked: string): void => context.tell({ entry, lacked } satisfies Lack);
+    await bots.load([entry], loaded, opened && { bot: botForTrial(job.entries[entry]!.bot, opened), onLack });
     const instance = loaded.get(entry)!;
     const wanted = atOnce?.get(entry);
     const own = samples
       .filter((sample) => entryAsked(job, sample) === entry)
       .slice(0, wanted && Math.ceil(wanted / CALLS_FOR_A_SAMPLE));
     const budget = new Budget(wanted ?? leastCalls, wanted ? 0 : mostMs / entries.size);
-    await context.play({ ...task, alone: task.alone || !wanted }, own.length, () => {
+    const played = context.play({ ...task, alone: task.alone || !wanted }, own.length, () => {
       const examiner = new Examiner(context, instance, budget);
       return {
         match: examiner.match,
@@ -68,8 +77,10 @@ export default async function repeat(context: TaskContext, task: Task<Asking>): 
         },
       };
     });
-    bots.count(entry, budget.calls);
-    instance.close?.();
+    await played.finally(() => {
+      bots.count(entry, budget.calls);
+      instance.close?.();
+    });
   }
   return { passed: fewOf(job, passed), failures };
 }
@@ -136,7 +147,9 @@ class Examiner {
   begin(task: Task, { round, table, fresh, rotation, slot, moves }: Sample): Fixture {
     Object.assign(this, { moves, agreed: 0, handStart: 0, differs: false, fault: null, isOver: this.budget.isSpent });
     const fixture = this.context.fixture(task, round, table);
-    const loadedBots = fixture.loadedBots.map((_, each) => (each === slot && !this.isOver ? this.asked : this.follower));
+    const loadedBots = fixture.loadedBots.map((_, each) =>
+      each === slot && !this.isOver ? this.asked : this.follower,
+    );
     return { ...fixture, loadedBots, fresh, only: rotation };
   }
 

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import type { Writable } from "node:stream";
 import { packagePath } from "../../files/package.js";
 import { isFreezeout } from "../../match/terms.js";
-import type { Job } from "../job.js";
+import { botForTrial, type Job } from "../job.js";
 import type { Outcome, Pool, Task } from "../task.js";
 import { blame, readTrace } from "./blame.js";
 import { FILES_PIPE, sendFiles } from "./data-files.js";
@@ -109,7 +109,11 @@ export class ThreadPool implements Pool {
 
   /** Only a process of its own keeps a task's memory apart from the workers', and gives all of it back. */
   private isolate(pending: Pending): void {
-    const pool = new ThreadPool({ ...this.options, workers: 1 }).open(this.job);
+    const entries = this.job.entries.map((entry, index) => {
+      const opened = pending.task.partsOnly?.get(index);
+      return opened ? { ...entry, bot: botForTrial(entry.bot, opened) } : entry;
+    });
+    const pool = new ThreadPool({ ...this.options, workers: 1 }).open({ ...this.job, entries });
     this.isolated.add(pool);
     const settle = (outcome: Outcome): void => {
       this.isolated.delete(pool);

@@ -1,6 +1,7 @@
 // The entry point of the child process that holds the threads. A thread does not contain a bot (a growing array aborts
 // the whole process), so this process is the one that is lost, and the coordinator carries on.
 import { rmSync } from "node:fs";
+import { processFolderOf } from "../../hosts/placement.js";
 import { receiveFiles } from "./data-files.js";
 import { freeDeadBuffers } from "./dead-buffers.js";
 import { killGroup } from "./kill.js";
@@ -69,6 +70,8 @@ process.on("message", (message: ToSupervisor) => {
     return dispatch();
   }
   brief = { ...message, job: receiveFiles(message, leave) };
+  const folder = processFolderOf(brief.job.entries.map(({ bot }) => bot));
+  if (folder !== null) process.chdir(folder);
   const fileBytes = message.fileSizes.reduce((sum, size) => sum + size, 0);
   threads[0]!.brief(brief);
   if (!message.isShort) startThreads(workers);
