@@ -1,16 +1,15 @@
 // The entry point of a thread that plays, and the list of the tasks that it can do.
-import play from "./play/tasks/play.js";
+import play, { playTestMatch, playUnscored } from "./play/tasks/play.js";
 import repeat from "./play/tasks/repeat.js";
 import { serveTasks } from "./play/tasks/serve.js";
-import unscored from "./play/tasks/unscored.js";
 
-// Every run needs the first three. The others are loaded when they are first asked for.
+// Runs need the first four. The others are loaded when they are first asked for.
 const TASKS = {
-  unscored: () => Promise.resolve({ default: unscored }),
+  unscored: () => Promise.resolve({ default: playUnscored }),
   play: () => Promise.resolve({ default: play }),
+  workerTest: () => Promise.resolve({ default: playTestMatch }),
   repeat: () => Promise.resolve({ default: repeat }),
   replay: () => import("./play/tasks/replay.js"),
-  workerTest: () => import("./play/tasks/worker-test.js"),
   compare: () => import("./commands/compare/task.js"),
   doctor: () => import("./commands/doctor/task.js"),
   exploit: () => import("./commands/exploit/task.js"),

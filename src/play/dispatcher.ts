@@ -34,10 +34,10 @@ import {
   type TaskName,
 } from "../pool/task.js";
 import type playTask from "./tasks/play.js";
-import type unscoredTask from "./tasks/unscored.js";
+import type { playUnscored } from "./tasks/play.js";
 
 export const PLAY: TaskName<typeof playTask> = "play";
-export const UNSCORED: TaskName<typeof unscoredTask> = "unscored";
+export const UNSCORED: TaskName<typeof playUnscored> = "unscored";
 
 /** Work to be done on a range of rounds. */
 export interface Plan<Name extends TaskName = TaskName> extends Rounds {

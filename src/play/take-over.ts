@@ -1,9 +1,8 @@
 // What a run that reuses another does between loading its bots and playing.
 import { scheduleOf } from "../match/kind.js";
 import type { Dispatcher } from "./dispatcher.js";
-import { keptRounds, otherTables } from "../standings/kept-tables.js";
 import type { Reuse } from "../store/reuse.js";
-import { dropKept, type RunState } from "../standings/run-state.js";
+import { dropKept, keptRounds, otherTables, type RunState } from "../standings/run-state.js";
 import { changedEntries } from "./repeat-check.js";
 import type { ReusedTables } from "./run-options.js";
 

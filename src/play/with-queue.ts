@@ -1,4 +1,4 @@
-import type { Fingerprint, TestMatch } from "../pool/queue/worker-test.js";
+import type { Fingerprint, TestMatch } from "../pool/queue/messages.js";
 import { type BotLog, tablesInPlay } from "../standings/bot-log.js";
 import type { Dispatcher } from "./dispatcher.js";
 import type { Job } from "../pool/job.js";

@@ -10,8 +10,7 @@ import { FEWEST_TELLING_ROUNDS } from "../stats/precision.js";
 import { certaintyOf, type Field, payoffsOf, type Ranked, RANKINGS, type Winnings } from "../stats/ranking.js";
 import { blocksOf } from "../stats/timeline.js";
 import { playsByItsParts } from "./bot-log.js";
-import { nextRound, partsOf, type RunState } from "./run-state.js";
-import { scaleOf } from "./shape.js";
+import { nextRound, partsOf, type RunState, scaleOf } from "./run-state.js";
 import { isGauntlet, isSampled } from "./standings.js";
 import type { Place, Ranking } from "./summary.js";
 

@@ -1,11 +1,18 @@
-import { playsPerMatch } from "../match/kind.js";
+import {
+  type Measure,
+  measuresOf,
+  PARTS_OF_A_CHIP,
+  PARTS_OF_A_PLACE,
+  PARTS_OF_A_PRIZE,
+  playsPerMatch,
+  scheduleOf,
+} from "../match/kind.js";
 import type { Sample } from "../match/record.js";
-import { type BotLog, makeBotLog } from "./bot-log.js";
+import { type BotLog, makeBotLog, noteBreakdown, noteFirstFault, tablesInPlay } from "./bot-log.js";
 import type { Job } from "../pool/job.js";
 import type { FaultReport } from "../pool/task.js";
 import type { Part } from "../stats/scores.js";
-import { makeTotals, type Totals } from "../stats/totals.js";
-import { shapeOf } from "./shape.js";
+import { copyTables, makeTotals, type Shape, type Totals } from "../stats/totals.js";
 
 /** Tables that were taken over from an earlier run, numbered as in this one. */
 export interface Kept {
@@ -93,4 +100,63 @@ export function digestAt({ totals, short }: RunState, table: number): number[] {
 /** The hands that this run has played itself at all tables, those of disqualified bots too. */
 export function handsPlayed(state: RunState): number {
   return Math.max(0, state.totals.hands.reduce((sum, _, table) => sum + handsAt(state, table), 0) - state.keptHands);
+}
+
+/** What the timeline rounds a prize to. It is part of the checkpoint's format. */
+const PRIZE_GRAIN = 840;
+
+/** The shape of a job's totals. */
+export function shapeOf({ terms, tables, entries }: Job): Shape {
+  const grains = measuresOf(terms).map((measure) =>
+    measure === "adjusted" ? PARTS_OF_A_CHIP : measure === "prize" ? PRIZE_GRAIN : 1,
+  );
+  return { tables: tables.length, seats: terms.seats, entries: entries.length, grains };
+}
+
+/** What one part of a measure comes to, in the units that it is reported in. */
+export function scaleOf({ terms }: Job, measure: Measure): number {
+  const bb100 = 100 / terms.rules.bigBet;
+  const place = 1 / PARTS_OF_A_PLACE;
+  return { chips: bb100, adjusted: bb100 / PARTS_OF_A_CHIP, wins: place, place, prize: 1 / PARTS_OF_A_PRIZE }[measure];
+}
+
+// The tables that a run has taken over join its totals once the other tables have been played as far.
+
+/** The kept tables that the totals do not hold yet. */
+export function waitingTables({ kept, totals }: RunState): readonly number[] {
+  return kept && totals.rounds < kept.totals.rounds ? kept.tables : [];
+}
+
+/** The tables that a summary is made of: all that are in play and in the totals. */
+export function countedTables(job: Job, state: RunState): number[] {
+  const waiting = new Set(waitingTables(state));
+  return tablesInPlay(state.botLog, job).filter((table) => !waiting.has(table));
+}
+
+/** The first round of this job that the kept tables lack. Their short round is of use only if the job ends with the same. */
+export function keptRounds(job: Job, { kept }: RunState): number {
+  if (!kept?.tables.length) return 0;
+  const { fullRounds, rounds, lastDeals } = scheduleOf(job.terms, job.length);
+  return fullRounds === kept.totals.rounds && kept.short?.deals === lastDeals ? rounds : kept.totals.rounds;
+}
+
+/** The tables in play that were not kept. */
+export function otherTables(job: Job, { kept, botLog }: RunState): number[] {
+  const own = new Set(kept?.tables);
+  return tablesInPlay(botLog, job).filter((table) => !own.has(table));
+}
+
+/** Adds the kept tables' full rounds to the state, or their short one. The other tables have just got that far, if there are any. */
+export function joinKept(job: Job, state: RunState, part: "full" | "short"): void {
+  const kept = state.kept!;
+  const join = (own: Totals, theirs: Totals): void => {
+    copyTables(own, theirs, new Map(kept.tables.map((table) => [table, table])));
+    for (const table of kept.tables) state.keptHands += theirs.hands[table]!;
+  };
+  if (part === "full") join(state.totals, kept.totals);
+  else join((state.short ??= { ...kept.short!, totals: makeTotals(kept.totals.shape) }).totals, kept.short!.totals);
+  const isHere = ({ call }: FaultReport): boolean =>
+    kept.tables.includes(call!.table) && call!.round < kept.totals.rounds === (part === "full");
+  for (const fault of kept.breakdowns.filter(isHere)) noteBreakdown(state.botLog, fault);
+  for (const fault of kept.firstFaults.filter(isHere)) noteFirstFault(state.botLog, job, fault);
 }

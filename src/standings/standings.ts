@@ -18,9 +18,7 @@ import {
   subjectsAt,
 } from "../stats/scores.js";
 import { rateOf, styleOf, wholeOf } from "../stats/style.js";
-import { countedTables } from "./kept-tables.js";
-import { handsAt, nextRound, partsOf, type RunState } from "./run-state.js";
-import { scaleOf } from "./shape.js";
+import { countedTables, handsAt, nextRound, partsOf, type RunState, scaleOf } from "./run-state.js";
 import type { Row, TournamentRecord, Winnings } from "./summary.js";
 
 export const NO_WINNINGS: Winnings = { bb100: null, stderr: null, ci95: null };

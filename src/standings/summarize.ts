@@ -7,9 +7,8 @@ import type { Job, Reused } from "../pool/job.js";
 import { type Gauntlet, gauntletOf } from "../stats/gauntlet.js";
 import { type HeadsUp, headsUpOf } from "../stats/heads-up.js";
 import { FEWEST_TELLING_ROUNDS } from "../stats/precision.js";
-import { countedTables, waitingTables } from "./kept-tables.js";
 import { rankingOf } from "./ranking.js";
-import { digestAt, handsAt, nextRound, type RunState } from "./run-state.js";
+import { countedTables, digestAt, handsAt, nextRound, type RunState, waitingTables } from "./run-state.js";
 import { isGauntlet, isSampled, NO_WINNINGS, Standings } from "./standings.js";
 import { type Place, type Row, STATISTICS_VERSION, type Summary, SUMMARY_FORMAT } from "./summary.js";
 

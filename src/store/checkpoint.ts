@@ -1,15 +1,88 @@
 // A run's state on the disk. The checkpoint before the last is kept too, in case the last is damaged.
 import { existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
+import * as z from "zod";
 import { removeFile, writeWhole } from "../files/write.js";
+import { sha256 } from "../hosts/packed.js";
 import type { Job } from "../pool/job.js";
 import { addBig, type ExactSums, sumAt } from "../stats/exact-sums.js";
 import { makeTotals, type Totals } from "../stats/totals.js";
-import type { Kept, RunState } from "../standings/run-state.js";
-import { STORED_BOT_LOG, STORED_STATE, type StoredRunState, type StoredTotals } from "./schemas.js";
-import { shapeOf } from "../standings/shape.js";
-import { checksumOf, DamagedError, readStored } from "./stored-json.js";
-import { readCheckpoint1 } from "./version-1.js";
+import { type Kept, type RunState, shapeOf } from "../standings/run-state.js";
+import { checksumOf, count, DamagedError, faultKind, numbers, positive, readStored } from "./stored-json.js";
+
+/** A sum too large for a double is written as text. */
+const sums = z.array(z.union([z.number(), z.string().regex(/^-?\d+$/)]));
+
+const storedTotals = z.object({
+  rounds: count,
+  hands: numbers,
+  digests: numbers,
+  counts: numbers,
+  extremes: numbers,
+  nonZero: numbers,
+  sums,
+  tableProducts: sums,
+  entryProducts: sums,
+  /** Each block is its index, its rounds and its sums. */
+  timeline: z.object({ width: positive, blocks: z.array(z.tuple([count, count, numbers])) }),
+});
+
+const fault = z.object({
+  entry: count,
+  call: z.object({ round: count, table: count, rotation: count, hand: z.int(), step: count, slot: count }).nullable(),
+  kind: faultKind,
+  message: z.string(),
+  where: z.string().nullable(),
+  detail: z.string().optional(),
+});
+
+const probes = z.array(
+  z.object({ round: count, table: count, fresh: z.boolean(), rotation: count, slot: count, moves: z.string() }),
+);
+
+const STORED_BOT_LOG = z.object({
+  breakdowns: z.array(fault),
+  unloadable: z.array(fault),
+  firstFaults: z.array(fault),
+  unrepeatable: z.array(count),
+  fresh: z.array(count),
+  selfContained: z.array(count).default([]),
+  needOwnFolder: z.array(count).default([]),
+  joined: z.boolean(),
+  warnings: z.record(z.string(), z.string()).default({}),
+  outByShard: z.array(count).optional(),
+  meter: z.object({ ticks: count, calls: numbers, samples: numbers, waitedMs: numbers }),
+});
+
+const storedShort = z.object({ deals: positive, totals: storedTotals }).nullable();
+
+/** The `ledger` of a checkpoint. */
+const STORED_STATE = z.object({
+  /** The manifest's `hash`. */
+  experiment: z.string(),
+  from: count,
+  totals: storedTotals,
+  short: storedShort,
+  kept: z
+    .object({
+      tables: z.array(count),
+      totals: storedTotals,
+      short: storedShort,
+      breakdowns: z.array(fault),
+      firstFaults: z.array(fault),
+    })
+    .optional(),
+  keptHands: count.optional(),
+  conduct: STORED_BOT_LOG,
+  probes,
+  unasked: probes,
+  recordBytes: count,
+  stoppedBy: fault.nullable(),
+  seconds: z.number(),
+});
+
+type StoredRunState = z.infer<typeof STORED_STATE>;
+type StoredTotals = z.infer<typeof storedTotals>;
 
 const KIND = "razz-checkpoint";
 export const LATEST = "checkpoint.json";
@@ -52,6 +125,37 @@ export function writeCheckpoint(folder: string, experiment: string, state: RunSt
   writeWhole(latest, `${JSON.stringify({ format: `${KIND}/2`, sha256: checksumOf(stored), ledger: stored })}\n`, () => {
     if (existsSync(latest)) renameSync(latest, join(folder, PREVIOUS));
   });
+}
+
+function readCheckpoint1(json: Record<string, unknown>): StoredRunState | null {
+  if (json.sha256 !== sha256(JSON.stringify(json.ledger ?? ""))) return null;
+  const { conduct, probes, samples, ...rest } = STORED_STATE.omit({ unasked: true, recordBytes: true })
+    .extend({
+      conduct: STORED_BOT_LOG.omit({ fresh: true, joined: true, meter: true }),
+      probes: z.array(z.object({ round: z.int(), table: z.int(), actions: z.array(z.string()) })),
+      samples: z.array(z.number()),
+    })
+    .parse(json.ledger);
+  const zeros = (): number[] => samples.map(() => 0);
+  return {
+    ...rest,
+    // Those samples took in the arena's own time, so they are not carried on.
+    conduct: {
+      ...conduct,
+      fresh: [],
+      joined: false,
+      meter: { ticks: 0, calls: zeros(), samples: zeros(), waitedMs: zeros() },
+    },
+    // An action was the character 48 + 8 * move + slot.
+    probes: probes.flatMap(({ round, table, actions }) => {
+      const codes = Array.from(actions.at(-1) ?? "", (character) => character.charCodeAt(0) - 48);
+      const moves = codes.map((code) => "cccrrf"[code >> 3]).join("");
+      const slots = new Set(codes.map((code) => code & 7));
+      return Array.from(slots, (slot) => ({ round, table, fresh: false, rotation: actions.length - 1, slot, moves }));
+    }),
+    unasked: [],
+    recordBytes: 0,
+  };
 }
 
 function readCheckpoint2(json: Record<string, unknown>): StoredRunState | null {

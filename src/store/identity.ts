@@ -5,14 +5,11 @@ import { BUILTIN_ROOT, type PackedBot } from "../hosts/packed.js";
 import { appliesTo } from "../match/kind.js";
 import type { FreezeoutTerms } from "../match/terms.js";
 import type { Job } from "../pool/job.js";
-import { type Manifest, TERMS } from "./schemas.js";
+import { type Described, TERMS } from "./manifest.js";
 import { checksumOf, readBytes } from "./stored-json.js";
 
 /** By the name that a message gives each thing, as JSON. */
 export type Identity = Readonly<Record<string, string>>;
-
-/** An experiment as a manifest has it. */
-export type Described = Pick<Manifest, "config" | "bots">;
 
 function asIdentity(parts: readonly [string, unknown][]): Identity {
   return Object.fromEntries(parts.map(([label, value]) => [label, JSON.stringify(value)]));

@@ -1,23 +1,125 @@
 // What a run was, and how it went on this machine.
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import * as z from "zod";
 import type { JsonObject } from "../base/json.js";
-import { LIMIT_KEYS, RUN_KEYS } from "../experiment/schema.js";
+import { ENTRY_KEYS, LIMIT_KEYS, RUN_KEYS, TERM_KEYS } from "../experiment/schema.js";
 import { VERSION } from "../files/package.js";
 import { writeWhole } from "../files/write.js";
 import { isBuiltIn } from "../hosts/host.js";
+import { sha256 } from "../hosts/packed.js";
 import { LUCK_VERSION } from "../match/luck/luck.js";
 import { botFaultOf } from "../pool/errors.js";
 import type { Job } from "../pool/job.js";
 import { msPerDecision } from "../standings/meter.js";
-import type { Described } from "./identity.js";
 import { handsPlayed, type RunState } from "../standings/run-state.js";
-import { type Manifest, MANIFEST_SCHEMA, STORED_CONFIG, TERMS } from "./schemas.js";
 import type { Shard } from "./shard.js";
-import { describeBot, restoreBots } from "./stored-bots.js";
-import { checksumOf, readStored } from "./stored-json.js";
-import { readManifest1 } from "./version-1.js";
+import { describeBot, restoreBots, STORED_BOT } from "./stored-bots.js";
+import { checksumOf, count, faultKind, names, numbers, positive, readStored } from "./stored-json.js";
 
-export type { Manifest };
+const rules = z.object({
+  ante: count,
+  smallBet: positive,
+  bigBet: positive,
+  bringIn: positive,
+  bringInTie: z.enum(["position", "suit"]),
+  cap: z.union([positive, z.literal("none")]),
+  stack: z.union([positive, z.array(positive), z.literal("deep")]),
+});
+
+export const TERMS = z.object({
+  seed: z.string(),
+  streams: z.literal([1, 2]),
+  seats: z.int().min(2).max(8),
+  ...TERM_KEYS.stored.shape,
+  rules,
+  levels: z.array(z.object({ hands: positive, rules })).default([]),
+  payouts: numbers.default([]),
+  start: z.array(z.array(count.nullable())),
+});
+
+const STORED_ENTRY = z.object({
+  name: z.string(),
+  params: z.unknown(),
+  /** The same as JSON text. A formatter may sort the keys above, and a bot can see their order. */
+  paramsText: z.string(),
+  /** An index into `bots`. */
+  bot: count,
+  ...ENTRY_KEYS.stored.shape,
+});
+
+const STORED_CONFIG = TERMS.extend({
+  ...LIMIT_KEYS.stored.shape,
+  ...RUN_KEYS.stored.shape,
+  /** Hands at each table; in a freezeout, tournaments. */
+  length: positive,
+  entries: z.array(STORED_ENTRY),
+  tables: z.array(z.array(count)),
+  reused: z
+    .object({
+      hash: z.string(),
+      digest: z.string(),
+      places: z.array(positive.nullable()).readonly(),
+      decks: z.array(count).readonly().nullable(),
+    })
+    .optional(),
+});
+
+const address = z.object({
+  table: positive,
+  hand: positive,
+  tournament: positive.optional(),
+  rotation: positive.optional(),
+});
+
+const MANIFEST_SCHEMA = z.object({
+  name: z.string(),
+  /** Names the experiment in its checkpoint and its record. It is worked out once, and then only copied. */
+  hash: z.string(),
+  versions: z.object({
+    razz: z.string(),
+    node: z.string(),
+    /** Of the adjusted estimator, or `null` if the run does not use it. */
+    luck: positive.nullable(),
+    /** For each entry that is a trained built-in bot, the first lines of its strategies. */
+    strategies: z.record(z.string(), names).default({}),
+  }),
+  shard: z
+    .object({ index: positive, count: positive.max(100_000) })
+    .refine(({ index, count }) => index <= count)
+    .nullable(),
+  precision: z.number().positive().nullable(),
+  lengthFromFlag: z.boolean(),
+  startedAt: z.string(),
+  writtenAt: z.string(),
+  /** Spent in play, start-up left out, before and after any resuming. */
+  seconds: z.number(),
+  workers: count,
+  handsPerSecond: z.number().nullable(),
+  /** Each bot's share of the threads' time, by sampling. What is left is the arena's own. */
+  timeShare: z.record(z.string(), z.number()),
+  /** How often each bot was asked to act, in the repeat check too, and the mean time from a call to its answer. */
+  decisions: z.record(z.string(), z.object({ calls: count, msPerDecision: z.number().nullable() })),
+  /** The bots that do not repeat themselves. */
+  unrepeatable: names,
+  /** The fault that stopped the run, every breakdown, and each bot's earliest other fault. */
+  faults: z.array(
+    z.object({
+      bot: z.string(),
+      kind: faultKind,
+      message: z.string(),
+      address: address.nullable(),
+      where: z.string().nullable(),
+    }),
+  ),
+  config: STORED_CONFIG,
+  bots: z.array(STORED_BOT),
+});
+
+export type Manifest = z.infer<typeof MANIFEST_SCHEMA>;
+
+/** An experiment as a manifest has it. */
+export type Described = Pick<Manifest, "config" | "bots">;
 
 const KIND = "razz-manifest";
 export const MANIFEST = "manifest.json";
@@ -96,6 +198,58 @@ export function writeManifest(
   };
   const file = { format: `${KIND}/2`, ...manifest, sha256: checksumOf([hash, config, bots]) };
   writeWhole(join(folder, MANIFEST), `${JSON.stringify(file, null, 2)}\n`);
+}
+
+/** The labels here are part of version 1. */
+function readManifest1(json: unknown): Manifest | null {
+  const entry = STORED_ENTRY.omit({ paramsText: true });
+  const { identity, config, bots, ...rest } = MANIFEST_SCHEMA.omit({ decisions: true })
+    .extend({
+      config: STORED_CONFIG.omit({ streams: true }).extend({ entries: z.array(entry) }),
+      bots: z.array(STORED_BOT.omit({ cwd: true, found: true, unstored: true })),
+      identity: z.record(z.string(), z.string()),
+    })
+    .parse(json);
+  if (sha256(JSON.stringify(Object.entries(identity).toSorted(([a], [b]) => (a < b ? -1 : 1)))) !== rest.hash)
+    return null;
+
+  const terms = [
+    "seed",
+    "format",
+    "seats",
+    "duplicate",
+    "dealsPerMatch",
+    "estimator",
+    "onFault",
+    "levels",
+    "payouts",
+    "start",
+  ] as const;
+  const parts = new Map<string, unknown>(terms.map((key) => [key, config[key]]));
+  for (const [key, value] of Object.entries(config.rules)) parts.set(`rules.${key}`, value);
+  parts
+    .set(
+      "the list of bots",
+      config.entries.map(({ name }) => name),
+    )
+    .set("the tables", config.tables);
+  for (const { name, params, bot: index } of config.entries) {
+    const bot = bots[index];
+    if (!bot) return null;
+    parts.set(`bot "${name}": params`, params).set(`bot "${name}": how it is run`, [bot.kind, bot.main, bot.command]);
+    for (const [file, hash] of Object.entries({ ...bot.sources, ...bot.files }))
+      parts.set(`bot "${name}": ${file}`, hash);
+  }
+  const hashed = Object.entries(identity).map(([label, text]): [string, unknown] => [label, JSON.parse(text)]);
+  if (!isDeepStrictEqual(parts, new Map(hashed))) return null;
+
+  const entries = config.entries.map((each) => ({ ...each, paramsText: identity[`bot "${each.name}": params`]! }));
+  return {
+    ...rest,
+    decisions: {},
+    config: { ...config, streams: 1, entries },
+    bots: bots.map((bot) => ({ ...bot, cwd: bot.root, found: {}, unstored: {} })),
+  };
 }
 
 function readManifest2(json: Record<string, unknown>): Manifest | null {

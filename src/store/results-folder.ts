@@ -23,8 +23,8 @@ import type { RunState } from "../standings/run-state.js";
 import type { Shard } from "./shard.js";
 import { storeBots } from "./stored-bots.js";
 import { DamagedError, readBytes } from "./stored-json.js";
-import { readSummary, SUMMARY, writeSummary } from "./stored-run.js";
 import type { Summary } from "../standings/summary.js";
+import { readSummary, SUMMARY, writeSummary } from "./summary.js";
 
 /** Checkpoints come soon at first, so that a run that is killed again and again still gets on, and then every 2 seconds. */
 const FIRST_CHECKPOINT_MS = 100;

@@ -1,11 +1,33 @@
 // The bots' bundles and data files, kept in the folder under their hashes, so that a run outlives edits to its bots.
 import { readdirSync, realpathSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
+import * as z from "zod";
 import { removeFile, writeWhole } from "../files/write.js";
 import { isBuiltIn } from "../hosts/host.js";
 import { BUILTIN_ROOT, hashesOf, type PackedBot, sha256 } from "../hosts/packed.js";
-import type { StoredBot } from "./schemas.js";
-import { DamagedError, readBytes } from "./stored-json.js";
+import { DamagedError, names, readBytes } from "./stored-json.js";
+
+const hashes = z.record(z.string(), z.string());
+
+/** A packed bot, with hashes in place of contents. */
+export const STORED_BOT = z.object({
+  kind: z.enum(["module", "sandbox", "command", "sandboxed-command"]),
+  /** Both are relative to the results folder, and `null` for a built-in bot. */
+  root: z.string().nullable(),
+  cwd: z.string().nullable(),
+  main: z.string(),
+  command: names,
+  code: z.string(),
+  sourceMap: z.string(),
+  sources: hashes,
+  files: hashes,
+  found: hashes,
+  unstored: hashes,
+  surroundings: hashes.default({}),
+  problem: z.string().nullable(),
+});
+
+export type StoredBot = z.infer<typeof STORED_BOT>;
 
 const STORE = "stored-bots";
 const HASH = /^[0-9a-f]{64}$/;

@@ -1,8 +1,15 @@
 import { readFileSync } from "node:fs";
-import type * as z from "zod";
+import * as z from "zod";
 import { InputError } from "../base/errors.js";
 import { decodeText } from "../files/text.js";
 import { sha256 } from "../hosts/packed.js";
+
+// What the schemas of the stored files share. A stored key never changes its meaning.
+export const count = z.int().min(0);
+export const positive = z.int().min(1);
+export const numbers = z.array(z.number());
+export const names = z.array(z.string());
+export const faultKind = z.enum(["error", "answer", "timeout", "memory", "exit", "budget"]);
 
 /** A stored file is not as it was written. */
 export class DamagedError extends InputError {}

@@ -1,18 +1,14 @@
 import { existsSync, statSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname } from "node:path";
 import { InputError } from "../base/errors.js";
 import { option } from "../base/options.js";
-import { writeWhole } from "../files/write.js";
 import type { Job } from "../pool/job.js";
 import { readCheckpoint } from "./checkpoint.js";
 import { jobOfManifest, MANIFEST, type Manifest, readManifest } from "./manifest.js";
 import { RunRecord } from "./record.js";
 import type { RunState } from "../standings/run-state.js";
-import { SUMMARY_SCHEMA } from "./schemas.js";
-import { readStored } from "./stored-json.js";
 import type { Summary } from "../standings/summary.js";
-
-export const SUMMARY = "summary.json";
+import { readSummary, SUMMARY } from "./summary.js";
 
 /** A results folder, read back. */
 export interface StoredRun {
@@ -54,14 +50,6 @@ export function refuseOtherSeed({ folder, job }: StoredRun, seed: string | numbe
   throw new InputError(
     `${folder} was played with the seed ${job.terms.seed}. Leave out ${option("seed")}, or use the run's config`,
   );
-}
-
-export function readSummary(folder: string): Summary | null {
-  return readStored(join(folder, SUMMARY), "razz-summary", [(json) => SUMMARY_SCHEMA.parse(json)]);
-}
-
-export function writeSummary(folder: string, summary: Summary): void {
-  writeWhole(join(folder, SUMMARY), `${JSON.stringify(SUMMARY_SCHEMA.parse(summary), null, 2)}\n`);
 }
 
 /** The results folder that a path means, which may also be that of its summary or manifest; otherwise `null`. */

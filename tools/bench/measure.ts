@@ -1,9 +1,9 @@
 // How the benchmarks run the real command, and what they read off it.
+import type { Manifest } from "#src/store/manifest.js";
 import { spawn } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import type { Manifest } from "#src/store/schemas.js";
 import type { BotConfig, Config, Summary } from "razz-arena";
 import { PACKAGE_ROOT } from "#src/files/package.js";
 

@@ -1,9 +1,7 @@
 // A fourth bot joins three: how often the reused run's intervals hold the long-run scores.
 import { loadExperiment } from "#src/experiment/load.js";
 import { type Job, jobOf } from "#src/pool/job.js";
-import { joinKept } from "#src/standings/kept-tables.js";
-import { makeRunState } from "#src/standings/run-state.js";
-import { shapeOf } from "#src/standings/shape.js";
+import { joinKept, makeRunState, shapeOf } from "#src/standings/run-state.js";
 import { summarize } from "#src/standings/summarize.js";
 import { addRounds, makeTotals, scoresPerRound, type Totals } from "#src/stats/totals.js";
 import type { JsonObject, Summary } from "razz-arena";

@@ -9,7 +9,7 @@ import type { Match, MatchListener } from "#src/match/match.js";
 import { Scorer } from "#src/match/scorer.js";
 import type { Format, FreezeoutTerms, Terms } from "#src/match/terms.js";
 import type { Job } from "#src/pool/job.js";
-import { shapeOf } from "#src/standings/shape.js";
+import { shapeOf } from "#src/standings/run-state.js";
 import { type Measured, measureOf, nonZeroRounds, type Part, subjectsAt } from "#src/stats/scores.js";
 import { addRounds, makeTotals, scoresPerRound, type Totals } from "#src/stats/totals.js";
 import type { RuleSettings } from "razz-arena";

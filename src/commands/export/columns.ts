@@ -4,7 +4,7 @@ import { kindOf, type Measure, measuresOf, playsPerMatch } from "../../match/kin
 import { isFreezeout } from "../../match/terms.js";
 import type { Job } from "../../pool/job.js";
 import type { GradedDecision } from "../../standings/grade.js";
-import { scaleOf } from "../../standings/shape.js";
+import { scaleOf } from "../../standings/run-state.js";
 import { rowOf } from "../../stats/totals.js";
 
 /** What one row is: a seat in a hand, a decision, or a bot's score in one round at one table. */

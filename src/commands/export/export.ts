@@ -17,11 +17,11 @@ import {
 } from "../../play/hand-source.js";
 import { changedBlock, changedBots, totalsWith } from "../../play/stored-checks.js";
 import type { TaskName } from "../../pool/task.js";
+import { freeDeadBuffers } from "../../pool/threads/memory.js";
 import { makeBotLog } from "../../standings/bot-log.js";
 import type { Dispatcher, Piece } from "../../play/dispatcher.js";
 import { hasFreshCards, type Job, unitOf } from "../../pool/job.js";
 import { type PlayOptions, warn } from "../../pool/play-options.js";
-import { freeDeadBuffers } from "../../pool/threads/dead-buffers.js";
 import { withWorkers } from "../../play/with-workers.js";
 import { readGradedHands } from "../../store/grade-files.js";
 import type { RunRecord } from "../../store/record.js";

@@ -11,7 +11,7 @@ import type { Job } from "../../pool/job.js";
 import type { TaskContext } from "../../play/tasks/context.js";
 import type { Task } from "../../pool/task.js";
 import type { GradedHand } from "../../standings/grade.js";
-import { shapeOf } from "../../standings/shape.js";
+import { shapeOf } from "../../standings/run-state.js";
 import { makeTotals, scoresPerRound } from "../../stats/totals.js";
 import { columnsOf, roundRows, type RowKind, valueCells } from "./columns.js";
 import { type Filter, keeps } from "./filter.js";

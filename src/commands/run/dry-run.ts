@@ -7,7 +7,7 @@ import type { ReusedTables, RunOptions } from "../../play/run-options.js";
 import { confirmKept } from "../../play/take-over.js";
 import { tablesInPlay } from "../../standings/bot-log.js";
 import { withWorkers } from "../../play/with-workers.js";
-import { keptRounds, otherTables } from "../../standings/kept-tables.js";
+import { keptRounds, otherTables } from "../../standings/run-state.js";
 import { stateWith } from "../../store/reuse.js";
 import { roundsOfShard } from "../../store/shard.js";
 

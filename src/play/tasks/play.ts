@@ -1,10 +1,12 @@
 import type { Fault } from "../../bot/fault.js";
+import { sha256 } from "../../hosts/packed.js";
 import { compareCalls } from "../../match/address.js";
 import { Scorer } from "../../match/scorer.js";
 import { isFreezeout, rotationsOf } from "../../match/terms.js";
+import type { Fingerprint } from "../../pool/queue/messages.js";
+import { shapeOf } from "../../standings/run-state.js";
 import type { TaskContext } from "./context.js";
-import type { FaultReport, Task } from "../../pool/task.js";
-import { shapeOf } from "../../standings/shape.js";
+import { Cut, type FaultReport, type Task } from "../../pool/task.js";
 import { addRounds, makeTotals, scoresPerRound, type Totals } from "../../stats/totals.js";
 
 export interface Played {
@@ -46,4 +48,28 @@ export default async function play(context: TaskContext, task: Task): Promise<Pl
   for (const scorer of scorers) scorer.addCounts();
   addRounds(totals, tables, task.from, scores);
   return { totals, faults: [...firstFaults.values()].map((fault) => context.bots.report(fault)) };
+}
+
+/** Plays rounds, and keeps no score. With no rounds, all that it comes to is that the bots are loaded. */
+export async function playUnscored(context: TaskContext, task: Task): Promise<null> {
+  const nothing = (): void => {};
+  await context.playRounds(task, () => ({ onHand: nothing }), nothing, nothing);
+  return null;
+}
+
+/** The test of a queue's worker: one match at each of the tables in its input. */
+export async function playTestMatch(context: TaskContext, task: Task<readonly number[]>): Promise<Fingerprint[]> {
+  const prints: Fingerprint[] = [];
+  for (const table of task.input) {
+    try {
+      const { totals, faults } = await play(context, { ...task, tables: [table] });
+      const numbers = [totals.digests, totals.counts, totals.sums.small].map((each) => each.join());
+      prints.push({ hash: sha256(numbers.join(";")), fault: faults[0] ?? null });
+    } catch (error) {
+      if (!(error instanceof Cut) || error.outcome.kind !== "fault") throw error;
+      const { fault } = error.outcome;
+      prints.push({ hash: sha256(JSON.stringify(fault.call)), fault });
+    }
+  }
+  return prints;
 }

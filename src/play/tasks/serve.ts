@@ -11,10 +11,8 @@ import { CallCell, IDLE } from "../../match/current-call.js";
 import { entryInStack, LoadedBots, outageOf } from "../../pool/loaded-bots.js";
 import { TaskContext, type Work } from "./context.js";
 import { Cut, type Outcome, type Task } from "../../pool/task.js";
-import { entryOf, openTrace } from "../../pool/threads/blame.js";
-import { onInterrupt } from "../../pool/threads/interrupt.js";
+import { entryOf, followOwners, onInterrupt, openTrace, owningEntry } from "../../pool/threads/blame.js";
 import type { FromThread, Shared, Sighting, ToThread } from "../../pool/threads/messages.js";
-import { followOwners, owningEntry } from "../../pool/threads/owners.js";
 
 const port = parentPort!;
 const { currentCall, owner } = workerData as Shared;

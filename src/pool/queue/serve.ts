@@ -8,9 +8,18 @@ import type { Job } from "../job.js";
 import type { Outcome, Task } from "../task.js";
 import type { ThreadPool } from "../threads/pool.js";
 import type { Link } from "./link.js";
-import { type Answer, beatMs, type Notice, type PostedJob, Signer, toJson, versionRefusal } from "./messages.js";
+import {
+  type Answer,
+  beatMs,
+  describeFailure,
+  type Notice,
+  type PostedJob,
+  Signer,
+  testRefusal,
+  toJson,
+  versionRefusal,
+} from "./messages.js";
 import { RunKeys } from "./run-keys.js";
-import { describeFailure, testRefusal } from "./worker-test.js";
 
 const LOOK_MS = 500;
 const RETRY_MS = 1000;

@@ -1,4 +1,7 @@
+// Finds which bot broke a thread down: from the current call, a trace, the stack, or who set the code going.
+import { AsyncLocalStorage, createHook } from "node:async_hooks";
 import { openSync, readFileSync, writeSync } from "node:fs";
+import { threadId } from "node:worker_threads";
 import type { Evidence, FaultKind } from "../../bot/fault.js";
 import { hostOf } from "../../hosts/host.js";
 import { CallCell, callOf } from "../../match/current-call.js";
@@ -49,4 +52,54 @@ export function readTrace(path: string): Int32Array | null {
   } catch {
     return null;
   }
+}
+
+// A thread that is stuck in a loop reads no messages, but the inspector can still make it run a function.
+
+const KEY = "razz-arena interrupt";
+
+/** On a thread: what to do when it is interrupted. On the stack, the interrupted code is below the call to `top`. */
+export function onInterrupt(handle: (top: (id: number) => void) => void): void {
+  const top = (id: number): void => (id === threadId ? handle(top) : undefined);
+  Object.defineProperty(globalThis, Symbol.for(KEY), { value: top });
+}
+
+/** Interrupts a thread as soon as it runs JavaScript. In a Node without an inspector, it does nothing. */
+export async function interrupt(id: number): Promise<void> {
+  if (!process.features.inspector) return;
+  const session = new (await import("node:inspector")).Session();
+  const expression = `globalThis[Symbol.for("${KEY}")]?.(${id})`;
+  const message = JSON.stringify({ id: 1, method: "Runtime.evaluate", params: { expression } });
+  session.connect();
+  // The inspector has numbers of its own for threads, so all are asked.
+  session.on("NodeWorker.attachedToWorker", ({ params: { sessionId } }) =>
+    session.post("NodeWorker.sendMessageToWorker", { sessionId, message }),
+  );
+  session.post("NodeWorker.enable", { waitForDebuggerOnStart: false }, () => setImmediate(() => session.disconnect()));
+}
+
+// A stack need not name a bot: a failed `fs.promises.writeFile` has none in it, nor has a package's timer, and two
+// entries may share a script. Following all that each bot sets going slows play, so it is done only after such a case.
+
+export const NOBODY = -1;
+
+const owner = new AsyncLocalStorage<number>();
+
+/** The entry that set the running code going, if that is being followed. */
+export function owningEntry(): number | null {
+  return owner.getStore() ?? null;
+}
+
+/**
+ * Keeps the owner of the running code in `cell`, where the supervisor can read it even if the thread is stuck. It gives
+ * the function to call just before an entry is loaded or called.
+ */
+export function followOwners(cell: Int32Array): (entry: number | null) => void {
+  const noteOwner = (): void => void (cell[0] = owner.getStore() ?? NOBODY);
+  createHook({ before: noteOwner }).enable();
+  return (entry) => {
+    if (entry === null) return;
+    owner.enterWith(entry);
+    cell[0] = entry;
+  };
 }

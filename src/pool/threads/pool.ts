@@ -9,9 +9,8 @@ import { isFreezeout } from "../../match/terms.js";
 import { botForTrial, type Job } from "../job.js";
 import type { Outcome, Pool, Task } from "../task.js";
 import { blame, readTrace } from "./blame.js";
-import { FILES_PIPE, sendFiles } from "./data-files.js";
 import { killGroup } from "./kill.js";
-import type { FromSupervisor, ToSupervisor } from "./messages.js";
+import { FILES_PIPE, type FromSupervisor, sendFiles, type ToSupervisor } from "./messages.js";
 
 /** A thread takes as long to boot and warm up as fast bots take over this many hands. */
 const FEW_HANDS = 20_000;

@@ -2,11 +2,9 @@
 // the whole process), so this process is the one that is lost, and the coordinator carries on.
 import { rmSync } from "node:fs";
 import { processFolderOf } from "../../hosts/placement.js";
-import { receiveFiles } from "./data-files.js";
-import { freeDeadBuffers } from "./dead-buffers.js";
 import { killGroup } from "./kill.js";
-import { watchMemory } from "./memory.js";
-import type { Assignment, Brief, FromSupervisor, ToSupervisor } from "./messages.js";
+import { freeDeadBuffers, watchMemory } from "./memory.js";
+import { type Assignment, type Brief, type FromSupervisor, receiveFiles, type ToSupervisor } from "./messages.js";
 import { type ThreadListener, TICK_MS, WatchedThread } from "./watched-thread.js";
 
 /** A short job has only one thread, until its tasks have had to wait for this long. */

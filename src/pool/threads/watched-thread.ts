@@ -5,10 +5,8 @@ import { killTree } from "../../hosts/command/process-tree.js";
 import { CallCell, callOf, IDLE, isInBot } from "../../match/current-call.js";
 import type { Job } from "../job.js";
 import type { FaultReport, Outcome } from "../task.js";
-import { blame, entryOf } from "./blame.js";
-import { interrupt } from "./interrupt.js";
+import { blame, entryOf, interrupt, NOBODY } from "./blame.js";
 import type { Assignment, Brief, FromThread, Shared, Sighting, ToThread } from "./messages.js";
-import { NOBODY } from "./owners.js";
 
 /** The watchdog's tick. It counts ticks, and does not read the clock, so a laptop that sleeps times nobody out. */
 export const TICK_MS = 20;
