@@ -41,8 +41,9 @@ function findBuiltin(typed: string): FoundModule {
   if (name === undefined) {
     throw new InputError(`no built-in bot is called "${typed.trim()}". There are ${listOf(names, "and")}`);
   }
+  // `solver` is built on the strategies of `cfr`.
   const files = namesIn(STRATEGIES)
-    .filter((file) => file.startsWith(`${name}-`))
+    .filter((file) => file.startsWith(`${name === "solver" ? "cfr" : name}-`))
     .map((file) => ({ name: file, path: join(STRATEGIES, file) }));
   return { name, path: join(BUILTIN_ROOT, `${name}.ts`), builtin: true, files };
 }

@@ -268,6 +268,7 @@ export const BUILT_IN_PARAMS: Readonly<Record<string, Readonly<Record<string, z.
   loose: { enterWith: rank, raiseWith: rank, bluff: chance, chaseTo: rank },
   equity: { effort },
   cfr: { effort },
+  solver: { effort },
   adaptive: { learn: z.boolean({ error: "true or false" }), effort },
 };
 

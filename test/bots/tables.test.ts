@@ -127,7 +127,7 @@ test.each([
   expect(await grade(config, { ...quiet, bot: "tight", seats, hands: 20, effort: 20 })).toMatchObject({ against });
 });
 
-test.each(["tight", "loose", "equity", "adaptive", "cfr", "blueprint"])(
+test.each(["tight", "loose", "equity", "adaptive", "cfr", "blueprint", "solver"])(
   "%s answers a kept view as it does the live one",
   async (name) => {
     const [live, kept] = [await makePlayer(`builtin:${name}`), await makePlayer(`builtin:${name}`)];

@@ -3,7 +3,17 @@ import { parseArgs } from "node:util";
 import { messageOf } from "#src/base/errors.js";
 import type { Cut, Figure, Study } from "./study.ts";
 
-const STUDIES = ["coverage", "freezeouts", "luck-mean", "hands-saved", "compare", "grade", "grade-bias", "reuse"];
+const STUDIES = [
+  "coverage",
+  "freezeouts",
+  "luck-mean",
+  "hands-saved",
+  "compare",
+  "grade",
+  "grade-bias",
+  "reuse",
+  "endgames",
+];
 
 function readArguments(): Cut & { chosen: string[] } {
   try {
@@ -19,6 +29,7 @@ function readArguments(): Cut & { chosen: string[] } {
 
 function targetOf({ least, most }: Figure): string {
   const [from, to] = [least, most].map((bound) => bound?.toLocaleString("en", { maximumFractionDigits: 2 }));
+  if (from === undefined && to === undefined) return "";
   if (from === undefined) return `at most ${to}`;
   return to === undefined ? `at least ${from}` : `${from} to ${to}`;
 }

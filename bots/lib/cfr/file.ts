@@ -7,6 +7,7 @@ import { findRows, MOST_TABLES, oddsOf, ROWS } from "./tables.ts";
 
 export interface Strategy {
   readonly preset: Preset;
+  readonly file: Uint8Array;
   readonly answer: (view: View) => Weights;
 }
 
@@ -40,9 +41,9 @@ export function parseStrategy(name: string, file: Uint8Array): Strategy {
   if (!line) throw refuse("is not a razz-cfr/1 or razz-cfr/2 strategy");
   const size = line.length + (preset ? 2 * ROWS : SPOTS);
   if (file.length !== size) throw refuse(`has ${file.length} bytes, not ${size}`);
-  if (!preset) return { preset: "classic", answer: (view) => weightsOfByte(file[line.length + spotOf(view)]!) };
+  if (!preset) return { preset: "classic", file, answer: (view) => weightsOfByte(file[line.length + spotOf(view)]!) };
   const scores = new Int8Array(file.buffer, file.byteOffset + line.length, 2 * ROWS);
-  return { preset: preset as Preset, answer: (view) => answerFrom(scores, view) };
+  return { preset: preset as Preset, file, answer: (view) => answerFrom(scores, view) };
 }
 
 const features = new Int32Array(Feature.Count);
