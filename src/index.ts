@@ -51,7 +51,7 @@ export {
   type LeaderboardFormat,
   type LeaderboardOptions,
 } from "./commands/export/tables.js";
-export { report, type ReportOptions } from "./commands/report/report.js";
+export { report, reportForAll, type ReportOptions } from "./commands/report/report.js";
 export { type Finding, type Verification, verify, type VerifyOptions } from "./commands/verify/verify.js";
 
 // Errors.

@@ -16,6 +16,7 @@ const TASKS = {
   export: () => import("./commands/export/task.js"),
   gym: () => import("./commands/gym/task.js"),
   grade: () => import("./commands/grade/task.js"),
+  practice: () => import("./commands/report/task.js"),
   sweep: () => import("./commands/sweep/task.js"),
 };
 

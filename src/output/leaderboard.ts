@@ -37,7 +37,15 @@ function formatMove(move: number | undefined): string {
   return move === undefined ? "new" : move === 0 ? "=" : `${move > 0 ? "+" : ""}${move}`;
 }
 
-function rankingTable(summary: Summary): Table {
+/** By name, the round of the run-off that dropped a bot. Those left at the last table play the final. */
+function runoffRounds({ ranking, tables }: Summary): Map<string, string> {
+  const places = [...new Set(ranking!.places.map(({ place }) => place))];
+  const roundOf = (index: number): string =>
+    index < tables[0]!.bots.length ? "final" : `round ${places.length - index}`;
+  return new Map(ranking!.places.map(({ name, place }) => [name, roundOf(places.indexOf(place))]));
+}
+
+function rankingTable(summary: Summary, isWide: boolean): Table {
   const { ranking, reused } = summary;
   const rows = scoredRows(summary);
   const by = ranking?.by ?? "mean";
@@ -50,14 +58,16 @@ function rankingTable(summary: Summary): Table {
     title,
     of: ({ name }) => of(places.get(name)!),
   });
+  const lasted = isWide && by === "runoff" && runoffRounds(summary);
   const isResampled = Boolean(ranking?.places[0]!.range);
   return tableOf<Row>(
     [
       { title: "#", of: ({ name }) => String(numberOf.get(name)) },
       { title: "bot", text: true, of: ({ name }) => name },
+      lasted && { title: "lasted to", of: ({ name }) => lasted.get(name)! },
       by !== "mean" && ofPlace(by === "nash" ? "nash" : "run-off", ({ score }) => display.score(score)),
       by === "nash" && ofPlace("mix", ({ mix }) => (mix === 0 ? "" : formatPercent(mix!, 0))),
-      ...display.columns.filter(({ title }) => by === "mean" || display.mainColumns.includes(title)),
+      ...display.columns.filter(({ title }) => isWide || by === "mean" || display.mainColumns.includes(title)),
       rows.some(({ faults }) => faults > 0) && { title: "faults", of: ({ faults }) => formatAmount(faults) },
       isResampled && ofPlace("sure", ({ held }) => formatPercent(held!, 0)),
       isResampled && by !== "mean" && ofPlace("places", ({ range }) => [...new Set(range)].join("-")),
@@ -168,10 +178,10 @@ function figuresOf(summary: Summary): Figures[] {
   }));
 }
 
-/** The ranking, or for a gauntlet its first bot against each opponent. */
-export function leaderboardOf(summary: Summary): Table {
+/** The ranking, or for a gauntlet its first bot against each opponent. `isWide` adds the columns that only a page has room for. */
+export function leaderboardOf(summary: Summary, isWide = false): Table {
   return {
-    ...(summary.gauntlet ? gauntletTable(summary, summary.gauntlet) : rankingTable(summary)),
+    ...(summary.gauntlet ? gauntletTable(summary, summary.gauntlet) : rankingTable(summary, isWide)),
     notes: [...rankingNotes(summary), ...gauntletNotes(summary)],
     figures: figuresOf(summary),
   };

@@ -30,3 +30,11 @@ export function markup(strings: TemplateStringsArray, ...parts: Part[]): Markup 
 export function scriptData(value: unknown): Markup {
   return new Markup(JSON.stringify(value).replaceAll("<", "\\u003c"));
 }
+
+const RIGHT_TO_LEFT = "[\\u0590-\\u08ff\\ufb1d-\\ufdff\\ufe70-\\ufefc]";
+const END_OF_RIGHT_TO_LEFT = new RegExp(`${RIGHT_TO_LEFT}(?![ _-]*${RIGHT_TO_LEFT})`, "g");
+
+/** Text with a left-to-right mark after each Hebrew or Arabic name, which would otherwise turn a figure behind it round. */
+export function leftToRight(text: string): string {
+  return text.replace(END_OF_RIGHT_TO_LEFT, "$&\u200e");
+}

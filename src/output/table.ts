@@ -165,12 +165,11 @@ export function drawLatex(table: Table): string {
   ].join("\n");
 }
 
-/** Each cell carries its column's title, so that a narrow screen can set a row out over several lines. */
 export function drawHtml({ columns, rows }: Table): Markup {
   const kind = (column: number): Markup | false => columns[column]!.text === true && markup` class="text"`;
   const body = rows.map(
     (row) =>
-      markup`<tr>${row.map(({ text, html }, at) => markup`<td${kind(at)} data-title="${columns[at]!.title}">${html ?? (columns[at]!.text && text ? markup`<bdi>${text}</bdi>` : text)}</td>`)}</tr>`,
+      markup`<tr>${row.map(({ text, html }, at) => markup`<td${kind(at)}>${html ?? (columns[at]!.text && text ? markup`<bdi>${text}</bdi>` : text)}</td>`)}</tr>`,
   );
   return markup`<div class="scroll"><table><thead><tr>${columns.map(({ title }, at) => markup`<th${kind(at)}>${title}</th>`)}</tr></thead>
     <tbody>${body}</tbody></table></div>`;

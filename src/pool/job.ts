@@ -44,6 +44,8 @@ export interface Reused {
   readonly digest: string;
   /** By entry: its place in that run, if it had one. */
   readonly places: readonly (number | null)[];
+  /** Those that had a place in that run, and are no entries of this one. */
+  readonly left?: readonly string[] | undefined;
   /** By table: the number that keys its fresh cards, or `null` if that is each table's own. */
   readonly decks: readonly number[] | null;
 }

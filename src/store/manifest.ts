@@ -60,6 +60,7 @@ const STORED_CONFIG = TERMS.extend({
       hash: z.string(),
       digest: z.string(),
       places: z.array(positive.nullable()).readonly(),
+      left: z.array(z.string()).readonly().optional(),
       decks: z.array(count).readonly().nullable(),
     })
     .optional(),

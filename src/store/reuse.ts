@@ -171,16 +171,15 @@ export function planReuse(earlier: EarlierRun, job: Job): Reuse {
 
   const places = placesOf(summary);
   const isNameFree = (name: string): boolean => !job.entries.some((entry) => entry.name === name);
-  const placeOf = ({ name }: JobEntry, entry: number): number | null => {
+  const earlierNames = job.entries.map(({ name }, entry) => {
     const formerName = before.entries[entries[entry]!]?.name;
-    return (
-      places.get(name) ?? (formerName !== undefined && isNameFree(formerName) ? places.get(formerName) : null) ?? null
-    );
-  };
+    return !places.has(name) && formerName !== undefined && isNameFree(formerName) ? formerName : name;
+  });
   const reused = {
     hash: manifest.hash,
     digest: summary.digest,
-    places: job.entries.map(placeOf),
+    places: earlierNames.map((name) => places.get(name) ?? null),
+    left: [...places.keys()].filter((name) => !earlierNames.includes(name)),
     decks: decksOf(earlier, job, tables),
   };
   return { earlier, job: { ...job, entries: matched, reused }, entries, tables, reordered };

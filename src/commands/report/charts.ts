@@ -3,9 +3,8 @@ import type { Estimate } from "../../stats/interval.js";
 import { marginOf, type Matrix } from "../../output/matrix.js";
 import { counted, formatCount, formatSigned } from "../../output/text.js";
 import type { RatedSlice } from "./data.js";
-import { formatTick, mark, scaleOver, svg, type Units } from "./drawing.js";
+import { formatTick, labelsOf, mark, scaleOver, svg, type Units } from "./drawing.js";
 import type { Banded } from "./figures.js";
-import { labelsOf } from "./labels.js";
 import { type Markup, markup } from "../../output/markup.js";
 
 export interface Line {
@@ -41,16 +40,33 @@ function spread(heights: readonly number[], bottom: number): number[] {
   return placed;
 }
 
-/** Lines in their bands. Where there are several, each is named at its end, so that no legend or colour is needed. */
+type Point = readonly [x: number, y: number];
+
+/** For each line, the point on it that is clearest of all other lines and of the points already taken. */
+function clearPoints(lines: readonly (readonly Point[])[]): Point[] {
+  const taken: Point[] = [];
+  for (const line of lines) {
+    const roomAt = ([x, y]: Point, at: number): number =>
+      Math.min(LABEL, ...taken.map((other) => Math.hypot(other[0] - x, other[1] - y))) * LABEL +
+      Math.min(LABEL, ...lines.map((other) => (other === line ? LABEL : Math.abs((other[at]?.[1] ?? Infinity) - y))));
+    const rooms = line.slice(0, -1).map((point, at) => (at < line.length / 4 ? 0 : roomAt(point, at)));
+    taken.push(line[rooms.lastIndexOf(Math.max(...rooms))]!);
+  }
+  return taken;
+}
+
+/** Lines in their bands. Each of several is named at its end, and if there are more of them than colours, bears its number. */
 export function lineChart(lines: readonly Line[], axes: Axes, width: number, plotHeight: number): Markup {
   const isNamed = lines.length > 1;
+  const isCrowded = lines.length > COLOURS;
   const names = labelsOf(
     lines.map(({ name }) => name),
     width < 400 ? 124 : 240,
+    isCrowded,
   );
   const [left, top] = [46, 26];
   const right = width - (isNamed ? 22 + names.width : 20);
-  const bottom = top + Math.max(plotHeight, LABEL * lines.length);
+  const bottom = top + Math.max(plotHeight, (LABEL + 6) * lines.length);
   const points = lines.flatMap((line) => line.points);
   const x = scaleOver([0, ...points.map(({ plays }) => plays)], left, right, width > 400 ? 8 : isNamed ? 2 : 3);
   const y = scaleOver(
@@ -78,6 +94,11 @@ export function lineChart(lines: readonly Line[], axes: Axes, width: number, plo
       }`;
     return mark(words, shapes, `series c${index % COLOURS}`);
   });
+  const paths = lines.map((line) => line.points.map(({ plays, value }): Point => [x.at(plays), y.at(value)]));
+  const numbers = (isCrowded && width > 400 ? clearPoints(paths) : []).map(
+    ([cx, cy], index) => markup`<circle class="ring c${index % COLOURS}" cx="${cx}" cy="${cy}" r="8"/>
+      <text class="mid tiny" x="${cx}" y="${cy + 3.5}">${index + 1}</text>`,
+  );
   return svg(
     `${axes.y}, over ${axes.x}, with 95% bands`,
     width,
@@ -88,7 +109,7 @@ export function lineChart(lines: readonly Line[], axes: Axes, width: number, plo
         <text class="soft end" x="${left - 6}" y="${y.at(tick) + 4}">${axes.tick(tick)}</text>`,
       )}
       ${x.ticks.filter(Number.isInteger).map((tick) => markup`<text class="soft mid" x="${x.at(tick)}" y="${bottom + 19}">${formatTick(tick)}</text>`)}
-      <text class="soft mid" x="${(left + right) / 2}" y="${bottom + 37}">${axes.x}</text>${drawn}`,
+      <text class="soft mid" x="${(left + right) / 2}" y="${bottom + 37}">${axes.x}</text>${drawn}${numbers}`,
   );
 }
 
@@ -164,23 +185,31 @@ export function barChart(
 
 /** Each row's lead over each column, above its margin. Every cell has its figure and sign, so the shading only repeats them. */
 export function heatMap({ meetings, format }: Matrix, units: Units, room: number): Markup {
-  const [ROW, NARROWEST, WIDEST, TOP] = [36, 40, 150, 24];
+  const [ROW, NARROWEST, WIDEST, TOP, KEY] = [36, 40, 150, 24, 30];
   const names = [...meetings.keys()];
-  const rowNames = labelsOf(names, room < 400 ? 112 : Math.max(160, Math.min(380, room - 32 - 56 * names.length)));
-  const left = Math.ceil(32 + rowNames.width);
+  const rowNames = labelsOf(names, room < 400 ? 136 : Math.max(184, Math.min(400, room - 8 - 56 * names.length)), true);
+  const left = Math.ceil(8 + rowNames.width);
   const played = [...meetings.values()].flatMap((rivals) => [...rivals.values()]);
   const largest = Math.max(0, ...played.map(({ lead }) => Math.abs(lead))) || 1;
   const needed = 7 * format(largest, 0).length + 12;
   const cell = Math.max(NARROWEST, needed, Math.min(WIDEST, Math.floor((room - left) / names.length)));
-  const [width, height] = [left + cell * names.length, TOP + ROW * names.length];
+  const [width, height] = [Math.max(330, left + cell * names.length), TOP + ROW * names.length];
+  const shadeOf = (lead: number): Markup =>
+    markup`class="bar ${lead < 0 ? "loss" : "win"}" fill-opacity="${(0.06 + 0.54 * Math.sqrt(Math.abs(lead) / largest)).toFixed(2)}"`;
 
   const columns = (cell < 70 ? names.map((_, index) => String(index + 1)) : labelsOf(names, cell - 4).labels).map(
     (label, index) => markup`<text class="soft mid" x="${left + cell * (index + 0.5)}" y="14">${label}</text>`,
   );
-  const rows = rowNames.labels.map((label, index) => {
-    const y = TOP + ROW * index + 22;
-    return markup`<text class="soft end" x="18" y="${y}">${index + 1}</text><text class="label" x="26" y="${y}">${label}</text>`;
-  });
+  const rows = rowNames.labels.map(
+    (label, index) => markup`<text class="label" x="1" y="${TOP + ROW * index + 22}">${label}</text>`,
+  );
+  const key = [-1, -0.25, 0, 0.25, 1].map(
+    (
+      share,
+      index,
+    ) => markup`<rect ${shadeOf(share * largest)} x="${1 + 60 * index}" y="${height + 9}" width="58" height="20" rx="4"/>
+      <text class="mid small" x="${30 + 60 * index}" y="${height + 23}">${format(share * largest)}</text>`,
+  );
   const cells = [...meetings].flatMap(([bot, rivals], index) =>
     names.map((name, column) => {
       const [x, y] = [left + cell * column, TOP + ROW * index];
@@ -189,21 +218,20 @@ export function heatMap({ meetings, format }: Matrix, units: Units, room: number
       const meeting = rivals.get(name);
       if (!meeting) return mark(`${pair}: not played`, markup`<rect class="blank" ${box}/>`);
       const { lead, ci95, isSignificant } = meeting;
-      const shade = (0.06 + 0.54 * Math.sqrt(Math.abs(lead) / largest)).toFixed(2);
       const short = (value: number): string => format(value, cell < 72 && Math.abs(value) >= 9.95 ? 0 : 1);
       const full = (value: number): string => format(value, 2);
       const margin = ci95 && short(marginOf(meeting)!).replace(/^\+?/, "±");
       return mark(
         `${pair}: ${full(lead)} ${units.isShare ? "points of " : ""}${units.name}${range(ci95, full)}${isSignificant === false ? ", not significant" : ""}`,
-        markup`<rect class="bar ${lead < 0 ? "loss" : "win"}" fill-opacity="${shade}" ${box}/>
+        markup`<rect ${shadeOf(lead)} ${box}/>
         <text class="mid${cell < 72 && " small"}" x="${x + cell / 2}" y="${y + (margin ? 16 : 22)}">${isSignificant === false && "?"}${short(lead)}</text>
         ${margin && markup`<text class="mid tiny" x="${x + cell / 2}" y="${y + 29}">${margin}</text>`}`,
       );
     }),
   );
-  const chart = svg("Who beats whom", width, height, markup`${columns}${rows}${cells}`, names.length);
+  const chart = svg("Who beats whom", width, height + KEY, markup`${columns}${rows}${cells}${key}`, names.length);
   if (width <= room) return markup`<div class="fit">${chart}</div>`;
   // A copy of the rows' names stays in view while the cells scroll under it.
-  return markup`<div class="scroll map" style="scroll-padding-left:${left}px"><div>${chart}
+  return markup`<p class="hint guide">Scroll sideways for all ${names.length} columns.</p><div class="scroll map" style="scroll-padding-left:${left}px"><div>${chart}
     <svg class="pinned" aria-hidden="true" width="${left}" height="${height}">${rows}</svg></div></div>`;
 }

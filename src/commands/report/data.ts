@@ -1,6 +1,6 @@
-import { InputError } from "../../base/errors.js";
+import { InputError, isOutage } from "../../base/errors.js";
 import type { HandStory } from "../../formats/story.js";
-import { addressOf, type HandAddress } from "../../match/address.js";
+import { addressOf, type HandAddress, type HandPosition, positionOf } from "../../match/address.js";
 import { isFreezeout } from "../../match/terms.js";
 import { changedEntries } from "../../play/repeat-check.js";
 import { openReplayer } from "../../play/replayer.js";
@@ -9,8 +9,7 @@ import { BotFaultError } from "../../pool/errors.js";
 import type { Job } from "../../pool/job.js";
 import { type PlayOptions, warn } from "../../pool/play-options.js";
 import { withWorkers } from "../../play/with-workers.js";
-import { readFinishedGrade } from "../../store/grade-files.js";
-import type { Grade } from "../../standings/grade.js";
+import { readFinishedGrade, readGradedHands } from "../../store/grade-files.js";
 import { type Published, published } from "../../output/disclosure.js";
 import { type Matrix, matrixOf } from "../../output/matrix.js";
 import { partsOf, type RunState } from "../../standings/run-state.js";
@@ -21,6 +20,7 @@ import { type Extreme, EXTREMES, extremesOf } from "../../stats/counts.js";
 import type { Slice } from "../../stats/style.js";
 import { rowOf } from "../../stats/totals.js";
 import { courseOf, type Moment, MOST_TOGETHER } from "./figures.js";
+import { examplesOf, type ShownGrade } from "./graded.js";
 
 /** One of a bot's biggest wins or losses. */
 export interface BigHand {
@@ -49,11 +49,11 @@ export interface BotReport {
 export interface ReportData extends StoredRun {
   readonly summary: Summary;
   readonly seed: Published["seed"];
-  /** The bots that have a rank, best first. */
+  /** The bots that have a rank: the graded one, and then the best first. */
   readonly bots: readonly BotReport[];
   readonly matrix: Matrix;
   /** `null` unless `razz grade` made the run. */
-  readonly grade: Grade | null;
+  readonly grade: ShownGrade | null;
   /** What the report lacks, and why. */
   readonly gaps: readonly string[];
 }
@@ -75,8 +75,15 @@ function biggestOf(job: Job, state: RunState, name: string): (Extreme & { table:
   );
 }
 
-/** Plays each bot's biggest hands again. A bot that cannot be played here costs the report those hands, and no more. */
-function bigHandsOf(run: StoredRun, state: RunState, rows: readonly Row[], options: PlayOptions): Promise<BigHand[][]> {
+/** Plays a hand again, or gives `null` if that cannot be done here, or if the bots no longer play as they did. */
+type Retell = (position: HandPosition) => Promise<HandStory | null>;
+
+function withRetelling<T>(
+  run: StoredRun,
+  state: RunState,
+  options: PlayOptions,
+  work: (retell: Retell) => Promise<T>,
+): Promise<T> {
   const { job } = run;
   return withWorkers({ ...options, onPrint() {}, onWarning() {} }, async (open) => {
     const replayer = await openReplayer(open, { job, run });
@@ -86,32 +93,49 @@ function bigHandsOf(run: StoredRun, state: RunState, rows: readonly Row[], optio
       const entries = await (changed ??= changedEntries(replayer.dispatcher, state.passed));
       return [...entries, ...state.botLog.unrepeatable].some((entry) => job.tables[table]!.includes(entry));
     };
-    const all: BigHand[][] = [];
-    for (const { name } of rows) {
-      const hands = biggestOf(job, state, name).map(async ({ chips, ...position }): Promise<BigHand> => {
-        const replayed = await replayer.replayHand(position).catch((error: unknown) => {
-          if (error instanceof InputError || error instanceof BotFaultError) return null;
-          throw error;
-        });
-        const isSame =
-          replayed?.story?.seats.some((seat) => seat.name === name && seat.chips === chips) &&
-          (replayed!.fromRecord || !(await hasChanged(position.table)));
-        return { address: addressOf(job.terms, position), chips, story: isSame ? replayed!.story : null };
+    return work(async (position) => {
+      const replayed = await replayer.replayHand(position).catch((error: unknown) => {
+        if (!isOutage(error) && (error instanceof InputError || error instanceof BotFaultError)) return null;
+        throw error;
       });
-      all.push(await Promise.all(hands));
-    }
-    return all;
+      return replayed && (replayed.fromRecord || !(await hasChanged(position.table))) ? replayed.story : null;
+    });
   });
 }
 
+function bigHandsOf(job: Job, state: RunState, name: string, retell: Retell): Promise<BigHand[]> {
+  const hands = biggestOf(job, state, name).map(async ({ chips, ...position }): Promise<BigHand> => {
+    const story = await retell(position);
+    const isSame = story?.seats.some((seat) => seat.name === name && seat.chips === chips);
+    return { address: addressOf(job.terms, position), chips, story: isSame ? story : null };
+  });
+  return Promise.all(hands);
+}
+
 /** All that the report of a results folder shows. */
-export async function reportData(folder: string, options: PlayOptions): Promise<ReportData> {
+export async function reportData(
+  folder: string,
+  options: PlayOptions & { readonly reveal?: boolean | undefined },
+): Promise<ReportData> {
   const run = await readResults(folder);
   const { job, state } = run;
-  const { seed, summary } = published(job, run.summary);
+  const { seed, summary } = options.reveal
+    ? { seed: job.terms.seed, summary: run.summary }
+    : published(job, run.summary);
   refuseOtherSeed(run, options.seed);
-  const rows = summary.bots.filter(({ style }) => style !== undefined);
-  const bigHands = state && seed !== null ? await bigHandsOf(run, state, rows, options) : [];
+  const grade = readFinishedGrade(run);
+  const isGraded = (row: Row): number => Number(row.name === grade?.bot);
+  const rows = summary.bots.filter(({ style }) => style !== undefined).toSorted((a, b) => isGraded(b) - isGraded(a));
+  const gradedHands = (grade && readGradedHands(run)?.hands) ?? [];
+  const bigHands: BigHand[][] = [];
+  const stories = new Map<number, HandStory | null>();
+  if (state && (seed !== null || grade)) {
+    await withRetelling(run, state, options, async (retell) => {
+      for (const { name } of seed === null ? [] : rows) bigHands.push(await bigHandsOf(job, state, name, retell));
+      for (const { hand } of grade ? examplesOf(grade, gradedHands) : [])
+        stories.set(hand, await retell(positionOf(job.terms, { table: 1, hand })));
+    });
+  }
   const unit = isFreezeout(job.terms) ? 1 : job.terms.rules.bigBet;
   const rated = (slice: Slice, hands: number): RatedSlice => ({
     ...slice,
@@ -143,7 +167,7 @@ export async function reportData(folder: string, options: PlayOptions): Promise<
     summary,
     bots,
     matrix: matrixOf(job, summary, state, MOST_TOGETHER),
-    grade: readFinishedGrade(run),
+    grade: grade && { ...grade, seed: seed ?? "left out", gradedHands, stories },
     gaps,
   };
 }

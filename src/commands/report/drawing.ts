@@ -1,10 +1,9 @@
-// What all charts share: scales, units and the frame.
+// What all charts share: scales, the frame, units, and names cut to fit.
 import { ticks } from "d3-array";
 import { kindOf, type Score } from "../../match/kind.js";
 import type { Job } from "../../pool/job.js";
-import { formatPercent, formatRoughly, formatSigned } from "../../output/text.js";
-import { leftToRight } from "./labels.js";
-import { type Markup, markup } from "../../output/markup.js";
+import { formatPercent, formatRoughly, formatSigned, lettersOf, printable, widthOf } from "../../output/text.js";
+import { leftToRight, type Markup, markup } from "../../output/markup.js";
 
 export interface Scale {
   readonly ticks: readonly number[];
@@ -34,9 +33,11 @@ export function mark(words: string, body: Markup, className = ""): Markup {
   return markup`<g class="mark ${className}"><title>${leftToRight(words)}</title>${body}</g>`;
 }
 
+export const WIDE = 1000;
+
 /** Text in a scaled drawing would be too small on a phone, so a wide chart is drawn twice, and the style sheet picks. */
-export function atTwoWidths(wide: number, draw: (width: number) => Markup): Markup {
-  return markup`<div class="wide">${draw(wide)}</div><div class="narrow">${draw(330)}</div>`;
+export function atTwoWidths(draw: (width: number) => Markup): Markup {
+  return markup`<div class="wide">${draw(WIDE)}</div><div class="narrow">${draw(330)}</div>`;
 }
 
 /** What is said of a chart. */
@@ -51,6 +52,8 @@ export interface Captions {
   readonly heading?: string;
   /** Its figures, as the text of a CSV file. */
   readonly csv?: string;
+  /** The names that its numbers stand for. A saved chart lists them if it has had to cut any short. */
+  readonly names?: readonly string[];
 }
 
 /** The button that saves a table as `file`.csv. */
@@ -60,9 +63,10 @@ export function csvButton(file: string, csv: string): Markup {
 }
 
 /** A chart with its caption, its buttons, and the line that reads out the mark that is picked. */
-export function figure({ file, title, key, heading = key, csv }: Captions, chart: Markup): Markup {
+export function figure({ file, title, key, heading = key, csv, names = [] }: Captions, chart: Markup): Markup {
   return markup`<figure><figcaption><span>${leftToRight(heading)}</span><span class="buttons">${csv !== undefined && csvButton(file, csv)}
-    <button class="save" data-file="${file}" data-title="${leftToRight(title)}" data-key="${leftToRight(key)}" aria-label="Save ${file} as SVG">Save SVG</button></span>
+    <button class="save" data-file="${file}" data-title="${leftToRight(title)}" data-key="${leftToRight(key)}"
+    data-names="${leftToRight(names.map((name, index) => `${index + 1}\u00a0${name}`).join(" · "))}" aria-label="Save ${file} as SVG">Save SVG</button></span>
     </figcaption>${chart}<p class="readout" aria-live="polite"></p></figure>`;
 }
 
@@ -91,4 +95,59 @@ export function unitsOf({ terms, tables }: Job): Units {
   const { score, unit } = kindOf(terms);
   const plays = `${unit}${tables.length > 1 ? " at each table" : ""}`;
   return { ...score, ...(score.isShare ? SHARES : RATES), par: score.par(terms), plays };
+}
+
+/** In pixels, at a chart's 13. The reader's font is not known, so these are for the widest in common use. */
+const LETTER_WIDTHS: readonly (readonly [RegExp, number])[] = [
+  [/[ '(),./:;Iijlft-]/, 5.2],
+  [/[\d_a-ln-vx-z]/, 8.3],
+  [/[MWmw…%@ЖМФШЩЫЮжфшщюÆŒæœ]/, 14],
+  [/[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{sc=Hebrew}]/u, 10.5],
+];
+
+function letterWidth(letter: string): number {
+  return LETTER_WIDTHS.find(([kind]) => kind.test(letter))?.[1] ?? (widthOf(letter) > 1 ? 17 : 14);
+}
+
+function lengthOf(letters: readonly string[]): number {
+  return letters.reduce((sum, letter) => sum + letterWidth(letter), 0);
+}
+
+/** The first letters, as many as fit. */
+function fitting(letters: readonly string[], room: number): string[] {
+  return letters.filter((letter) => (room -= letterWidth(letter)) >= 0);
+}
+
+/** A name cut to its start and its end, or if that would hide the letter at `telling`, to its start and that letter's word. */
+function cut(letters: readonly string[], room: number, telling: number): string {
+  if (lengthOf(letters) <= room) return letters.join("");
+  const dots = letterWidth("…");
+  const tail = fitting(letters.toReversed(), (room - dots) / 2).toReversed();
+  const head = fitting(letters, room - dots - lengthOf(tail));
+  if (telling < head.length || telling >= letters.length - tail.length) return `${head.join("")}…${tail.join("")}`;
+  const start = fitting(letters, (room - 2 * dots) / 3);
+  const word = letters.findLastIndex((letter, at) => at < telling && /[ _/-]/.test(letter)) + 1;
+  const from = Math.max(start.length, word, telling - 3);
+  const middle = fitting(letters.slice(from), room - 2 * dots - lengthOf(start));
+  return `${start.join("")}…${middle.join("")}${from + middle.length < letters.length ? "…" : ""}`;
+}
+
+/** Labels, no two alike, and the pixels that the longest takes. */
+export interface Labels {
+  readonly labels: readonly string[];
+  readonly width: number;
+}
+
+/** A label for each name, of at most `room` pixels. They are numbered if that is asked for, or if cutting cannot keep them apart. */
+export function labelsOf(names: readonly string[], room: number, isNumbered = false): Labels {
+  const spelt = names.map((name) => lettersOf(printable(name)));
+  const cutAll = (prefixOf: (index: number) => string): string[] =>
+    spelt.map((letters, index) => {
+      // Where it parts from the name that is most like it.
+      const partings = spelt.map((other) => letters.findIndex((letter, at) => letter !== other[at]));
+      return prefixOf(index) + cut(letters, room - lengthOf(lettersOf(prefixOf(index))), Math.max(...partings));
+    });
+  const plain = cutAll(() => "");
+  const labels = !isNumbered && new Set(plain).size === names.length ? plain : cutAll((index) => `${index + 1} `);
+  return { labels, width: Math.max(0, ...labels.map((label) => lengthOf(lettersOf(label)))) };
 }

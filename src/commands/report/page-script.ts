@@ -16,6 +16,7 @@ function element(className: string, ...children: (Node | string)[]): HTMLElement
 }
 
 function card(text: string, isDown: boolean): HTMLElement {
+  if (text === "??") return element("card down unseen", "?");
   const suit = "cdhs".indexOf(text[1]!);
   const className = "card" + (isDown ? " down" : "") + (suit === 1 || suit === 2 ? " red" : "");
   return element(className, element("", text[0]!), element("", "♣♦♥♠"[suit]! + "\ufe0e"));
@@ -24,7 +25,7 @@ function card(text: string, isDown: boolean): HTMLElement {
 function show(wanted: number): void {
   const last = hand.steps.length - 1;
   const step = Math.max(0, Math.min(wanted, last));
-  const [street, pot, actor, words] = hand.steps[step]!;
+  const [street, pot, actor, words, remark = ""] = hand.steps[step]!;
   const seats = hand.seats.map(({ name, isHero, isWinner, cards, result }, seat) => {
     const [when, , , did = ""] = hand.steps.slice(0, step + 1).findLast((each) => each[2] === seat) ?? [];
     const held = cards
@@ -46,7 +47,10 @@ function show(wanted: number): void {
   byId("near").replaceChildren(...seats.slice(half));
   byId("community").replaceChildren(...(street === 7 && hand.community ? [card(hand.community, false)] : []));
   byId("pot").textContent = "Pot " + pot;
-  byId("story").replaceChildren(...(actor < 0 ? [words] : [element("bidi", hand.seats[actor]!.name), ` ${words}.`]));
+  byId("story").replaceChildren(
+    ...(actor < 0 ? [words] : [element("bidi", hand.seats[actor]!.name), ` ${words}.`]),
+    element("remark", remark),
+  );
   slider.max = String(last);
   slider.value = String(step);
   for (const id of ["first", "back"]) byId(id).setAttribute("aria-disabled", String(step === 0));
@@ -64,7 +68,9 @@ function chooseHand(button?: HTMLElement): void {
   const [bot, index] = button.dataset.hand!.split(" ").map(Number);
   hand = hands[bot!]![index!]!;
   byId("command").textContent = hand.command;
-  show(0);
+  byId("terminal").hidden = hand.command === "";
+  button.closest(".scroll, .choices")!.after(byId("viewer"));
+  show(hand.opensAt);
 }
 
 function chooseBot(button: HTMLElement): void {
@@ -132,7 +138,7 @@ function save(button: HTMLElement): void {
   const [MARGIN, FAMILY] = [16, "system-ui, Helvetica, Arial, sans-serif"];
   const chart = button.closest("figure")!.querySelector("svg")!;
   const { width, height } = chart.viewBox.baseVal;
-  const { title = "", key = "" } = button.dataset;
+  const { title = "", key = "", names = "" } = button.dataset;
   let y = MARGIN;
   const write = (text: string, size: number, weight: number, fill: string): Element[] =>
     linesOf(text, `${weight} ${size}px ${FAMILY}`, width).map((line) =>
@@ -141,6 +147,9 @@ function save(button: HTMLElement): void {
   const heading = [
     ...write(title, 16, 600, "#1c2127"),
     ...write(key, 12, 400, "#5b6470"),
+    ...(names && all(".label", chart).some((label) => label.textContent.includes("…"))
+      ? write(names, 12, 400, "#1c2127")
+      : []),
     ...write(document.title, 12, 400, "#5b6470"),
   ];
   const size = { width: width + 2 * MARGIN, height: y + height + 2 * MARGIN };
@@ -156,7 +165,22 @@ function save(button: HTMLElement): void {
   setTimeout(() => URL.revokeObjectURL(href), 60000);
 }
 
-for (const [selector, act] of Object.entries({ ".save": save, "[data-bot]": chooseBot, "[data-hand]": chooseHand })) {
+/** A table that is wider than the screen has each row set out over several lines, with each figure under its title. */
+function fitTables(): void {
+  for (const table of all("table")) {
+    const titles = all("th", table).map(({ textContent }) => textContent);
+    for (const cell of all("td", table)) cell.dataset.title = titles[(cell as HTMLTableCellElement).cellIndex];
+    table.classList.remove("stacked");
+    table.classList.toggle("stacked", table.offsetWidth > table.parentElement!.clientWidth + 1);
+  }
+}
+
+function openHand(button: HTMLElement): void {
+  chooseHand(button);
+  byId("viewer").scrollIntoView({ block: "nearest" });
+}
+
+for (const [selector, act] of Object.entries({ ".save": save, "[data-bot]": chooseBot, "[data-hand]": openHand })) {
   for (const button of all(selector)) button.addEventListener("click", () => act(button));
 }
 for (const chart of all("svg[tabindex]")) {
@@ -171,10 +195,18 @@ for (const [id, by] of Object.entries({ first: -Infinity, back: -1, next: 1, las
   byId(id).addEventListener("click", () => move(by));
 }
 slider.addEventListener("input", () => move(0));
-byId("bots").addEventListener("keydown", (event) => {
+document.addEventListener("keydown", (event) => {
   const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (!by || event.altKey || event.metaKey || event.target === slider || byId("viewer").hidden) return;
+  const isNear =
+    !byId("viewer").hidden &&
+    byId("viewer")
+      .closest("section")!
+      .contains(event.target as Node);
+  if (!by || event.altKey || event.metaKey || event.target === slider || !isNear) return;
   event.preventDefault();
   move(by);
 });
-chooseBot(all("[data-bot]")[0]!);
+addEventListener("resize", fitTables);
+fitTables();
+all("[data-bot]").slice(0, 1).forEach(chooseBot);
+chooseHand(all("[data-hand]:enabled").find((button) => !button.closest("[hidden]")));

@@ -52,7 +52,11 @@ th, td { padding: 7px 10px; border-bottom: 1px solid var(--rule); text-align: ri
 tbody tr:last-child > * { border-bottom: 0; }
 thead th { color: var(--soft); font-size: 13px; font-weight: 500; }
 .text { text-align: left; }
-td[data-title="bot"], td[data-title="against"] { min-width: 9em; white-space: normal; }
+td.text { white-space: normal; overflow-wrap: break-word; }
+td button { min-height: 28px; padding: 2px 10px; white-space: nowrap; }
+.shade { display: block; margin: -5px -8px; padding: 5px 8px; border-radius: 4px; background: color-mix(in srgb, var(--own) var(--share), transparent); print-color-adjust: exact; }
+.shade small, td > small { display: block; color: var(--soft); }
+pre { margin: 8px 0; padding: 10px 12px; border-radius: 8px; background: var(--wash); font: 13px/1.4 ui-monospace, Menlo, Consolas, monospace; white-space: pre-wrap; }
 .bidi { unicode-bidi: isolate; }
 .meter {
   display: inline-block; width: 84px; height: 8px; margin-left: 8px; border-radius: 4px;
@@ -99,6 +103,7 @@ text { fill: var(--ink); }
 .band { fill: var(--own); fill-opacity: .18; }
 .line { fill: none; stroke: var(--own); stroke-width: 2; stroke-linejoin: round; }
 .lead { stroke: var(--own); }
+.ring { fill: var(--paper); stroke: var(--own); stroke-width: 1.5; }
 .ground { fill: var(--paper); }
 .target { fill: var(--ink); fill-opacity: 0; }
 .picked:not(.series) { outline: 2px solid var(--ink); outline-offset: -1px; }
@@ -130,11 +135,26 @@ svg:has(.series.picked) .series:not(.picked) { opacity: .2; }
 .seat .card { width: calc((100% - 12px) / 7); }
 .card.red { color: #b3141e; }
 .card.down { background: repeating-linear-gradient(45deg, #c3ccd6 0 3px, #e3e8ee 3px 6px); }
+.card.unseen { color: #5b6470; }
+.remark { display: block; color: var(--soft); font-size: 14px; }
 #story { min-height: 3em; margin: 12px 0 0; font-size: 16px; text-align: center; }
-.controls { display: flex; gap: 6px; align-items: center; justify-content: center; white-space: nowrap; }
+.controls { display: flex; margin-bottom: 10px; gap: 6px; align-items: center; justify-content: center; white-space: nowrap; }
 #step { flex: 0 1 360px; min-width: 0; accent-color: var(--win); }
 #viewer .hint { text-align: center; }
 
+@media screen {
+  .stacked thead { display: none; }
+  .stacked, .stacked tbody { display: block; }
+  .stacked tr { display: flex; flex-wrap: wrap; gap: 2px 16px; align-items: end; padding: 8px 0; border-bottom: 1px solid var(--rule); }
+  .stacked td { padding: 0; border: 0; overflow-wrap: anywhere; text-align: left; }
+  .stacked td:empty { display: none; }
+  .stacked td::before { content: attr(data-title); display: block; color: var(--soft); font-size: 11px; }
+  .stacked td:is(:first-child, [data-title="#"] + td) { font-weight: 600; }
+  .stacked td:is(:first-child, [data-title="#"] + td)::before { content: none; }
+  .stacked td.text:first-child { flex-basis: 100%; }
+  .stacked [data-title="#"] { width: 24px; align-self: start; }
+  .stacked [data-title="#"] + td { flex-basis: calc(100% - 40px); }
+}
 @media screen and (max-width: 860px) {
   .wide { display: none; }
   .narrow { display: block; max-width: 460px; margin: auto; }
@@ -150,6 +170,7 @@ svg:has(.series.picked) .series:not(.picked) { opacity: .2; }
   th, td { padding: 6px 4px; }
   .buttons { flex-direction: column; }
   .meter { display: none; }
+  .shade { margin: -4px -3px; padding: 4px 3px; }
   .felt { padding: 10px 4px; border-width: 5px; border-radius: 26px; }
   .side { flex-wrap: wrap; gap: 4px; }
   .seat { flex-basis: calc(50% - 4px); padding: 3px; }
@@ -165,7 +186,8 @@ svg:has(.series.picked) .series:not(.picked) { opacity: .2; }
   tr, .panel { break-inside: avoid; }
   table, thead th { font-size: 10px; }
   th, td { padding: 3px 5px; }
-  .text { white-space: normal; }
+  td.text { overflow-wrap: anywhere; }
+  td button { min-height: 0; padding: 0; border: 0; background: none !important; color: inherit !important; }
   .scroll { overflow: visible; }
   .map > div, .map svg { width: 100%; }
   svg { max-height: 220mm; }

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { basename, isAbsolute } from "node:path";
 import { packagePath } from "../../files/package.js";
+import { addressFlags } from "../../match/address.js";
 import { kindOf } from "../../match/kind.js";
 import { isFreezeout } from "../../match/terms.js";
 import { gradeHeadline } from "../../output/grade-words.js";
@@ -10,11 +11,11 @@ import { formatCount, shellWord } from "../../output/text.js";
 import type { ReportData } from "./data.js";
 import { unitsOf } from "./drawing.js";
 import { gradedSections } from "./graded.js";
-import { leftToRight } from "./labels.js";
-import { Markup, markup, scriptData } from "../../output/markup.js";
+import { leftToRight, Markup, markup, scriptData } from "../../output/markup.js";
 import { PAGE_STYLE } from "./page-style.js";
 import { botsSection, leaderboardSection, meetingsSection, styleSection, winningsSection } from "./sections.js";
-import { viewerHand } from "./viewer.js";
+import type { ViewerHand } from "./viewer-hand.js";
+import { VIEWER, viewerHand } from "./viewer.js";
 
 /** How every report begins. */
 export const PAGE_START = `<!doctype html><html lang="en"><head><meta charset="utf-8"><meta name="generator" content="razz-report/1">`;
@@ -24,6 +25,17 @@ const POLICY = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsaf
 
 function terms(list: Readonly<Record<string, string | Markup>>): Markup[] {
   return Object.entries(list).map(([term, value]) => markup`<div><dt>${term}</dt><dd>${value}</dd></div>`);
+}
+
+/** The top of a page: what it is of, its result in a sentence, a few facts, and what to know before trusting it. */
+export function headerOf(
+  title: string,
+  verdict: string,
+  facts: Readonly<Record<string, string>>,
+  warnings: readonly string[],
+): Markup {
+  return markup`<header><p class="brand">Razz Arena report</p><h1>${title}</h1><p class="verdict">${leftToRight(verdict)}</p>
+    <dl class="facts">${terms(facts)}</dl>${warnings.map((warning) => markup`<p class="warning">${leftToRight(warning)}</p>`)}</header>`;
 }
 
 function header({ job, summary, manifest: { shard }, gaps, grade }: ReportData): Markup {
@@ -39,10 +51,8 @@ function header({ job, summary, manifest: { shard }, gaps, grade }: ReportData):
     Seats: String(job.terms.seats),
     Rounds: formatCount(summary.rounds),
   };
-  return markup`<header><p class="brand">Razz Arena report</p><h1>${job.name}</h1>
-    <p class="verdict">${leftToRight(grade ? gradeHeadline(grade)[1]! : verdictOf(summary))}</p>
-    <dl class="facts">${terms(facts)}</dl>${warnings.map((warning) => markup`<p class="warning">${leftToRight(warning)}</p>`)}
-    <p class="hint guide">To read a bar, line or cell, point at it or tap it; or tab to its chart and use the arrow keys.</p></header>`;
+  return markup`${headerOf(job.name, grade ? gradeHeadline(grade)[1]! : verdictOf(summary), facts, warnings)}
+    ${!grade && markup`<p class="hint guide">To read a bar, line or cell, point at it or tap it; or tab to its chart and use the arrow keys.</p>`}`;
 }
 
 function recipeSection({ job, summary, seed, manifest, grade }: ReportData, run: string): Markup {
@@ -59,7 +69,9 @@ function recipeSection({ job, summary, seed, manifest, grade }: ReportData, run:
         : `razz run CONFIG ${flags}`,
     ),
     Seed:
-      seed === null ? "Left out, since it gives every card of the contest. It is in the results folder." : code(seed),
+      seed === null
+        ? "Left out, as are the biggest hands, since later runs of a contest deal the same cards. It is in the results folder."
+        : code(seed),
     "Digest, which changes if the play of any hand does": code(summary.digest),
     Experiment: leftToRight(headingOf(job, summary, seed).join(". ")),
     [isFreezeout(job.terms) ? "Rules at the first level" : "Rules"]:
@@ -68,18 +80,36 @@ function recipeSection({ job, summary, seed, manifest, grade }: ReportData, run:
   })}</dl></section>`;
 }
 
-/** The whole report, as one page that needs no other file. */
+/** One page that needs no other file. `hands` are those that its buttons open, in groups. */
+export function framed(title: string, body: Markup, hands: readonly (readonly (ViewerHand | null)[])[]): string {
+  const script = readFileSync(packagePath("dist/report/page-script.js"), "utf8");
+  const page = markup`${new Markup(PAGE_START)}
+    <meta name="viewport" content="width=device-width, initial-scale=1"><meta http-equiv="Content-Security-Policy" content="${POLICY}">
+    <link rel="icon" href="data:,"><title>${title} · Razz Arena</title><style>${new Markup(PAGE_STYLE)}</style></head>
+    <body>${body}${VIEWER}
+    <script type="application/json" id="hands">${scriptData(hands)}</script><script type="module">${new Markup(script)}</script></body></html>`;
+  return `${page.source}\n`;
+}
+
+/** The report of a whole run. */
 export function pageOf(data: ReportData): string {
   const units = unitsOf(data.job);
   // A report is made to be sent, so it does not tell where on the sender's machine the folder lies.
   const run = shellWord(isAbsolute(data.folder) ? basename(data.folder) : data.folder);
-  const hands = data.bots.map(({ row, bigHands }) => bigHands.map((hand) => viewerHand(hand, row.name, run)));
-  const script = readFileSync(packagePath("dist/report/page-script.js"), "utf8");
-  const page = markup`${new Markup(PAGE_START)}
-    <meta name="viewport" content="width=device-width, initial-scale=1"><meta http-equiv="Content-Security-Policy" content="${POLICY}">
-    <link rel="icon" href="data:,"><title>${data.job.name} · Razz Arena</title><style>${new Markup(PAGE_STYLE)}</style></head>
-    <body>${header(data)}<main>${gradedSections(data.grade && { ...data.grade, seed: data.seed ?? "left out" }, run)}${leaderboardSection(data, units)}${winningsSection(data, units)}${meetingsSection(data, units)}
-    ${styleSection(data)}${botsSection(data, units)}${recipeSection(data, run)}</main>
-    <script type="application/json" id="hands">${scriptData(hands)}</script><script type="module">${new Markup(script)}</script></body></html>`;
-  return `${page.source}\n`;
+  const bigHands = data.bots.map(({ row, bigHands: own }) =>
+    own.map(
+      ({ address, story }) =>
+        story &&
+        viewerHand(story, {
+          hero: story.seats.findIndex(({ name }) => name === row.name),
+          command: `razz replay ${run} ${addressFlags(address)}`,
+        }),
+    ),
+  );
+  const [scores, examples] = data.grade
+    ? gradedSections(data.grade, run, bigHands.length)
+    : [markup`${leaderboardSection(data, units)}${winningsSection(data, units)}${meetingsSection(data, units)}`, []];
+  const hasPanels = !data.grade || bigHands.flat().length > 0;
+  const body = markup`${header(data)}<main>${scores}${styleSection(data)}${hasPanels && botsSection(data, units)}${recipeSection(data, run)}</main>`;
+  return framed(data.job.name, body, [...bigHands, examples]);
 }

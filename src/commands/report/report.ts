@@ -1,23 +1,63 @@
+import { join } from "node:path";
+import { InputError } from "../../base/errors.js";
+import { option } from "../../base/options.js";
 import { holdsOtherWork, writeFileWhole } from "../../files/out-file.js";
+import { sha256 } from "../../hosts/packed.js";
 import type { PlayOptions } from "../../pool/play-options.js";
 import { PAGE_START, pageOf } from "./page.js";
 
-/** Where {@link report} writes. */
+/** Which page {@link report} makes, and where it writes it. */
 export interface ReportOptions extends PlayOptions {
   /** A file to write the page to, whole or not at all. It may be empty, or an earlier report. */
   readonly out?: string | undefined;
   /** Overwrites that file, whatever it holds. */
   readonly force?: boolean | undefined;
+  /** An entry's name: makes the page that is safe to send to its author, in place of the whole run's. */
+  readonly for?: string | undefined;
+  /** Shows a contest's seed, its biggest hands and its entries' errors, as for any other run. */
+  readonly reveal?: boolean | undefined;
 }
 
-/** The report of a results folder, as the HTML of one page that works offline. It plays the stored bots' biggest hands again. */
+async function writePage(path: string, page: string, { force = false }: ReportOptions): Promise<void> {
+  await writeFileWhole(path, force || !holdsOtherWork(path, (text) => text.startsWith(PAGE_START)), (write) =>
+    write(page),
+  );
+}
+
+async function entrantPages(run: string, only: string | null, options: ReportOptions): Promise<Map<string, string>> {
+  if (options.reveal)
+    throw new InputError(`${option("reveal")} is for the whole run's report. An entrant's page never has the seed`);
+  return (await import("./entrant.js")).entrantPages(run, only, options);
+}
+
+/** The report of a results folder, as the HTML of one page that works offline. It runs the stored bots. */
 export async function report(run: string, options: ReportOptions = {}): Promise<string> {
-  const { reportData } = await import("./data.js");
-  const page = pageOf(await reportData(run, options));
-  const { out, force = false } = options;
-  if (out !== undefined) {
-    const mayReplace = force || !holdsOtherWork(out, (text) => text.startsWith(PAGE_START));
-    await writeFileWhole(out, mayReplace, (write) => write(page));
-  }
+  const page =
+    options.for === undefined
+      ? pageOf(await (await import("./data.js")).reportData(run, options))
+      : (await entrantPages(run, options.for, options)).get(options.for)!;
+  if (options.out !== undefined) await writePage(options.out, page, options);
   return page;
+}
+
+/** @internal A name as a file's, on any system. Two names that differ only in case do not share one. */
+export function pageName(name: string): string {
+  const plain = name
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}_-]+/gu, "-")
+    .slice(0, 48);
+  return `${plain === name ? name : `${plain}-${sha256(name).slice(0, 6)}`}.html`;
+}
+
+/** Writes each entry's own page into the folder `out`, and gives the files by the entries' names. */
+export async function reportForAll(
+  run: string,
+  options: Omit<ReportOptions, "for"> & { readonly out: string },
+): Promise<Record<string, string>> {
+  const files: [string, string][] = [];
+  for (const [name, page] of await entrantPages(run, null, options)) {
+    files.push([name, join(options.out, pageName(name))]);
+    await writePage(files.at(-1)![1], page, options);
+  }
+  return Object.fromEntries(files);
 }

@@ -1,25 +1,24 @@
 // The report's sections, from the whole field down to single hands.
+import { listOf } from "../../base/spelling.js";
 import { RANK_LETTERS } from "../../game/cards.js";
 import { SHORT_STREET_NAMES } from "../../game/rules.js";
 import { describeAddress } from "../../match/address.js";
 import { type FreezeoutTerms, isFreezeout } from "../../match/terms.js";
-import { scoreOf } from "../../standings/summary.js";
-import { leaderboardOf, leaderboardTitle } from "../../output/leaderboard.js";
+import { placesOf, scoreOf, type Summary } from "../../standings/summary.js";
+import { leaderboardOf, leaderboardTitle, movesOf } from "../../output/leaderboard.js";
 import { headsUpRemarks } from "../../output/matrix.js";
 import { styleTable } from "../../output/results.js";
 import { drawCsv, drawHtml } from "../../output/table.js";
 import { formatNet } from "../../output/hand.js";
-import { formatPercent, formatSigned } from "../../output/text.js";
+import { counted, formatPercent, formatSigned } from "../../output/text.js";
 import { barChart, heatMap, intervalChart, lineChart } from "./charts.js";
 import type { BotReport, ReportData } from "./data.js";
-import { atTwoWidths, type Captions, csvButton, figure, formatTick, type Units } from "./drawing.js";
+import { atTwoWidths, type Captions, csvButton, figure, formatTick, type Units, WIDE } from "./drawing.js";
 import { leadCourseOf, MOST_TOGETHER } from "./figures.js";
-import { leftToRight } from "./labels.js";
-import { type Markup, markup } from "../../output/markup.js";
-import { rankingFigure, rankingRemarks } from "./ranking.js";
-import { VIEWER } from "./viewer.js";
+import { leftToRight, type Markup, markup } from "../../output/markup.js";
+import { handButton } from "./viewer.js";
 
-const WIDE = 1000;
+const MOST_MOVES = 3;
 const COLOURS = "Blue is a win, and orange a loss.";
 
 function topNote(bots: readonly BotReport[]): string {
@@ -37,8 +36,66 @@ function tournamentNote({ payouts, duplicate, seats }: FreezeoutTerms): Markup {
   return markup`<p class="hint">The prizes: ${prizes}. ${plays}</p>`;
 }
 
-export function leaderboardSection({ job, summary, bots }: ReportData, units: Units): Markup {
-  const table = leaderboardOf(summary);
+/** The scores that a ranking goes by, unless they are the means. */
+function rankingFigure(summary: Summary, units: Units): Markup | null {
+  const { ranking } = summary;
+  if (!ranking || ranking.by === "mean") return null;
+  const isNash = ranking.by === "nash";
+  const scores = ranking.places.map(({ name, score }) => ({
+    name,
+    mean: score,
+    stderr: null,
+    ci95: null,
+  }));
+  const own = isNash && units.isShare ? { ...units, par: 0, inFull: `${units.inFull}, less an even share` } : units;
+  const key = isNash
+    ? "Each bot's result against the mix. The bots that are in it break even."
+    : "Each bot's mean against those that were left when it was dropped. The bots are in the order of the ranking, which is by how long they lasted.";
+  return figure(
+    { file: "ranking", title: `${leaderboardTitle(summary)}: ${own.inFull}`, key },
+    atTwoWidths((width) => intervalChart(scores, own, width)),
+  );
+}
+
+/** Who took the lead, who is new, who has left, and who has moved most. */
+function changesSince({ job, summary }: ReportData): Markup | false {
+  const { reused, gauntlet } = summary;
+  if (!reused || gauntlet) return false;
+  const [places, moves] = [placesOf(summary), movesOf(summary)];
+  const names = [...places.keys()];
+  const say = (some: readonly string[], one: string, many: string): string[] =>
+    some.length === 0 ? [] : [`${listOf(some, "and")} ${some.length === 1 ? one : many}.`];
+  const moved = [...moves].filter(([, move]) => move !== 0).toSorted(([, a], [, b]) => Math.abs(b) - Math.abs(a));
+  const largest = moved
+    .slice(0, MOST_MOVES)
+    .map(([name, move]) => `${name} is ${move > 0 ? "up" : "down"} ${counted(Math.abs(move), "place")}`);
+  const sentences = [
+    ...say(
+      names.filter((name) => places.get(name) === 1 && moves.get(name) !== 0),
+      "took the lead",
+      "took the lead",
+    ),
+    ...say(
+      names.filter((name) => !moves.has(name)),
+      "is new",
+      "are new",
+    ),
+    ...say(job.reused?.left ?? [], "has left", "have left"),
+    ...say(
+      reused.places.map(({ name }) => name).filter((name) => !places.has(name)),
+      "no longer has a rank",
+      "no longer have a rank",
+    ),
+    ...(moved.length === 0
+      ? []
+      : [`${moved.length > MOST_MOVES ? `Of ${moved.length} moves, the largest: ` : ""}${listOf(largest, "and")}.`]),
+  ];
+  return markup`<p>${leftToRight(`Since the reused run: ${sentences.join(" ") || "no place has changed."}`)}</p>`;
+}
+
+export function leaderboardSection(data: ReportData, units: Units): Markup {
+  const { job, summary, bots } = data;
+  const table = leaderboardOf(summary, true);
   const scores =
     summary.gauntlet?.opponents.map(({ name, lead }) => ({ ...lead, name: `vs ${name}` })) ??
     bots.map(({ row }) => ({ ...scoreOf(row), name: row.name }));
@@ -57,9 +114,9 @@ export function leaderboardSection({ job, summary, bots }: ReportData, units: Un
         markup`<p><b><bdi>${name}</bdi></b> ${reason === undefined ? "has no rank: all of its tables are left out." : `is disqualified, and its tables are left out: ${reason.replaceAll("\n", " ")}`}</p>`,
     );
   const title = leaderboardTitle(summary);
-  const ranking = rankingFigure(summary, units, WIDE);
+  const ranking = rankingFigure(summary, units);
   const key = `${ranking ? "Each bot's mean over all its tables. " : ""}Error bars are 95% intervals. ${units.par === 0 ? COLOURS : "Bars start from an even share: blue is above it, and orange below."}`;
-  return markup`<section id="leaderboard"><h2>${leftToRight(title)}</h2>${ranking}
+  return markup`<section id="leaderboard"><h2>${leftToRight(title)}</h2>${changesSince(data)}${ranking}
     ${figure(
       {
         file: "leaderboard",
@@ -67,10 +124,10 @@ export function leaderboardSection({ job, summary, bots }: ReportData, units: Un
         key,
         csv: drawCsv(table),
       },
-      atTwoWidths(WIDE, (width) => intervalChart(scores, units, width)),
+      atTwoWidths((width) => intervalChart(scores, units, width)),
     )}
     ${drawHtml(table)}
-    ${rankingRemarks(summary)}${isFreezeout(job.terms) && tournamentNote(job.terms)}${notes}${adjusted}${tied}${unranked}</section>`;
+    ${isFreezeout(job.terms) && tournamentNote(job.terms)}${notes}${adjusted}${tied}${unranked}</section>`;
 }
 
 export function winningsSection({ bots, state, job, summary: { gauntlet } }: ReportData, units: Units): Markup | null {
@@ -94,8 +151,8 @@ export function winningsSection({ bots, state, job, summary: { gauntlet } }: Rep
   const key = `Each line lies in its 95% band${what}.${luck}${topNote(bots)}`;
   return markup`<section id="winnings"><h2>Winnings over time</h2>
     ${figure(
-      { file: "winnings", title: `Winnings over time: ${units.total}`, key },
-      atTwoWidths(WIDE, (width) => lineChart(lines, axes, width, width < WIDE ? 240 : 320)),
+      { file: "winnings", title: `Winnings over time: ${units.total}`, key, names: lines.map(({ name }) => name) },
+      atTwoWidths((width) => lineChart(lines, axes, width, width < WIDE ? 240 : 320)),
     )}</section>`;
 }
 
@@ -104,8 +161,14 @@ export function meetingsSection({ bots, matrix, summary }: ReportData, units: Un
   const key = `${matrix.notes![0]!} Blue is a lead, and orange a deficit.${topNote(bots)}`;
   return markup`<section id="meetings"><h2>Who beats whom</h2>
     ${figure(
-      { file: "who-beats-whom", title: `Who beats whom: ${units.inFull}`, key, csv: drawCsv(matrix) },
-      atTwoWidths(WIDE, (width) => heatMap(matrix, units, width)),
+      {
+        file: "who-beats-whom",
+        title: `Who beats whom: ${units.inFull}`,
+        key,
+        csv: drawCsv(matrix),
+        names: [...matrix.meetings.keys()],
+      },
+      atTwoWidths((width) => heatMap(matrix, units, width)),
     )}
     ${headsUpRemarks(summary).map((remark) => markup`<p>${leftToRight(remark)}</p>`)}</section>`;
 }
@@ -117,8 +180,8 @@ export function styleSection({ bots }: ReportData): Markup {
     <span class="buttons">${csvButton("style", drawCsv(table))}</span></p>${drawHtml(table)}</section>`;
 }
 
-function panel(
-  { row, course, byDoor, byStreet, bigHands }: BotReport,
+function panelCharts(
+  { row, course, byDoor, byStreet }: BotReport,
   index: number,
   units: Units,
   first?: string,
@@ -133,10 +196,6 @@ function panel(
       330,
       160,
     );
-  const hands = bigHands.map(
-    ({ address, chips, story }, place) =>
-      markup`<button data-hand="${index} ${place}"${story === null && " disabled"}><b>${formatNet(chips)}</b> chips<small>${describeAddress(address)}</small></button>`,
-  );
   const captions = (name: string, heading: string, unit: string, key: string): Captions => ({
     file: `bot-${index + 1}-${name}`,
     title: `${row.name}: ${unit} ${heading.toLowerCase()}`,
@@ -144,16 +203,27 @@ function panel(
     heading,
   });
   const chipsKey = `The bars count the chips really won, luck and all. ${COLOURS}`;
-  return markup`<div class="panel"><h3><bdi>${row.name}</bdi>: ${units.score(scoreOf(row).mean)} ${units.name}${where}</h3><div class="three">
+  return markup`<h3><bdi>${row.name}</bdi>: ${units.score(scoreOf(row).mean)} ${units.name}${where}</h3><div class="three">
     ${figure(captions("door", "By door card", units.slices, chipsKey), barChart(byDoor, RANK_LETTERS.split(""), "door card", `${units.slices} with that card`))}
     ${figure(captions("street", "By street", units.slices, chipsKey), barChart(byStreet, [...SHORT_STREET_NAMES, "show"], "where the hand ended for it", `${units.slices}, of all its hands`))}
-    ${settling && figure(captions("over-time", "Over time", units.name, "The line lies in its 95% band."), settling)}</div>
-    ${hands.length > 0 && markup`<h3 class="hands">Biggest wins and losses</h3><div class="choices">${hands}</div>`}</div>`;
+    ${settling && figure(captions("over-time", "Over time", units.name, "The line lies in its 95% band."), settling)}</div>`;
 }
 
-export function botsSection({ bots, summary }: ReportData, units: Units): Markup {
-  return markup`<section id="bots"><h2>Each bot</h2>
-    <p class="hint">Where its chips came from. The bars count the chips that it really won, luck and all.</p>
-    <div class="choices">${bots.map(({ row }, index) => markup`<button data-bot="${index}"><bdi>${row.name}</bdi></button>`)}</div>
-    ${bots.map((bot, index) => panel(bot, index, units, summary.gauntlet?.bot))}${VIEWER}</section>`;
+/** Each bot's charts and its biggest hands. A grade says more than charts of plain chips, and so has only the hands. */
+export function botsSection({ bots, summary, grade }: ReportData, units: Units): Markup {
+  const panels = bots.map((bot, index) => {
+    const hands = bot.bigHands.map(({ address, chips, story }, place) =>
+      handButton(
+        index,
+        place,
+        markup`<b>${formatNet(chips)}</b> chips<small>${describeAddress(address)}</small>`,
+        story === null,
+      ),
+    );
+    return markup`<div class="panel">${!grade && panelCharts(bot, index, units, summary.gauntlet?.bot)}
+      ${hands.length > 0 && markup`<h3 class="hands">Biggest wins and losses</h3><div class="choices">${hands}</div>`}</div>`;
+  });
+  return markup`<section id="bots"${grade !== null && markup` class="guide"`}><h2>Each bot</h2>
+    ${!grade && markup`<p class="hint">Where its chips came from. The bars count the chips that it really won, luck and all.</p>`}
+    <div class="choices">${bots.map(({ row }, index) => markup`<button data-bot="${index}"><bdi>${row.name}</bdi></button>`)}</div>${panels}</section>`;
 }

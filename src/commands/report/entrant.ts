@@ -1,0 +1,169 @@
+// The page of one entry, which is safe to send to its author.
+import { InputError } from "../../base/errors.js";
+import { option } from "../../base/options.js";
+import { listOf } from "../../base/spelling.js";
+import { AFTER_HAND, BEFORE_PLAY, type FaultKind } from "../../bot/fault.js";
+import { withoutSecrets } from "../../output/disclosure.js";
+import { formatNet } from "../../output/hand.js";
+import { RANKED_BY, warningsOf } from "../../output/leaderboard.js";
+import { Markup, markup } from "../../output/markup.js";
+import { marginOf, type Matrix, matrixOf } from "../../output/matrix.js";
+import { drawHtml, plainTable, tableOf } from "../../output/table.js";
+import { counted, formatCount } from "../../output/text.js";
+import { withFaults } from "../../output/verdict.js";
+import type { PlayOptions } from "../../pool/play-options.js";
+import type { FaultReport } from "../../pool/task.js";
+import { storable, strikesOf, tablesInPlay } from "../../standings/bot-log.js";
+import type { Meeting } from "../../standings/meetings.js";
+import { placesOf, type Row, scoreOf, type Summary } from "../../standings/summary.js";
+import { refuseOtherSeed, type StoredRun } from "../../store/stored-run.js";
+import { readResults } from "../../store/stored-summary.js";
+import { intervalChart } from "./charts.js";
+import { atTwoWidths, figure, type Units, unitsOf } from "./drawing.js";
+import { framed, headerOf } from "./page.js";
+import { type Practised, practiseAll } from "./practice.js";
+import { handButton, viewerHand } from "./viewer.js";
+
+const KINDS: Readonly<Record<FaultKind, string>> = {
+  error: "threw an error",
+  answer: "gave an answer that is not allowed",
+  timeout: "ran out of time",
+  memory: "ran out of memory",
+  exit: "exited",
+  budget: "used up its budget of steps",
+};
+
+function verdictFor(summary: Summary, row: Row, units: Units): string {
+  const { name, reason, hands, tiedWith } = row;
+  if (reason !== undefined) return `${name} is disqualified: ${reason}.`;
+  if (hands === 0) return `${name} has no rank: all of its tables are left out.`;
+  const { mean, ci95 } = scoreOf(row);
+  const interval = ci95 === null ? "" : ` (95%: ${units.score(ci95[0])} to ${units.score(ci95[1])})`;
+  const score = `${units.score(mean)} ${units.name}${interval}`;
+  const places = placesOf(summary);
+  if (!places.has(name)) return withFaults(`${name} makes ${score}.`, [row]);
+  const place = `place ${places.get(name)} of ${places.size}${RANKED_BY[summary.ranking?.by ?? "mean"]}`;
+  const range = summary.ranking?.places.find((each) => each.name === name)!.range;
+  const doubt = range
+    ? range[0] < range[1] && `With other cards, it could have had any place from ${range[0]} to ${range[1]}.`
+    : tiedWith.length > 0 && `It cannot yet be told from ${counted(tiedWith.length, "other bot")}.`;
+  return `${withFaults(`${name} has ${place}, with ${score}.`, [row])} ${doubt || ""}`;
+}
+
+function opponentsSection({ meetings, format, unit }: Matrix, name: string, units: Units): Markup | null {
+  const rivals = [...(meetings.get(name) ?? [])];
+  if (rivals.length === 0) return null;
+  const table = tableOf<[string, Meeting]>(
+    [
+      { title: "against", text: true, of: ([rival]) => rival },
+      { title: "lead", of: ([, { lead }]) => format(lead, 2) },
+      { title: "95%", of: ([, meeting]) => (meeting.ci95 ? format(marginOf(meeting)!, 2).replace(/^\+?/, "±") : "") },
+      rivals.every(([, { isSignificant }]) => isSignificant !== null) && {
+        title: "result",
+        text: true,
+        of: ([, { lead, isSignificant }]) => (!isSignificant ? "undecided" : lead > 0 ? "wins" : "loses"),
+      },
+    ],
+    rivals,
+  );
+  const scores = rivals.map(([rival, { lead, ci95 }]) => ({ name: rival, mean: lead, stderr: null, ci95 }));
+  const key = `${unit.replace("The row's", "Its").replace("the column", "the opponent")}. Error bars are each pair's own 95% interval.`;
+  const chart = atTwoWidths((width) => intervalChart(scores, { ...units, par: 0 }, width));
+  return markup`<section id="opponents"><h2>Against each opponent</h2>
+    ${figure({ file: "opponents", title: `${name} against each opponent`, key }, chart)}${drawHtml(table)}</section>`;
+}
+
+/** The contest's faults by kind. Its totals do not keep errors and wrong answers apart. */
+function faultCounts({ job, state }: StoredRun, entry: number, { faults, reason }: Row): string[][] {
+  if (!state) return [["of any kind", formatCount(faults)]];
+  const inPlay = tablesInPlay(state.botLog, job);
+  const breakdowns = strikesOf(state.botLog, entry).filter(
+    ({ call }) => reason !== undefined || !call || inPlay.includes(call.table),
+  );
+  const counts = new Map([[`${KINDS.error}, or ${KINDS.answer}`, faults - breakdowns.length]]);
+  for (const { kind } of breakdowns) counts.set(KINDS[kind], (counts.get(KINDS[kind]) ?? 0) + 1);
+  return [...counts].filter(([, count]) => count > 0).map(([kind, count]) => [kind, formatCount(count)]);
+}
+
+function quoted(fault: FaultReport): Markup {
+  const { message, where, detail } = storable(fault);
+  const lines = [message, where && `at ${where}`, detail].flatMap((part) => (part ? part.split(/\r?\n/) : []));
+  return markup`<pre>${lines.map((line) => markup`${line}${new Markup("\n")}`)}</pre>`;
+}
+
+function faultsSection(counts: string[][], { hands, findings, unloadable }: Practised, row: Row): Markup {
+  if (unloadable) return markup`<section id="faults"><h2>Why it does not load</h2>${quoted(unloadable)}</section>`;
+  const found = findings.map(({ fault, hand }, index) => {
+    const moment =
+      fault.call?.hand === BEFORE_PLAY ? " in its factory" : fault.call?.step === AFTER_HAND ? " in onHandEnd" : "";
+    return markup`<h3>It ${KINDS[fault.kind]}${moment}</h3>${quoted(fault)}
+      ${hand !== undefined && markup`<div class="choices">${handButton(0, index, "See the hand")}</div>`}`;
+  });
+  const practice =
+    hands === 0 && found.length === 0
+      ? "It had no practice run, since it sets repeatable: false, and its calls may cost money."
+      : found.length > 0
+        ? "The messages below are from a practice run on other cards, with each different fault once."
+        : `${row.reason === undefined ? "" : "It loads now. "}It had no fault in a practice run of ${counted(hands, "hand")} on other cards.`;
+  return markup`<section id="faults"><h2>Faults</h2>
+    ${counts.length === 0 ? markup`<p>It had no fault in play in the contest.</p>` : drawHtml(plainTable(["in the contest, it"], ["times"], counts))}
+    <p>${practice}</p>${found}</section>`;
+}
+
+function pageFor(run: StoredRun, summary: Summary, matrix: Matrix, entry: number, practice: Practised): string {
+  const { job } = run;
+  const { name } = job.entries[entry]!;
+  const row = summary.bots.find((each) => each.name === name)!;
+  const units = unitsOf(job);
+  const facts = { Contest: job.name, Entries: formatCount(job.entries.length), "Its hands": formatCount(row.hands) };
+  const warnings = warningsOf(summary).filter((text) => !text.startsWith('Bot "') || text.startsWith(`Bot "${name}" `));
+  const faulty = practice.findings.map(({ fault, hand }) => {
+    const action = fault.call?.step ?? 0;
+    return hand
+      ? viewerHand(hand.story, { hero: hand.seat, action, remarks: new Map([[action, `It ${fault.message}`]]) })
+      : null;
+  });
+  const samples = [...practice.longest.values()];
+  const buttons = samples.map(({ story: { seats }, seat }, index) =>
+    handButton(
+      1,
+      index,
+      markup`<b>${formatNet(seats[seat]!.chips!)}</b> chips<small>against builtin:${seats.at(seat - 1)!.name}</small>`,
+    ),
+  );
+  const hands =
+    samples.length > 0 &&
+    markup`<section id="practice" class="guide"><h2>Practice hands</h2>
+    <p class="hint">As it saw them, in a practice run against built-in bots. These are not the contest's cards.</p><div class="choices">${buttons}</div></section>`;
+  const body = markup`${headerOf(name, verdictFor(summary, row, units), facts, warnings)}
+    <main>${opponentsSection(matrix, name, units)}${faultsSection(faultCounts(run, entry, row), practice, row)}${hands}</main>`;
+  return framed(`${name} in ${job.name}`, body, [
+    faulty,
+    samples.map(({ story, seat }) => viewerHand(story, { hero: seat })),
+  ]);
+}
+
+/** By name, the page of one entry of a results folder, or with `null` of each. */
+export async function entrantPages(
+  folder: string,
+  only: string | null,
+  options: PlayOptions,
+): Promise<Map<string, string>> {
+  const run = await readResults(folder);
+  const { job } = run;
+  refuseOtherSeed(run, options.seed);
+  const names = job.entries.map(({ name }) => name);
+  if (only !== null && !names.includes(only))
+    throw new InputError(`${option("for", only)}: the run has no entry of that name. It has ${listOf(names, "and")}`);
+  const { summary } = withoutSecrets(job, run.summary);
+  const matrix = matrixOf(job, summary, run.state);
+  const rows = summary.bots.filter(({ name }) => name === (only ?? name));
+  const practised = await practiseAll(
+    job,
+    new Map(rows.map(({ name, faults }) => [names.indexOf(name), faults > 0])),
+    options,
+  );
+  return new Map(
+    [...practised].map(([entry, practice]) => [names[entry]!, pageFor(run, summary, matrix, entry, practice)]),
+  );
+}
