@@ -54,7 +54,7 @@ test("it plays sensibly with cards that cfr would have folded, and against betti
     fifth: I bet, ann raises, I call
     sixth: I bet, ann raises, I call
     seventh: I bet, ann raises`);
-  expect(solver.act(behindTwoKings)).toMatchObject({ fold: 0 });
+  expect(solver.act(behindTwoKings)).toMatchObject({ fold: 0, raise: expect.closeTo(1, 1) });
   const withAFullHouse = spot(`ann: 2 3 4 5
     me: KK Q Q J J K
     third: I bring in, ann raises, I call

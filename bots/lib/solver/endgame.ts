@@ -4,7 +4,13 @@
 import type { State } from "razz-arena";
 import { PAIRS, type Range, type Ranges } from "./ranges.ts";
 
-const ITERATIONS = 60;
+const ITERATIONS = 80;
+/**
+ * Each seat expects the other to call, and to raise, this often whatever it holds. Otherwise a hand that cannot lose
+ * might not bet, and the answer to a raise that is never right would never be learned.
+ */
+const STRAY_CALLS = 0.01;
+const STRAY_RAISES = 0.002;
 /** The weight of the last iteration's strategy, which decides for a hand that the average never brings this far. */
 const LAST_WEIGHT = 1e-9;
 /** The regret that a call always has, so that a hand with no other calls. */
@@ -130,21 +136,22 @@ class Endgame {
     const { fold, call, raise } = node.strategy;
     const { fold: foldSums, call: callSums, raise: raiseSums } = node.average;
     const { weight } = this;
+    const strayRaises = node.raise === null ? 0 : STRAY_RAISES;
     let [folded, called, raised] = [0, 0, 0];
     for (let hand = 0; hand < size; hand++) {
-      const folds = reach[hand]! * fold[hand]!;
-      folded += folds;
-      called += calls[hand] = reach[hand]! * call[hand]!;
-      raised += raises[hand] = reach[hand]! * raise[hand]!;
-      foldSums[hand]! += weight * folds;
-      callSums[hand]! += weight * calls[hand]!;
-      raiseSums[hand]! += weight * raises[hand]!;
+      const comes = reach[hand]!;
+      const meant = (1 - STRAY_CALLS - strayRaises) * comes;
+      folded += meant * fold[hand]!;
+      called += calls[hand] = meant * call[hand]! + STRAY_CALLS * comes;
+      raised += raises[hand] = meant * raise[hand]! + strayRaises * comes;
+      foldSums[hand]! += weight * comes * fold[hand]!;
+      callSums[hand]! += weight * comes * call[hand]!;
+      raiseSums[hand]! += weight * comes * raise[hand]!;
     }
     const won = node.foldLoss * folded;
     if (won > 0) for (let hand = 0; hand < size; hand++) values[hand]! += won;
-    // Nothing is won where the other seat never goes, or goes only by a trace.
-    if (called > Math.sqrt(TRACE)) this.addCalled(node, calls, called, values);
-    if (raised > 0) this.addValues(node.raise!, raises, raised, values);
+    this.addCalled(node, calls, called, values);
+    if (node.raise !== null) this.addValues(node.raise, raises, raised, values);
   }
 
   /** As {@link addValues}, for what follows a call. */
@@ -167,8 +174,8 @@ class Endgame {
     const size = street === 6 ? PAIRS : this.classes;
     const lists = (): ByAction => ({ fold: this.list(size), call: this.list(size), raise: this.list(size) });
     const strategy = lists();
-    const legal = state.legal();
-    for (const action of legal) strategy[action].fill(1 / legal.length);
+    // To begin with even chances would fill the rare lines with regrets that are too large ever to be outweighed.
+    strategy.call.fill(1);
     const called = state.clone().step("call");
     return {
       actor,

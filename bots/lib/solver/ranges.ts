@@ -7,7 +7,7 @@ import { pairOf } from "../cfr/features.ts";
  * Every action is taken to have this much more chance than the strategy gives it. So no holding is ever ruled out,
  * and one that the strategy would have folded cannot surprise the solution.
  */
-const TREMBLE = 0.01;
+const TREMBLE = 0.02;
 /** The most chance that both seats may have of ending in one class: for the worst hands, and for the best. */
 const MOST_TIES = { worst: 0.002, best: 0.00004 };
 
