@@ -75,6 +75,12 @@ const enum Phase {
 /** In place of an intent: the match is waiting for a promise, or has stopped. */
 const NO_INTENT = -1;
 
+/**
+ * What a player of the arena's own returns to pause its match at no cost. `advance` then returns it. It never settles:
+ * whoever holds the match plays the turn on `hand`, and advances again.
+ */
+export const PAUSED: Promise<never> = new Promise(() => {});
+
 let playing: Match | null = null;
 let anyPinned = false;
 
@@ -407,7 +413,8 @@ export abstract class Match implements MatchState {
         this.noteCall(slot, AFTER_HAND);
         const done = player.onHandEnd?.(result);
         this.noteReturn(slot, AFTER_HAND);
-        if (isPromise(done)) this.waitFor(done, slot, AFTER_HAND, () => {});
+        if (done === PAUSED) this.waiting = PAUSED;
+        else if (isPromise(done)) this.waitFor(done, slot, AFTER_HAND, () => {});
       } catch (error) {
         this.noteFault(slot, AFTER_HAND, error);
       }
@@ -441,6 +448,10 @@ export abstract class Match implements MatchState {
   }
 
   private waitForAnswer(answer: PromiseLike<unknown>, chair: Chair): number {
+    if (answer === PAUSED) {
+      this.waiting = PAUSED;
+      return NO_INTENT;
+    }
     const fold = (error: unknown): Intent => {
       this.noteFault(chair.slot, this.hand.history.length, error);
       return Intent.Fold;

@@ -37,7 +37,8 @@ export async function makePlayer<Params = AnyParams>(
   throw new InputError(`the bot made ${sketch(player)} in place of a player. Return an object with act(view)`);
 }
 
-async function loadFile(file: string | URL, params: JsonObject, files: Setup["files"]): Promise<LoadedBot> {
+/** Loads a module, or `"builtin:NAME"`, on this thread. */
+export async function loadFile(file: string | URL, params: JsonObject, files: Setup["files"]): Promise<LoadedBot> {
   if (typeof file !== "string" && !(file instanceof URL)) {
     throw new InputError(`makePlayer takes a bot's function, path or URL, not ${sketch(file)}`);
   }

@@ -7,6 +7,8 @@ import { Hand } from "#src/game/hand.js";
 import { keyOf } from "#src/game/keys.js";
 import { resolveRules } from "#src/game/rules.js";
 import { Stream } from "#src/game/stream.js";
+import { handOf, stateAt } from "#src/kit/state.js";
+import { stakesOf } from "#src/kit/table.js";
 import { anyGame, play, playOn, startGame } from "../game/table.js";
 import { read, ROOT } from "../razz.js";
 
@@ -64,6 +66,38 @@ describe("version 2", () => {
     expect(onesOf(checked)).not.toEqual(onesOf(led));
   });
 
+  it.each([
+    { seats: 2, rules: {} },
+    { seats: 3, rules: { preset: "casino", cap: 2 } },
+    { seats: 4, rules: { preset: "casino", stack: [3, 9, 13, 60] } },
+    { seats: 8, rules: { cap: 1 } },
+  ])("is the same for two decisions just when their keys are, at %j", ({ seats, rules }) => {
+    const stream = new Stream().seed(keyOf("2", "cards"), seats, 0);
+    const state = stateAt(stakesOf({ seats, rules }));
+    const hand = handOf(state);
+    const [byKey, byEncoding] = [new Map(), new Map()];
+    let decisions = 0;
+    while (decisions < 8000) {
+      // Few cards differ, so that decisions often meet again, and differ in little else than the betting.
+      const deck = Array.from({ length: 52 }, (_, card) => card);
+      const [one, other] = [stream.below(2) * stream.below(Math.min(7 * seats, 52)), stream.below(12)];
+      [deck[one], deck[other]] = [deck[other], deck[one]];
+      hand.deal.load(deck, seats);
+      for (hand.start(); !state.done; state.step([0, 2, 2, 2][stream.below(2 + 4 * seats)] ?? 1)) {
+        const row = new Uint8Array(encodingLength(2, seats));
+        encodeHand(hand, row, 0);
+        const [key, encoding] = [state.key(), Buffer.from(row).toString("latin1")];
+        if ((byKey.get(key) ?? encoding) !== encoding) expect.fail(`${key} has two encodings`);
+        if ((byEncoding.get(encoding) ?? key) !== key) expect.fail(`${key} looks like ${byEncoding.get(encoding)}`);
+        byKey.set(key, encoding);
+        byEncoding.set(encoding, key);
+        decisions++;
+      }
+    }
+    expect(byKey.size).toBeGreaterThan(500);
+    expect(decisions - byKey.size).toBeGreaterThan(500);
+  });
+
   it("is what the golden file holds", () => {
     const golden = JSON.parse(read(ROOT, "test/fixtures/encoding-2.json"));
     expect(golden).toHaveLength(4);
@@ -74,7 +108,7 @@ describe("version 2", () => {
   it("goes into an array at an offset, and says what is wrong with a call", () => {
     const view = viewOf(play({}, ["A2 3", "45 K"]));
     const into = encodeView(view.toJSON(), { encoding: 2, into: new Uint8Array(600).fill(9), offset: 1 });
-    expect([...into.slice(0, 281)]).toEqual([9, ...encodeView(view, { encoding: 2 }), 9]);
+    expect(Array.from(into.subarray(0, 281))).toEqual([9, ...encodeView(view, { encoding: 2 }), 9]);
     expect(() => encodeView(view, { encoding: 2, into, offset: 400 })).toThrow("279 numbers, which do not fit");
     expect(() => encodeView(view, { encoding: 3 })).toThrow("an encoding is 1 or 2, not 3");
   });

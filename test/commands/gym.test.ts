@@ -5,7 +5,7 @@ import { folder, razz } from "../razz.js";
 
 const python = pythonWith("numpy", "gymnasium");
 
-it("--help leaves out the command that razz_gym.py starts", async () => {
+it("--help leaves out the command that razz_gym starts", async () => {
   expect((await razz(folder(), "--help")).stdout).not.toMatch(/gym/);
 });
 

@@ -8,6 +8,7 @@ import { pythonWith, runScript, startScript } from "../python.js";
 import { folder, RAZZ, razz, read, ROOT, until } from "../razz.js";
 
 const python = pythonWith("numpy", "gymnasium", "pip", "setuptools");
+const withSb3 = pythonWith("stable_baselines3");
 
 /** It remembers, draws from its own stream and gives weights, so it plays alike only if it is called as `run` calls it. */
 const MOODY = `export default ({ random }) => {
@@ -40,10 +41,8 @@ describe.skipIf(!python)("razz_gym (needs python3 with numpy, gymnasium, pip and
     const [plain, adjusted] = await runScript(
       python,
       `
-from gymnasium.wrappers.vector import RecordEpisodeStatistics
 for adjusted, mode in (False, "NextStep"), (True, "SameStep"):
-    with RazzVectorEnv(2, json.loads('${JSON.stringify(opponents)}'), adjusted=adjusted, autoreset_mode=mode) as bare:
-        env = RecordEpisodeStatistics(bare)
+    with RazzVectorEnv(2, json.loads('${JSON.stringify(opponents)}'), adjusted=adjusted, autoreset_mode=mode) as env:
         env.reset(seed=1)
         env.step([2, 2])
         env.reset(seed=5)
@@ -95,6 +94,168 @@ tell([[array[1] for array in state] for state in states])`,
     }
     expect(environment.deal).toBeGreaterThan(105);
   });
+
+  it("draws a seat's opponent from its pool for each match, and plays a function as the bot that it copies", async () => {
+    const [pooled, copied, failures] = await runScript(
+      python,
+      `
+def hands(opponents, tables, count, action=2, **options):
+    with RazzVectorEnv(tables, opponents, encoding=2, **options) as env:
+        env.reset(seed=4)
+        steps = [env.step(np.full(tables, action))[1:3] for _ in range(count)]
+    return [[rewards[at] for rewards, ended in steps if ended[at]] for at in range(tables)]
+def calls(rows):
+    assert rows.any(axis=1).all() and rows.shape[1] == 380
+    return np.ones(len(rows), int)
+def folds(rows): return np.tile([0.3, 0, 0], (len(rows), 1))
+def mixes(rows): return np.ones((len(rows), 3))
+
+pooled = hands([["builtin:raise", folds]], 16, 400, action=0)
+tell([[sum(reward > 0 for reward in table[at : at + 100]) for at in (0, 100)] for table in pooled])
+tell([
+    hands([calls, "builtin:tight"], 4, 40, adjusted=True) == hands(["builtin:call", "builtin:tight"], 4, 40, adjusted=True),
+    hands([mixes], 4, 40) == hands([mixes], 4, 40),
+])
+tell([failure(lambda: hands([each], 4, 9)) for each in (lambda rows: 1 / 0, lambda rows: 1, lambda rows: -mixes(rows), [])])`,
+    );
+    // A learner that folds wins half of a match's hands from the folder, and none from the raiser.
+    expect(pooled.flat().every((won) => won === 0 || won > 30)).toBe(true);
+    expect(new Set(pooled.map(([first, second]) => `${first > 0} ${second > 0}`)).size).toBeGreaterThan(2);
+    expect(copied).toEqual([true, true]);
+    expect(failures).toEqual([
+      'OpponentFault: the opponent "<lambda>" failed: ZeroDivisionError: division by zero',
+      expect.stringMatching(/^OpponentFault: .*gave shape \(\), not actions/),
+      expect.stringMatching(/^OpponentFault: .*weights are finite and 0 or more/),
+      "ValueError: a pool of opponents is empty",
+    ]);
+  });
+
+  it("is made by its id, masks actions, draws itself, and stays apart under the observation wrappers", async () => {
+    const [texts, failures] = await runScript(
+      python,
+      `
+import copy, gymnasium, pickle, warnings
+from gymnasium import wrappers
+from gymnasium.utils.env_checker import check_env
+warnings.simplefilter("error")
+for encoding in 1, 2:
+    with gymnasium.make("Razz-v0", encoding=encoding, render_mode="ansi", max_episode_steps=50, rules="casino") as env:
+        check_env(env.unwrapped, skip_render_check=True, skip_close_check=True)
+        seen, _ = env.reset(seed=2)
+        texts, rows = [], []
+        for step in range(150):
+            mask, text = env.get_wrapper_attr("action_masks")(), env.render()
+            assert [mask[0], mask[2]] == ["\\nfold:" in text, "\\nraise:" in text or "\\nbet:" in text] and seen in env.observation_space
+            rows.append(seen)
+            seen, _, ended, _, _ = env.step(step % 5 and 1 + step % 2)
+            texts += [text, env.render()]
+            if ended: seen, _ = env.reset()
+        count = lambda rows: len({row.tobytes() for row in rows})
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            normal = wrappers.NormalizeObservation(env)
+            list(map(normal.observation, rows))
+            normal.update_running_mean = False
+            for wrapper in (wrappers.RescaleObservation(env, -1.0, 1.0), wrappers.RescaleObservation(env, 0, 1), normal,
+                            wrappers.DtypeObservation(env, np.float32), wrappers.FlattenObservation(env)):
+                assert count(map(wrapper.observation, rows)) == count(rows) > 100, wrapper
+tell(texts)
+with gymnasium.make_vec("Razz-v0", 3, encoding=2, render_mode="ansi", max_episode_steps=50) as envs:
+    envs.reset(seed=1)
+    _, _, ended, _, _ = envs.step([0, 0, 0])
+    assert type(envs) is RazzVectorEnv and ended.any() and (envs.action_masks()[ended] == [False, True, False]).all()
+    assert ["is over" in text for text in envs.render()] == ended.tolist()
+    tell([failure(call) for call in (
+        lambda: copy.copy(envs), lambda: pickle.dumps(envs), lambda: RazzVectorEnv(2, max_episode_steps=24),
+        lambda: RazzEnv(render_mode="rgb_array"), lambda: RazzVectorEnv(2, autoreset_mode="SameStep"),
+        lambda: RazzVectorEnv(1024, [{"command": ["python3", "-c", ""], "sandbox": True}]),
+    )])`,
+    );
+    expect(texts.join()).toMatch(/It is fourth street[^]*Your hidden cards: /);
+    expect(texts.join()).toMatch(/The hand is over\. Your reward is [+-]/);
+    expect(failures).toEqual([
+      expect.stringMatching(/^TypeError: a RazzVectorEnv cannot be copied.*RazzGame/),
+      expect.stringMatching(/^TypeError: a RazzVectorEnv cannot be copied/),
+      expect.stringMatching(/^ValueError: a hand is never cut short, and can take 25 steps/),
+      expect.stringMatching(/^TypeError: .*render_mode must be "ansi"/),
+      expect.stringMatching(/^UserWarning: in SameStep mode, the RecordEpisodeStatistics/),
+      expect.stringMatching(/^ValueError: RazzVectorEnv: a sandboxed command .* not 1,024/),
+    ]);
+  });
+
+  it("in self-play, takes out the luck that run does, and goes from match to match as the tables do", async () => {
+    const [alone, against] = await runScript(
+      python,
+      `
+with RazzSelfPlay(2, adjusted=True) as both, RazzVectorEnv(2, ["builtin:call"], adjusted=True) as one:
+    for env, read in (both, lambda state: (state.rewards[:, 0], state.terminated)), (one, lambda step: step[1:3]):
+        env.reset(seed=5)
+        steps = [read(env.step([1, 1])) for _ in range(1000)]
+        hands = [abs(rewards[1]) for rewards, ended in steps if ended[1]][:105]
+        env.reset(seed=5)
+        env.reset()
+        steps = [read(env.step([1, 1])) for _ in range(50)]
+        tell(hands + [abs(rewards[1]) for rewards, ended in steps if ended[1]][:3])`,
+    );
+    expect(alone).toHaveLength(108);
+    expect(new Set(alone).size).toBeGreaterThan(90);
+    expect(alone).toEqual(against.map((reward) => expect.closeTo(reward, 3)));
+  });
+
+  it("still deals every seat to a razz_gym that asks for that as one table of learners", async () => {
+    const [[actors, rewards]] = await runScript(
+      python,
+      `
+from razz_gym.engine import Engine
+engine = Engine("RazzSelfPlay", {"tables": 1, "learners": 2, "config": {"bots": [], "estimator": "plain"}})
+stream = engine.connect(engine.ready["address"])
+layout = np.dtype([("rewards", "f8", 2), ("seen", "f4", engine.ready["used"]), ("actor", "u1"), ("ended", "?")])
+replies = []
+for request in b"\\1\\1\\0\\0\\0001", b"\\0\\1\\0\\0\\0\\0":
+    stream.write(request)
+    replies.append(np.frombuffer(stream.read(layout.itemsize), layout)[0])
+tell([replies[0]["actor"], replies[1]["rewards"]])`,
+    );
+    const environment = new Environment();
+    environment.reset(1);
+    expect(actors).toBe(environment.view().seat);
+    environment.step("fold");
+    expect(rewards).toEqual(environment.payoffs().map((chips) => chips / 10));
+  });
+
+  it.skipIf(!withSb3)(
+    "trains in Stable-Baselines3, which counts its hands rightly (needs stable-baselines3)",
+    async () => {
+      const [counts] = await runScript(
+        withSb3,
+        `
+import warnings
+from razz_gym import RazzVecEnv
+from stable_baselines3 import PPO
+from stable_baselines3.common.env_util import make_vec_env
+from stable_baselines3.common.evaluation import evaluate_policy
+from stable_baselines3.common.vec_env import VecMonitor, VecNormalize
+one = make_vec_env("Razz-v0", 1, seed=3, env_kwargs={"encoding": 2})
+warnings.simplefilter("error")
+with RazzVecEnv(1, encoding=2) as env:
+    env.seed(3)
+    assert (env.reset() == one.reset()).all()
+    hands = 0
+    for step in range(200):
+        assert (np.stack(env.env_method("action_masks")) == np.stack(one.env_method("action_masks"))).all()
+        ours, theirs = env.step(np.array([step % 3])), one.step(np.array([step % 3]))
+        assert all((a == b).all() for a, b in zip(ours[:3], theirs[:3])) and ours[3][0].keys() == theirs[3][0].keys()
+        if ours[2][0]:
+            hands += 1
+            assert all(ours[3][0]["episode"][key] == theirs[3][0]["episode"][key] for key in "rl")
+with RazzVecEnv(8, [["builtin:tight", "builtin:loose"]], encoding=2) as env:
+    assert env.has_attr("action_masks") and not env.has_attr("other")
+    model = PPO("MlpPolicy", VecNormalize(env), n_steps=16, n_epochs=1, seed=1).learn(256)
+    tell([hands, len(model.ep_info_buffer), len(evaluate_policy(model, env, 24, return_episode_rewards=True)[0])])`,
+      );
+      expect(counts).toEqual([expect.toSatisfy((hands) => hands > 50), expect.toSatisfy((hands) => hands > 50), 24]);
+    },
+  );
 
   it("raises an error that names the opponent that throws, hangs or dies, and never blames the caller's own time", async () => {
     const late = (act) =>
@@ -176,7 +337,9 @@ ${end === "close" ? "input(); env.close(); env.close(); tell('closed'); input()"
     const flags = ["--quiet", "--no-index", "--no-build-isolation", "--no-deps", "--target", site];
     execFileSync(python, ["-m", "pip", "install", ...flags, clone], { stdio: "pipe" });
     const { version } = JSON.parse(read(ROOT, "package.json"));
-    expect(readdirSync(site)).toEqual(expect.arrayContaining(["razz_arena.py", `razz_arena-${version}.dist-info`]));
+    expect(readdirSync(site)).toEqual(
+      expect.arrayContaining(["razz_arena.py", "razz_gym", `razz_arena-${version}.dist-info`]),
+    );
     const told = await runScript(python, "tell(failure(RazzEnv))", folder(), { PYTHONPATH: site, PATH: "" });
     expect(told[0]).toMatch(/^EngineError: the engine, razz, is neither on the PATH.*npm install/);
   });
@@ -227,6 +390,38 @@ ${end === "close" ? "input(); env.close(); env.close(); tell('closed'); input()"
     return np.stack([(np.floor(rows) * np.arange(625))[:, at::3].sum(axis=1) for at in range(3)], axis=1)`);
       expect(JSON.parse(stdout).digest).toBe(JSON.parse(expected.stdout).digest);
       expect(stderr).toMatch(/A batch failed, though each of its views works alone.*not two\n {2}at bot.py:4/);
+    });
+
+    it.each([
+      [2, "serve(P, act_batch=lambda players, rows: [weigh(row) for row in rows], encoding=2)"],
+      [2, "serve(P, act_batch=lambda players, views: [P.act(None, view) for view in views], encoding=2, views=True)"],
+      [1, "serve(P, encoding=1, views=True)"],
+    ])("gets encoding %i of each view in a freezeout, from %s", async (encoding, line) => {
+      const twin = `import { encodeView } from "razz-arena";
+        export default () => ({ act(view) {
+          const sums = [0, 0, 0];
+          encodeView(view, { encoding: ${encoding} }).forEach((number, at) => (sums[at % 3] += Math.floor(number) * at));
+          return { fold: sums[0], call: sums[1], raise: sums[2] };
+        } });`;
+      const bot = `import numpy as np
+from razz_arena import serve
+def weigh(row):
+    return {name: float((np.floor(row) * np.arange(len(row)))[at::3].sum()) for at, name in enumerate(["fold", "call", "raise"])}
+class P:
+    def __init__(self, setup): pass
+    def act(self, view):
+        assert view.observation[view.street - 3] == view.observation[5 + view.seat] == 1
+        return weigh(view.observation)
+${line}`;
+      const digestOf = async (entry) => {
+        const bots = [{ name: "net", ...entry }, "builtin:loose", "builtin:raise"];
+        const config = { seed: 1, format: "freezeout", tournaments: 12, bots };
+        const cwd = folder({ "net.js": twin, "bot.py": bot, "x.yaml": config });
+        const { stdout, stderr } = await razz(cwd, "run", "x.yaml", "--json", "--workers", "1");
+        expect(stderr).not.toMatch(/Error/);
+        return JSON.parse(stdout).digest;
+      };
+      expect(await digestOf({ command: [python, "bot.py"] })).toBe(await digestOf({ path: "./net.js" }));
     });
 
     it.each([

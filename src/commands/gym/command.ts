@@ -3,8 +3,8 @@ import { type Exit, stopSignal } from "../../output/exit.js";
 
 export default command({
   usage: "gym",
-  summary: "deal hands for razz_gym.py, which starts this by itself",
-  example: "razz gym < request.json  # as razz_gym.py does",
+  summary: "deal hands for razz_gym, which starts this by itself",
+  example: "razz gym < request.json  # as razz_gym does",
   action: gymCommand,
 });
 

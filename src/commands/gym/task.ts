@@ -1,18 +1,27 @@
-// The named task that deals for razz_gym.py, over a socket of its own so that no batch passes through another process.
-// A request is a byte for its kind, a 32-bit length, and that many bytes. Every reply is the bytes of the tables.
+// The named task that deals for razz_gym, over a socket of its own so that no batch passes through another process.
+// A request is a byte for its kind, a 32-bit length, and that many bytes. The reply is the bytes of the tables.
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { ENCODING, rowWidth } from "../../bot/encoding.js";
+import { mostBets, upperBounds } from "../../bot/encoding-1.js";
+import { encodingLength } from "../../bot/encoding.js";
 import type { TaskContext } from "../../play/tasks/context.js";
 import type { Task } from "../../pool/task.js";
 import { type Seating, Tables } from "./tables.js";
 
-/** The kind of a request that holds an action for each table. The other kind is a reset, and holds a seed or nothing. */
-const STEP = 0;
+const enum Kind {
+  /** It holds the learner's action for each table. */
+  Step,
+  /** It holds a seed, or nothing. */
+  Reset,
+  /** It holds an action for each table, of an opponent that the caller plays. */
+  Answer,
+  /** The tables' decisions in words are sent as news, besides the reply. */
+  Describe,
+}
 const HEADER = 5;
 /** A socket's whole path may have about a hundred bytes. */
 const LONGEST_FOLDER = 80;
@@ -21,19 +30,31 @@ export default async function dealForGym(context: TaskContext, task: Task<Seatin
   // A task is begun again when its thread or its process is lost, but the hands under way went with it.
   if (task.pastNews?.length) return "lost";
   const tables = new Tables(context, task.input);
+  const { seats, rules } = context.job.terms;
+  const { encoding } = task.input;
   const socket = await accept((address) =>
-    context.tell({ address, length: ENCODING.length, used: rowWidth(1, context.job.terms.seats) }),
+    context.tell({
+      address,
+      length: encodingLength(encoding, seats),
+      used: tables.batch.width,
+      bounds: encoding === 1 ? upperBounds(rules) : 1,
+      // A player acts once on each street before the first bet or raise, and once after each. Only all-ins pass the cap.
+      mostSteps: 5 * (1 + mostBets(rules) + (rules.stack === "deep" ? 0 : seats)),
+    }),
   );
+  const perform = async (kind: Kind, body: Buffer): Promise<void> => {
+    if (kind === Kind.Step) return tables.step(body);
+    if (kind === Kind.Answer) return tables.answer(body);
+    return kind === Kind.Reset ? tables.reset(body.toString()) : context.tell({ texts: tables.describe() });
+  };
   return new Promise((resolve, reject) => {
     let request: Buffer = Buffer.alloc(0);
     socket.on("error", () => {}).on("close", () => resolve("closed"));
     socket.on("data", (chunk: Buffer) => {
       request = request.length === 0 ? chunk : Buffer.concat([request, chunk]);
       if (request.length < HEADER || request.length < HEADER + request.readUInt32LE(1)) return;
-      const body = request.subarray(HEADER);
-      const played = request[0] === STEP ? tables.step(body) : tables.reset(body.toString());
+      perform(request[0]!, request.subarray(HEADER)).then(() => socket.write(tables.batch.bytes), reject);
       request = Buffer.alloc(0);
-      played.then(() => socket.write(tables.bytes), reject);
     });
   });
 }

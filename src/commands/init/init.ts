@@ -52,6 +52,8 @@ const TARBALL = `vendor/razz-arena-${VERSION}.tgz`;
 
 type Kind = "module" | "python" | "c" | "llm" | "rl";
 
+const GYM_MODULES = ["__init__", "arguments", "engine", "envs", "game", "observations", "sb3", "self_play", "tables"];
+
 /** By kind of project: the files of its folder in templates/, the Python clients that it gets, and its test. */
 const KINDS: Record<Kind, { files: string[]; clients?: string[]; test: string }> = {
   module: { files: ["bot.ts", "bot.test.mjs"], test: "node --test" },
@@ -60,7 +62,7 @@ const KINDS: Record<Kind, { files: string[]; clients?: string[]; test: string }>
   python: { files: ["bot.py", "test_bot.py"], clients: ["razz_arena.py"], test: `${PYTHON} -m unittest` },
   rl: {
     files: ["bot.py", "test_bot.py", "train.py", "requirements.txt"],
-    clients: ["razz_arena.py", "razz_gym.py"],
+    clients: ["razz_arena.py", ...GYM_MODULES.map((name) => `razz_gym/${name}.py`)],
     test: `${PYTHON} -m unittest`,
   },
 };

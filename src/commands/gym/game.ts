@@ -1,0 +1,177 @@
+// States in batches, for RazzGame. The caller keeps them, as rows of text, so nothing is remembered between its calls.
+import { setImmediate } from "node:timers/promises";
+import { InputError } from "../../base/errors.js";
+import { deepFreeze } from "../../base/json.js";
+import type { Answer, Player, ViewData } from "../../bot/contract.js";
+import { encodeHand, type Encoding, encodingLength, newRows, rowWidth } from "../../bot/encoding.js";
+import { Stakes } from "../../game/betting.js";
+import { cardsDealt } from "../../game/dealer.js";
+import { keyOf } from "../../game/keys.js";
+import { type Rules, startingStacks } from "../../game/rules.js";
+import { MAX_SEATS } from "../../game/seats.js";
+import { Stream } from "../../game/stream.js";
+import { handOf, INTENT_OF_MOVE, State, stateAt } from "../../kit/state.js";
+import type { LoadedBot } from "../../match/chair.js";
+import { shuffleDeal, slotAt } from "../../match/deals-match.js";
+import { PARTS_OF_A_CHIP } from "../../match/kind.js";
+import { Luck } from "../../match/luck/luck.js";
+import type { Terms } from "../../match/terms.js";
+import { loadFile } from "../../play/make-player.js";
+import { objectionTo } from "../../pool/loaded-bots.js";
+
+/** Callers pickle their states, so another layout of a row is another version. */
+const VERSION = 1;
+/** A row has a character for each seat's player, each card and each action: its number, counted from "#". */
+const FIRST_CHARACTER = 35;
+const BY_SEAT = Uint8Array.from({ length: MAX_SEATS }, (_, seat) => seat);
+
+interface States {
+  readonly table: { readonly version: number; readonly rules: Rules; readonly stacks: readonly number[] };
+  readonly rows: readonly string[];
+}
+
+export type GameCall =
+  | { readonly call: "deal"; readonly deals: readonly number[]; readonly seed: string }
+  | { readonly call: "fromView"; readonly view: ViewData; readonly count: number; readonly seed: string }
+  | ({ readonly call: "step"; readonly actions: readonly number[] } & States)
+  | ({ readonly call: "resample"; readonly seats: readonly number[]; readonly seed: string } & States)
+  | ({ readonly call: "playOut"; readonly bots: readonly string[]; readonly seed: string } & States)
+  | ({ readonly call: "view" } & States);
+
+interface Reply {
+  readonly line: object;
+  /** By state: the rewards of its seats, then its observation, then its actor. */
+  readonly arrays: readonly ArrayBufferView[];
+}
+
+export class Game {
+  private readonly luck: Luck | null;
+  private readonly bots = new Map<string, LoadedBot>();
+  /** Of the state in hand. */
+  private readonly players = new Uint8Array(MAX_SEATS);
+  private readonly deck = new Uint8Array(52);
+
+  constructor(
+    private readonly terms: Terms,
+    private readonly encoding: Encoding,
+    private readonly hasKeys: boolean,
+    private readonly signal: AbortSignal,
+  ) {
+    this.luck = terms.estimator === "adjusted" ? new Luck(terms) : null;
+  }
+
+  async answer(call: GameCall): Promise<Reply> {
+    if (call.call === "deal") return this.deal(call.deals, call.seed);
+    if (call.call === "fromView") return this.fromView(call.view, call.count, randomOf(call.seed, "unseen"));
+    const { table, rows } = call;
+    if (table.version !== VERSION) throw new InputError("these states are of a later release of Razz Arena");
+    const state = stateAt(new Stakes(deepFreeze(table.rules), table.stacks), this.players);
+    if (call.call === "view") return { line: { view: this.load(state, rows[0]!).view() }, arrays: [] };
+    let change: (index: number) => unknown;
+    if (call.call === "step") change = (index) => state.step(call.actions[index]!);
+    else if (call.call === "playOut") change = await this.playingOut(state, call.bots, randomOf(call.seed, "weights"));
+    else {
+      const random = randomOf(call.seed, "resampled");
+      change = (index) => state.resample(call.seats[index]!, random);
+    }
+    return this.collect(state, rows.length, (index) => {
+      if (!this.load(state, rows[index]!).done) change(index);
+      return state;
+    });
+  }
+
+  private deal(deals: readonly number[], seed: string): Promise<Reply> {
+    const { terms } = this;
+    const key = keyOf(seed, "cards");
+    const state = stateAt(new Stakes(terms.rules, startingStacks(terms.rules, terms.seats)), this.players);
+    const hand = handOf(state);
+    return this.collect(state, deals.length, (index) => {
+      shuffleDeal(hand.deal, terms, key, deals[index]!);
+      for (let seat = 0; seat < hand.seats; seat++) this.players[seat] = slotAt(hand.deal, 0, seat);
+      hand.start();
+      return state;
+    });
+  }
+
+  private fromView(view: ViewData, count: number, random: () => number): Promise<Reply> {
+    const first = State.from(view, random);
+    this.players.set(view.player);
+    return this.collect(first, count, (index) => (index === 0 ? first : State.from(view, random)));
+  }
+
+  /** The players are made anew for each call, so that its seed fixes its result. */
+  private async playingOut(state: State, names: readonly string[], random: () => number): Promise<() => void> {
+    const players: Player[] = [];
+    for (const name of names) {
+      if (!this.bots.has(name)) this.bots.set(name, await loadFile(name, {}, {}));
+      const bot = this.bots.get(name)!;
+      const { refusal } = await objectionTo({ ...this.terms, seats: state.seats, rules: state.rules }, bot);
+      if (refusal !== undefined) throw new InputError(`${name} cannot play these hands. ${refusal}`);
+      players.push((await bot.makePlayer(random)) as Player);
+    }
+    return () => {
+      while (!state.done) state.step(players[state.actor]!.act(state.view()) as Answer, random);
+    };
+  }
+
+  /** Describes so many states, at the table of `like`. Each is good only until the next is made. */
+  private async collect(like: State, count: number, stateOf: (index: number) => State): Promise<Reply> {
+    const { encoding, luck } = this;
+    const { seats, rules, antes, limits } = handOf(like).stakes;
+    const used = rowWidth(encoding, seats);
+    const rewards = new Float64Array(count * seats);
+    const observations = newRows(encoding, count * used);
+    const actors = new Int8Array(count);
+    const rows: string[] = [];
+    const keys: string[] = [];
+    for (let index = 0; index < count; index++) {
+      // The caller may have gone, and a slow bot's rollouts would outlive it.
+      if (index % 64 === 63) await setImmediate().then(() => this.signal.throwIfAborted());
+      const state = stateOf(index);
+      const hand = handOf(state);
+      actors[index] = hand.actor;
+      rows.push(this.rowOf(state));
+      if (this.hasKeys) keys.push(state.done ? "" : state.key());
+      if (!state.done) {
+        encodeHand(hand, observations, index * used);
+        continue;
+      }
+      luck?.clear();
+      luck?.addCards(hand, BY_SEAT, index);
+      for (let seat = 0; seat < seats; seat++)
+        rewards[index * seats + seat] = (hand.net(seat) - (luck?.parts[seat] ?? 0) / PARTS_OF_A_CHIP) / rules.bigBet;
+    }
+    const table = { version: VERSION, rules, stacks: limits.map((limit, seat) => limit + antes[seat]!) };
+    const line = { table, rows, keys, used, length: encodingLength(encoding, seats) };
+    return { line, arrays: [rewards, observations, actors] };
+  }
+
+  private rowOf(state: State): string {
+    const { deal, history, seats } = handOf(state);
+    const codes: number[] = [];
+    deal.save(this.deck);
+    for (let seat = 0; seat < seats; seat++) codes.push(FIRST_CHARACTER + this.players[seat]!);
+    for (let at = 0; at < cardsDealt(seats); at++) codes.push(FIRST_CHARACTER + this.deck[at]!);
+    for (let at = 0; at < history.length; at++) codes.push(FIRST_CHARACTER + INTENT_OF_MOVE[history.kindAt(at)]!);
+    return Buffer.from(codes).toString("latin1");
+  }
+
+  private load(state: State, row: string): State {
+    const hand = handOf(state);
+    const { seats, history } = hand;
+    const moves = seats + cardsDealt(seats);
+    for (let seat = 0; seat < seats; seat++) this.players[seat] = row.charCodeAt(seat) - FIRST_CHARACTER;
+    for (let at = seats; at < moves; at++) this.deck[at - seats] = row.charCodeAt(at) - FIRST_CHARACTER;
+    hand.deal.load(this.deck, seats);
+    hand.start();
+    while (hand.actor >= 0 && moves + history.length < row.length)
+      hand.act(row.charCodeAt(moves + history.length) - FIRST_CHARACTER);
+    return state;
+  }
+}
+
+/** Each purpose has numbers of its own, so one seed may serve for the cards and for their rollouts. */
+function randomOf(seed: string, purpose: string): () => number {
+  const stream = new Stream().seed(keyOf(seed, purpose), 0, 0);
+  return () => stream.fraction();
+}
