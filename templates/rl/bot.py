@@ -21,7 +21,7 @@ class Player:
         pass
 
 
-def act_batch(players: list[Player], observations: NDArray[np.float32]) -> NDArray[np.intp]:
+def act_batch(players: list[Player], observations: NDArray[np.int8]) -> NDArray[np.intp]:
     """The likeliest action for each row: 0, 1 or 2. Rows of three weights would be a mixed strategy."""
     logits: NDArray[np.float64] = np.maximum(observations @ W1, 0) @ W2[:, :3]
     actions: NDArray[np.intp] = logits.argmax(axis=1)
@@ -29,4 +29,4 @@ def act_batch(players: list[Player], observations: NDArray[np.float32]) -> NDArr
 
 
 if __name__ == "__main__":
-    serve(Player, act_batch=act_batch, encoding=1)
+    serve(Player, act_batch=act_batch, encoding=2)

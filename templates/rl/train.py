@@ -1,4 +1,4 @@
-"""Trains a small network against builtin:tight by actor-critic, and saves it for bot.py. It needs only numpy."""
+"""Trains a small network against a pool of opponents by actor-critic, in numpy, and saves it for bot.py."""
 
 import argparse
 import os
@@ -9,7 +9,8 @@ import numpy as np
 
 from razz_gym import RazzVectorEnv
 
-TABLES, STEPS = 256, 8  # Each update learns from so many steps at so many tables.
+POOL = ["builtin:tight", "builtin:loose"]  # The opponent of each match is drawn from these.
+TABLES, STEPS = 512, 8  # Each update learns from so many steps at so many tables.
 HIDDEN = 64
 LEARNING_RATE = 0.003
 ENTROPY = 0.02  # The reward, in big bets, for keeping the policy mixed while it learns.
@@ -18,9 +19,10 @@ LAMBDA = 0.8  # How far an action is judged by what followed, and not by the net
 
 def train(updates: int, seed: int) -> None:
     random = np.random.default_rng(seed)
-    with RazzVectorEnv(TABLES, opponents=["builtin:tight"], adjusted=True, autoreset_mode="SameStep") as env:
-        seen, _ = env.reset(seed=seed)
+    with RazzVectorEnv(TABLES, opponents=[POOL], encoding=2, adjusted=True) as env:
+        seen = env.reset(seed=seed)[0].astype(np.float32)
         # One hidden layer. The outputs are the logits of fold, call and raise, and then the value of the position.
+        # It has no biases, so it learns nothing from the steps between hands, whose observations are all 0.
         w1 = random.normal(0, 0.1, (seen.shape[1], HIDDEN)).astype(np.float32)
         w2 = np.zeros((HIDDEN, 4), np.float32)
         adam = [(weights, np.zeros_like(weights), np.zeros_like(weights)) for weights in (w1, w2)]
@@ -34,10 +36,10 @@ def train(updates: int, seed: int) -> None:
                 actions = (outputs[:, :3] + random.gumbel(size=(TABLES, 3))).argmax(axis=1)
                 following, rewards, ended, _, _ = env.step(actions)
                 played.append((seen, hidden, outputs, actions, rewards, ended))
-                seen, won, hands = following, won + rewards.sum(), hands + ended.sum()
+                seen, won, hands = following.astype(np.float32), won + rewards.sum(), hands + ended.sum()
 
             # Working backwards: how much better each step turned out than the network expected.
-            value, advantage, advantages = np.maximum(seen @ w1, 0) @ w2[:, 3], 0.0, []
+            value, advantage, advantages = np.maximum(seen @ w1, 0) @ w2[:, 3], np.zeros(TABLES), []
             for _, _, outputs, _, rewards, ended in reversed(played):
                 advantage = rewards + ~ended * (value + LAMBDA * advantage) - outputs[:, 3]
                 advantages.append(advantage)
@@ -69,6 +71,6 @@ def train(updates: int, seed: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--updates", type=int, default=400, help="how long to train")
+    parser.add_argument("--updates", type=int, default=1000, help="how long to train")
     parser.add_argument("--seed", type=int, default=1, help="not experiment.yaml's, which would deal the same cards")
     train(**vars(parser.parse_args()))

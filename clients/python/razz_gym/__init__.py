@@ -9,6 +9,7 @@
 An episode is a hand. The actions are 0, 1 and 2 for fold, call and raise, and a reward is in big bets.
 """
 
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 import gymnasium
@@ -40,4 +41,5 @@ else:
         return RazzVecEnv
 
     def __dir__() -> list[str]:
-        return [*globals(), "RazzVecEnv"]
+        # unittest's discovery reads every name that is listed.
+        return [*globals(), *(["RazzVecEnv"] if find_spec("stable_baselines3") else [])]
