@@ -14,14 +14,7 @@ import { below, dealAfresh, dealFromView, giveDownCards, redrawUnseen } from "./
 import { stakesInView, stakesOf, type TableOptions } from "./table.js";
 
 /** By `Move`: the intent that makes it. */
-export const INTENT_OF_MOVE: readonly Intent[] = [
-  Intent.Call,
-  Intent.Call,
-  Intent.Call,
-  Intent.Raise,
-  Intent.Raise,
-  Intent.Fold,
-];
+const INTENT_OF_MOVE = [Intent.Call, Intent.Call, Intent.Call, Intent.Raise, Intent.Raise, Intent.Fold];
 const IN_SEAT_ORDER = [0, 1, 2, 3, 4, 5, 6, 7];
 const mixture = new Mixture();
 

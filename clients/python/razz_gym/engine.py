@@ -54,9 +54,13 @@ class Engine:
 
     def __init__(self, place: str, request: Mapping[str, object]) -> None:
         line = as_line({"protocol": _PROTOCOL, "place": place, **request})
+        env = dict(os.environ)
+        if "game" in request and env.pop("RAZZ_WATCH", None):
+            # In a bot, this has the arena note each file that Node opens as the bot's. A game opens only the arena's.
+            env.pop("NODE_OPTIONS", None)
         # In a session of its own it is spared Ctrl-C, which a script may catch. It ends when its input does.
-        pipe = subprocess.PIPE
-        self._process = subprocess.Popen([*_find_razz(), "gym"], stdin=pipe, stdout=pipe, start_new_session=True)
+        command, pipe = [*_find_razz(), "gym"], subprocess.PIPE
+        self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=env, start_new_session=True)
         self._owner = os.getpid()
         self._turn = threading.RLock()
         self._streams: list[io.RawIOBase] = []

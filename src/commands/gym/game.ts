@@ -10,7 +10,7 @@ import { keyOf } from "../../game/keys.js";
 import { type Rules, startingStacks } from "../../game/rules.js";
 import { MAX_SEATS } from "../../game/seats.js";
 import { Stream } from "../../game/stream.js";
-import { handOf, INTENT_OF_MOVE, State, stateAt } from "../../kit/state.js";
+import { handOf, State, stateAt } from "../../kit/state.js";
 import type { LoadedBot } from "../../match/chair.js";
 import { shuffleDeal, slotAt } from "../../match/deals-match.js";
 import { PARTS_OF_A_CHIP } from "../../match/kind.js";
@@ -23,6 +23,7 @@ import { objectionTo } from "../../pool/loaded-bots.js";
 const VERSION = 1;
 /** A row has a character for each seat's player, each card and each action: its number, counted from "#". */
 const FIRST_CHARACTER = 35;
+const INTENT_OF_MOVE = [1, 1, 1, 2, 2, 0];
 const BY_SEAT = Uint8Array.from({ length: MAX_SEATS }, (_, seat) => seat);
 
 interface States {

@@ -1,4 +1,4 @@
-// razz_gym.py against the JavaScript environment, and a numpy bot on encodings against the same bot on JSON.
+// razz_gym against the JavaScript environment, and a numpy bot on encodings against the same bot on JSON.
 import { spawnSync } from "node:child_process";
 import { delimiter, join } from "node:path";
 import { bestOf, type Figure, node, play, ROOT, roughly, sized } from "../measure.ts";
@@ -24,11 +24,11 @@ const inJavaScript = `
 
 const inPython = (steps: number): string => `
 import time, numpy as np, razz_gym
-with razz_gym.RazzVectorEnv(${TABLES}, autoreset_mode="SameStep") as env:
+with razz_gym.RazzVectorEnv(${TABLES}, encoding=2) as env:
     seen, _ = env.reset(seed=1)
     calls, decisions, began = np.ones(${TABLES}, int), 0, time.perf_counter()
     for _ in range(${steps}):
-        decisions += np.count_nonzero(seen[:, 73])
+        decisions += np.count_nonzero(seen[:, 77])  # The observation is all 0 between hands.
         seen, *_ = env.step(calls)
     print(decisions / (time.perf_counter() - began))`;
 
@@ -90,8 +90,8 @@ export default async function (figure: Figure): Promise<void> {
     async () => Number((await step(STEPS)).stdout),
     async () => Number((await node(["--input-type=module", "--eval", inJavaScript])).stdout),
   ]);
-  figure("1,024 environments in Python against the JavaScript one with encodeView", gym / plain, {
-    atLeast: 0.4,
+  figure("1,024 environments in Python, on encoding 2, against the JavaScript one with encodeView", gym / plain, {
+    atLeast: 0.9,
     from: `${roughly(gym)} and ${roughly(plain)} decisions/s`,
   });
   const [short, long] = [await step(STEPS / 2, true), await step(2 * STEPS, true)];
