@@ -11,6 +11,9 @@ export const enum Intent {
   Raise,
 }
 
+/** By `Move`: the intent that makes it. */
+const INTENT_OF_MOVE = [Intent.Call, Intent.Call, Intent.Call, Intent.Raise, Intent.Raise, Intent.Fold];
+
 /** Offsets in `cells`, each of a block with one cell for a seat. */
 export const enum BySeat {
   /** What the seat has bet, over all streets. */
@@ -175,6 +178,11 @@ export abstract class Betting {
     const next = this.nextInTurn();
     this.giveUp(this.actor);
     this.passTurn(this.actor, next);
+  }
+
+  /** The intent that makes an action of the history. */
+  intentAt(index: number): Intent {
+    return INTENT_OF_MOVE[this.history.kindAt(index)]!;
   }
 
   /** Whether a fold would give the hand up, and not check or post the bring-in. */

@@ -1,7 +1,6 @@
 import { type Card, cardAt } from "./cards.js";
-import { CARD_SHIFT, DealCell, DealCells, DEALS_AT_ONCE, placeOf } from "./deal-cells.js";
+import { CARD_SHIFT, DealCell, DealCells, DEALS_AT_ONCE, offsetOf, positionAt, seatingOf } from "./deal-cells.js";
 import { addRank, heldRanks, quickValue, valueOfCards } from "./low.js";
-import { positionAt, seatingOf } from "./seating.js";
 import { listSeats, lowestSeat, MAX_SEATS } from "./seats.js";
 import { type Key, Stream } from "./stream.js";
 
@@ -9,7 +8,7 @@ const RANKS = (1 << CARD_SHIFT) - 1;
 const NO_KEY: Key = [0, 0, 0, 0];
 const scratch = new Uint8Array(7);
 
-/** How many cards of the deck a deal uses. A seat's card is at `index * seats + seat` among them, but see below. */
+/** How many cards of the deck a deal uses. A seat's card is at `index * seats + seat`, but for the seventh of eight seats. */
 export function cardsDealt(seats: number): number {
   return seats < 8 ? 7 * seats : 52;
 }
@@ -96,17 +95,19 @@ export class Deal {
     if (seats !== this.seats) this.key = NO_KEY;
     this.seats = seats;
     this.edition = (this.edition + 1) | 0;
+    const { values, column } = this;
     for (let seat = 0; seat < seats; seat++) {
-      let held = 0;
-      let shown = 0;
-      for (let index = 0; index < (seats < 8 ? 7 : 6); index++) {
+      const row = offsetOf(seat, 0) | column;
+      for (let index = 0, ranks = 0, count = seats < 8 ? 7 : 6; index < count; index++) {
         const card = deck[index * seats + seat]!;
-        this.setCell(seat, DealCell.Held + index + 1, (held = addRank(held, card)) | (card << CARD_SHIFT));
-        if (index < 2 || index === 6) continue;
-        this.setCell(seat, DealCell.Shown + index - 1, (shown = addRank(shown, card)) | (card << CARD_SHIFT));
+        values[row + offsetOf(0, DealCell.Held + 1 + index)] = (ranks = addRank(ranks, card)) | (card << CARD_SHIFT);
+      }
+      for (let index = 2, ranks = 0; index < 6; index++) {
+        const card = deck[index * seats + seat]!;
+        values[row + offsetOf(0, DealCell.Shown - 1 + index)] = (ranks = addRank(ranks, card)) | (card << CARD_SHIFT);
       }
     }
-    if (seats === 8) for (let row = 0; row < 4; row++) this.setCell(row, DealCell.Spare, deck[48 + row]! << CARD_SHIFT);
+    if (seats === 8) for (let row = 0; row < 4; row++) this.setDeckCard(48 + row, deck[48 + row]!);
     this.setCell(0, DealCell.Leaders, -1);
   }
 
@@ -116,7 +117,7 @@ export class Deal {
     for (let index = 0, at = 0; index < (seats < 8 ? 7 : 6); index++) {
       for (let seat = 0; seat < seats; seat++) deck[at++] = +this.card(seat, index);
     }
-    if (seats === 8) for (let row = 0; row < 4; row++) deck[48 + row] = this.cell(row, DealCell.Spare) >>> CARD_SHIFT;
+    if (seats === 8) for (let row = 0; row < 4; row++) deck[48 + row] = this.deckCard(48 + row);
   }
 
   /** The position at the table that this deal gives a seat to. */
@@ -129,13 +130,11 @@ export class Deal {
    * or gives them all one card if that is too few, and returns it.
    */
   dealFromWhatIsLeft(live: number, cardsHeld: (seat: number) => number): Card | null {
-    const left = leftAfterSixth(cardsHeld).map((at) =>
-      at < 48 ? +this.card(at & 7, at >> 3) : this.cell(at & 7, DealCell.Spare) >>> CARD_SHIFT,
-    );
+    const left = leftAfterSixth(cardsHeld).map((at) => cardAt(this.deckCard(at)));
     const takers = listSeats(live);
     const shared = left.length < takers.length;
-    for (let i = 0; i < takers.length; i++) this.place(takers[i]!, 6, left[shared ? 0 : i]!);
-    return shared ? cardAt(left[0]!) : null;
+    for (let i = 0; i < takers.length; i++) this.replace(takers[i]!, 6, left[shared ? 0 : i]!);
+    return shared ? left[0]! : null;
   }
 
   /** A seat's card: 0 and 1 are down, 2 to 5 are up, and 6 is the last. */
@@ -182,8 +181,27 @@ export class Deal {
 
   /** Puts another card in a seat's hand. Keeping every card in the deal different is the caller's job. */
   replace(seat: number, index: number, card: Card): void {
-    this.place(seat, index, +card);
-    for (let later = index + 1; later < 7; later++) this.place(seat, later, +this.card(seat, later));
+    this.edition = (this.edition + 1) | 0;
+    this.rewrite(seat, DealCell.Held + index, DealCell.Held + 7, +card);
+    if (index < 2 || index === 6) return;
+    this.rewrite(seat, DealCell.Shown + index - 2, DealCell.Shown + 4, +card);
+    this.setCell(0, DealCell.Leaders, -1);
+  }
+
+  /** Where a card is in the deck, or -1 if this deal does not use it. */
+  indexOf(card: number): number {
+    const { seats } = this;
+    for (let index = 0, at = 0; index < (seats < 8 ? 7 : 6); index++) {
+      for (let seat = 0; seat < seats; seat++, at++) if (+this.card(seat, index) === card) return at;
+    }
+    if (seats === 8) for (let at = 48; at < 52; at++) if (this.deckCard(at) === card) return at;
+    return -1;
+  }
+
+  /** Puts a card at one place of the deck, and the card that was there at `from`, which is the new one's {@link indexOf}. */
+  exchange(at: number, card: number, from: number): void {
+    if (from >= 0) this.setDeckCard(from, this.deckCard(at));
+    this.setDeckCard(at, card);
   }
 
   copyFrom(other: Deal): void {
@@ -194,15 +212,16 @@ export class Deal {
     this.lane = other.lane;
     this.column = other.column;
     this.seating = other.seating;
-    this.values.set(other.values);
+    const { values } = this;
+    values.set(other.values.length > values.length ? other.values.subarray(0, values.length) : other.values);
   }
 
   private cell(seat: number, cell: number): number {
-    return this.values[placeOf(seat, cell) | this.column]!;
+    return this.values[offsetOf(seat, cell) | this.column]!;
   }
 
   private setCell(seat: number, cell: number, value: number): void {
-    this.values[placeOf(seat, cell) | this.column] = value;
+    this.values[offsetOf(seat, cell) | this.column] = value;
   }
 
   private leaderAt(place: number): number {
@@ -235,16 +254,24 @@ export class Deal {
     return valueOfCards(scratch, 0, count);
   }
 
-  /** Gives a seat a card, after all its earlier ones. */
-  private place(seat: number, index: number, card: number): void {
-    this.edition = (this.edition + 1) | 0;
-    this.addCard(seat, DealCell.Held + index, card);
-    if (index < 2 || index === 6) return;
-    this.addCard(seat, DealCell.Shown + index - 2, card);
-    this.setCell(0, DealCell.Leaders, -1);
+  private deckCard(at: number): number {
+    const { seats } = this;
+    if (at >= 48 && seats === 8) return this.cell(at & 7, DealCell.Spare) >>> CARD_SHIFT;
+    return +this.card(at % seats, (at / seats) | 0);
   }
 
-  private addCard(seat: number, after: number, card: number): void {
-    this.setCell(seat, after + 1, addRank(this.cell(seat, after) & RANKS, card) | (card << CARD_SHIFT));
+  private setDeckCard(at: number, card: number): void {
+    const { seats } = this;
+    if (at >= 48 && seats === 8) this.setCell(at & 7, DealCell.Spare, card << CARD_SHIFT);
+    else this.replace(at % seats, (at / seats) | 0, cardAt(card));
+  }
+
+  /** Puts a card in the cell after `after`, and works out the packed ranks again from there to the `last` cell. */
+  private rewrite(seat: number, after: number, last: number, card: number): void {
+    for (let ranks = this.cell(seat, after) & RANKS; after < last;) {
+      ranks = addRank(ranks, card);
+      this.setCell(seat, ++after, ranks | (card << CARD_SHIFT));
+      card = this.cell(seat, after + 1) >>> CARD_SHIFT;
+    }
   }
 }

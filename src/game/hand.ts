@@ -1,9 +1,8 @@
 import { Betting, BySeat, SHOWDOWN, type Stakes } from "./betting.js";
 import type { Card } from "./cards.js";
 import { Deal, leftAfterSixth } from "./dealer.js";
-import { countBits } from "./low.js";
+import { countBits, SeenCards } from "./low.js";
 import { potsOf, shareOf } from "./pots.js";
-import { SeenCards } from "./seen.js";
 import { atMostOne, lowestSeat } from "./seats.js";
 
 export { Intent, SHOWDOWN } from "./betting.js";
@@ -49,7 +48,12 @@ export class Hand extends Betting {
   /** Takes other cards, as {@link Deal.load} does, and leaves the betting as it is. So the boards must stay the same. */
   redeal(deck: ArrayLike<number>): void {
     this.deal.load(deck, this.seats);
-    if (this.seats === 8 && this.street === 7) this.dealSeventhToEight();
+    this.dealSeventhToEight();
+  }
+
+  /** On seventh street, eight seats take their last cards from the deck as it now is. Otherwise it does nothing. */
+  dealSeventhToEight(): void {
+    if (this.seats === 8 && this.street === 7) this.dealFromWhatIsLeft();
   }
 
   /** Where in the deck a card that a seat has been dealt came from. */
@@ -136,8 +140,9 @@ export class Hand extends Betting {
     return this;
   }
 
+  /** A copy, which takes no larger table than this one. */
   clone(): Hand {
-    return new Hand().copyFrom(this);
+    return new Hand(this.stakes, this.seats).copyFrom(this);
   }
 
   /** Deals on to the next street that has betting, or pays the pots. */
@@ -193,7 +198,7 @@ export class Hand extends Betting {
 
   private dealStreet(): void {
     this.nextStreet();
-    if (this.seats === 8 && this.street === 7) this.dealSeventhToEight();
+    this.dealSeventhToEight();
   }
 
   private showDown(): void {
@@ -203,7 +208,7 @@ export class Hand extends Betting {
     else this.awardSidePots();
   }
 
-  private dealSeventhToEight(): void {
+  private dealFromWhatIsLeft(): void {
     this.community = +(this.deal.dealFromWhatIsLeft(this.liveAt(7), (seat) => this.cardsHeld(seat)) ?? -1);
   }
 

@@ -1,31 +1,22 @@
 import { InputError } from "../base/errors.js";
 import { sketch } from "../base/sketch.js";
-import { Mixture } from "../bot/answer.js";
 import type { Answer, HandResult, View } from "../bot/contract.js";
-import { Misplay } from "../bot/fault.js";
-import { SeatResult, viewOf } from "../bot/view.js";
 import { assignSuits } from "../game/cards.js";
-import { Hand, Intent } from "../game/hand.js";
+import type { Hand } from "../game/hand.js";
 import { keyOf } from "../game/keys.js";
-import type { Rules, RuleSettings } from "../game/rules.js";
-import { MAX_SEATS, MIN_SEATS } from "../game/seats.js";
-import { type Key, keyedWord } from "../game/stream.js";
+import type { Rules } from "../game/rules.js";
+import { fractionOf, type Key, keyedWord, mix } from "../game/stream.js";
 import { scanStart, shuffleDeal, slotAt } from "../match/deals-match.js";
 import { wordForDecision } from "../match/sampler.js";
 import type { Terms } from "../match/terms.js";
-import { checkedRules } from "./table.js";
+import { handOf, type State, stateAt } from "./state.js";
+import { stakesOf, type TableOptions } from "./table.js";
 
 /** The table that an {@link Environment} deals. */
-export interface EnvironmentOptions {
-  /** 2 to 8. Default: 2. */
-  readonly seats?: number | undefined;
-  /** A preset and any settings that differ from it. Default: `classic`. */
-  readonly rules?: RuleSettings | undefined;
+export interface EnvironmentOptions extends TableOptions {
   /** Cards that every deal starts from, by seat, as in a config: `["A2 3", "?? K"]`. */
   readonly start?: readonly string[] | undefined;
 }
-
-type Table = Pick<Terms, "seats" | "rules" | "start">;
 
 /** A seed and its keys, which take as long to work out as dozens of hands take to play. */
 interface Seeded {
@@ -34,31 +25,36 @@ interface Seeded {
   weights?: Key;
 }
 
-const mixture = new Mixture();
-
 /** One hand at a time, one decision at a time, with every seat played by the caller. It deals what `run` deals. */
 export class Environment {
-  readonly #table: Table;
-  readonly #hand = new Hand();
-  readonly #players = new Uint8Array(MAX_SEATS);
-  readonly #view = viewOf(this.#hand, this.#players);
+  readonly #table: Pick<Terms, "seats" | "start">;
+  readonly #players: number[];
+  readonly #state: State;
+  /** The state's, one step nearer. */
+  readonly #hand: Hand;
   #seeded: Seeded | null = null;
   #deal = -1;
+  /** Keys the draws among weights: 0 gives those of `run`, and each clone has its own. */
+  #lane = 0;
+  #clones = 0;
 
   constructor(options?: EnvironmentOptions);
   /** @internal For a clone, whose table has been checked. */
-  constructor(options: undefined, table: Table);
-  constructor(options: EnvironmentOptions = {}, table?: Table) {
-    this.#table = table ?? tableOf(options);
-    if (!table) this.#hand.setRules(this.#table.rules, this.#table.seats);
+  constructor(options: undefined, original: Environment);
+  constructor(options: EnvironmentOptions = {}, original?: Environment) {
+    const stakes = original ? original.#hand.stakes : stakesOf(options);
+    this.#table = original ? original.#table : { seats: stakes.seats, start: startOf(options, stakes.seats) };
+    this.#players = original ? original.#players.slice() : Array<number>(stakes.seats).fill(0);
+    this.#state = stateAt(stakes, this.#players);
+    this.#hand = handOf(this.#state);
   }
 
   get seats(): number {
-    return this.#table.seats;
+    return this.#state.seats;
   }
 
   get rules(): Rules {
-    return this.#table.rules;
+    return this.#state.rules;
   }
 
   /** The number of the present deal, from 0. */
@@ -81,6 +77,7 @@ export class Environment {
     }
     if (seed !== undefined && seed !== this.#seeded?.seed) this.#seeded = seededBy(seed);
     if (this.#seeded === null) throw new InputError("the first reset needs a seed, as in reset(42)");
+    if (seed !== undefined) this.#clones = 0;
     const hand = this.#hand;
     this.#deal = deal;
     shuffleDeal(hand.deal, this.#table, this.#seeded.cards, deal);
@@ -90,59 +87,46 @@ export class Environment {
 
   /** What the seat to act can see. It moves on with the hand: keep `toJSON()` or its encoding instead. */
   view(): View {
-    if (this.#hand.actor < 0) throw this.#nobodyToAct();
-    return this.#view;
+    if (this.done) throw this.#nobodyToAct();
+    return this.#state.view();
   }
 
   /** Plays for the seat to act: any answer that a bot may give, or 0, 1 or 2 for fold, call or raise. It returns `done`. */
   step(action: Answer | number): boolean {
-    const hand = this.#hand;
-    if (hand.actor < 0) throw this.#nobodyToAct();
-    if (action === "call" || action === 1) hand.act(Intent.Call);
-    else if (action === "fold" || action === 0) hand.act(Intent.Fold);
-    else if (action === "raise" || action === 2) hand.act(Intent.Raise);
-    else hand.act(this.#draw(action));
-    return hand.actor < 0;
+    if (this.done) throw this.#nobodyToAct();
+    this.#state.step(action, this.#random);
+    return this.done;
   }
 
   /** The chips that each seat won, or lost if below 0. They are all 0 until the hand is over. */
   payoffs(): number[] {
-    const hand = this.#hand;
-    const payoffs: number[] = [];
-    for (let seat = 0; seat < hand.seats; seat++) payoffs.push(hand.actor < 0 && this.#deal >= 0 ? hand.net(seat) : 0);
-    return payoffs;
+    return this.#deal < 0 ? Array<number>(this.seats).fill(0) : this.#state.payoffs();
   }
 
   /** What a player in this seat would be told in `onHandEnd`. It is good until the next `reset`. */
   result(seat: number): HandResult {
-    if (!this.done || this.#deal < 0) throw new InputError("there is no result until a hand is over");
-    if (!Number.isInteger(seat) || seat < 0 || seat >= this.seats) {
-      throw new InputError(`there is no seat ${sketch(seat)}: this table has seats 0 to ${this.seats - 1}`);
-    }
-    return new SeatResult({ hand: this.#hand, seat, players: this.#players });
+    if (this.#deal < 0) throw this.#nobodyToAct();
+    return this.#state.result(seat);
   }
 
-  /** An independent copy at the same point, with the same hidden cards and the same cards to come. */
+  /**
+   * An independent copy at the same point, with the same hidden cards and the same cards to come. Its draws among
+   * weights are its own, and are fixed by how many clones were made before it since a seed was last given.
+   */
   clone(): Environment {
-    const copy = new Environment(undefined, this.#table);
+    const copy = new Environment(undefined, this);
     copy.#hand.copyFrom(this.#hand);
-    copy.#players.set(this.#players);
     copy.#seeded = this.#seeded;
     copy.#deal = this.#deal;
+    copy.#lane = mix((Math.imul(this.#lane, 0x9e3779b1) + ++this.#clones) | 0);
     return copy;
   }
 
-  #draw(action: unknown): Intent {
-    try {
-      mixture.read(action);
-    } catch (error) {
-      if (!(error instanceof Misplay)) throw error;
-      throw new InputError(`step was ${error.message}, or 0, 1 or 2 for fold, call or raise`);
-    }
+  readonly #random = (): number => {
     const seeded = this.#seeded!;
     seeded.weights ??= keyOf(String(seeded.seed).normalize(), "weights");
-    return mixture.pick(wordForDecision(keyedWord(seeded.weights, this.#deal, 0), this.#hand));
-  }
+    return fractionOf(wordForDecision(keyedWord(seeded.weights, this.#deal, this.#lane), this.#hand));
+  };
 
   #nobodyToAct(): InputError {
     return new InputError(this.#deal < 0 ? "no hand is dealt yet. Call reset(seed)" : "the hand is over. Call reset()");
@@ -156,19 +140,12 @@ function seededBy(seed: string | number | bigint): Seeded {
   return { seed, cards: keyOf(String(seed).normalize(), "cards") };
 }
 
-function tableOf({ seats = MIN_SEATS, rules, start = [], ...others }: EnvironmentOptions): Table {
-  const [stray] = Object.keys(others);
+function startOf({ start = [], ...others }: EnvironmentOptions, seats: number): Terms["start"] {
+  const stray = Object.keys(others).find((key) => key !== "seats" && key !== "rules");
   if (stray !== undefined) throw new InputError(`unknown option "${stray}". There are seats, rules and start`);
-  if (!Number.isInteger(seats) || seats < MIN_SEATS || seats > MAX_SEATS) {
-    throw new InputError(`seats must be a whole number from ${MIN_SEATS} to ${MAX_SEATS}, not ${sketch(seats)}`);
-  }
   if (!Array.isArray(start) || start.length > seats || start.some((text) => typeof text !== "string")) {
     throw new InputError(`start must list a text for each of up to ${seats} seats, such as ["A2 3", "?? K"]`);
   }
   const cards = assignSuits(start.map((text: string) => scanStart(text, seats)));
-  return {
-    seats,
-    rules: checkedRules(rules, seats),
-    start: cards.map((seat) => seat.map((card) => (card === null ? null : +card))),
-  };
+  return cards.map((seat) => seat.map((card) => (card === null ? null : +card)));
 }

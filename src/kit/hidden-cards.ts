@@ -1,72 +1,80 @@
-// Imagining the cards that somebody has not seen. Each function lays out a deck in the order dealt, and the hand takes it.
+// Imagining the cards that somebody has not seen. A deck here is in the order dealt: see `cardsDealt`.
 import { InputError } from "../base/errors.js";
 import { sketch } from "../base/sketch.js";
 import type { View } from "../bot/contract.js";
-import { type Card, cardAt, formatCards, RANK_LETTERS, scanCards } from "../game/cards.js";
+import { type Card, cardAt, cardOf, formatCards, scanCards } from "../game/cards.js";
 import { cardsDealt } from "../game/dealer.js";
 import { type Hand, Intent } from "../game/hand.js";
+import { listSeats } from "../game/seats.js";
 
 /** Where a seat's down cards come among its seven. */
 export const DOWN: readonly number[] = [0, 1, 6];
 
+/** Offsets in a layout's bytes, each of a block of 52. */
+const enum Block {
+  /** The card at each place, or {@link OPEN}. */
+  Deck = 0,
+  /** The cards that have no place yet, in any order; and by card, where it is among those, or {@link OPEN}. */
+  Free = 52,
+  FreeAt = 104,
+  End = 156,
+}
+
+const OPEN = 255;
+const EMPTY = Uint8Array.from({ length: Block.End }, (_, at) => (at < Block.Free ? OPEN : at % 52));
+
 /** A deck in which some places are settled, and the others are still to be drawn. */
 class Layout {
-  readonly deck = new Uint8Array(52);
-  /** The settled places, and the cards in them: a bit for each, the first 32 in one word and the rest in another. */
-  private readonly bits = new Int32Array(4);
+  private readonly bytes = new Uint8Array(Block.End);
+  private free = 52;
 
   clear(): this {
-    const { bits } = this;
-    bits[0] = bits[1] = bits[2] = bits[3] = 0;
+    this.bytes.set(EMPTY);
+    this.free = 52;
     return this;
   }
 
   has(card: number): boolean {
-    return (this.bits[2 + (card >> 5)]! & (1 << card)) !== 0;
+    return this.bytes[Block.FreeAt + card] === OPEN;
   }
 
+  /** A community card may be settled again. */
   settle(at: number, card: number): void {
-    this.deck[at] = card;
-    this.bits[at >> 5]! |= 1 << at;
-    this.bits[2 + (card >> 5)]! |= 1 << card;
+    if (this.has(card)) return;
+    const { bytes } = this;
+    const last = bytes[Block.Free + --this.free]!;
+    const gap = bytes[Block.FreeAt + card]!;
+    bytes[Block.Free + gap] = last;
+    bytes[Block.FreeAt + last] = gap;
+    bytes[Block.FreeAt + card] = OPEN;
+    bytes[at] = card;
   }
 
-  /** Draws the open places, evenly. */
+  /** Draws the open places, evenly, and gives the deck. */
   fill(seats: number, random: () => number): Uint8Array {
-    const { deck, bits } = this;
-    const count = cardsDealt(seats);
-    // Drawing again when a card is taken is quickest until most of them are. The rest are then drawn from a list.
-    let at = 0;
-    for (let misses = 0; at < count && misses < 8;) {
-      if ((bits[at >> 5]! & (1 << at)) !== 0) at++;
-      else {
-        const card = below(52, random);
-        if (this.has(card)) misses++;
-        else this.settle(at++, card);
-      }
+    const { bytes } = this;
+    for (let at = 0, free = this.free, count = cardsDealt(seats); at < count; at++) {
+      if (bytes[at] !== OPEN) continue;
+      const pick = Block.Free + below(free, random);
+      bytes[at] = bytes[pick]!;
+      bytes[pick] = bytes[Block.Free + --free]!;
     }
-    if (at === count) return deck;
-    let left = 0;
-    for (let card = 0; card < 52; card++) if (!this.has(card)) free[left++] = card;
-    for (; at < count; at++) {
-      if ((bits[at >> 5]! & (1 << at)) !== 0) continue;
-      const pick = below(left, random);
-      deck[at] = free[pick]!;
-      free[pick] = free[--left]!;
-    }
-    return deck;
+    return bytes;
   }
 }
 
 const layout = new Layout();
-const free = new Uint8Array(52);
 
 /** A whole number below `bound`, from a caller's `random`. */
 export function below(bound: number, random: () => number): number {
   const fraction = typeof random === "function" ? random() : NaN;
-  if (fraction >= 0 && fraction < 1) return Math.floor(fraction * bound);
+  if (fraction >= 0 && fraction < 1) return (fraction * bound) >>> 0;
+  throw badRandom(random, fraction);
+}
+
+function badRandom(random: unknown, fraction: unknown): InputError {
   const wrong = typeof random === "function" ? `one that gave ${sketch(fraction)}` : sketch(random);
-  throw new InputError(
+  return new InputError(
     `random must be a function that gives a number from 0 up to, but not including, 1, not ${wrong}`,
   );
 }
@@ -80,9 +88,13 @@ function impossible(why: string): InputError {
   return new InputError(`this view is of no possible hand: ${why}`);
 }
 
-function settleSeen(at: number, card: Card | undefined): void {
-  if (typeof card !== "number" || card >>> 0 !== card || card > 51) throw impossible(`${sketch(card)} is no card`);
-  if (layout.has(card)) throw impossible(`it has ${formatCards([card])} twice`);
+function isCard(value: unknown): value is number {
+  return typeof value === "number" && value >>> 0 === value && value < 52;
+}
+
+function settleSeen(at: number, card: unknown): void {
+  if (!isCard(card)) throw impossible(`${sketch(card)} is no card`);
+  if (layout.has(card)) throw impossible(`it has ${formatCards([cardAt(card)])} twice`);
   layout.settle(at, card);
 }
 
@@ -104,8 +116,7 @@ export function dealFromView(hand: Hand, view: View, random: () => number): void
   // Among eight seats, only the play says where my last card came from. Until then it waits in a spare place.
   const last = seats < 8 ? 6 * seats + mySeat : 48;
   if (cards.length > 6) settleSeen(last, cards[6]);
-  const deck = layout.fill(seats, random);
-  hand.deal.load(deck, seats);
+  hand.deal.load(layout.fill(seats, random), seats);
 
   for (hand.start(); hand.history.length < history.length;) {
     const index = hand.history.length;
@@ -121,78 +132,70 @@ export function dealFromView(hand: Hand, view: View, random: () => number): void
   if (shown !== 0 || cards.length !== hand.street)
     throw impossible("its cards are too few or too many for its history");
   if (seats < 8 || hand.street < 7) return;
-  exchange(deck, 52, hand.deckIndexOf(mySeat, 6), +cards[6]!);
-  hand.redeal(deck);
-}
-
-/** Settles the boards and a community card, and the down cards of a set of seats. */
-function settleKnown(hand: Hand, knowing: number): void {
-  hand.deal.save(layout.clear().deck);
-  for (let seat = 0; seat < hand.seats; seat++) {
-    const knows = ((knowing >> seat) & 1) === 1;
-    const held = knows || hand.community >= 0 ? hand.cardsHeld(seat) : Math.min(hand.cardsHeld(seat), 6);
-    for (let index = knows ? 0 : 2; index < held; index++) {
-      const at = hand.deckIndexOf(seat, index);
-      layout.settle(at, layout.deck[at]!);
-    }
-  }
+  hand.deal.exchange(hand.deckIndexOf(mySeat, 6), +cards[6]!, last);
+  hand.dealSeventhToEight();
 }
 
 /** Draws again all the cards that none of a set of seats has seen. */
-export function redrawUnseen(hand: Hand, seats: number, random: () => number): void {
-  settleKnown(hand, seats);
+export function redrawUnseen(hand: Hand, knowing: number, random: () => number): void {
+  layout.clear();
+  for (let seat = 0; seat < hand.seats; seat++) {
+    const knows = ((knowing >> seat) & 1) === 1;
+    const held = knows || hand.community >= 0 ? hand.cardsHeld(seat) : Math.min(hand.cardsHeld(seat), 6);
+    for (let index = knows ? 0 : 2; index < held; index++)
+      layout.settle(hand.deckIndexOf(seat, index), +hand.deal.card(seat, index));
+  }
   hand.redeal(layout.fill(hand.seats, random));
 }
 
-/** Puts a card in a place of a deck, and the card from there where that one was, if it was among the first `count`. */
-function exchange(deck: Uint8Array, count: number, at: number, card: number): void {
-  for (let other = 0; other < count; other++) if (deck[other] === card) deck[other] = deck[at]!;
-  deck[at] = card;
+function isFaceUp(hand: Hand, card: number, at: number): boolean {
+  const index = (at / hand.seats) | 0;
+  return card === hand.community || (index >= 2 && index < 6 && index < hand.cardsHeld(at % hand.seats));
 }
 
-/** The choice of a suit looks at no card to come, so those stay evenly drawn. */
-export function giveDownCards(hand: Hand, seat: number, cards: string | readonly Card[]): void {
-  const wanted = wantedOf(cards);
+/** Where each card that is being given was in the deck. */
+const origins = [0, 0, 0];
+
+export function giveDownCards(hand: Hand, seat: number, given: string | readonly Card[]): void {
+  const { deal } = hand;
+  const cards = typeof given === "string" ? withSuits(hand, seat, given) : given;
+  if (!Array.isArray(cards))
+    throw new InputError(`down cards are a list of cards, or text such as "A2", not ${sketch(given)}`);
   const most = hand.cardsHeld(seat) === 7 && hand.community < 0 ? 3 : 2;
-  if (wanted.length < 2 || wanted.length > most)
-    throw new InputError(`seat ${seat} has ${most} down cards, and was given ${wanted.length}`);
-  const othersHold: number[] = [];
-  for (let other = 0; other < hand.seats; other++) {
-    if (other === seat) continue;
-    for (const index of DOWN) if (index < hand.cardsHeld(other)) othersHold.push(+hand.deal.card(other, index));
+  if (cards.length < 2 || cards.length > most)
+    throw new InputError(`seat ${seat} has ${most} down cards, and was given ${cards.length}`);
+  for (let index = 0; index < cards.length; index++) {
+    const card: unknown = cards[index];
+    if (!isCard(card)) throw new InputError(`${sketch(card)} is no card`);
+    if ((index > 0 && card === cards[0]) || (index > 1 && card === cards[1]))
+      throw new InputError(`${formatCards([cardAt(card)])} is given twice, and the deck has only one`);
+    if (isFaceUp(hand, card, (origins[index] = deal.indexOf(card))))
+      throw new InputError(`${formatCards([cardAt(card)])} is face up, so seat ${seat} cannot be given it`);
   }
-  settleKnown(hand, 0);
-  const { deck } = layout;
-  if (wanted.length < most) layout.settle(hand.deckIndexOf(seat, 6), +hand.deal.card(seat, 6));
-  // Named cards go first, so that an open suit does not take one of them.
-  for (const choices of [1, 4]) {
-    wanted.forEach((each, index) => {
-      if (each.length !== choices) return;
-      const open = each.filter((card) => !layout.has(card));
-      const card = open.find((one) => !othersHold.includes(one)) ?? open[0];
-      if (card === undefined) {
-        const name = choices === 1 ? formatCards([cardAt(each[0]!)]) : `every ${RANK_LETTERS[each[0]! >> 2]}`;
-        throw new InputError(
-          `seat ${seat} cannot be given ${sketch(cards)}: ${name} is face up, or is its own already`,
-        );
-      }
-      const at = hand.deckIndexOf(seat, DOWN[index]!);
-      exchange(deck, cardsDealt(hand.seats), at, card);
-      layout.settle(at, card);
-    });
+  for (let index = 0; index < cards.length; index++) {
+    const at = hand.deckIndexOf(seat, DOWN[index]!);
+    deal.exchange(at, +cards[index], origins[index]!);
+    for (let later = index + 1; later < cards.length; later++)
+      if (origins[later] === at) origins[later] = origins[index]!;
   }
-  hand.redeal(deck);
+  hand.dealSeventhToEight();
 }
 
-/** For each card, the numbers of those that would do. */
-function wantedOf(cards: string | readonly Card[]): number[][] {
-  if (typeof cards === "string") {
-    return scanCards(cards).map(({ rank, suit }) => {
-      if (rank === null) throw new InputError(`${sketch(cards)}: every down card needs a rank`);
-      return (suit === null ? [0, 1, 2, 3] : [suit]).map((each) => 4 * (rank - 1) + each);
-    });
-  }
-  if (Array.isArray(cards) && cards.every((card) => Number.isInteger(card) && card >= 0 && card < 52))
-    return cards.map((card) => [+card]);
-  throw new InputError(`down cards are a list of cards, or text such as "A2", not ${sketch(cards)}`);
+/** Gives each rank the lowest suit that no other seat holds. That looks at no card to come, so those stay evenly drawn. */
+function withSuits(hand: Hand, seat: number, text: string): Card[] {
+  const written = scanCards(text);
+  const taken = written.flatMap(({ rank, suit }) => (rank === null || suit === null ? [] : cardOf(rank, suit)));
+  const others = listSeats(hand.liveAt(3) & ~(1 << seat)).flatMap((other) => hand.cardsOf(other));
+  return written.map(({ rank, suit }) => {
+    if (rank === null) throw new InputError(`${sketch(text)}: every down card needs a rank`);
+    if (suit !== null) return cardOf(rank, suit);
+    const open = [0, 1, 2, 3]
+      .map((each) => cardOf(rank, each))
+      .filter((card) => !taken.includes(card) && !isFaceUp(hand, +card, hand.deal.indexOf(+card)));
+    const card = open.find((each) => !others.includes(each)) ?? open[0];
+    if (card === undefined)
+      throw new InputError(`seat ${seat} cannot be given ${sketch(text)}: too many of those are face up`);
+    taken.push(card);
+    return card;
+  });
 }

@@ -1,14 +1,14 @@
 import { InputError } from "../base/errors.js";
 import { sketch } from "../base/sketch.js";
 import type { View } from "../bot/contract.js";
-import { viewOf } from "../bot/view.js";
 import { formatCards } from "../game/cards.js";
-import { Hand, Intent } from "../game/hand.js";
+import { type Hand, Intent } from "../game/hand.js";
 import { type RuleSettings, streetName } from "../game/rules.js";
 import { listSeats } from "../game/seats.js";
 import type { Key } from "../game/stream.js";
-import { checkedRules } from "./table.js";
 import { type Line, parseSpot, refusal, type SpotLines, type WrittenAction } from "./spot-lines.js";
+import { handOf, stateAt } from "./state.js";
+import { stakesOf } from "./table.js";
 
 /** The table that a {@link spot} is played at. */
 export interface SpotOptions {
@@ -39,7 +39,8 @@ export function spot(text: string, options: SpotOptions = {}): View {
   const { players, mySeat, streets } = lines;
   const mine = players[mySeat]!;
   const seats = players.length;
-  const hand = new Hand().setRules(checkedRules(options.rules, seats), seats);
+  const state = stateAt(stakesOf({ seats, rules: options.rules }));
+  const hand = handOf(state);
   // Eight seats get their seventh from the spare cards, the first of which is the community card if there is one.
   hand.deal.shuffle(OPEN_CARDS, 0, seats).arrange(
     players.map(({ cards }) => cards.slice(0, seats === 8 ? 6 : 7)),
@@ -53,8 +54,11 @@ export function spot(text: string, options: SpotOptions = {}): View {
   }
   for (let street = 3; street <= now; street++) playStreet(hand, lines, street, now);
   checkBoards(hand, lines);
-  if (seats === 8 && now === 7) takeSeventh(hand, lines);
-  return viewOf(hand);
+  // My seventh went to the first live seat, face down, unless it is everyone's.
+  const last = mine.cards[6];
+  if (seats === 8 && hand.community < 0 && last !== undefined && last !== null)
+    state.setDownCards(mySeat, [...hand.cardsOf(mySeat).slice(0, 2), last]);
+  return state.view();
 }
 
 function playStreet(hand: Hand, lines: SpotLines, street: number, now: number): void {
@@ -137,13 +141,4 @@ function checkBoards(hand: Hand, { players }: SpotLines): void {
     const why = hand.isLive(seat) ? `your cards put the hand on` : `${player.name} folded on`;
     throw refusal(player, `this board is too long: ${why} ${streetName(held)}, so it stops at ${held - 2}`);
   });
-}
-
-/** My seventh card went to the first live seat, face down, unless it is everyone's. */
-function takeSeventh({ deal, live, history }: Hand, { players, mySeat }: SpotLines): void {
-  const wanted = players[mySeat]!.cards[6]!;
-  if (wanted === null) return;
-  const takers = [...listSeats(live), ...history.list().flatMap(({ seat, street }) => (street === 7 ? [seat] : []))];
-  deal.replace(Math.min(...takers), 6, deal.card(mySeat, 6));
-  deal.replace(mySeat, 6, wanted);
 }

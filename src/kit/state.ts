@@ -10,11 +10,10 @@ import type { Stakes } from "../game/betting.js";
 import { type Card, RANK_LETTERS } from "../game/cards.js";
 import { Hand, Intent } from "../game/hand.js";
 import { resolveRules, type Rules, startingStacks } from "../game/rules.js";
+import type { Key } from "../game/stream.js";
 import { below, dealAfresh, dealFromView, giveDownCards, redrawUnseen } from "./hidden-cards.js";
 import { stakesInView, stakesOf, type TableOptions } from "./table.js";
 
-/** By `Move`: the intent that makes it. */
-const INTENT_OF_MOVE = [Intent.Call, Intent.Call, Intent.Call, Intent.Raise, Intent.Raise, Intent.Fold];
 const IN_SEAT_ORDER = [0, 1, 2, 3, 4, 5, 6, 7];
 const mixture = new Mixture();
 
@@ -23,6 +22,14 @@ let reach: { make(stakes: Stakes, players: ArrayLike<number>): State; handOf(sta
 /** A state for the arena's own code to deal and start. `players` are by seat, and are not copied. */
 export function stateAt(stakes: Stakes, players: ArrayLike<number> = IN_SEAT_ORDER): State {
   return reach.make(stakes, players);
+}
+
+/** Starts a state again, on the deal that a key gives this number. */
+export function dealNumbered(state: State, key: Key, number: number): State {
+  const hand = handOf(state);
+  hand.deal.shuffle(key, number, hand.seats);
+  hand.start();
+  return state;
 }
 
 /** A state's engine, for the arena's own code. */
@@ -109,10 +116,7 @@ export class State {
   /** Plays for the actor: any answer that a bot may give, or 0, 1 or 2 for fold, call or raise. Weights need `random`. */
   step(answer: Answer | number, random?: () => number): this {
     const hand = this.#open("step");
-    if (answer === "call" || answer === 1) hand.act(Intent.Call);
-    else if (answer === "fold" || answer === 0) hand.act(Intent.Fold);
-    else if (answer === "raise" || answer === 2) hand.act(Intent.Raise);
-    else hand.act(drawAmong(answer, random));
+    hand.act(intentOf(answer, random));
     return this;
   }
 
@@ -163,7 +167,7 @@ export class State {
     if (!Number.isInteger(length) || length < 0 || length > history.length)
       throw new InputError(`rewind takes a length of the history, from 0 to ${history.length}, not ${sketch(length)}`);
     // The old actions are still in the history, each until it is played again.
-    for (hand.start(); history.length < length;) hand.act(INTENT_OF_MOVE[history.kindAt(history.length)]!);
+    for (hand.start(); history.length < length;) hand.act(hand.intentAt(history.length));
     return this;
   }
 
@@ -190,8 +194,8 @@ export class State {
   /** The chips that each seat won over the whole hand, or lost if below 0. They are all 0 until the hand is over. */
   payoffs(): number[] {
     const hand = this.#hand;
-    const payoffs: number[] = [];
-    for (let seat = 0; seat < hand.seats; seat++) payoffs.push(hand.actor < 0 ? hand.net(seat) : 0);
+    const payoffs = Array<number>(hand.seats);
+    for (let seat = 0; seat < payoffs.length; seat++) payoffs[seat] = hand.actor < 0 ? hand.net(seat) : 0;
     return payoffs;
   }
 
@@ -202,8 +206,9 @@ export class State {
   }
 
   #open(call: string): Hand {
-    if (this.#hand.actor >= 0) return this.#hand;
-    throw new InputError(`the hand is over, so there is no ${call}(). Look at done first`);
+    const hand = this.#hand;
+    if (hand.actor < 0) throw handIsOver(call);
+    return hand;
   }
 
   #seat(seat: number): number {
@@ -215,6 +220,20 @@ export class State {
 // Every bot of a thread shares the class, so none may change it for the others.
 Object.freeze(State.prototype);
 Object.freeze(State);
+
+function handIsOver(call: string): InputError {
+  return new InputError(`the hand is over, so there is no ${call}(). Look at done first`);
+}
+
+function intentOf(answer: unknown, random: (() => number) | undefined): Intent {
+  // Asking the type first spares V8 its slow comparison of any two values.
+  if (typeof answer === "string") {
+    if (answer === "call") return Intent.Call;
+    if (answer === "fold") return Intent.Fold;
+    if (answer === "raise") return Intent.Raise;
+  } else if (typeof answer === "number" && (answer === 0 || answer === 1 || answer === 2)) return answer;
+  return drawAmong(answer, random);
+}
 
 function drawAmong(answer: unknown, random: (() => number) | undefined): Intent {
   if (typeof (answer as PromiseLike<unknown> | null)?.then === "function")

@@ -55,7 +55,7 @@ function checkedSeats(seats: number): number {
 }
 
 /** The rules that a caller of the library means, for a table of this size. It throws an {@link InputError}. */
-export function checkedRules(settings: RuleSettings = {}, seats: number): Rules {
+function checkedRules(settings: RuleSettings = {}, seats: number): Rules {
   if (typeof settings !== "object" || settings === null) {
     throw new InputError(`rules must be an object, such as { preset: "casino" }, not ${sketch(settings)}`);
   }

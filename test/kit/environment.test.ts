@@ -73,6 +73,18 @@ describe("the environment", () => {
     expect(playOut(same)).toEqual(playOut(environment));
   });
 
+  it("makes clones, and clones of those, that draw apart among weights, and repeatably", () => {
+    const root = new Environment();
+    const lines = (cloneOf) => {
+      root.reset(1);
+      return Array.from({ length: 200 }, () => JSON.stringify(playOut(cloneOf(), { call: 1, raise: 1 })));
+    };
+    const first = lines(() => root.clone());
+    expect(new Set(first).size).toBeGreaterThan(180);
+    expect(new Set([...first, ...lines(() => root.clone().clone())]).size).toBeGreaterThan(360);
+    expect(lines(() => root.clone())).toEqual(first);
+  });
+
   it("pays nothing until the hand is over", () => {
     const environment = new Environment({ start: ["A2 3", "45 K"] });
     environment.reset(1);

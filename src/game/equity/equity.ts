@@ -3,9 +3,8 @@ import { assignSuits, type Card, rankOf, scanCards, suitOf, type WrittenCard } f
 import { countBits } from "../low.js";
 import { MAX_SEATS, MIN_SEATS } from "../seats.js";
 import { type Key, mix, Stream } from "../stream.js";
-import { countRunOuts, runOutsToList } from "./count.js";
-import type { Matchup, Outcomes } from "./matchup.js";
-import { sampleRunOuts } from "./sample.js";
+import { countHeadsUp } from "./heads-up.js";
+import { countMany, type Matchup, type Outcomes, runOutsToList, sampleRunOuts } from "./matchup.js";
 
 /** Cards as text, such as `"A23"` or `"?? Kh"`, or as a list. `?` and `null` stand for a card that is not known. */
 export type PartialCards = string | readonly (Card | null)[];
@@ -159,4 +158,18 @@ export function equity(hands: readonly PartialCards[], options: EquityOptions = 
   if (exact) countRunOuts(matchup, outcomes);
   else sampleRunOuts(matchup, samples, streamOf(options), outcomes);
   return { hands: hands.map((_, hand) => equityOf(hand, outcomes, samples)), exact, samples, community };
+}
+
+/** Adds every run-out of a matchup to `outcomes`. */
+function countRunOuts(matchup: Matchup, outcomes: Outcomes): void {
+  const count = matchup.hands.length === 2 ? countHeadsUp : countMany;
+  if (!matchup.shared) {
+    count(matchup, 1, outcomes);
+    return;
+  }
+  for (const [rank, cards] of matchup.left.entries()) {
+    if (cards === 0) continue;
+    const hands = matchup.hands.map((ranks) => [...ranks, rank]);
+    count({ hands, left: matchup.left.with(rank, cards - 1), shared: false }, cards, outcomes);
+  }
 }
