@@ -31,7 +31,7 @@ const STRATEGIES = join(BUILTIN_ROOT, "strategies");
 const MODULE = /(?<!\.d)\.(ts|mts|js|mjs|cjs)$/i;
 
 /** The names that `builtin:` takes. */
-function builtinNames(): string[] {
+export function builtinNames(): string[] {
   return namesIn(BUILTIN_ROOT).flatMap((file) => /^([^.]+)\.ts$/.exec(file)?.[1] ?? []);
 }
 

@@ -3,6 +3,7 @@
 import { chmodSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { build, type BuildOptions, type OutputOptions, type Plugin } from "rolldown";
+import { builtInBots } from "./built-in-bots.ts";
 import { constants } from "./constants.ts";
 import { declared } from "./declared.ts";
 import { licences } from "./licences.ts";
@@ -63,6 +64,7 @@ await build([
     ),
     plugins: [declared(dependencies, [])],
   },
+  builtInBots(),
   { input: "src/commands/report/page-script.ts", output: { dir: "dist/report", comments: false } },
 ]);
 chmodSync("dist/cli/razz.js", 0o755);
