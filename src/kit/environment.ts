@@ -77,7 +77,7 @@ export class Environment {
     }
     if (seed !== undefined && seed !== this.#seeded?.seed) this.#seeded = seededBy(seed);
     if (this.#seeded === null) throw new InputError("the first reset needs a seed, as in reset(42)");
-    if (seed !== undefined) this.#clones = 0;
+    this.#lane = this.#clones = 0;
     const hand = this.#hand;
     this.#deal = deal;
     shuffleDeal(hand.deal, this.#table, this.#seeded.cards, deal);
@@ -110,8 +110,8 @@ export class Environment {
   }
 
   /**
-   * An independent copy at the same point, with the same hidden cards and the same cards to come. Its draws among
-   * weights are its own, and are fixed by how many clones were made before it since a seed was last given.
+   * An independent copy at the same point, with the same hidden cards and the same cards to come. Until it is reset,
+   * its draws among weights are its own, and are fixed by how many clones were made before it in this hand.
    */
   clone(): Environment {
     const copy = new Environment(undefined, this);
