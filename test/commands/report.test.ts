@@ -116,6 +116,24 @@ test.each([
   expect(width).toBeLessThanOrEqual(124);
 });
 
+test("a freezeout's ranking keeps its share of wins, and shows what it is sorted by", async () => {
+  const bots = ["builtin:raise", "builtin:call", "builtin:random", "builtin:tight"];
+  const cup = (rankBy) =>
+    run({ seed: 1, format: "freezeout", seats: 2, tournaments: 3, rankBy, bots }, { ...quiet, out: at(rankBy) });
+  const { name, score } = (await cup("nash")).ranking.places.at(-1);
+  const page = await report(at("nash"), quiet);
+  const figure = `${(100 * score).toFixed(1)}%`;
+  for (const part of ["<th>win share</th>", `<title>${name}: ${figure} `, `${name}</bdi></td><td>${figure}<`])
+    expect(page).toContain(part);
+  await cup("runoff");
+  expect((await report(at("runoff"), quiet)).match(/(?<=<td>)(final|round \d)/g)).toEqual([
+    "final",
+    "final",
+    "round 2",
+    "round 1",
+  ]);
+});
+
 describe.skipIf(!executablePath)("in a browser (needs chromium)", () => {
   const trouble = [];
   let browser;

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { exportLeaderboard, report, run } from "../../dist/index.js";
+import { exportLeaderboard, grade, replay, report, run } from "../../dist/index.js";
 import { program } from "../needs.js";
 import { folder, read } from "../razz.js";
 
@@ -134,6 +134,32 @@ describe.skipIf(!executablePath)("in a browser (needs chromium)", () => {
     expect([await leftOf(".pinned .label"), await leftOf(".mark")]).toEqual([before[0], before[1] - 300]);
   });
 
+  test("on a phone, every cell of every table is on the screen, under its title", async () => {
+    const edges = await page.$$eval("td", (all) => all.map((cell) => cell.getBoundingClientRect().right));
+    expect(Math.max(...edges)).toBeLessThanOrEqual(390);
+    const margin = page.locator("#leaderboard td", { hasText: "±" }).first();
+    expect(await margin.evaluate((cell) => getComputedStyle(cell, "::before").content)).toBe('"95%"');
+  });
+
+  test("the viewer's buttons stay where they are through a hand", async () => {
+    const topOf = () => page.$eval("#next", (button) => button.getBoundingClientRect().top + scrollY);
+    const before = await topOf();
+    await page.click("#last");
+    expect(await topOf()).toBe(before);
+  });
+
+  test("a saved chart of twenty bots gives each number's name in full, and a heat map numbers its rows once", async () => {
+    for (const section of ["#winnings", "#meetings"]) {
+      const chart = await saved(`${section} .save`);
+      summary.bots.forEach(
+        ({ name }, index) => /^[\w.-]+$/.test(name) && expect(chart).toContain(`${index + 1}\u00a0${name}`),
+      );
+    }
+    expect(await page.locator("#winnings .wide .ring").count()).toBe(20);
+    const rows = await page.locator("#meetings svg[role]:visible .label").allTextContents();
+    expect(rows.map((label) => /^(\d+ )+/.exec(label)[0])).toEqual(NAMES.map((_, index) => `${index + 1} `));
+  });
+
   test("printed on A4 with margins of 2 cm, every column is on the page", async () => {
     await page.setViewportSize({ width: 642, height: 970 });
     await page.emulateMedia({ media: "print" });
@@ -141,5 +167,43 @@ describe.skipIf(!executablePath)("in a browser (needs chromium)", () => {
     expect(Math.max(...edges)).toBeLessThanOrEqual(643);
     expect(await page.locator("#leaderboard th:visible").count()).toBe(await page.locator("#leaderboard th").count());
     expect(await page.locator("#meetings .mark:visible").count()).toBe(400);
+  });
+
+  test("a graded report leads from each kind of mistake to its worst hand, and prints its shading", async () => {
+    const graded = join(folder(), "graded");
+    const options = {
+      workers: 1,
+      bot: "call",
+      against: "builtin:tight",
+      hands: 60,
+      effort: 20,
+      out: graded,
+      onWarning() {},
+    };
+    await grade({ seed: 1, bots: ["builtin:call"] }, options);
+    await report(graded, { workers: 1, out: join(graded, "report.html") });
+    await page.goto(pathToFileURL(join(graded, "report.html")).href);
+    expect(await page.$eval(".shade", (cell) => getComputedStyle(cell).printColorAdjust)).toBe("exact");
+    await page.emulateMedia({ media: "screen" });
+    expect([await page.locator("figure").count(), await page.textContent('[data-bot][aria-pressed="true"]')]).toEqual([
+      0,
+      "call",
+    ]);
+
+    const kinds = await page.locator("#grade table").nth(1).locator("tbody tr").all();
+    expect(kinds.length).toBeGreaterThan(3);
+    for (const kind of kinds) {
+      await kind.locator("button").click();
+      const [description, hand] = [
+        await kind.locator("td").first().textContent(),
+        /\d+$/.exec(await page.textContent("#command"))[0],
+      ];
+      const street =
+        3 + ["third", "fourth", "fifth", "sixth", "seventh"].findIndex((name) => description.includes(name));
+      expect(await page.locator("#grade .hero.acting .card").count()).toBe(street);
+      const { notes } = await replay(graded, { workers: 1, hand });
+      const remark = await page.textContent(".remark");
+      expect(notes.some(({ text }) => remark.startsWith("worth:") && text.startsWith(remark))).toBe(true);
+    }
   });
 });

@@ -92,7 +92,7 @@ export function lineChart(lines: readonly Line[], axes: Axes, width: number, plo
         markup`<path class="lead" d="M${right} ${ends[index]!}L${right + 16} ${labels[index]!}"/>
         <text class="label" x="${right + 20}" y="${labels[index]! + 4}">${names.labels[index]!}</text>`
       }`;
-    return mark(words, shapes, `series c${index % COLOURS}`);
+    return mark(words, shapes, `series c${index % COLOURS}${isCrowded ? " crowded" : ""}`);
   });
   const paths = lines.map((line) => line.points.map(({ plays, value }): Point => [x.at(plays), y.at(value)]));
   const numbers = (isCrowded && width > 400 ? clearPoints(paths) : []).map(

@@ -120,7 +120,12 @@ function pageFor(run: StoredRun, summary: Summary, matrix: Matrix, entry: number
   const faulty = practice.findings.map(({ fault, hand }) => {
     const action = fault.call?.step ?? 0;
     return hand
-      ? viewerHand(hand.story, { hero: hand.seat, action, remarks: new Map([[action, `It ${fault.message}`]]) })
+      ? viewerHand(hand.story, {
+          hero: hand.seat,
+          isAsSeen: true,
+          action,
+          remarks: new Map([[action, `It ${fault.message}`]]),
+        })
       : null;
   });
   const samples = [...practice.longest.values()];
@@ -139,7 +144,7 @@ function pageFor(run: StoredRun, summary: Summary, matrix: Matrix, entry: number
     <main>${opponentsSection(matrix, name, units)}${faultsSection(faultCounts(run, entry, row), practice, row)}${hands}</main>`;
   return framed(`${name} in ${job.name}`, body, [
     faulty,
-    samples.map(({ story, seat }) => viewerHand(story, { hero: seat })),
+    samples.map(({ story, seat }) => viewerHand(story, { hero: seat, isAsSeen: true })),
   ]);
 }
 

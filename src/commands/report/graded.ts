@@ -76,10 +76,16 @@ function exampleHand(
   if (!story) return null;
   const hero = story.seats.findIndex(({ name }) => name === bot);
   const remarks = gradedHands[hand - 1]?.decisions.map(
-    (decision) => [decision.step, `In chips, ${describeValues(decision)}`] as const,
+    (decision) => [decision.step, describeValues(decision)] as const,
   );
   const command = `razz replay ${run} --hand ${hand}`;
-  return viewerHand(storyAsSeenBy(story, hero), { hero, command, remarks: new Map(remarks), action: step });
+  return viewerHand(storyAsSeenBy(story, hero), {
+    hero,
+    isAsSeen: true,
+    command,
+    remarks: new Map(remarks),
+    action: step,
+  });
 }
 
 function costsSection(grade: Grade, buttonOf: (of: Example["of"]) => Markup): Markup {

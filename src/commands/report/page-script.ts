@@ -28,10 +28,11 @@ function show(wanted: number): void {
   const [street, pot, actor, words, remark = ""] = hand.steps[step]!;
   const seats = hand.seats.map(({ name, isHero, isWinner, cards, result }, seat) => {
     const [when, , , did = ""] = hand.steps.slice(0, step + 1).findLast((each) => each[2] === seat) ?? [];
+    const isHidden = hand.isAsSeen && !isHero && step < last;
     const held = cards
       .split(" ")
       .slice(0, street)
-      .map((text, index) => card(text, index < 2 || index === 6));
+      .map((text, index) => (index < 2 || index === 6 ? card(isHidden ? "??" : text, true) : card(text, false)));
     const said = step === last ? result : when === street || did === "folds" ? did : "";
     const won = isWinner && step === last;
     const states = Object.entries({ hero: isHero, acting: seat === actor, folded: did === "folds", won });

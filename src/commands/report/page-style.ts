@@ -101,6 +101,7 @@ text { fill: var(--ink); }
 .whisker { fill: none; stroke: var(--ink); stroke-width: 1.5; }
 .dot { fill: var(--ink); }
 .band { fill: var(--own); fill-opacity: .18; }
+.crowded:not(.picked) .band { fill-opacity: .03; }
 .line { fill: none; stroke: var(--own); stroke-width: 2; stroke-linejoin: round; }
 .lead { stroke: var(--own); }
 .ring { fill: var(--paper); stroke: var(--own); stroke-width: 1.5; }
@@ -143,16 +144,17 @@ svg:has(.series.picked) .series:not(.picked) { opacity: .2; }
 #viewer .hint { text-align: center; }
 
 @media screen {
+  td.text:has(small) { min-width: 16em; }
   .stacked thead { display: none; }
   .stacked, .stacked tbody { display: block; }
-  .stacked tr { display: flex; flex-wrap: wrap; gap: 2px 16px; align-items: end; padding: 8px 0; border-bottom: 1px solid var(--rule); }
-  .stacked td { padding: 0; border: 0; overflow-wrap: anywhere; text-align: left; }
+  .stacked tr { display: flex; flex-wrap: wrap; gap: 2px 8px; align-items: end; padding: 8px 0; border-bottom: 1px solid var(--rule); }
+  .stacked td { min-width: 60px; padding: 0; border: 0; overflow-wrap: anywhere; text-align: left; }
   .stacked td:empty { display: none; }
   .stacked td::before { content: attr(data-title); display: block; color: var(--soft); font-size: 11px; }
   .stacked td:is(:first-child, [data-title="#"] + td) { font-weight: 600; }
   .stacked td:is(:first-child, [data-title="#"] + td)::before { content: none; }
   .stacked td.text:first-child { flex-basis: 100%; }
-  .stacked [data-title="#"] { width: 24px; align-self: start; }
+  .stacked [data-title="#"] { min-width: 24px; align-self: start; }
   .stacked [data-title="#"] + td { flex-basis: calc(100% - 40px); }
 }
 @media screen and (max-width: 860px) {
@@ -187,6 +189,7 @@ svg:has(.series.picked) .series:not(.picked) { opacity: .2; }
   table, thead th { font-size: 10px; }
   th, td { padding: 3px 5px; }
   td.text { overflow-wrap: anywhere; }
+  .shade { margin: -2px -4px; padding: 2px 4px; }
   td button { min-height: 0; padding: 0; border: 0; background: none !important; color: inherit !important; }
   .scroll { overflow: visible; }
   .map > div, .map svg { width: 100%; }

@@ -13,4 +13,6 @@ export interface ViewerHand {
   readonly steps: readonly Step[];
   /** The step that it opens at. */
   readonly opensAt: number;
+  /** Whether it is as the marked seat saw it, so that the others' down cards wait for the showdown. */
+  readonly isAsSeen: boolean;
 }

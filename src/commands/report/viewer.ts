@@ -12,6 +12,7 @@ const MOST_STEPS_OF_A_STREET = 40;
 interface Showing {
   /** The seat that is marked. */
   readonly hero: number;
+  readonly isAsSeen?: boolean;
   readonly command?: string;
   /** What to say of some actions, by their index. */
   readonly remarks?: ReadonlyMap<number, string>;
@@ -52,6 +53,7 @@ function stepsOf(story: HandStory, { remarks, action: wanted }: Showing): Pick<V
 export function viewerHand(story: HandStory, showing: Showing): ViewerHand {
   return {
     command: printable(showing.command ?? ""),
+    isAsSeen: showing.isAsSeen ?? false,
     community: story.community,
     seats: story.seats.map(({ name, cards, chips, low }, seat) => ({
       name: printable(name),
