@@ -1,4 +1,4 @@
-// The bytes of a record, version 1: docs/results.md gives the layout.
+// The bytes of a record, as docs/formats.md lays them out. Version 2 is version 1 with `calls`.
 
 export interface RecordedMatch {
   readonly round: number;
@@ -14,6 +14,8 @@ export interface RecordedMatch {
   /** By slot, since the match began: the luck of the draws among weights, in parts of a chip, and the faults. */
   readonly drawLuck: readonly number[];
   readonly faults: readonly number[];
+  /** By slot: how often its entry had been called in the whole run when this was written. */
+  readonly calls?: readonly number[] | undefined;
 }
 
 const enum Has {
@@ -23,6 +25,7 @@ const enum Has {
   Faults = 8,
   /** Without it, the deals are those of the match before. */
   Deals = 16,
+  Calls = 32,
 }
 
 const CODES = Uint8Array.from("fcr", (letter) => letter.charCodeAt(0));
@@ -49,6 +52,7 @@ export function makeMatches(matches: readonly RecordedMatch[]): Uint8Array {
     const has =
       (match.fresh ? Has.Fresh : 0) |
       (skipped ? Has.Skipped : 0) |
+      (match.calls ? Has.Calls : 0) |
       (drawLuck.some((parts) => parts !== 0) ? Has.DrawLuck : 0) |
       (faults.some((count) => count !== 0) ? Has.Faults : 0) |
       (deals === before.deals ? 0 : Has.Deals);
@@ -59,6 +63,7 @@ export function makeMatches(matches: readonly RecordedMatch[]): Uint8Array {
     // The luck of a table adds up to 0, so the last slot's is left out.
     if (has & Has.DrawLuck) for (const parts of drawLuck.slice(0, -1)) whole(parts < 0 ? -2 * parts - 1 : 2 * parts);
     if (has & Has.Faults) faults.forEach(whole);
+    match.calls?.forEach(whole);
     for (const letters of moves) {
       whole(letters.length);
       for (let at = 0; at < letters.length; at += 4) {
@@ -119,6 +124,7 @@ export function parseMatches(bytes: Uint8Array, bare = false): RecordedMatch[] {
       ...skipped,
       drawLuck,
       faults,
+      ...(has & Has.Calls && { calls: list(seats, whole) }),
       moves: list(rotations, letters),
     });
   }

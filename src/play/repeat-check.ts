@@ -31,8 +31,8 @@ const SHORT_RUN = { share: 0.15, calls: 200 };
 /** Checks come during play too, so that little is played in vain: after this long, and then ever more rarely. */
 const FIRST_CHECK_MS = 3000;
 
-/** For the few samples that a checkpoint keeps. */
-const QUICK = { mostMs: LEAST_MS / 4, leastCalls: LEAST_CALLS };
+/** For each entry that is asked about the few samples that a checkpoint keeps. */
+const SAMPLE_MS = 500;
 
 export interface CheckOptions {
   /** The only slot whose bot is asked, where the other seats are not played by the table's entries. */
@@ -110,14 +110,19 @@ export async function recordSamples(
  * job, so one that was recorded of one version of a bot can be put to another, under the same terms.
  */
 export async function changedEntries(dispatcher: Dispatcher, samples: readonly Sample[]): Promise<number[]> {
-  const { failures } = await askAgain(dispatcher, { samples, ...QUICK });
+  const { failures } = await askAgain(dispatcher, briefly(dispatcher, samples));
   return failures.map(({ entry }) => entry);
 }
 
 /** The entries that do not answer these samples alike when they have their parts and nothing else. */
 export async function entriesFailingTrial(dispatcher: Dispatcher, samples: readonly Sample[]): Promise<number[]> {
-  const { failures } = await askAgain(dispatcher, { samples, ...QUICK }, () => true);
+  const { failures } = await askAgain(dispatcher, briefly(dispatcher, samples), () => true);
   return failures.map(({ entry }) => entry);
+}
+
+function briefly({ job }: Dispatcher, samples: readonly Sample[]): Asking {
+  const entries = new Set(samples.map((sample) => entryAsked(job, sample)));
+  return { samples, mostMs: SAMPLE_MS * entries.size, leastCalls: LEAST_CALLS };
 }
 
 interface Asked extends Answers {

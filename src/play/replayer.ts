@@ -28,7 +28,8 @@ export interface Replayer {
 }
 
 export async function openReplayer(open: OpenDispatcher, { job, run }: HandSource): Promise<Replayer> {
-  const { botLog = makeBotLog(job), stoppedBy = null } = run?.state ?? {};
+  const botLog = run?.botLog ?? makeBotLog(job);
+  const stoppedBy = run?.state?.stoppedBy ?? null;
   const breakdowns = [...botLog.breakdowns, ...(stoppedBy && isBreakdown(stoppedBy) ? [stoppedBy] : [])];
   const stored = storedFaults({ ...botLog, breakdowns });
   // The dispatcher would leave out the tables of a disqualified bot, whose hands are the very ones that its author wants.

@@ -3,7 +3,7 @@ import { type Fault, sameCall } from "../bot/fault.js";
 import { withoutKeys } from "../hosts/credentials.js";
 import { hostOf } from "../hosts/host.js";
 import { compareCalls } from "../match/address.js";
-import type { Job } from "../pool/job.js";
+import type { Job, JobEntry } from "../pool/job.js";
 import type { FaultReport } from "../pool/task.js";
 import { addMeter, makeMeter, type Meter } from "./meter.js";
 
@@ -91,12 +91,14 @@ export function noteTrial(botLog: BotLog, entry: number, hasPassed: boolean): vo
   botLog.selfContained = [...passed].filter((each) => !botLog.needOwnFolder.includes(each));
 }
 
-/** Whether nothing has shown that an entry plays by more than its parts, or its sandbox or `version` vouches for it. */
+/** Whether an entry is known to play by its parts alone, with no trial: it is sandboxed, or its `version` says so. */
+export function isVouchedFor({ bot, version }: JobEntry): boolean {
+  return hostOf(bot).isUntrusted || version !== null;
+}
+
+/** Whether entries with the same parts as this one can be taken for the same bot. */
 export function playsByItsParts({ entries }: Job, { unrepeatable, needOwnFolder }: BotLog, entry: number): boolean {
-  const { bot, version } = entries[entry]!;
-  return (
-    hostOf(bot).isUntrusted || version !== null || !(unrepeatable.includes(entry) || needOwnFolder.includes(entry))
-  );
+  return isVouchedFor(entries[entry]!) || !(unrepeatable.includes(entry) || needOwnFolder.includes(entry));
 }
 
 /** Whether a breakdown came where play goes on: to a bot that is still in, and at a table that still is. */

@@ -2,7 +2,7 @@
 import { existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { removeFile, writeWhole } from "../files/write.js";
+import { writeWhole } from "../files/write.js";
 import { sha256 } from "../hosts/packed.js";
 import type { Job } from "../pool/job.js";
 import { addBig, type ExactSums, sumAt } from "../stats/exact-sums.js";
@@ -194,10 +194,6 @@ export function readCheckpoint(
     }
   }
   return null;
-}
-
-export function removeCheckpoints(folder: string): void {
-  for (const name of [PREVIOUS, LATEST]) removeFile(join(folder, name));
 }
 
 export function storeTotals(totals: Totals): StoredTotals {

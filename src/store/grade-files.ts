@@ -1,9 +1,11 @@
 // What `razz grade` adds to a results folder: the grade, and the value of each decision that it rests on.
 import { join } from "node:path";
 import * as z from "zod";
+import { InputError } from "../base/errors.js";
+import { option } from "../base/options.js";
 import { removeFile, writeWhole } from "../files/write.js";
 import type { Grade, GradedHand } from "../standings/grade.js";
-import { readStored } from "./stored-json.js";
+import { readBytes, readStored } from "./stored-json.js";
 import type { StoredRun } from "./stored-run.js";
 
 const GRADE = "grade.json";
@@ -101,9 +103,24 @@ export function writeGrade(run: Run, grade: Grade): void {
   writeWhole(join(run.folder, GRADE), `${JSON.stringify({ ...grade, run: idOf(run) }, null, 2)}\n`);
 }
 
+/** Whether a file of that name is there that razz did not write. One of ours that is cut off still names its format. */
+function isForeign(folder: string, name: string): boolean {
+  const bytes = readBytes(join(folder, name));
+  return bytes !== null && bytes.length > 0 && !/"format":\s*"razz-(grade|decisions)\//.test(bytes.toString("latin1"));
+}
+
 /** For a folder that is overwritten, whose old grade would pass for the new one with anyone who opens the file. */
 export function removeGrade(folder: string): void {
-  for (const name of [GRADE, DECISIONS]) removeFile(join(folder, name));
+  for (const name of [GRADE, DECISIONS]) if (!isForeign(folder, name)) removeFile(join(folder, name));
+}
+
+/** Refuses a folder in which a grade would replace a file of the user's. */
+export function refuseForeignGrade(folder: string): void {
+  const name = [GRADE, DECISIONS].find((each) => isForeign(folder, each));
+  if (name === undefined) return;
+  throw new InputError(
+    `${join(folder, name)} was not written by razz, and a grade needs that name. Move it, or choose another ${option("out")}`,
+  );
 }
 
 /** A run's first hands, as many as have been graded. */

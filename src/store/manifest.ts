@@ -11,6 +11,7 @@ import { sha256 } from "../hosts/packed.js";
 import { LUCK_VERSION } from "../match/luck/luck.js";
 import { botFaultOf } from "../pool/errors.js";
 import type { Job } from "../pool/job.js";
+import { type BotLog, makeBotLog, noteUnrepeatable } from "../standings/bot-log.js";
 import { msPerDecision } from "../standings/meter.js";
 import { handsPlayed, type RunState } from "../standings/run-state.js";
 import type { Shard } from "./shard.js";
@@ -281,4 +282,15 @@ export function jobOfManifest(folder: string, { name, config, bots: stored }: Ma
     tables,
     reused,
   };
+}
+
+/** What a manifest knows of the bots' conduct, for a run whose checkpoints are lost. */
+export function botLogOf({ unrepeatable, decisions, config }: Manifest, job: Job): BotLog {
+  const botLog = makeBotLog(job);
+  for (const [entry, { name }] of job.entries.entries()) {
+    if (unrepeatable.includes(name)) noteUnrepeatable(botLog, entry);
+    botLog.meter.calls[entry] = Object.hasOwn(decisions, name) ? decisions[name]!.calls : 0;
+  }
+  // With the first streams, a bot that did not repeat itself was still dealt the same cards.
+  return { ...botLog, fresh: config.streams === 1 ? botLog.fresh : [...botLog.unrepeatable] };
 }

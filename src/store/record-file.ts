@@ -6,7 +6,8 @@ import { WriteError } from "../files/write.js";
 import { makeMatches, parseMatches } from "../formats/record.js";
 import type { RecordedMatch } from "../match/record.js";
 
-const FORMAT = "razz-record/1";
+const FORMAT = "razz-record/2";
+const FORMATS = ["razz-record/1", FORMAT];
 /** A chunk is this mark, the length of its matches and their CRC-32, and then the matches. */
 const MARK = Buffer.from([0xf7, 0x52, 0x5a, 0x00]);
 const HEAD_BYTES = 12;
@@ -28,6 +29,8 @@ export class RecordFile {
   readonly damage: string[] = [];
   /** Where its last whole chunk ends. */
   bytes = 0;
+  /** By table and slot: the last count of calls that it holds. */
+  readonly calls: Map<number, readonly number[]> = new Map();
   private size = 0;
   /** By table. */
   private readonly chunks = new Map<number, Chunk[]>();
@@ -99,6 +102,8 @@ export class RecordFile {
     const { table, round: first } = matches[0]!;
     if (!this.chunks.has(table)) this.chunks.set(table, []);
     this.chunks.get(table)!.push({ at, length, table, first, last: matches.at(-1)!.round });
+    const { calls } = matches.at(-1)!;
+    if (calls) this.calls.set(table, calls);
     this.bytes = at + HEAD_BYTES + length;
   }
 
@@ -108,13 +113,14 @@ export class RecordFile {
 
   private scan(read: Read, size: number): void {
     const [format, hash] = read(0, this.heading.length).toString("latin1").split(/[ \n]/);
-    if (format !== FORMAT && /^razz-record\/\d+$/.test(format!))
+    const isKnown = FORMATS.includes(format!);
+    if (!isKnown && /^razz-record\/\d+$/.test(format!))
       throw new InputError(
         `${this.path} is in a newer format (${format}) than this release reads (${FORMAT}). Upgrade razz-arena`,
       );
     if (size < this.heading.length) return;
-    if (`${format} ${hash}\n` !== this.heading.toString()) {
-      if (format === FORMAT && /^[0-9a-f]{64}$/.test(hash!))
+    if (!isKnown || `${FORMAT} ${hash}\n` !== this.heading.toString()) {
+      if (isKnown && /^[0-9a-f]{64}$/.test(hash!))
         return void this.damage.push(`${this.path} is of another experiment`);
       this.noteDamage(0);
     }

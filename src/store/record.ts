@@ -37,8 +37,8 @@ export class RunRecord {
     const matches = new RecordedMatches(this.journal.read(from, to, tables));
     for (const match of this.file.read(from, to, tables)) {
       // After a short last round, the journal may have gone further.
-      const told = matches.at(match.round, match.table, match.fresh);
-      if (!told?.moves.some((moves, rotation) => moves.length > match.moves[rotation]!.length)) matches.add(match);
+      const journaled = matches.at(match.round, match.table, match.fresh);
+      if (!journaled?.moves.some((moves, rotation) => moves.length > match.moves[rotation]!.length)) matches.add(match);
     }
     return matches.all().filter((match) => match.fresh === hasFreshCards(this.job, fresh, match.table));
   };
@@ -62,20 +62,38 @@ export class RunRecord {
   ): void {
     for (const [table, source] of file.bytes === 0 ? [] : tables)
       for (let round = from; round < to; round += ROUNDS_AT_ONCE)
-        this.file.append(file.read(round, round + ROUNDS_AT_ONCE, [source]).map((match) => ({ ...match, table })));
+        this.file.append(
+          file.read(round, round + ROUNDS_AT_ONCE, [source]).map((match) => ({ ...match, table, calls: undefined })),
+        );
   }
 
-  /** Adds those of some whole matches that it does not have yet. */
-  add(matches: readonly RecordedMatch[], from: number, to: number): void {
-    if (matches.length === 0) return;
-    const there = new RecordedMatches(this.file.read(from, to));
-    this.file.append(
-      matches.filter(({ round, table, fresh, deals }) => there.at(round, table, fresh)?.deals !== deals),
+  /** The first of these tables that has fresh cards and lacks some of these rounds, which no seed can give again. */
+  firstLacking(tables: readonly number[], from: number, to: number, fresh: readonly number[]): number | undefined {
+    return tables.find(
+      (table) => hasFreshCards(this.job, fresh, table) && this.countRounds(from, to, table, fresh) < to - from,
     );
   }
 
-  addToJournal(piece: RecordedMatch): void {
-    this.journal.append([piece]);
+  /** Adds those of some rounds' whole matches that it does not have yet. `calls` are the run's so far, by entry. */
+  add(matches: readonly RecordedMatch[], { from, to }: Pick<Task, "from" | "to">, calls: readonly number[]): void {
+    if (matches.length === 0) return;
+    const there = new RecordedMatches(this.file.read(from, to));
+    const added = matches.filter(({ round, table, fresh, deals }) => there.at(round, table, fresh)?.deals !== deals);
+    this.file.append(added.map((match) => (match.round === to - 1 ? this.withCalls(match, calls) : match)));
+  }
+
+  addToJournal(piece: RecordedMatch, calls: readonly number[]): void {
+    this.journal.append([this.withCalls(piece, calls)]);
+  }
+
+  /** Brings a checkpoint's counts of calls, by entry, up to those that were written here after it. */
+  updateCalls(calls: number[]): void {
+    for (const [table, counts] of [...this.file.calls, ...this.journal.calls])
+      this.job.tables[table]?.forEach((entry, slot) => (calls[entry] = Math.max(calls[entry]!, counts[slot] ?? 0)));
+  }
+
+  private withCalls(match: RecordedMatch, calls: readonly number[]): RecordedMatch {
+    return { ...match, calls: this.job.tables[match.table]!.map((entry) => calls[entry]!) };
   }
 
   removeJournal(): void {

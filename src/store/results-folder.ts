@@ -3,9 +3,8 @@ import { join } from "node:path";
 import { InputError } from "../base/errors.js";
 import { option } from "../base/options.js";
 import { makeFolder, removeFile } from "../files/write.js";
-import type { FaultStop, Interrupted } from "../pool/errors.js";
 import type { Job } from "../pool/job.js";
-import { LATEST, PREVIOUS, readCheckpoint, removeCheckpoints, writeCheckpoint } from "./checkpoint.js";
+import { LATEST, PREVIOUS, writeCheckpoint } from "./checkpoint.js";
 import { removeGrade } from "./grade-files.js";
 import { changesBetween, hashOf, type Identity, identityOf, withFoundOf } from "./identity.js";
 import { lockFolder } from "./lock.js";
@@ -20,11 +19,10 @@ import {
 } from "./manifest.js";
 import { JOURNAL, RECORD, RunRecord } from "./record.js";
 import type { RunState } from "../standings/run-state.js";
-import type { Shard } from "./shard.js";
 import { storeBots } from "./stored-bots.js";
 import { DamagedError, readBytes } from "./stored-json.js";
 import type { Summary } from "../standings/summary.js";
-import { readSummary, SUMMARY, writeSummary } from "./summary.js";
+import { SUMMARY, writeSummary } from "./summary.js";
 
 /** Checkpoints come soon at first, so that a run that is killed again and again still gets on, and then every 2 seconds. */
 const FIRST_CHECKPOINT_MS = 100;
@@ -32,16 +30,20 @@ const CHECKPOINT_MS = 2000;
 /** However large the checkpoint, at most one part in this many of the time goes to writing it. */
 const CHECKPOINT_SHARE = 100;
 
-/** How a run ended. */
-export interface RunResult {
+/** A run that is about to play in a folder. */
+export interface Beginning {
   readonly job: Job;
   readonly state: RunState;
-  readonly summary: Summary;
-  readonly shard: Shard | null;
-  /** Where the results are, if they were written. */
-  readonly folder: string | null;
-  /** What cut it short, if anything did. */
-  readonly stop: Interrupted | FaultStop | null;
+  readonly request: Request;
+  readonly workers: () => number;
+  /** Whether it goes on from what the folder holds, which is otherwise dropped. */
+  readonly isResumed: boolean;
+  /** The summary of what its state holds, if that is anything. */
+  readonly soFar: Summary | null;
+  /** A finished result of this very run, which stays in the folder unless the new one comes out the same. */
+  readonly finished: Summary | null;
+  /** Copies in the actions that it takes from other folders. */
+  readonly fillRecord?: ((record: RunRecord) => void) | undefined;
 }
 
 const DRAFT = ".partial";
@@ -55,12 +57,12 @@ export class ResultsFolder {
   private readonly unlock: () => void;
   private readonly isNew: boolean;
   private hash = "";
-  private record: RunRecord | null = null;
-  /** Writes the bots and the manifest, for the run that has begun. */
-  private describe: (job: Job) => void = () => {};
+  /** These are set by {@link begin}. */
+  record!: RunRecord;
+  private run!: Beginning;
   private described: Job | null = null;
   private beganAt = 0;
-  private checkpointDue = 0;
+  private checkpointDue = Infinity;
 
   private constructor(path: string, isNew: boolean, unlock: () => void) {
     this.path = path;
@@ -73,16 +75,6 @@ export class ResultsFolder {
     const isNew = !existsSync(path);
     makeFolder(path);
     return new ResultsFolder(path, isNew, await lockFolder(path));
-  }
-
-  /** The summary here, if it is whole. */
-  summary(): Summary | null {
-    try {
-      return readSummary(this.path);
-    } catch (error) {
-      if (error instanceof DamagedError) return null;
-      throw error;
-    }
   }
 
   /** The manifest of an earlier run of this same job, or `null` if there is no run here. It refuses anything else. */
@@ -111,85 +103,116 @@ export class ResultsFolder {
     return manifest;
   }
 
-  state(manifest: Manifest, job: Job, onDamage: (problem: string) => void): RunState | null {
-    return readCheckpoint(this.path, manifest.hash, job, onDamage);
-  }
-
-  /** Makes this the folder of a run that is about to play. Unless it goes on from `soFar`, what was here is dropped. */
-  begin(job: Job, state: RunState, request: Request, workers: () => number, soFar: Summary | null): RunRecord {
-    this.hash ||= hashOf(describeJob(job));
-    this.removeReport();
-    if (soFar) {
-      writeSummary(this.path, soFar);
-    } else {
-      removeFile(join(this.path, SUMMARY));
-      removeCheckpoints(this.path);
-    }
-    this.describe = (now) => {
-      if (now.entries !== this.described?.entries)
-        storeBots(this.path, [...new Set(now.entries.map(({ bot }) => bot))]);
-      writeManifest(this.path, this.hash, (this.described = now), state, request, workers());
-    };
-    this.describe(job);
-    this.beganAt = performance.now();
-    this.checkpointDue = this.beganAt + FIRST_CHECKPOINT_MS;
-    return (this.record = new RunRecord(this.path, job, this.hash, state.recordBytes));
-  }
-
-  /** Removes the actions of an earlier run, and their grade. */
-  removeRecord(): void {
-    removeGrade(this.path);
-    for (const name of [JOURNAL, RECORD]) removeFile(join(this.path, name));
-  }
-
-  /** An empty record beside the folder's own, for a run that may yet have to go elsewhere. */
-  draftRecord(job: Job): RunRecord {
+  /** Makes this the folder of a run. Over a finished result, it writes nothing but a draft of the record until the end. */
+  begin(run: Beginning): void {
+    const { job, state } = (this.run = run);
     this.hash ||= hashOf(describeJob(job));
     this.removeDraft();
-    return new RunRecord(this.path, job, this.hash, 0, DRAFT);
-  }
-
-  removeDraft(): void {
-    for (const name of [JOURNAL, RECORD]) removeFile(join(this.path, name + DRAFT));
-  }
-
-  /** Makes a draft, of this folder or another, the record here. It comes before {@link begin}. */
-  adoptRecord(draft: RunRecord, state: RunState): void {
-    this.hash = draft.hash;
-    this.removeRecord();
-    draft.removeJournal();
-    if ((state.recordBytes = draft.file.bytes) > 0) renameSync(draft.file.path, join(this.path, RECORD));
+    if (run.finished) {
+      this.record = new RunRecord(this.path, job, this.hash, 0, DRAFT);
+      return run.fillRecord?.(this.record);
+    }
+    this.removeReport();
+    if (run.soFar) writeSummary(this.path, run.soFar);
+    else removeFile(join(this.path, SUMMARY));
+    if (!run.isResumed) this.removePlay();
+    this.record = new RunRecord(this.path, job, this.hash, state.recordBytes);
+    this.record.updateCalls(state.botLog.meter.calls);
+    this.describe(job);
+    if (run.fillRecord) {
+      run.fillRecord(this.record);
+      this.checkpoint(job);
+    }
+    this.beganAt = performance.now();
+    this.checkpointDue = this.beganAt + FIRST_CHECKPOINT_MS;
   }
 
   /** `update` brings the run's state up to date, if it is to be written. */
-  checkpointIfDue(job: Job, state: RunState, update: () => void): void {
+  checkpointIfDue(job: Job, update: () => void): void {
     const began = performance.now();
     if (began < this.checkpointDue) return;
     update();
-    this.checkpoint(job, state);
+    this.checkpoint(job);
     const gap = Math.min(began - this.beganAt, CHECKPOINT_MS);
     this.checkpointDue = began + Math.max(gap, CHECKPOINT_SHARE * (performance.now() - began));
   }
 
-  /** The run has gone back to its first round. */
-  restart(job: Job, state: RunState): void {
+  /** The run has gone back to its first round. Neither checkpoint may be left with the rounds that are dropped. */
+  restart(job: Job): void {
+    if (this.run.finished) return;
     removeFile(join(this.path, SUMMARY));
-    this.checkpoint(job, state);
+    this.describe(job);
+    this.checkpoint(job);
+    removeFile(join(this.path, PREVIOUS));
   }
 
-  /** Writes where a run has ended. The journal is kept for as long as hands are left to play. */
-  end(job: Job, state: RunState, summary: Summary, isOver: boolean): void {
-    this.checkpoint(job, state);
+  /**
+   * Writes where the run has ended, and returns the folder, or `null` if a finished result here was left as it was. A
+   * result that differs from that one is written beside it, and refused.
+   */
+  async end(job: Job, summary: Summary, isOver: boolean): Promise<string | null> {
+    const { finished } = this.run;
+    if (!finished) this.write(job, summary, isOver);
+    else if (!isOver) this.removeDraft();
+    else if (finished.digest === summary.digest) this.adopt(this, job, summary);
+    else {
+      const beside = await ResultsFolder.claim(`${this.path.replace(/[\\/]+$/, "")}-${summary.digest.slice(0, 8)}`);
+      try {
+        beside.adopt(this, job, summary);
+      } finally {
+        beside.release();
+      }
+      throw new InputError([
+        `${this.path} holds a different result of this experiment (digest ${finished.digest}, and now ${summary.digest}), and is left as it was.`,
+        `The new result is in ${beside.path}. To overwrite a result, use ${option("force", true)}`,
+        ...summary.warnings,
+      ]);
+    }
+    return finished && !isOver ? null : this.path;
+  }
+
+  /** Makes a finished run, whose record is a draft here or in another folder, this folder's. */
+  private adopt({ run, record: draft }: ResultsFolder, job: Job, summary: Summary): void {
+    [this.run, this.hash] = [run, draft.hash];
+    if (!readBytes(join(this.path, SUMMARY))?.includes(summary.digest)) removeFile(join(this.path, SUMMARY));
+    this.removeReport();
+    if (!run.isResumed) this.removePlay();
+    draft.removeJournal();
+    if (draft.file.bytes > 0) renameSync(draft.file.path, join(this.path, RECORD));
+    this.record = new RunRecord(this.path, job, this.hash, 0);
+    this.write(job, summary, true);
+  }
+
+  /** The journal is kept for as long as hands are left to play. */
+  private write(job: Job, summary: Summary, isOver: boolean): void {
+    this.checkpoint(job);
     this.describe(job);
     writeSummary(this.path, summary);
-    if (isOver) this.record!.removeJournal();
+    if (isOver) this.record.removeJournal();
   }
 
-  private checkpoint(job: Job, state: RunState): void {
-    if (job.entries !== this.described!.entries) this.describe(job);
-    this.record!.file.sync();
-    state.recordBytes = this.record!.file.bytes;
-    writeCheckpoint(this.path, this.hash, state);
+  /** Writes the bots and the manifest. */
+  private describe(job: Job): void {
+    const { state, request, workers } = this.run;
+    if (job.entries !== this.described?.entries) storeBots(this.path, [...new Set(job.entries.map(({ bot }) => bot))]);
+    writeManifest(this.path, this.hash, (this.described = job), state, request, workers());
+  }
+
+  private checkpoint(job: Job): void {
+    if (job.entries !== this.described?.entries) this.describe(job);
+    this.record.file.sync();
+    this.run.state.recordBytes = this.record.file.bytes;
+    writeCheckpoint(this.path, this.hash, this.run.state);
+  }
+
+  /** Removes an earlier run's totals, its actions and their grade. */
+  private removePlay(): void {
+    removeGrade(this.path);
+    for (const name of [PREVIOUS, LATEST, JOURNAL, RECORD]) removeFile(join(this.path, name));
+  }
+
+  private removeDraft(): void {
+    for (const name of [JOURNAL, RECORD]) removeFile(join(this.path, name + DRAFT));
   }
 
   /** A report of ours would show results that are no longer the folder's. */

@@ -1,12 +1,13 @@
 import { existsSync, statSync } from "node:fs";
-import { basename, dirname } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { InputError } from "../base/errors.js";
 import { option } from "../base/options.js";
 import type { Job } from "../pool/job.js";
-import { readCheckpoint } from "./checkpoint.js";
-import { jobOfManifest, MANIFEST, type Manifest, readManifest } from "./manifest.js";
+import type { BotLog } from "../standings/bot-log.js";
+import { LATEST, readCheckpoint } from "./checkpoint.js";
+import { botLogOf, jobOfManifest, type Manifest, MANIFEST, readManifest } from "./manifest.js";
 import { RunRecord } from "./record.js";
-import type { RunState } from "../standings/run-state.js";
+import { nextRound, type RunState } from "../standings/run-state.js";
 import type { Summary } from "../standings/summary.js";
 import { readSummary, SUMMARY } from "./summary.js";
 
@@ -16,8 +17,10 @@ export interface StoredRun {
   readonly manifest: Manifest;
   /** With the stored bots. */
   readonly job: Job;
-  /** `null` if no checkpoint is whole. */
+  /** `null` if no checkpoint is whole, or the only one that is has fewer rounds than the summary. */
   readonly state: RunState | null;
+  /** The state's, or else what the manifest has of it. */
+  readonly botLog: BotLog;
   /** What is wrong with each checkpoint that was passed over. */
   readonly damage: readonly string[];
   /** `null` if the run was killed before it wrote one. */
@@ -35,8 +38,11 @@ export function readRun(folder: string): StoredRun {
   }
   const job = jobOfManifest(folder, manifest);
   const damage: string[] = [];
-  const state = readCheckpoint(folder, manifest.hash, job, (problem) => damage.push(problem));
-  return { folder, manifest, job, state, damage, summary: readSummary(folder) };
+  const summary = readSummary(folder);
+  let state = readCheckpoint(folder, manifest.hash, job, (problem) => damage.push(problem));
+  if (state && summary && nextRound(state) - state.from < summary.rounds) state = null;
+  if (!state && summary && damage.length === 0) damage.push(`${join(folder, LATEST)} is missing`);
+  return { folder, manifest, job, state, botLog: state?.botLog ?? botLogOf(manifest, job), damage, summary };
 }
 
 /** The actions that a run keeps, which may be none. Opening them reads them all once, to find any damage. */

@@ -17,9 +17,13 @@ export async function readResults(path: string): Promise<StoredRun & { readonly 
   if (folder === null && existsSync(path))
     throw new InputError(`${path} is a file. Give a results folder, which razz run makes`);
   const run = readRun(folder ?? path);
-  const summary = summaryOf(run);
+  const found = summaryOf(run);
+  const summary = found && { ...found, warnings: [...found.warnings, ...run.damage.map((problem) => `${problem}.`)] };
   if (!summary?.hands)
-    throw new InputError(`${run.folder} holds no results yet. Go on with the run, with ${option("resume", true)}`);
+    throw new InputError([
+      ...run.damage,
+      `${run.folder} holds no results yet. Go on with the run, with ${option("resume", true)}`,
+    ]);
   const warnings = gradedWarnings(run);
   if (warnings.length === 0) return { ...run, summary };
   return { ...run, summary: { ...summary, warnings, complete: summary.complete && readFinishedGrade(run) !== null } };

@@ -147,7 +147,7 @@ function roundsOf(job: Job, { first, last }: Span): [from: number, to: number] {
 /** Those of some tables whose hands are all in the record. It refuses hands that are not, and cannot be played again. */
 function recordedTables(run: StoredRun, record: RunRecord, tables: readonly number[], span: Span): Set<number> {
   const { job } = run;
-  const { fresh } = run.state?.botLog ?? makeBotLog(job);
+  const { fresh } = run.botLog;
   const [from, to] = roundsOf(job, span);
   const recorded = new Set(tables.filter((table) => record.countRounds(from, to, table, fresh) === to - from));
   const lost = tables.find((table) => !recorded.has(table) && hasFreshCards(job, fresh, table));
@@ -240,7 +240,7 @@ export async function exportHands(source: string | Config, options: ExportOption
       for (const remark of run ? [...remarksOn(run), ...record!.damage.map((line) => `Warning: ${line}.`)] : [])
         warn(options, remark);
       for (const remark of run && content.rows === "rounds" ? gradedWarnings(run) : []) warn(options, remark);
-      const dispatcher = await open(job, structuredClone(run?.state?.botLog ?? makeBotLog(job)));
+      const dispatcher = await open(job, structuredClone(run?.botLog ?? makeBotLog(job)));
       const played = tables.filter((table) => !recorded.has(table));
       const [joiner] = await Promise.all([
         joinerFor(format, columnsOf(job, content.rows, content.graded !== null)),

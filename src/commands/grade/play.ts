@@ -6,14 +6,21 @@ import { countUpTo } from "../../base/quantities.js";
 import type { Config } from "../../experiment/config.js";
 import { hostOf } from "../../hosts/host.js";
 import type { RecordedMatch } from "../../match/record.js";
-import { playPrepared, prepareRun } from "../../play/play-run.js";
 import { Dispatcher } from "../../play/dispatcher.js";
+import { playPrepared } from "../../play/play-run.js";
+import { prepareRun } from "../../play/prepare-run.js";
 import { FaultStop, withoutAddress } from "../../pool/errors.js";
 import type { Job } from "../../pool/job.js";
 import { warn } from "../../pool/play-options.js";
 import type { Task, TaskName } from "../../pool/task.js";
 import type { OpenDispatcher } from "../../play/with-workers.js";
-import { type GradedHands, readGradedHands, writeGrade, writeGradedHands } from "../../store/grade-files.js";
+import {
+  type GradedHands,
+  readGradedHands,
+  refuseForeignGrade,
+  writeGrade,
+  writeGradedHands,
+} from "../../store/grade-files.js";
 import type { Grade, GradedHand } from "../../standings/grade.js";
 import { lockFolder } from "../../store/lock.js";
 import { readManifest } from "../../store/manifest.js";
@@ -50,6 +57,7 @@ export async function playAndGrade(
   const effort = options.effort === undefined ? null : countUpTo(options.effort, option("effort"), MOST_EFFORT);
   const prepared = await prepareRun(() => gradedExperiment(config, options, asked), options);
   const { job, path, request } = prepared;
+  refuseForeignGrade(path!);
   const { precision } = request;
   const stored = options.resume ? readManifest(path!)?.config.length : undefined;
   const ceiling = options.hands === undefined && precision === null ? (stored ?? asked) : asked;

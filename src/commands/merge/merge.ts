@@ -2,14 +2,16 @@ import { InputError } from "../../base/errors.js";
 import { option } from "../../base/options.js";
 import type { PackedBot } from "../../hosts/packed.js";
 import { scheduleOf } from "../../match/kind.js";
+import type { RunResult } from "../../play/play-run.js";
 import { addBotLog } from "../../standings/bot-log.js";
 import { hasFreshCards, type Job } from "../../pool/job.js";
 import { changesBetween, type Identity, identityOf, methodsOf } from "../../store/identity.js";
 import type { Described } from "../../store/manifest.js";
-import { ResultsFolder, type RunResult } from "../../store/results-folder.js";
 import { makeRunState, nextRound } from "../../standings/run-state.js";
+import type { RunRecord } from "../../store/record.js";
+import { ResultsFolder } from "../../store/results-folder.js";
 import { roundsOfShard } from "../../store/shard.js";
-import { startWithoutLoss } from "../../store/starting-state.js";
+import { finishedResultIn } from "../../play/starting-point.js";
 import { checksumOf } from "../../store/stored-json.js";
 import { readRun, recordOf, type StoredRun } from "../../store/stored-run.js";
 import { summarize } from "../../standings/summarize.js";
@@ -48,22 +50,29 @@ export async function mergeShards(folders: readonly string[], { out, force }: Me
     const request = { shard: null, precision: null, lengthFromFlag, startedAt };
     const folder = await ResultsFolder.claim(out);
     try {
-      const finished = force ? null : startWithoutLoss(folder, job, request).finished;
+      const finished = force ? null : finishedResultIn(folder, job, request);
       if (finished && finished.digest !== summary.digest) {
         throw new InputError(
           `${out} holds a different result of this experiment. Choose another ${option("out")}, or overwrite it with ${option("force", true)}`,
         );
       }
-      const record = folder.draftRecord(job);
-      for (const shard of shards) {
-        const own = recordOf(shard);
-        if (own.damage.length > 0)
-          throw new InputError([...own.damage, `Play that shard again with ${option("force", true)}`]);
-        record.copyFrom(own, shard.state!.from, nextRound(shard.state!));
-      }
-      folder.adoptRecord(record, state);
-      folder.begin(job, state, request, () => workers, finished);
-      folder.end(job, state, summary, true);
+      const records = shards.map(recordOf);
+      const damage = records.flatMap((record) => record.damage);
+      if (damage.length > 0) throw new InputError([...damage, `Play that shard again with ${option("force", true)}`]);
+      const fillRecord = (record: RunRecord): void =>
+        shards.forEach(({ state }, shard) => record.copyFrom(records[shard]!, state!.from, nextRound(state!)));
+      // As over a finished result, nothing is replaced until the whole record is there: the folder may be a shard's.
+      folder.begin({
+        job,
+        state,
+        request,
+        workers: () => workers,
+        isResumed: false,
+        soFar: null,
+        finished: summary,
+        fillRecord,
+      });
+      await folder.end(job, summary, true);
     } finally {
       folder.release();
     }
@@ -125,7 +134,7 @@ function wholeSet(runs: readonly StoredRun[]): StoredRun[] {
       if (state?.from !== from || nextRound(state) !== to)
         problems.push(
           ...damage,
-          `shard ${index}/${count} in ${folder} is unfinished. Finish it with ${option("resume", true)}`,
+          `shard ${index}/${count} in ${folder} is ${damage.length > 0 ? "damaged. Mend" : "unfinished. Finish"} it with ${option("resume", true)}`,
         );
     }
   }

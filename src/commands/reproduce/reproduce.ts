@@ -1,12 +1,13 @@
 import { InputError } from "../../base/errors.js";
 import { VERSION } from "../../files/package.js";
+import { withPartsOnly } from "../../hosts/packed.js";
 import { playOn } from "../../play/play-rounds.js";
 import { makeBotLog } from "../../standings/bot-log.js";
-import { hasFreshCards } from "../../pool/job.js";
+import type { Job } from "../../pool/job.js";
 import { type PlayOptions, warn } from "../../pool/play-options.js";
 import { withWorkers } from "../../play/with-workers.js";
 import { readGrade } from "../../store/grade-files.js";
-import { handsPlayed, makeRunState, nextRound, waitingTables } from "../../standings/run-state.js";
+import { makeRunState, nextRound, waitingTables } from "../../standings/run-state.js";
 import { roundsOfShard } from "../../store/shard.js";
 import { DamagedError } from "../../store/stored-json.js";
 import { readRun, recordOf, refuseOtherSeed, type StoredRun } from "../../store/stored-run.js";
@@ -36,15 +37,7 @@ export function reproduce(folder: string, options: PlayOptions = {}): Promise<Re
       run = readRun(folder);
     } catch (error) {
       if (!(error instanceof DamagedError)) throw error;
-      return {
-        same: false,
-        storedDigest: null,
-        digest: null,
-        hands: 0,
-        differences: error.problems,
-        fromRecord: 0,
-        reworked: [],
-      };
+      return notPlayed(null, error.problems);
     }
     const { job, manifest } = run;
     // A run that was killed has no summary, or that of an earlier stop.
@@ -58,40 +51,28 @@ export function reproduce(folder: string, options: PlayOptions = {}): Promise<Re
     if (readGrade(run)) warn(options, `${folder} also holds a grade. Its hands are checked, and the grade is not.`);
 
     // What time or memory decided is taken as read; everything else is found out again.
-    const { breakdowns, unloadable, unrepeatable, fresh } = run.state?.botLog ?? makeBotLog(job);
+    const { breakdowns, unloadable, unrepeatable, fresh, selfContained, needOwnFolder } = run.botLog;
+    const botLog = { ...makeBotLog(job), breakdowns, unloadable, unrepeatable, fresh, needOwnFolder };
     const record = recordOf(run);
-    const dispatcher = await open(job, { ...makeBotLog(job), breakdowns, unloadable, unrepeatable, fresh });
+    const dispatcher = await open(withOnlyPartsOf(job, selfContained), botLog);
     const [from, end] = roundsOfShard(manifest.shard, dispatcher.schedule.rounds);
     const to = Math.min(from + stored.rounds, end);
     // A run that stopped before its new tables had caught up has only those in its summary.
     const kept = run.state && waitingTables(run.state).length > 0 ? run.state.kept : null;
     const state = { ...makeRunState(job, from, dispatcher.botLog), kept };
     const rounds = new Map(stored.tables.map(({ table }) => [table, record.countRounds(from, to, table - 1, fresh)]));
-    const [lost] =
-      [...rounds].find(([table, count]) => count < to - from && hasFreshCards(job, fresh, table - 1)) ?? [];
+    const lost = record.firstLacking(
+      stored.tables.map(({ table }) => table - 1),
+      from,
+      to,
+      fresh,
+    );
     if (lost !== undefined) {
-      const differences = [
-        ...record.damage,
-        `the record lacks hands of table ${lost}, where a bot does not repeat itself`,
-      ];
-      return {
-        same: false,
-        storedDigest: stored.digest,
-        digest: null,
-        hands: 0,
-        differences,
-        fromRecord: 0,
-        reworked: [],
-      };
+      const lack = `the record lacks hands of table ${lost + 1}, where a bot does not repeat itself`;
+      return notPlayed(stored.digest, [...record.damage, lack]);
     }
     for (const problem of record.damage) warn(options, `${problem}. The bots play what it lacks.`);
-    const onPlayed = (): void =>
-      options.onProgress?.({
-        hands: handsPlayed(state),
-        share: (nextRound(state) - from) / (to - from),
-        workers: dispatcher.pool.workers,
-      });
-    await playOn(dispatcher, state, { to, record, onPlayed });
+    await playOn(dispatcher, state, { to, record, onProgress: options.onProgress });
 
     const summary = summarize(job, state);
     const { differences, reworked } = differencesBetween(stored, summary);
@@ -110,6 +91,19 @@ export function reproduce(folder: string, options: PlayOptions = {}): Promise<Re
       reworked,
     };
   });
+}
+
+function notPlayed(storedDigest: string | null, differences: readonly string[]): Reproduction {
+  return { same: false, storedDigest, digest: null, hands: 0, differences, fromRecord: 0, reworked: [] };
+}
+
+/** The job with these entries' bots cut off from all of the project but their stored parts. */
+function withOnlyPartsOf(job: Job, selfContained: readonly number[]): Job {
+  const bots = new Map(job.entries.map(({ bot }) => [bot, withPartsOnly(bot)]));
+  const entries = job.entries.map((entry, index) =>
+    selfContained.includes(index) ? { ...entry, bot: bots.get(entry.bot)! } : entry,
+  );
+  return { ...job, entries };
 }
 
 /** What version 1 of the statistics worked out differently from the same totals. */

@@ -1,5 +1,4 @@
 import { listOf } from "../../base/spelling.js";
-import type { ReusedTables, RunOptions } from "../../play/run-options.js";
 import {
   note,
   type PlayFlags,
@@ -11,6 +10,8 @@ import {
 } from "../../output/command.js";
 import { Exit, isInterruption, stoppedExit } from "../../output/exit.js";
 import { counted, formatCount, formatSeconds, paragraph, printable, shellWord } from "../../output/text.js";
+import type { RunOptions } from "../../play/prepare-run.js";
+import type { ReusedTables } from "../../play/reuse.js";
 
 export default playingCommand({
   usage: "run <config>",
@@ -71,7 +72,10 @@ async function runCommand(config: string, flags: Flags): Promise<Exit> {
   return stop ? Exit.BotFault : Exit.Done;
 }
 
-function describeReuse({ folder, kept, length, isExtended, played, changed, reordered }: ReusedTables): string {
+function describeReuse(
+  { folder, kept, length, isExtended, played, changed, reasons, reordered }: ReusedTables,
+  isDryRun = false,
+): string {
   const names = changed.length > 8 ? [...changed.slice(0, 6), `${changed.length - 6} more`] : changed;
   const further = isExtended && kept > 0 ? `, to play on from ${formatCount(length)} each,` : "";
   const sentences = [
@@ -80,7 +84,10 @@ function describeReuse({ folder, kept, length, isExtended, played, changed, reor
     reordered > 0 &&
       `That includes ${counted(reordered, "table")} whose bots are unchanged but listed in another order, which changes their seats.`,
   ];
-  return paragraph(sentences.filter(Boolean).join(" "));
+  const lines = reasons
+    .filter(({ name }) => isDryRun || !changed.includes(name))
+    .map(({ name, why }) => printable(`  ${name} is played${changed.includes(name) ? "" : " again"}: ${why}.`));
+  return [paragraph(sentences.filter(Boolean).join(" ")), ...lines].join("\n");
 }
 
 async function printPlan(config: string, flags: Flags): Promise<Exit> {
@@ -93,7 +100,7 @@ async function printPlan(config: string, flags: Flags): Promise<Exit> {
         `${plan.name}: ${plan.entries} bots, ${counted(plan.tables, "table")}, ${counted(plan.hands, plan.reused ? "new hand" : "hand")} in ${counted(plan.rounds, "round")}.`,
       ),
     );
-    if (plan.reused) print(describeReuse(plan.reused));
+    if (plan.reused) print(describeReuse(plan.reused, true));
     print(
       `That would take about ${formatSeconds(plan.seconds)} on ${counted(plan.workers, "worker")}. Nothing was written.`,
     );

@@ -2,13 +2,11 @@ import type { Config } from "../../experiment/config.js";
 import { playsPerMatch } from "../../match/kind.js";
 import { isFreezeout } from "../../match/terms.js";
 import { PLAY } from "../../play/dispatcher.js";
-import { prepareRun } from "../../play/play-run.js";
-import type { ReusedTables, RunOptions } from "../../play/run-options.js";
-import { confirmKept } from "../../play/take-over.js";
+import { prepareRun, type RunOptions } from "../../play/prepare-run.js";
 import { tablesInPlay } from "../../standings/bot-log.js";
 import { withWorkers } from "../../play/with-workers.js";
 import { keptRounds, otherTables } from "../../standings/run-state.js";
-import { stateWith } from "../../store/reuse.js";
+import { confirmKept, type ReusedTables, stateWith } from "../../play/reuse.js";
 import { roundsOfShard } from "../../store/shard.js";
 
 /** What a run would come to. */

@@ -1,8 +1,8 @@
 import type { Config } from "../../experiment/config.js";
-import type { RunOptions } from "../../play/run-options.js";
+import type { RunResult } from "../../play/play-run.js";
+import type { RunOptions } from "../../play/prepare-run.js";
 import { FaultStop } from "../../pool/errors.js";
 import { withWorkers } from "../../play/with-workers.js";
-import type { RunResult } from "../../store/results-folder.js";
 import type { Summary } from "../../standings/summary.js";
 
 /**
