@@ -1,8 +1,11 @@
 import type { Config } from "../../experiment/config.js";
+import { hostOf } from "../../hosts/host.js";
 import { playsPerMatch } from "../../match/kind.js";
 import { isFreezeout } from "../../match/terms.js";
-import { PLAY } from "../../play/dispatcher.js";
+import { type Dispatcher, PLAY } from "../../play/dispatcher.js";
 import { prepareRun, type RunOptions } from "../../play/prepare-run.js";
+import type { Job } from "../../pool/job.js";
+import type { Task } from "../../pool/task.js";
 import { tablesInPlay } from "../../standings/bot-log.js";
 import { withWorkers } from "../../play/with-workers.js";
 import { keptRounds, otherTables } from "../../standings/run-state.js";
@@ -25,7 +28,7 @@ export interface RunPlan {
 }
 
 const SAMPLE_MS = 1000;
-const SAMPLED_TABLES = 40;
+const SAMPLED_TABLES = 20;
 
 /** Checks a config and its bots, and plays for about a second to see how long the run would take. It writes nothing. */
 export function dryRun(config: string | Config, options: RunOptions = {}): Promise<RunPlan> {
@@ -46,41 +49,74 @@ export function dryRun(config: string | Config, options: RunOptions = {}): Promi
     const further = state ? (inPlay.length - anew.length) * playsFrom(keptRounds(job, state)) : 0;
     const plays = anew.length * playsFrom(from) + further;
 
-    const toPlay = further > 0 ? inPlay : anew;
-    const stride = Math.ceil(toPlay.length / SAMPLED_TABLES);
-    const tables = toPlay.filter((_, index) => index % stride === 0);
-    const began = performance.now();
-    let sample = { ms: 0, hands: 0, plays: 1 };
-    // Ever larger samples, from a single deal, so that slow bots are not kept long and fast ones get warmed up.
-    for (let size = 1; performance.now() - began < SAMPLE_MS && sample.plays < plays; size *= 2) {
-      const deals = isFreezeout(terms)
-        ? 1
-        : Math.min(size, terms.dealsPerMatch, to - from > 1 ? Infinity : schedule.lastDeals);
-      const rounds = Math.min(Math.ceil(size / deals), to - from);
-      const { value, ms } = await dispatcher.once({
-        name: PLAY,
-        input: null,
-        from,
-        to: from + rounds,
-        tables,
-        deals,
-      });
-      sample = {
-        ms,
-        hands: value.totals.hands.reduce((sum, hands) => sum + hands),
-        plays: tables.length * rounds * playsPerMatch(terms, deals),
-      };
-      if (size >= (to - from) * terms.dealsPerMatch) break;
-    }
+    const deals = isFreezeout(terms) ? 1 : from < schedule.fullRounds ? terms.dealsPerMatch : schedule.lastDeals;
+    const tables = seatingEveryone(job, further > 0 ? inPlay : anew);
+    const match = await timeMatches(dispatcher, tables, { from, to, deals });
+    const matches = plays / playsPerMatch(terms, deals);
     return {
       name: job.name,
       entries: job.entries.length,
       tables: inPlay.length,
       rounds: to - from,
-      hands: isFreezeout(terms) ? Math.round((plays * sample.hands) / sample.plays) : plays,
+      hands: isFreezeout(terms) ? Math.round(matches * match.hands) : plays,
       ...(reused && { reused }),
       workers: pool.workers,
-      seconds: (plays * sample.ms) / sample.plays / 1000 / Math.max(1, Math.min(pool.workers, to - from)),
+      seconds: (matches * match.ms) / 1000 / Math.max(1, Math.min(pool.workers, to - from)),
     };
   });
+}
+
+/** A few of these tables, at which each entry sits about once. */
+function seatingEveryone({ tables }: Job, among: readonly number[]): number[] {
+  const seated = new Set<number>();
+  const chosen: number[] = [];
+  // Tables of newcomers come first, and then any that seat one who is left over.
+  for (const test of ["every", "some"] as const) {
+    for (const table of among) {
+      if (!tables[table]![test]((entry) => !seated.has(entry))) continue;
+      chosen.push(table);
+      for (const entry of tables[table]!) seated.add(entry);
+    }
+  }
+  return chosen.filter((_, index) => index % Math.ceil(chosen.length / SAMPLED_TABLES) === 0);
+}
+
+/**
+ * The mean time of a match of so many deals at these tables, and in a freezeout its hands. Samples grow from a single
+ * deal, so that slow bots are not kept long and quick ones get warmed up.
+ */
+async function timeMatches(
+  dispatcher: Dispatcher,
+  tables: readonly number[],
+  { from, to, deals }: Pick<Task, "from" | "to" | "deals">,
+): Promise<{ ms: number; hands: number }> {
+  const { job, pool } = dispatcher;
+  if (tables.length === 0 || from === to) return { ms: 0, hands: 0 };
+  const groups = [...tables.keys()].slice(0, Math.max(1, pool.workers));
+  // A sandboxed player takes far longer to start than to play a deal, and its calls have no price.
+  const isSandboxed = tables.some((table) =>
+    job.tables[table]!.some((entry) => hostOf(job.entries[entry]!.bot).isUntrusted),
+  );
+  const began = performance.now();
+  let before = { deals: 0, ms: 0 };
+  for (let size = 1; ; size *= isSandboxed && size < deals ? 16 : 2) {
+    const rounds = Math.min(Math.max(1, Math.floor(size / deals)), to - from);
+    const plan = { name: PLAY, input: null, from, to: from + rounds, deals: Math.min(size, deals) };
+    const pieces = await Promise.all(
+      groups.map((group) =>
+        dispatcher.once({ ...plan, tables: tables.filter((_, index) => index % groups.length === group) }),
+      ),
+    );
+    const meanOf = (amounts: number[]): number => amounts.reduce((sum, each) => sum + each) / (rounds * tables.length);
+    const ms = meanOf(pieces.map((piece) => piece.ms));
+    const needsSecond = isSandboxed && size === 1 && ms < SAMPLE_MS;
+    if (size >= deals * (to - from) || (performance.now() - began >= SAMPLE_MS && !needsSecond)) {
+      // What a sandboxed match costs to start is paid once, so only the growth since the last sample is scaled up.
+      const base = isSandboxed ? before : { deals: 0, ms: 0 };
+      const msPerDeal = plan.deals < deals ? Math.max(0, ms - base.ms) / (plan.deals - base.deals) : 0;
+      const hands = meanOf(pieces.flatMap((piece) => [...piece.value.totals.hands]));
+      return { ms: ms + msPerDeal * (deals - plan.deals), hands };
+    }
+    before = { deals: plan.deals, ms };
+  }
 }
