@@ -2,6 +2,7 @@ import { existsSync, renameSync, rmdirSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../base/errors.js";
 import { option } from "../base/options.js";
+import { fileAt, namesIn } from "../files/paths.js";
 import { makeFolder, removeFile } from "../files/write.js";
 import type { Job } from "../pool/job.js";
 import { LATEST, PREVIOUS, writeCheckpoint } from "./checkpoint.js";
@@ -215,10 +216,13 @@ export class ResultsFolder {
     for (const name of [JOURNAL, RECORD]) removeFile(join(this.path, name + DRAFT));
   }
 
-  /** A report of ours would show results that are no longer the folder's. */
+  /** A page of ours, the report or an entrant's, would show results that are no longer the folder's. */
   private removeReport(): void {
-    const path = join(this.path, "report.html");
-    if (readBytes(path)?.subarray(0, 200).includes('<meta name="generator" content="razz-report/')) removeFile(path);
+    const entrants = namesIn(join(this.path, "entrants")).map((name) => join("entrants", name));
+    for (const path of ["report.html", ...entrants].map((name) => join(this.path, name))) {
+      const start = path.endsWith(".html") && fileAt(path) ? readBytes(path)?.subarray(0, 200) : null;
+      if (start?.includes('<meta name="generator" content="razz-report/')) removeFile(path);
+    }
   }
 
   release(): void {
