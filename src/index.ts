@@ -28,7 +28,17 @@ export { worker, type WorkerOptions } from "./commands/worker/worker.js";
 
 // Judging a bot.
 export { compare } from "./commands/compare/compare.js";
-export type { CompareOptions, Comparison, CostlyHand, Parting } from "./commands/compare/compare.js";
+export type {
+  CompareOptions,
+  Comparison,
+  Comparisons,
+  CostlyHand,
+  OpponentDifference,
+  Parting,
+  Timing,
+  Trend,
+  TrendRow,
+} from "./commands/compare/compare.js";
 export { formatComparison } from "./commands/compare/output.js";
 export { sweep } from "./commands/sweep/sweep.js";
 export type { Confirmation, Sweep, SweepGrid, SweepOptions, SweepSetting } from "./commands/sweep/sweep.js";

@@ -10,6 +10,7 @@ const TASKS = {
   workerTest: () => Promise.resolve({ default: playTestMatch }),
   repeat: () => Promise.resolve({ default: repeat }),
   replay: () => import("./play/tasks/replay.js"),
+  sample: () => import("./play/tasks/sample.js"),
   compare: () => import("./commands/compare/task.js"),
   doctor: () => import("./commands/doctor/task.js"),
   exploit: () => import("./commands/exploit/task.js"),

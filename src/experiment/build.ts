@@ -5,7 +5,7 @@ import { InputError } from "../base/errors.js";
 /** Of a failed build's output. Compilers name the first error first, and build tools sum up last. */
 const LINES_SHOWN = 40;
 
-/** Runs a build in a folder, with no shell. If it fails, it throws an `InputError` that has its output. */
+/** Runs a build in a folder, with no shell. If it fails, it throws an `InputError` whose further lines are its output. */
 export function runBuild(build: readonly string[], folder: string): void {
   const [program = "", ...args] = build;
   if (program.trim() === "" || build.some((word) => word.includes("\0")))
@@ -25,5 +25,6 @@ export function runBuild(build: readonly string[], folder: string): void {
   const lines = `${stdout}${stderr}`.split(/\r?\n/).filter((line) => line !== "");
   if (lines.length > LINES_SHOWN) lines.splice(LINES_SHOWN / 2, lines.length - LINES_SHOWN, "…");
   const end = signal ?? `exit code ${status}`;
-  throw new InputError([`the build "${build.join(" ")}" failed with ${end}`, ...lines].join("\n  "));
+  const output = lines.map((line) => `  ${line.replaceAll("\t", "  ")}`);
+  throw new InputError([`the build "${build.join(" ")}" failed with ${end}`, ...output]);
 }

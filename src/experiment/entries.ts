@@ -122,12 +122,20 @@ function expand(bot: BotSettings, at: Path, { root, looked }: Home, problems: Pr
 function buildFirst(bot: BotSettings, at: Path, root: string, problems: Problems): string[] | undefined {
   const build = bot.build?.filter((word) => word !== undefined);
   if (build === undefined || problems.has(...at)) return undefined;
-  problems.attempt([...at, "build"], () => {
-    const isGlobOfFolders = bot.path?.includes("*") && findEntryFolders(bot.path, root).length > 0;
-    if (!bot.sandbox && !isGlobOfFolders) return runBuild(build, root);
-    throw new InputError(
-      `"build" runs with your rights, so it cannot go with ${bot.sandbox ? '"sandbox"' : "a glob of folders"}. Enter a program that is already built`,
-    );
-  });
+  const key = [...at, "build"];
+  try {
+    if (bot.sandbox || (bot.path?.includes("*") && findEntryFolders(bot.path, root).length > 0)) {
+      const other = bot.sandbox ? '"sandbox"' : "a glob of folders";
+      throw new InputError(
+        `"build" runs with your rights, so it cannot go with ${other}. Enter a program that is already built`,
+      );
+    }
+    runBuild(build, root);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    const [cause, ...output] = error.problems;
+    problems.add(key, cause!);
+    for (const line of output) problems.addLine(line, problems.locate(key).offset);
+  }
   return build;
 }

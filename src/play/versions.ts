@@ -1,6 +1,6 @@
 // Several versions of one entry, each on the same deals, in the same seats and against the same opponents.
 import { InputError } from "../base/errors.js";
-import type { Experiment } from "../experiment/experiment.js";
+import type { Entry, Experiment } from "../experiment/experiment.js";
 import { tablesOf } from "../experiment/tables.js";
 import { PARTS_OF_A_CHIP, playsPerMatch } from "../match/kind.js";
 import { isFreezeout } from "../match/terms.js";
@@ -12,8 +12,8 @@ import { describeRestart, playChecked, type RepeatCheck } from "./repeat-check.j
 
 const MOST_NAMED = 3;
 
-/** An entry's place in an experiment. */
-export interface Place {
+/** Where an entry sits in an experiment. */
+export interface Seating {
   /** The experiment with only the tables where the entry sits. No fault is played on from. */
   readonly job: Job;
   readonly entry: number;
@@ -26,14 +26,15 @@ export interface Place {
 }
 
 /** `command` is what a refusal names. */
-export async function placeOf(experiment: Experiment, entry: number, command: string): Promise<Place> {
+export async function seatingOf(experiment: Experiment, chosen: Entry, command: string): Promise<Seating> {
+  const entry = experiment.entries.indexOf(chosen);
   if (isFreezeout(experiment.terms)) {
     throw new InputError(`${command} measures bb100, which a freezeout does not have. Use a config of another format`);
   }
   const all = tablesOf(experiment);
   const tables = all.flatMap((entries, table) => (entries.includes(entry) ? [table] : []));
   if (tables.length === 0) {
-    throw new InputError(`bot "${experiment.entries[entry]!.name}" sits at none of the sampled tables. Raise "tables"`);
+    throw new InputError(`bot "${chosen.name}" sits at none of the sampled tables. Raise "tables"`);
   }
   const own = tables.map((table) => all[table]!);
   const job: Job = { ...(await jobOf(experiment)), terms: { ...experiment.terms, onFault: "stop" }, tables: own };
@@ -41,17 +42,18 @@ export async function placeOf(experiment: Experiment, entry: number, command: st
   return { job, entry, tables, slots, seats: own.flat().filter((each) => each === entry).length };
 }
 
-/** A job that has the place's tables once for each version, version by version. */
-export function jobOfVersions({ job, entry }: Place, versions: readonly JobEntry[]): Job {
+/** A job that has the seating's tables once for each version, version by version. */
+export function jobOfVersions({ job, entry }: Seating, versions: readonly JobEntry[]): Job {
   const tables = versions.flatMap((_, version) =>
     job.tables.map((entries) => entries.map((each) => (each === entry ? job.entries.length + version : each))),
   );
   return { ...job, entries: [...job.entries, ...versions], tables, versions: versions.length };
 }
 
-/** The big bets, for one seat, in a score that is summed over the place's seats in parts of a chip. */
-export function bigBetsIn({ job, seats }: Place, score: number): number {
-  return score / (PARTS_OF_A_CHIP * job.terms.rules.bigBet * seats);
+/** The big bets, for one seat, in a score that is summed in parts of a chip over the entry's seats, at one table or all. */
+export function bigBetsIn({ job, entry, seats }: Seating, score: number, table?: number): number {
+  const count = table === undefined ? seats : job.tables[table]!.filter((each) => each === entry).length;
+  return score / (PARTS_OF_A_CHIP * job.terms.rules.bigBet * count);
 }
 
 /** The hands of a round at each table. */
@@ -61,19 +63,19 @@ export function handsInRound({ job: { terms }, schedule }: Dispatcher, round: nu
 
 /** A fault in a job of versions, under the table number that the config gives. `version` is the one that sat there. */
 export function renumbered(
-  place: Place,
+  seating: Seating,
   job: Job,
   { report }: FaultStop,
 ): { error: FaultStop; version: number | null } {
   const { call } = report;
   if (call === null) return { error: new FaultStop(job, report), version: null };
-  const count = place.tables.length;
-  const error = new FaultStop(job, { ...report, call: { ...call, table: place.tables[call.table % count]! } });
+  const count = seating.tables.length;
+  const error = new FaultStop(job, { ...report, call: { ...call, table: seating.tables[call.table % count]! } });
   return { error, version: Math.floor(call.table / count) };
 }
 
 /** As `playChecked`. If one version does not repeat itself, all get fresh cards, since none can be paired with it. */
-export function playVersionsFairly<T>(
+export function playVersions<T>(
   dispatcher: Dispatcher,
   options: PlayOptions,
   play: (check: RepeatCheck) => Promise<T>,

@@ -39,8 +39,11 @@ export class Sequence {
   /** Variance that is assumed before any is seen: two versions that have not differed yet may still differ greatly. */
   private readonly rho: number;
 
-  /** `mostLoss` is the most big bets that one hand can lose. */
-  constructor(seats: number, mostLoss: number) {
+  private readonly chance: number;
+
+  /** `mostLoss` is the most big bets that one hand can lose. The intervals of `among` such sequences all hold together. */
+  constructor(seats: number, mostLoss: number, among = 1) {
+    this.chance = CHANCE / among;
     const scale = 4 * seats * mostLoss;
     this.rho = scale * scale;
   }
@@ -75,7 +78,7 @@ export class Sequence {
 
   private intervalAt(rounds: number): Interval {
     const variance = (rounds * this.spread) / (this.rounds - 1) + this.rho;
-    const reach = Math.sqrt(variance * Math.log(variance / (CHANCE * CHANCE * this.rho)));
+    const reach = Math.sqrt(variance * Math.log(variance / (this.chance * this.chance * this.rho)));
     const half = (100 * reach) / (this.hands * (rounds / this.rounds));
     return [this.difference - half, this.difference + half];
   }

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { compare, formatComparison, run } from "../../dist/index.js";
-import { folder, razz, read, write } from "../razz.js";
+import { folder, razz, read, start, write } from "../razz.js";
 
 const BETTOR = join(import.meta.dirname, "bettor.js");
 
@@ -12,6 +12,8 @@ const home = folder({
   "quitter.js": bot(`view.street === 7 ? "fold" : "call"`),
   "late.js": bot(`Promise.resolve(view.street === 7 ? "fold" : "call")`),
   "thrower.js": bot(`view.street === 7 ? view.no.such : "call"`),
+  "exiter.js": bot(`view.street === 7 ? process.exit(1) : "call"`),
+  "thrower.yaml": { seed: 7, onFault: "fold", bots: ["./thrower.js", BETTOR] },
   "quitter.yaml": { seed: 7, hands: 2, dealsPerMatch: 10, bots: ["./quitter.js", BETTOR] },
   "caller.yaml": { seed: 7, dealsPerMatch: 10, onFault: "fold", bots: ["./caller.js", BETTOR] },
 });
@@ -45,7 +47,9 @@ describe("compare()", () => {
     // The baseline calls one more big bet, and wins the pot.
     for (const { chips, baselineChips } of result.costliest) expect(baselineChips).toBe(10 - chips);
     expect(result.costliest).toHaveLength(5);
-    expect(await compare(configOf("late.js"), against("caller.js", { workers: 2 }))).toEqual(result);
+    expect(result.opponents).toEqual([{ name: "bettor", difference: result.difference, ci95: result.ci95 }]);
+    const time = expect.objectContaining({ ms: expect.any(Number), baselineMs: expect.any(Number), isTooSlow: false });
+    expect(await compare(configOf("late.js"), against("caller.js", { workers: 2 }))).toEqual({ ...result, time });
   });
 
   test("measures what two runs on the same deals do, at the tables where the entry sits", async () => {
@@ -96,6 +100,44 @@ describe("compare()", () => {
     expect(formatComparison(result)).toMatch(/seed [0-9a-f]{32}/);
   });
 
+  test("names an opponent against whom a better bot is worse, and fails for that only with `each`", async () => {
+    // It wins every pot from a bot that folds, and throws a pot away on seventh street against one that does not.
+    write(home, {
+      "bully.js": bot(`view.street === 4 ? "raise" : view.street === 7 && view.rankMask % 8 === 0 ? "fold" : "call"`),
+      "timid.js": bot(`view.street === 3 ? "raise" : "fold"`),
+    });
+    const config = configOf("bully.js", { format: "gauntlet", dealsPerMatch: 50 });
+    config.bots.push(at("timid.js"));
+    const [mean, each] = [
+      await compare(config, against("caller.js")),
+      await compare(config, against("caller.js", { each: true })),
+    ];
+    expect([mean.verdict, each.verdict]).toEqual(["pass", "fail"]);
+    const [bettor, timid] = mean.opponents;
+    expect([bettor.name, bettor.ci95[1] < 0, timid.name, timid.ci95[0] > 0]).toEqual(["bettor", true, "timid", true]);
+    expect((bettor.difference + timid.difference) / 2).toBeCloseTo(mean.difference, 9);
+    expect(formatComparison(mean).replaceAll("\n", " ")).toMatch(
+      /^PASS.* on average. It is significantly worse against bettor\./,
+    );
+    expect(formatComparison(each, "markdown")).toMatch(/^### FAIL: .* against bettor\.\n[^]*\| timid \| \+/);
+  });
+
+  test.each([
+    ["throws", `({ act: (view) => view.street === 7 ? view.no.such : "call" })`],
+    ["rejects", `({ act: async (view) => view.street === 7 ? view.no.such : "call" })`],
+    ["gives no answer", `({ act: (view) => view.street === 7 ? undefined : "call" })`],
+    ["throws in its factory", `{ throw new Error("no") }`],
+  ])("has the bot answer where the baseline %s, and never folds for it", async (name, player) => {
+    write(home, { [`${name}.js`]: `export default () => ${player};` });
+    const result = await compare(configOf("caller.js"), against(`${name}.js`, { maxHands: 100 }));
+    expect(result).toMatchObject({ difference: 0, partings: [], hands: 100 });
+    // Once in each hand, or else for each of ten players and then in all five streets of each hand.
+    expect(result.baselineFaults).toBeGreaterThanOrEqual(100);
+    expect(formatComparison(result).replaceAll("\n", " ")).toMatch(
+      /^UNDECIDED.*faults decided part of this: the baseline had/,
+    );
+  });
+
   test("never passes when it is stopped", async () => {
     const stop = new AbortController();
     const options = {
@@ -114,6 +156,7 @@ describe("compare()", () => {
     [{ expect: "beter" }, /`expect` must be better or not-worse/],
     [{ onUndecided: "skip" }, /`onUndecided` must be pass or fail/],
     [{ maxHands: 0 }, /`maxHands` must be at least 1/],
+    [{ maxSlowdown: 1 }, /`maxSlowdown` must be a number above 1/],
     [{ maxTime: "soon" }, /`maxTime` must be a time/],
     [{ bot: "betor" }, /no bot named "betor". Did you mean "bettor"/],
     [{ baseline: "nowhere.js" }, /`baseline.* no bot at/],
@@ -195,19 +238,53 @@ describe("razz compare", () => {
     expect(code).toBe(exit);
   });
 
-  test("exits 3 at a fault, whatever onFault and --on-undecided say", async () => {
-    const { code, stdout, stderr } = await command(
-      "caller",
+  test("gives several configs one verdict and one report, and needs no --bot", async () => {
+    const flags = [
       "--baseline",
-      "thrower.js",
+      "caller.js",
+      "--margin",
+      "60",
+      "--workers",
+      "1",
+      "--junit",
+      "two.xml",
+      "--markdown",
+      "two.md",
+    ];
+    write(home, { "quitter2.yaml": { seed: 7, dealsPerMatch: 10, bots: ["./quitter.js", "builtin:raise"] } });
+    write(home, { "caller2.yaml": { seed: 7, dealsPerMatch: 10, bots: ["./caller.js", "builtin:raise"] } });
+    const { code, stdout } = await razz(home, "compare", "caller2.yaml", "quitter2.yaml", ...flags);
+    expect(code).toBe(1);
+    expect(stdout).toMatch(/^FAIL: quitter2.yaml failed.\n\ncaller2.yaml: PASS[^]*\nquitter2.yaml: FAIL/);
+    expect(read(home, "two.xml")).toContain('tests="2" failures="1"');
+    // The reports are known again as its own.
+    expect((await razz(home, "compare", "caller2.yaml", ...flags)).code).toBe(0);
+  });
+
+  test.each([
+    [["--baseline", "quitter.js", "--baseline", "late.js"], "--baseline is given twice"],
+    [["--baseline", "exiter.js"], "called process.exit(1)"],
+    [["--baseline", "ci"], "works only in GitHub Actions"],
+  ])("exits 2 for %j", async (flags, message) => {
+    const { code, stderr } = await start(home, ["compare", "caller.yaml", "--bot", "caller", ...flags], {
+      GITHUB_EVENT_PATH: "",
+    }).done;
+    expect([code, stderr]).toEqual([2, expect.stringContaining(message)]);
+  });
+
+  test("exits 3 at the bot's own fault, whatever onFault and --on-undecided say", async () => {
+    const { code, stdout, stderr } = await command(
+      "thrower",
+      "--baseline",
+      "caller.js",
       "--on-undecided",
       "pass",
       "--junit",
       "fault.xml",
     );
     expect([code, stdout]).toEqual([3, ""]);
-    expect(stderr).toContain('bot "caller (baseline)" faulted at table 1, hand 1: it threw TypeError');
-    expect(stderr).toContain("razz replay caller.yaml --seed 7 --hand 1 --table 1 --bot caller --baseline thrower.js");
+    expect(stderr).toContain('bot "thrower" faulted at table 1, hand 1: it threw TypeError');
+    expect(stderr).toContain("razz replay thrower.yaml --seed 7 --hand 1 --table 1 --bot thrower\n");
     expect(read(home, "fault.xml")).toMatch(/errors="1".*<error .*TypeError/s);
   });
 });

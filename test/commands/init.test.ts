@@ -1,11 +1,10 @@
 import { existsSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { parse } from "yaml";
 import { init } from "../../dist/index.js";
 import { readersEnvironment, shell } from "../docs/page.js";
 import { program } from "../needs.js";
-import { folder, razz, read, ROOT, write } from "../razz.js";
+import { folder, razz, read, ROOT, start } from "../razz.js";
 
 describe("razz init", () => {
   it("overwrites nothing, not even through a link, and says what it left", async () => {
@@ -50,40 +49,11 @@ describe("razz init", () => {
     },
   );
 
-  it.skipIf(!program("git"))(
-    "writes a CI job for a subfolder, which finds its baseline from a shallow clone (needs git)",
-    async () => {
-      const origin = folder();
-      const env = readersEnvironment();
-      shell("git init -q", origin, env);
-      const project = (await init(join(origin, "bots/my $& bot"))).folder;
-      const commit = (files) => {
-        write(project, files);
-        return shell("git add . && git commit -qm change && git rev-parse HEAD", origin, env).trim();
-      };
-      const { defaults, jobs } = parse(read(origin, ".github/workflows/razz-bots-my-bot.yml"));
-      const { run } = jobs.bot.steps.at(-1);
-      const job = (BEFORE_PUSH) => {
-        const clone = folder();
-        const cwd = join(clone, defaults.run["working-directory"]);
-        shell(`git clone -q --depth=1 "file://${origin}" . && cp -RP '${project}/node_modules' '${cwd}'`, clone, env);
-        return shell(`bash -ec "$STEP" && echo passed || echo "exit $?"`, cwd, {
-          ...env,
-          STEP: run,
-          BASELINE: "",
-          BEFORE_PUSH,
-          MAIN_BRANCH: "main",
-        });
-      };
-      const NO_COMMIT = "0".repeat(40);
-
-      const first = commit({});
-      expect(job(NO_COMMIT)).toBe("There is no earlier version of the bot to compare with.\npassed\n");
-      shell("git checkout -qb worse", origin, env);
-      commit({ "bot.ts": 'export default () => ({ act: () => "fold" });' });
-      // A push to a branch, and then the first push of one.
-      for (const baseline of [first, NO_COMMIT])
-        expect(job(baseline)).toMatch(new RegExp(`${first.slice(0, 7)}[^]*exit 1\n$`));
-    },
-  );
+  it("says to install the tarball where no link can be made", async () => {
+    const script = `require("fs").symlinkSync = () => { throw Object.assign(new Error("no"), { code: "EPERM" }); };
+      require("module").syncBuiltinESMExports();`;
+    const NODE_OPTIONS = `--require ${join(folder({ "no-links.cjs": script }), "no-links.cjs")}`;
+    const { code, stdout } = await start(folder(), ["init"], { NODE_OPTIONS }).done;
+    expect([code, stdout]).toEqual([0, expect.stringContaining("Next:\n  npm install\n  npm test")]);
+  });
 });

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, renameSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { openBaseline } from "#src/play/baseline/baseline.js";
+import { openBaseline, originOf, subjectOf } from "#src/play/baseline/baseline.js";
 import { loadExperiment } from "#src/experiment/load.js";
 import { withReads } from "#src/hosts/found.js";
 import { jobOf } from "#src/pool/job.js";
@@ -169,8 +169,9 @@ sys.meta_path.append(Finder)`;
     install?.(top);
     const config = join(top, "e.yaml");
     const experiment = loadExperiment(config);
-    const baseline = await openBaseline(config, experiment, experiment.entries[0], "git:HEAD");
-    return ask(baseline.entry.bot).finally(() => baseline.close());
+    const subject = subjectOf(config, experiment, experiment.entries[0]);
+    const baseline = await openBaseline(subject, originOf(subject, "git:HEAD"));
+    return ask(baseline.entry.bot).finally(() => baseline.checkout.remove());
   }
 
   it.for([

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { openBaseline } from "#src/play/baseline/baseline.js";
+import { openBaseline, originOf, subjectOf } from "#src/play/baseline/baseline.js";
 import { loadExperiment } from "#src/experiment/load.js";
 import { git, repository } from "../git.js";
 import { folder, read, start, write } from "../razz.js";
@@ -11,11 +11,12 @@ const BETTOR = join(import.meta.dirname, "../commands/bettor.js");
 /** Opens the baseline of a config's first entry, and closes it once `look` has seen it. */
 async function withBaseline(config, text, look?) {
   const experiment = loadExperiment(config);
-  const baseline = await openBaseline(config, experiment, experiment.entries[0], text);
+  const subject = subjectOf(config, experiment, experiment.entries[0]);
+  const baseline = await openBaseline(subject, originOf(subject, text));
   try {
     look?.(baseline.entry);
   } finally {
-    baseline.close();
+    baseline.checkout?.remove();
   }
   return baseline.entry;
 }
@@ -153,9 +154,9 @@ describe("a git baseline", () => {
       ["e.yaml", "git:HEAD; touch x", /has no commit/],
       ["e.yaml", "git:--output=x", /cannot begin with "-"/],
       ["e.yaml", "git:", /the git ref is empty/],
-      ["new.yaml", "git:HEAD", /that commit has no new.js/],
-      ["sub/built.yaml", "git:HEAD", /that commit has no target.bot/],
-      ["sub/script.yaml", "git:HEAD", /that commit has no new.js/],
+      ["new.yaml", "git:HEAD", /new.js is not in that commit/],
+      ["sub/built.yaml", "git:HEAD", /target.bot is not in that commit/],
+      ["sub/script.yaml", "git:HEAD", /new.js is not in that commit/],
       ["data.yaml", "git:HEAD", /no file at w.bin \(looked in that commit\)/],
     ])("for %s at %s", async (config, text, message) => {
       await expect(withBaseline(join(top, config), text)).rejects.toMatchObject({
@@ -207,35 +208,17 @@ describe("a baseline by path", () => {
   });
 });
 
-describe("a git baseline is never today's bot in disguise", () => {
-  const ME = `import top from "chart"; export default () => ({ act: () => top });`;
-  const lock = (inner, other) => ({
-    packages: {
-      "node_modules/chart": { version: "1.0.0", dependencies: { inner: "*" } },
-      "node_modules/inner": { version: inner },
-      "node_modules/other": { version: other },
-    },
-  });
-  const project = (entry) =>
-    repository({
-      ".gitignore": "node_modules",
-      "node_modules/chart/index.js": 'module.exports = "call";',
-      "package-lock.json": lock("1.0.0", "1.0.0"),
-      "me.js": ME,
-      "e.yaml": configWith({ path: "./me.js", ...entry }),
-    });
+test("a git baseline's entry that was renamed has the commit's params", async () => {
+  const top = repository({ "me.js": "", "e.yaml": configWith({ path: "./me.js", name: "old", params: { top: 9 } }) });
+  write(top, { "e.yaml": configWith({ path: "./me.js", params: { top: 1 } }) });
+  expect((await withBaseline(join(top, "e.yaml"), "git:HEAD")).params).toEqual({ top: 9 });
+});
 
-  test("an entry that was renamed has the commit's params", async () => {
-    const top = project({ name: "old", params: { top: 9 } });
-    write(top, { "e.yaml": configWith({ path: "./me.js", params: { top: 1 } }) });
-    expect((await withBaseline(join(top, "e.yaml"), "git:HEAD")).params).toEqual({ top: 9 });
-  });
-
-  test("it is refused if a package that it needs has been upgraded, and not for any other", async () => {
-    const top = project();
-    write(top, { "package-lock.json": lock("1.0.0", "2.0.0") });
-    await withBaseline(join(top, "e.yaml"), "git:HEAD");
-    write(top, { "package-lock.json": lock("2.0.0", "1.0.0") });
-    await expect(withBaseline(join(top, "e.yaml"), "git:HEAD")).rejects.toThrow("version 1.0.0 of the package inner");
-  });
+test.each(["old", "old/bot.sh"])("%s in a second checkout is the entry of its config, in its folder", async (path) => {
+  const project = (top) => ({ "bot.sh": "", "e.yaml": configWith({ command: ["sh", "bot.sh"], params: { top } }) });
+  const home = folder(project(1));
+  write(join(home, "old"), project(9));
+  const { params, bot } = await withBaseline(join(home, "e.yaml"), path);
+  expect([params, bot.root, bot.command]).toEqual([{ top: 9 }, join(home, "old"), ["sh", "bot.sh"]]);
+  expect(existsSync(join(home, "old/bot.sh"))).toBe(true);
 });

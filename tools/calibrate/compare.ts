@@ -45,9 +45,9 @@ function dealsThreeKings({ keys, job: { terms } }: TaskContext, round: number): 
 }
 
 /** What the bot loses against its baseline in bb100, from two plain runs on the same deals. */
-async function lossOf({ bot, baseline, opponent }: Pair, rounds: number): Promise<number> {
+async function lossOf({ bot, baseline, opponents }: Pair, rounds: number): Promise<number> {
   const bb100Of = async (version: Pair["bot"]) => {
-    const run = new Run(await openTable({ bots: [version, opponent] }), "compare, long run");
+    const run = new Run(await openTable({ bots: [version, ...opponents] }), "compare, long run");
     run.playTo(rounds);
     return run.result("adjusted").mean;
   };
@@ -92,12 +92,22 @@ async function agreement(
 
 export default async function* compareStudy({ quick }: Cut): AsyncGenerator<Figure> {
   const seeds = quick ? 20 : 500;
-  const equal: Pair = { bot: await stubbornWith(0), baseline: await stubbornWith(1), opponent: "loose" };
-  const worse: Pair = { bot: ["tight", { enterWith: 7 }], baseline: ["tight", { enterWith: 10 }], opponent: "loose" };
-  const rare: Pair = { bot: blunderer, baseline: folder, opponent: "raise", mayDiffer: dealsThreeKings };
+  const equal: Pair = { bot: await stubbornWith(0), baseline: await stubbornWith(1), opponents: ["loose"] };
+  const worse: Pair = {
+    bot: ["tight", { enterWith: 7 }],
+    baseline: ["tight", { enterWith: 10 }],
+    opponents: ["loose"],
+  };
+  const rare: Pair = { bot: blunderer, baseline: folder, opponents: ["raise"], mayDiffer: dealsThreeKings };
   const margin = (await lossOf(worse, quick ? 1000 : 10_000)) / 2;
 
   yield { ...(await shareOf("fail", "equally good, called worse", equal, { margin: 2 }, seeds)), most: 5 };
+  const five: Pair = { ...equal, opponents: ["loose", "tight", "call", "raise", "random"] };
+  const each = { margin: quick ? 6 : 2, each: true };
+  yield {
+    ...(await shareOf("fail", "equally good against five opponents, failed by --each", five, each, seeds)),
+    most: 5,
+  };
   yield { ...(await shareOf("pass", "worse by twice the margin, passed", worse, { margin }, seeds)), most: 1 };
   const rareClaim = { margin: BLUNDER_BB100 / 2 };
   yield {

@@ -1,19 +1,19 @@
 // Two versions of a bot, compared in this process by the product's own dispatcher, task and stopping rule.
 import { setImmediate } from "node:timers/promises";
-import { questionOf } from "#src/commands/compare/options.js";
-import { makeComparisonTotals, playUntilKnown } from "#src/commands/compare/play.js";
+import { criteriaOf } from "#src/commands/compare/options.js";
+import { Tally } from "#src/commands/compare/tally.js";
 import playPairs from "#src/commands/compare/task.js";
 import { loadExperiment } from "#src/experiment/load.js";
 import type { LoadedBot } from "#src/match/chair.js";
 import type { Fixture } from "#src/match/match.js";
-import { jobOfVersions, placeOf, playVersionsFairly } from "#src/play/versions.js";
+import { jobOfVersions, seatingOf, playVersions } from "#src/play/versions.js";
 import { Dispatcher } from "#src/play/dispatcher.js";
 import type { Job } from "#src/pool/job.js";
 import { LoadedBots } from "#src/pool/loaded-bots.js";
 import { TaskContext } from "#src/play/tasks/context.js";
 import type { Outcome, Pool, Task } from "#src/pool/task.js";
 import type { Estimate } from "#src/stats/interval.js";
-import { type Verdict, verdictOf } from "#src/stats/sequential.js";
+import type { Verdict } from "#src/stats/sequential.js";
 import { type BotChoice, loadedBotsOf } from "./bots.ts";
 
 /** A round that this rules out is counted without being played: its difference is 0 either way. */
@@ -22,12 +22,13 @@ type MayDiffer = (context: TaskContext, round: number) => boolean;
 export interface Pair {
   bot: BotChoice;
   baseline: BotChoice;
-  opponent: BotChoice;
+  opponents: BotChoice[];
   mayDiffer?: MayDiffer;
 }
 
 export interface Claim {
   margin: number;
+  each?: boolean;
   workers?: number;
 }
 
@@ -108,27 +109,28 @@ class ScrambledPool implements Pool {
   }
 }
 
-/** A function that compares `bot` with `baseline`, heads-up against `opponent`, on any seed. */
-export async function openComparison({ bot, baseline, opponent, mayDiffer = () => true }: Pair): Promise<Comparer> {
+/** A function that compares `bot` with `baseline`, heads-up against each of the `opponents`, on any seed. */
+export async function openComparison({ bot, baseline, opponents, mayDiffer = () => true }: Pair): Promise<Comparer> {
   // The experiment's own bots never play: these sit in their place.
-  const loadedBots = await loadedBotsOf([bot, opponent, bot, baseline], 4);
+  const loadedBots = await loadedBotsOf([bot, ...opponents, bot, baseline], opponents.length + 3);
   const experiment = loadExperiment({
     seed: 1,
+    format: "gauntlet",
     hands: MAX_HANDS,
     dealsPerMatch: 100,
-    bots: ["builtin:call", "builtin:raise"],
+    bots: ["builtin:call", ...opponents.map(() => "builtin:raise")],
   });
-  const place = await placeOf(experiment, 0, "compare");
-  const unseeded = jobOfVersions(place, [place.job.entries[0]!, place.job.entries[0]!]);
-  return async (seed, { margin, workers = 1 }) => {
+  const seating = await seatingOf(experiment, experiment.entries[0]!, "compare");
+  const unseeded = jobOfVersions(seating, [seating.job.entries[0]!, seating.job.entries[0]!]);
+  return async (seed, { margin, each, workers = 1 }) => {
     const job = { ...unseeded, terms: { ...unseeded.terms, seed } };
     const pool = new ScrambledPool(new SkippingContext(new PreloadedBots(job, loadedBots), mayDiffer), workers);
     const dispatcher = new Dispatcher(job, pool);
-    const totals = makeComparisonTotals(place);
-    const question = questionOf({ bot: "call", baseline: "builtin:call", margin, maxHands: MAX_HANDS });
-    await playVersionsFairly(dispatcher, {}, (check) => playUntilKnown(dispatcher, check, place, totals, question, {}));
+    const tally = new Tally(seating);
+    const criteria = criteriaOf({ baseline: "builtin:call", margin, each, maxHands: MAX_HANDS });
+    await playVersions(dispatcher, {}, (check) => tally.playToVerdict(dispatcher, criteria, { check }));
     await pool.close();
-    const { interval, hands, difference } = totals.sequence;
-    return { verdict: verdictOf(interval, question), hands, difference };
+    const { hands, difference } = tally.mean;
+    return { verdict: tally.verdict(criteria), hands, difference };
   };
 }

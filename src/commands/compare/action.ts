@@ -6,21 +6,33 @@ import { holdsOtherWork } from "../../files/out-file.js";
 import { WriteError, writeWhole } from "../../files/write.js";
 import { noteWarnings, type PlayFlags, print, printJson, withProgress } from "../../output/command.js";
 import { Exit, stoppedExit } from "../../output/exit.js";
-import { compare, type CompareOptions, type Comparison, ComparisonFault } from "./compare.js";
-import { formatComparison, formatNoComparison, isComparisonReport, replayCommand, replayCommands } from "./output.js";
+import { commitBeforeChange } from "../../play/baseline/git.js";
+import { compare, type CompareOptions, type Comparison, ComparisonFault, type Comparisons } from "./compare.js";
+import {
+  formatComparison,
+  formatNoComparison,
+  formatNothingEarlier,
+  isComparisonReport,
+  NOTHING_EARLIER,
+  replayCommands,
+} from "./output.js";
 
 type Flags = PlayFlags &
   Omit<CompareOptions, keyof PlayFlags> & { readonly junit?: string; readonly markdown?: string };
 
-export async function compareCommand(config: string, flags: Flags): Promise<Exit> {
-  const { bot, baseline } = flags;
+export async function compareCommand(configs: readonly string[], flags: Flags): Promise<Exit> {
+  const { bot = "the bot", baseline } = flags;
   const reports = (["junit", "markdown"] as const).flatMap((format) => {
     const path = flags[format];
     if (path === "") throw new InputError(`--${format} must name a file`);
     if (path === undefined) return [];
-    const others = { "the config": config, "the baseline": baseline, "--junit": format === "markdown" && flags.junit };
-    for (const [what, other] of Object.entries(others)) {
-      if (other && placeOf(other) === placeOf(path) && !isStream(path))
+    const others = {
+      "the config": configs,
+      "the baseline": [baseline],
+      "--junit": [format === "markdown" && flags.junit],
+    };
+    for (const [what, paths] of Object.entries(others)) {
+      if (paths.some((other) => other && fileOf(other) === fileOf(path)) && !isStream(path))
         throw new InputError(`--${format} ${path} is the same file as ${what}. Name another`);
     }
     refuseOtherWork(path);
@@ -38,31 +50,47 @@ export async function compareCommand(config: string, flags: Flags): Promise<Exit
     reports.filter(({ path }) => !isStream(path)),
   );
 
-  let result: Comparison;
+  let result: Comparison | Comparisons;
   try {
-    result = await withProgress(flags, (options) => compare(config, { ...flags, ...options }));
+    const before = baseline === "ci" ? commitBeforeChange(configs) : undefined;
+    if (before === null) {
+      if (flags.json)
+        printJson({
+          format: "razz-comparisons/1",
+          verdict: "pass",
+          passed: true,
+          comparisons: [],
+        } satisfies Comparisons);
+      else print(NOTHING_EARLIER);
+      for (const { format, path } of reports) writeReport(path, formatNothingEarlier(bot, format));
+      return Exit.Done;
+    }
+    const named = before === undefined ? baseline : `git:${before.slice(0, 12)}`;
+    const all = await withProgress(flags, (options) => compare(configs, { ...flags, ...options, baseline: named }));
+    result = configs.length === 1 ? all.comparisons[0]! : all;
   } catch (error) {
-    if (error instanceof ComparisonFault && error.fault.address !== null)
-      error.message += `\nReplay it with: ${replayCommand(config, error.seed, error.fault.address, bot, error.baseline)}`;
+    if (error instanceof ComparisonFault && error.replay !== null) error.message += `\nReplay it with: ${error.replay}`;
     writeError(messageOf(error));
     throw error;
   }
 
+  const each = "comparisons" in result ? result.comparisons : [result];
   if (flags.json) {
-    printJson({
-      ...result,
-      costliest: result.costliest.map((hand) => ({ ...hand, replay: replayCommands(result, hand) })),
-    });
+    const comparisons = each.map((one) => ({
+      ...one,
+      costliest: one.costliest.map((hand) => ({ ...hand, replay: replayCommands(one, hand) })),
+    }));
+    printJson("comparisons" in result ? { ...result, comparisons } : comparisons[0]);
   } else print(formatComparison(result));
-  noteWarnings(result.warnings);
+  noteWarnings([...new Set(each.flatMap(({ warnings }) => warnings))]);
   for (const { format, path } of reports) writeReport(path, formatComparison(result, format, seconds()));
 
-  if (result.stoppedBy === "signal") return stoppedExit();
+  if (each.some(({ stoppedBy }) => stoppedBy === "signal")) return stoppedExit();
   if (result.passed) return Exit.Done;
-  return result.verdict === "fail" || result.onUndecided === "fail" ? Exit.CheckFailed : Exit.Undecided;
+  return result.verdict === "fail" || flags.onUndecided === "fail" ? Exit.CheckFailed : Exit.Undecided;
 }
 
-function placeOf(path: string): string {
+function fileOf(path: string): string {
   return existsSync(path) && !isStream(path) ? realpathSync(path) : resolve(path);
 }
 

@@ -1,142 +1,139 @@
 // Did a bot get worse? It and its baseline play the same deals until the difference is known well enough.
-import { isDeepStrictEqual } from "node:util";
+import { InputError } from "../../base/errors.js";
 import type { Config } from "../../experiment/config.js";
 import { entryNamed } from "../../experiment/experiment.js";
-import { hostOf } from "../../hosts/host.js";
-import { type Baseline, openBaseline } from "../../play/baseline/baseline.js";
-import {
-  jobOfVersions,
-  type Place,
-  placeOf,
-  playVersionsFairly,
-  renumbered,
-  repeatWarnings,
-} from "../../play/versions.js";
+import { loadExperiment } from "../../experiment/load.js";
+import { aboutBaseline, originOf, repositoryFor, subjectOf } from "../../play/baseline/baseline.js";
+import { Controls } from "../../play/baseline/controls.js";
+import { commitsBetween } from "../../play/baseline/git.js";
 import type { Dispatcher } from "../../play/dispatcher.js";
-import { BotFaultError, FaultStop, Interrupted } from "../../pool/errors.js";
-import type { JobEntry } from "../../pool/job.js";
-import { type OpenDispatcher, withWorkers } from "../../play/with-workers.js";
-import { verdictOf } from "../../stats/sequential.js";
-import { type CompareOptions, type Question, questionOf } from "./options.js";
-import { type ComparisonTotals, makeComparisonTotals, playUntilKnown } from "./play.js";
-import { type Comparison, explain } from "./result.js";
+import { playVersions, repeatWarnings, seatingOf } from "../../play/versions.js";
+import { Interrupted } from "../../pool/errors.js";
+import { type CompareOptions, type Criteria, criteriaOf } from "./options.js";
+import { againstBaseline, type Challenger, isSameBot, timeVersions, versionsIn } from "./play.js";
+import type { Comparison, Comparisons, Timing } from "./result.js";
+import { Tally } from "./tally.js";
+import { playTrend } from "./trend.js";
 
 export type { CompareOptions } from "./options.js";
-export type { Comparison, CostlyHand, Parting } from "./result.js";
+export { ComparisonFault } from "./play.js";
+export type * from "./result.js";
 
-/** A fault in a comparison, with what it takes to replay the hand. */
-export class ComparisonFault extends BotFaultError {
-  /** The baseline, if the fault came at its table. */
-  readonly baseline: string | null;
-
-  constructor({ message, fault, seed }: BotFaultError, baseline: string | null) {
-    super(message, fault, seed);
-    this.baseline = baseline;
-  }
-}
+const TREND_HANDS = 100_000;
 
 /**
  * Plays one entry of a config and its baseline on the same deals, seats and opponents, and stops as soon as it knows
  * whether the entry is worse. If the budget runs out or `signal` aborts, the verdict is `"undecided"`.
- * It rejects with `InputError`, or with `BotFaultError` at any bot's fault, whatever `onFault` says.
+ * It rejects with `InputError`, or with `BotFaultError` at a fault of any bot but the baseline, whatever `onFault` says.
  */
-export async function compare(config: string | Config, options: CompareOptions): Promise<Comparison> {
-  const question = questionOf(options);
-  // Not AbortSignal.timeout, which Node 20 may collect unfired when only AbortSignal.any holds it.
-  const deadline = new AbortController();
-  const timer = question.maxMs === null ? undefined : setTimeout(() => deadline.abort(), question.maxMs);
-  const signal = options.signal ? AbortSignal.any([options.signal, deadline.signal]) : deadline.signal;
-  let baseline: Baseline | undefined;
-  try {
-    return await withWorkers({ ...options, signal }, async (open) => {
-      // Loaded only now, so that the workers boot meanwhile.
-      const { loadExperiment } = await import("../../experiment/load.js");
-      const experiment = { ...loadExperiment(config, { seed: options.seed }), length: question.maxHands };
-      const entry = entryNamed(experiment, options.bot);
-      const place = await placeOf(experiment, experiment.entries.indexOf(entry), "compare");
-      baseline = await openBaseline(config, experiment, entry, options.baseline);
-      const { sequence, partings, won, isChecked, freshCards, warnings } = await gather(
-        open,
-        place,
-        baseline,
-        question,
-        options,
-      );
+export function compare(config: string | Config, options: CompareOptions): Promise<Comparison>;
+/** The same for several configs, which pass only if each does. */
+export function compare(configs: readonly (string | Config)[], options: CompareOptions): Promise<Comparisons>;
+export async function compare(
+  configs: string | Config | readonly (string | Config)[],
+  options: CompareOptions,
+): Promise<Comparison | Comparisons> {
+  const criteria = criteriaOf(options);
+  const deadline = performance.now() + (criteria.maxMs ?? Infinity);
+  const list = [configs].flat();
+  if (list.length === 0) throw new InputError("compare needs a config");
+  // Every config is read first, so that a mistake in the last is not found only after the others have played.
+  const experiments = list.map((config) => loadExperiment(config, { seed: options.seed }));
+  const entries = experiments.map((experiment) => entryNamed(experiment, options.bot));
 
-      const { hands, rounds, difference, interval } = sequence;
-      const isCancelled = !isChecked && options.signal?.aborted === true;
-      const verdict = !isChecked ? "undecided" : verdictOf(interval, question);
-      const budget = !isChecked ? "maxTime" : "maxHands";
-      return {
-        format: "razz-comparison/1",
-        verdict,
-        passed: verdict === "pass" || (verdict === "undecided" && !isCancelled && question.onUndecided === "pass"),
-        difference,
-        ci95: interval,
-        hands,
-        handsNeeded: verdict === "undecided" ? sequence.handsNeeded(question) : null,
-        stoppedBy: isCancelled ? "signal" : verdict === "undecided" ? budget : "verdict",
-        rounds,
-        tables: place.tables.length,
-        config: typeof config === "string" ? config : null,
-        bot: entry.name,
-        baseline: options.baseline,
-        commit: baseline.commit,
-        bb100: hands === 0 ? 0 : (100 * won[0]) / hands,
-        baselineBb100: hands === 0 ? 0 : (100 * won[1]) / hands,
-        seed: experiment.terms.seed,
-        estimator: experiment.terms.estimator,
-        expect: question.expect,
-        margin: question.margin,
-        onUndecided: question.onUndecided,
-        freshCards,
-        ...explain(place, partings, hands),
-        warnings,
-      };
-    });
-  } finally {
-    clearTimeout(timer);
-    // Only now, since a command may run in the baseline's folder until the workers have stopped.
-    baseline?.close();
+  const comparisons: Comparison[] = [];
+  for (const [at, experiment] of experiments.entries()) {
+    // Each config has an equal share of the time that is left.
+    const maxMs = criteria.maxMs === null ? null : Math.max(0, deadline - performance.now()) / (list.length - at);
+    // Not AbortSignal.timeout, which Node 20 may collect unfired when only AbortSignal.any holds it.
+    const timeUp = new AbortController();
+    const timer = maxMs === null ? undefined : setTimeout(() => timeUp.abort(), maxMs);
+    const signal = options.signal ? AbortSignal.any([options.signal, timeUp.signal]) : timeUp.signal;
+    let controls: Controls | undefined;
+    try {
+      const subject = subjectOf(list[at]!, experiment, entries[at]!);
+      const seating = await seatingOf({ ...experiment, length: criteria.maxHands }, subject.entry, "compare");
+      controls = new Controls(subject, seating.job, seating.job.entries[seating.entry]!, signal);
+      const challenger = { subject, seating, controls, options: { ...options, signal } };
+      comparisons.push(await compareOne(challenger, { ...criteria, maxMs }, options));
+    } finally {
+      clearTimeout(timer);
+      controls?.close();
+    }
   }
+  if (!Array.isArray(configs)) return comparisons[0]!;
+  const verdict = (["fail", "undecided"] as const).find((worst) => comparisons.some((each) => each.verdict === worst));
+  const passed = comparisons.every((each) => each.passed);
+  return { format: "razz-comparisons/1", verdict: verdict ?? "pass", passed, comparisons };
 }
 
-async function gather(
-  open: OpenDispatcher,
-  place: Place,
-  baseline: Baseline,
-  question: Question,
-  options: CompareOptions,
-): Promise<ComparisonTotals & Pick<Comparison, "freshCards" | "warnings">> {
-  const bot = place.job.entries[place.entry]!;
-  let totals = makeComparisonTotals(place);
-  let dispatcher: Dispatcher | undefined;
-  const warnings: string[] = [];
-  if (isSame(bot, baseline.entry)) warnings.push(`the baseline has the same code, params and files as "${bot.name}"`);
-  const job = jobOfVersions(place, [bot, { ...baseline.entry, name: `${bot.name} (baseline)` }]);
+async function compareOne(challenger: Challenger, criteria: Criteria, options: CompareOptions): Promise<Comparison> {
+  const { subject, seating, controls } = challenger;
+  const [, from, to] = /^git:(.+?)\.\.(.*)$/.exec(options.baseline) ?? [];
+  const { origin, commits } = await aboutBaseline(options.baseline, () => ({
+    origin: originOf(subject, from === undefined ? options.baseline : `git:${from}`),
+    commits: from === undefined ? null : commitsBetween(repositoryFor(subject), from, to || "HEAD"),
+  }));
+
+  let tally = new Tally(seating);
+  let time = null as Timing | null;
+  let played: Dispatcher | undefined;
+  /** Whether the repeat check has passed too, without which there is no verdict. */
+  let isFinished = false;
   try {
-    dispatcher = await open(job);
-    await dispatcher.load();
-    await playVersionsFairly(dispatcher, options, (check) =>
-      playUntilKnown(dispatcher!, check, place, (totals = makeComparisonTotals(place)), question, options),
-    );
-    totals.isChecked = true;
+    await aboutBaseline(origin.text, () => controls.beforeCheckout(origin));
+    await againstBaseline(challenger, origin, async (dispatcher) => {
+      played = dispatcher;
+      // First, so that a bot too slow to be judged in time is still found to be slow.
+      time ??= await timeVersions(dispatcher, challenger, criteria.maxSlowdown);
+      await playVersions(dispatcher, options, (check) =>
+        (tally = new Tally(seating)).playToVerdict(dispatcher, criteria, { ...options, check }),
+      );
+    });
+    isFinished = true;
   } catch (error) {
-    if (error instanceof FaultStop) {
-      const { error: stop, version } = renumbered(place, job, error);
-      // No replay from the config would deal fresh cards as they were.
-      if (dispatcher?.botLog.fresh.length)
-        throw new BotFaultError(stop.message, { ...stop.fault, address: null }, stop.seed);
-      throw new ComparisonFault(stop, version === 1 ? baseline.lastingName : null);
-    }
     if (!(error instanceof Interrupted)) throw error;
   }
-  const unrepeatable = dispatcher ? repeatWarnings(dispatcher) : [];
-  return { ...totals, freshCards: unrepeatable.length > 0, warnings: [...warnings, ...unrepeatable] };
-}
 
-/** A command may import files that its entry does not list, so nothing is said of one. */
-function isSame(a: JobEntry, b: JobEntry): boolean {
-  const identityOf = ({ params, bot }: JobEntry): unknown => [params, bot.files, Object.values(bot.sources).toSorted()];
-  return !hostOf(a.bot).opensOwnFiles && isDeepStrictEqual(identityOf(a), identityOf(b));
+  const length = options.maxHands === undefined ? TREND_HANDS : criteria.maxHands;
+  const trend =
+    commits && isFinished
+      ? await playTrend(
+          { ...challenger, seating: { ...seating, job: { ...seating.job, length } } },
+          repositoryFor(subject),
+          commits,
+        )
+      : null;
+
+  const isCancelled = (!isFinished || trend?.complete === false) && options.signal?.aborted === true;
+  const verdict = time?.isTooSlow ? "fail" : isFinished ? tally.verdict(criteria) : "undecided";
+  const unrepeatable = played ? repeatWarnings(played) : [];
+  const { name } = subject.entry;
+  const isSame = played !== undefined && isSameBot(subject, ...versionsIn(played));
+  return {
+    format: "razz-comparison/1",
+    verdict,
+    passed: verdict === "pass" || (verdict === "undecided" && !isCancelled && criteria.onUndecided === "pass"),
+    ...tally.figures(),
+    handsNeeded: verdict === "undecided" ? tally.handsNeeded(criteria) : null,
+    stoppedBy: isCancelled ? "signal" : verdict !== "undecided" ? "verdict" : isFinished ? "maxHands" : "maxTime",
+    config: typeof subject.config === "string" ? subject.config : null,
+    bot: name,
+    baseline: origin.text,
+    commit: origin.kind === "commit" ? origin.commit : null,
+    seed: seating.job.terms.seed,
+    estimator: seating.job.terms.estimator,
+    expect: criteria.expect,
+    margin: criteria.margin,
+    onUndecided: criteria.onUndecided,
+    each: criteria.each,
+    time,
+    trend,
+    freshCards: unrepeatable.length > 0,
+    warnings: [
+      ...(isSame ? [`the baseline has the same code, params and files as "${name}"`] : []),
+      ...controls.warnings,
+      ...unrepeatable,
+    ],
+  };
 }

@@ -1,7 +1,8 @@
 import { InputError } from "../../base/errors.js";
+import { listOf } from "../../base/spelling.js";
 import { STREET_NAMES } from "../../game/rules.js";
 import { addressFlags, type HandAddress } from "../../match/address.js";
-import { drawMarkdown, drawText, escapeMarkdown, plainTable, type Table } from "../../output/table.js";
+import { drawMarkdown, drawText, escapeMarkdown, plainTable, type Table, tableOf } from "../../output/table.js";
 import {
   counted,
   formatCount,
@@ -14,73 +15,119 @@ import {
   printableLines,
   shellWord,
 } from "../../output/text.js";
+import { withFaults } from "../../output/verdict.js";
 import type { Fork } from "./partings.js";
-import type { Comparison, CostlyHand } from "./result.js";
+import type { Comparison, Comparisons, CostlyHand, OpponentDifference, Trend, TrendRow } from "./result.js";
 
 const COSTLIEST = "The costliest hands, to replay as they are played now and with the baseline:";
 
+export const NOTHING_EARLIER = "There is no earlier version of the bot to compare with.";
+
+/** A piece of a report, which is drawn as text or as Markdown. */
+type Block =
+  | { readonly headline: string; readonly figures: readonly string[] }
+  | { readonly text: string }
+  | { readonly table: Table }
+  /** Commands, with what they are for. */
+  | { readonly caption: string; readonly commands: readonly string[] };
+
 /** A comparison's report: as `razz compare` prints it, as Markdown, or as JUnit XML, which also says how many `seconds` it took. */
 export function formatComparison(
-  result: Comparison,
+  result: Comparison | Comparisons,
   format: "text" | "markdown" | "junit" = "text",
   seconds = 0,
 ): string {
-  if (format === "text") return textOf(result);
-  if (format === "markdown") return markdownOf(result);
-  if (format === "junit") return junitOf(result, seconds);
-  throw new InputError(`a comparison's format is text, markdown or junit, not ${JSON.stringify(format)}`);
+  const all = "comparisons" in result ? result.comparisons : [result];
+  const prefixOf = ({ config }: Comparison, index: number): string =>
+    "comparisons" in result ? `${config ?? `config ${index + 1}`}: ` : "";
+  const blocks = [
+    ...("comparisons" in result ? [{ headline: headlineOfAll(result), figures: [] }] : []),
+    ...all.flatMap((each, index) => blocksOf(each, prefixOf(each, index), format !== "text")),
+  ];
+  if (format === "text") return textOf(blocks);
+  if (format === "markdown") return markdownOf(blocks);
+  if (format !== "junit")
+    throw new InputError(`a comparison's format is text, markdown or junit, not ${JSON.stringify(format)}`);
+  // A case fails exactly when the command does. No verdict that counts as a pass is a skip.
+  const cases = all.map((each, index): TestCase => ({
+    name: `${prefixOf(each, index)}${each.bot} against ${each.baseline}`,
+    outcome: !each.passed ? "failure" : each.verdict === "pass" ? null : "skipped",
+    message: headlineOf(each),
+    report: textOf(blocksOf(each, "", true)),
+  }));
+  return junitOf(cases, seconds);
 }
 
 /** The report of a comparison that ended in an error, so that a CI page never shows an older verdict. */
 export function formatNoComparison(
   bot: string,
   baseline: string,
-  message: string,
+  report: string,
   format: "markdown" | "junit",
   seconds: number,
 ): string {
-  const headline = `ERROR: ${bot} could not be compared with ${baseline}.`;
-  if (format === "junit") return testSuite(bot, baseline, "error", headline, message, seconds);
-  return `### ${escapeMarkdown(headline)}\n\n${codeBlock(message.split("\n"))}`;
+  const message = `ERROR: ${bot} could not be compared with ${baseline}.`;
+  if (format === "junit")
+    return junitOf([{ name: `${bot} against ${baseline}`, outcome: "error", message, report }], seconds);
+  return `### ${escapeMarkdown(message)}\n\n${codeBlock(report.split("\n"))}`;
+}
+
+export function formatNothingEarlier(bot: string, format: "markdown" | "junit"): string {
+  if (format === "markdown") return `### ${NOTHING_EARLIER}`;
+  return junitOf([{ name: `${bot} against ci`, outcome: "skipped", message: NOTHING_EARLIER, report: "" }], 0);
 }
 
 const REPORT_STARTS = [
-  /^<\?xml .*\n<testsuites tests="1" .*\n {2}<testsuite name="razz compare" /,
-  /^### (PASS|FAIL|UNDECIDED): .*\n\n(- .*\n)?- .* for each version/,
+  /^<\?xml .*\n<testsuites tests="\d+" .*\n {2}<testsuite name="razz compare" /,
+  /^### (PASS|FAIL|UNDECIDED): .*\n\n(### .*\n\n)?(- .*\n)*- .* for each version/,
   /^### ERROR: .* could not be compared with .*\n\n {4}/,
 ];
 
 /** Whether text is a comparison's report, in Markdown or JUnit XML. */
 export function isComparisonReport(text: string): boolean {
-  return REPORT_STARTS.some((start) => start.test(text));
+  return text === `### ${NOTHING_EARLIER}\n` || REPORT_STARTS.some((start) => start.test(text));
 }
 
-function textOf(result: Comparison): string {
-  const parts = [[headlineOf(result), ...figuresOf(result)].map(paragraph).join("\n"), paragraph(partingsLead(result))];
-  if (result.partings.length > 0) parts.push(drawText(partingsTable(result)));
-  const hands = result.costliest
-    .slice(0, HANDS_SHOWN)
-    .flatMap((hand) => [describeCostlyHand(hand), ...replayCommands(result, hand).map((line) => `  ${line}`)]);
-  if (hands.length > 0) parts.push([COSTLIEST, ...hands].map(printable).join("\n"));
-  return parts.join("\n\n");
-}
-
-function markdownOf(result: Comparison): string {
-  const parts = [
-    `### ${escapeMarkdown(headlineOf(result))}`,
-    figuresOf(result)
-      .map((line) => `- ${escapeMarkdown(line)}`)
-      .join("\n"),
-    ...result.warnings.map((warning) => `> Warning: ${escapeMarkdown(warning)}`),
-    partingsLead(result),
+/** On a terminal, warnings go to standard error instead. */
+function blocksOf(result: Comparison, prefix: string, withWarnings: boolean): Block[] {
+  const { opponents, partings, costliest, trend } = result;
+  const hands = costliest.slice(0, HANDS_SHOWN);
+  return [
+    { headline: `${prefix}${headlineOf(result)}`, figures: figuresOf(result) },
+    ...(withWarnings ? result.warnings.map((warning) => ({ text: `Warning: ${warning}` })) : []),
+    ...(opponents.length > 1 && result.hands > 0 ? opponentBlocks(opponents) : []),
+    ...(trend ? trendBlocks(trend) : []),
+    { text: partingsLead(result) },
+    ...(partings.length > 0 ? [{ table: partingsTable(result) }] : []),
+    ...(hands.length > 0 ? [{ text: COSTLIEST }] : []),
+    ...hands.map((hand) => ({ caption: describeCostlyHand(hand), commands: replayCommands(result, hand) })),
   ];
-  if (result.partings.length > 0) parts.push(drawMarkdown(partingsTable(result)));
-  if (result.costliest.length > 0) parts.push(COSTLIEST);
-  for (const hand of result.costliest.slice(0, HANDS_SHOWN)) {
-    parts.push(describeCostlyHand(hand));
-    if (result.config !== null) parts.push(codeBlock(replayCommands(result, hand)));
-  }
-  return parts.join("\n\n");
+}
+
+function textOf(blocks: readonly Block[]): string {
+  const draw = (block: Block): string => {
+    if ("headline" in block) return [block.headline, ...block.figures].map(paragraph).join("\n");
+    if ("caption" in block)
+      return [block.caption, ...block.commands.map((line) => `  ${line}`)].map(printable).join("\n");
+    return "table" in block ? drawText(block.table) : paragraph(block.text);
+  };
+  return blocks.map((block, at) => `${at === 0 ? "" : "caption" in block ? "\n" : "\n\n"}${draw(block)}`).join("");
+}
+
+function markdownOf(blocks: readonly Block[]): string {
+  const draw = (block: Block): string[] => {
+    if ("headline" in block)
+      return [
+        `### ${escapeMarkdown(block.headline)}`,
+        block.figures.map((line) => `- ${escapeMarkdown(line)}`).join("\n"),
+      ];
+    if ("caption" in block) return [escapeMarkdown(block.caption), codeBlock(block.commands)];
+    return ["table" in block ? drawMarkdown(block.table) : escapeMarkdown(block.text)];
+  };
+  return blocks
+    .flatMap(draw)
+    .filter((part) => part !== "")
+    .join("\n\n");
 }
 
 /** Indented, since no text can end such a block early. */
@@ -88,33 +135,28 @@ function codeBlock(lines: readonly string[]): string {
   return lines.map((line) => `    ${printable(line)}`).join("\n");
 }
 
-/** It fails exactly when the command does. No verdict that counts as a pass is a skip. */
-function junitOf(result: Comparison, seconds: number): string {
-  const outcome = !result.passed ? "failure" : result.verdict === "pass" ? null : "skipped";
-  const report = [textOf(result), ...result.warnings.map((warning) => `Warning: ${warning}`)].join("\n\n");
-  return testSuite(result.bot, result.baseline, outcome, headlineOf(result), report, seconds);
+interface TestCase {
+  readonly name: string;
+  readonly outcome: "failure" | "error" | "skipped" | null;
+  readonly message: string;
+  readonly report: string;
 }
 
-function testSuite(
-  bot: string,
-  baseline: string,
-  outcome: "failure" | "error" | "skipped" | null,
-  message: string,
-  report: string,
-  seconds: number,
-): string {
-  const time = `time="${seconds.toFixed(3)}"`;
-  const counts = `tests="1" failures="${+(outcome === "failure")}" errors="${+(outcome === "error")}"`;
-  const body = escapeXml(report);
+function junitOf(cases: readonly TestCase[], seconds: number): string {
+  const time = (share: number): string => `time="${(seconds / share).toFixed(3)}"`;
+  const count = (kind: TestCase["outcome"]): number => cases.filter(({ outcome }) => outcome === kind).length;
+  const counts = `tests="${cases.length}" failures="${count("failure")}" errors="${count("error")}"`;
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
-    `<testsuites ${counts} ${time}>`,
-    `  <testsuite name="razz compare" ${counts} skipped="${+(outcome === "skipped")}" ${time}>`,
-    `    <testcase classname="razz.compare" name="${escapeXml(`${bot} against ${baseline}`)}" ${time}>`,
-    outcome === null
-      ? `      <system-out>${body}</system-out>`
-      : `      <${outcome} message="${escapeXml(message)}">${body}</${outcome}>`,
-    "    </testcase>",
+    `<testsuites ${counts} ${time(1)}>`,
+    `  <testsuite name="razz compare" ${counts} skipped="${count("skipped")}" ${time(1)}>`,
+    ...cases.flatMap(({ name, outcome, message, report }) => [
+      `    <testcase classname="razz.compare" name="${escapeXml(name)}" ${time(cases.length)}>`,
+      outcome === null
+        ? `      <system-out>${escapeXml(report)}</system-out>`
+        : `      <${outcome} message="${escapeXml(message)}">${escapeXml(report)}</${outcome}>`,
+      "    </testcase>",
+    ]),
     "  </testsuite>",
     "</testsuites>",
   ].join("\n");
@@ -127,34 +169,60 @@ function escapeXml(text: string): string {
   return printableLines(text).replace(/[&<>"\ufffe\uffff]/g, (character) => ENTITIES[character] ?? "\ufffd");
 }
 
+const OPPONENTS_SHOWN = 20;
 const PARTINGS_SHOWN = 10;
 const HANDS_SHOWN = 3;
 
 const VERBS = { bringIn: "brings in", check: "checks", call: "calls", bet: "bets", raise: "raises", fold: "folds" };
 
-/** The verdict, in a sentence. */
+function headlineOfAll({ verdict, comparisons }: Comparisons): string {
+  const names = comparisons.flatMap((each, index) =>
+    each.verdict === verdict ? (each.config ?? `config ${index + 1}`) : [],
+  );
+  const outcome = { pass: "passed", fail: "failed", undecided: "got no verdict" }[verdict];
+  return `${verdict.toUpperCase()}: ${listOf(names, "and")} ${outcome}.`;
+}
+
 function headlineOf(result: Comparison): string {
-  const { bot, baseline, margin, verdict, ci95 } = result;
+  const { baselineFaults: faults, hands, tables } = result;
+  return withFaults(verdictSentence(result), [{ name: "the baseline", faults, hands: hands * tables }]);
+}
+
+/** The opponents against whom the bot is significantly worse, in words, or `null`. */
+function lossesOf({ opponents }: Comparison): string | null {
+  const names = opponents.flatMap(({ name, ci95 }) => (ci95 !== null && ci95[1] < 0 ? name : []));
+  if (names.length === 0) return null;
+  return names.length > 5
+    ? `the opponents of ${names.length} tables`
+    : names.join(names.some((name) => name.includes(",")) ? "; and against " : " and ");
+}
+
+function verdictSentence(result: Comparison): string {
+  const { bot, baseline, margin, verdict, ci95, time } = result;
   const isBetter = result.expect === "better";
   const isLoss = ci95 !== null && ci95[1] < 0;
+  const losses = lossesOf(result);
   if (verdict === "fail") {
+    if (time?.isTooSlow) return `FAIL: ${bot} is more than ${time.maxSlowdown} times as slow as ${baseline}.`;
     if (isLoss) return `FAIL: ${bot} is worse than ${baseline}.`;
+    if (result.each && losses !== null) return `FAIL: ${bot} is worse than ${baseline} against ${losses}.`;
     return `FAIL: ${bot} is not shown to be better than ${baseline}, and any gain is under ${margin} bb100.`;
   }
   if (verdict === "pass") {
-    if (ci95![0] > 0) return `PASS: ${bot} is better than ${baseline}.`;
+    if (ci95![0] > 0) return `PASS: ${bot} is better than ${baseline}${losses === null ? "" : " on average"}.`;
     if (isLoss) return `PASS: ${bot} is worse than ${baseline}, but by less than the margin of ${margin} bb100.`;
-    return `PASS: ${bot} is not worse than ${baseline} by more than ${margin} bb100.`;
+    return `PASS: ${bot} is not worse than ${baseline} by more than ${margin} bb100${losses === null ? "" : " on average"}.`;
   }
   const cause = { maxHands: "--max-hands ran out", maxTime: "--max-time ran out" }[result.stoppedBy as string];
-  const known = `whether ${bot} is ${isBetter ? "better" : "worse"} than ${baseline}`;
+  const known = `whether ${bot} is ${isBetter ? "better" : "worse"} than ${baseline}${result.each ? ", against each opponent too" : ""}`;
   const counts = cause && result.onUndecided ? ` That counts as a ${result.onUndecided}.` : "";
   return `UNDECIDED: ${cause ?? "it was stopped"} before it was known ${known}.${counts}`;
 }
 
 /** The figures behind the verdict, a sentence each. */
 function figuresOf(result: Comparison): string[] {
-  const { hands, tables, handsNeeded, commit } = result;
+  const { hands, tables, handsNeeded, commit, time, baselineFaults } = result;
+  const losses = tables > 1 ? lossesOf(result) : null;
   const where = tables === 1 ? "" : ` at each of ${formatCount(tables)} tables`;
   const played = `${counted(hands, "hand")} for each version${where}, seed ${result.seed}`;
   const won = `${formatSigned(result.bb100)} against ${formatSigned(result.baselineBb100)}`;
@@ -163,11 +231,67 @@ function figuresOf(result: Comparison): string[] {
       ? "How many hands a verdict would take cannot be told from these."
       : `At this rate, a verdict would take about ${formatRoughly(handsNeeded)} hands in all.`;
   return [
+    ...(losses === null ? [] : [`It is significantly worse against ${losses}.`]),
     ...(hands === 0
       ? []
       : [`Difference: ${formatSigned(result.difference)} bb100 (${formatInterval(result.ci95)}), from ${won}.`]),
     `${played}${commit === null ? "" : `, baseline ${commit.slice(0, 12)}`}.`,
     ...(result.verdict === "undecided" ? [needed] : []),
+    ...(time ? [`A decision takes ${formatTime(time.ms)} against ${formatTime(time.baselineMs)}.`] : []),
+    ...(baselineFaults > 0
+      ? [`The baseline had ${counted(baselineFaults, "fault")}, and ${result.bot} answered in its place.`]
+      : []),
+  ];
+}
+
+function formatTime(ms: number): string {
+  const [unit, size] = ms < 0.001 ? ["ns", 1e-6] : ms < 1 ? ["µs", 1e-3] : ms < 1000 ? ["ms", 1] : ["s", 1000];
+  return `${Number((ms / size).toPrecision(2))} ${unit}`;
+}
+
+function formatHalfWidth(ci95: readonly [number, number] | null): string {
+  return ci95 === null ? "" : `±${((ci95[1] - ci95[0]) / 2).toFixed(2)}`;
+}
+
+/** The worst first. */
+function opponentBlocks(opponents: readonly OpponentDifference[]): Block[] {
+  const table = tableOf<OpponentDifference>(
+    [
+      { title: "against", text: true, of: ({ name }) => name },
+      { title: "difference", of: ({ difference }) => formatSigned(difference) },
+      { title: "95%", of: ({ ci95 }) => formatHalfWidth(ci95) },
+      {
+        title: "",
+        text: true,
+        of: ({ ci95 }) => (ci95 && ci95[1] < 0 ? "worse" : ci95 && ci95[0] > 0 ? "better" : ""),
+      },
+    ],
+    opponents.toSorted((a, b) => a.difference - b.difference).slice(0, OPPONENTS_SHOWN),
+  );
+  const more = opponents.length - OPPONENTS_SHOWN;
+  return [{ table }, ...(more > 0 ? [{ text: `And ${counted(more, "more table")}, which --json lists.` }] : [])];
+}
+
+function trendBlocks({ hands, rows, complete }: Trend): Block[] {
+  const nameOf = ({ commit }: TrendRow): string => commit?.slice(0, 7) ?? "now";
+  const signed = (figure: number | null): string => (figure === null ? "" : formatSigned(figure));
+  const table = tableOf<TrendRow>(
+    [
+      { title: "commit", text: true, of: nameOf },
+      { title: "", text: true, of: ({ subject }) => subject },
+      { title: "bb100", of: ({ bb100 }) => signed(bb100) },
+      { title: "95%", of: ({ ci95 }) => formatHalfWidth(ci95) },
+      { title: "step", of: ({ step }) => signed(step) },
+      { title: "95%", of: ({ stepCi95 }) => formatHalfWidth(stepCi95) },
+      { title: "", text: true, of: ({ fell, problem }) => (fell ? "fell" : problem === null ? "" : "cannot play") },
+    ],
+    rows,
+  );
+  return [
+    { text: `The bot at each commit that changed it, over ${counted(hands, "hand")} at each table:` },
+    { table },
+    ...rows.flatMap((row) => (row.problem === null ? [] : { text: `${nameOf(row)}: ${row.problem.split("\n")[0]}` })),
+    ...(complete ? [] : [{ text: "The trend was stopped before its last commit." }]),
   ];
 }
 

@@ -1,71 +1,180 @@
-import { mostLoss } from "../../game/rules.js";
-import { playUntil, type Rule } from "../../play/driver.js";
-import type { RepeatCheck } from "../../play/repeat-check.js";
-import { bigBetsIn, handsInRound, type Place } from "../../play/versions.js";
+// Seats a bot and one baseline: checks the baseline out, starts both, holds them to the controls, and times them.
+import { InputError } from "../../base/errors.js";
+import { isBreakdown } from "../../bot/fault.js";
+import { hashOfEntry } from "../../hosts/parts.js";
+import { aboutBaseline, openBaseline, type Origin } from "../../play/baseline/baseline.js";
+import { type Controls, SAMPLE } from "../../play/baseline/controls.js";
+import { programOf, type Subject } from "../../play/baseline/entry.js";
 import type { Dispatcher } from "../../play/dispatcher.js";
-import type { PlayOptions } from "../../pool/play-options.js";
-import type { TaskName } from "../../pool/task.js";
-import { nextVerdictLook, Sequence, verdictOf } from "../../stats/sequential.js";
-import type { Question } from "./options.js";
-import { addPartings, makePartings, type Partings } from "./partings.js";
-import type { Paired } from "./task.js";
-import type compareTask from "./task.js";
+import type { Sampled } from "../../play/tasks/sample.js";
+import { jobOfVersions, renumbered, type Seating } from "../../play/versions.js";
+import { withWorkers } from "../../play/with-workers.js";
+import { BotFaultError, FaultStop, Interrupted, withoutAddress } from "../../pool/errors.js";
+import type { Job, JobEntry } from "../../pool/job.js";
+import type { QueueOptions } from "../../pool/play-options.js";
+import { replayCommand } from "./output.js";
+import type { Timing } from "./result.js";
 
-const COMPARE: TaskName<typeof compareTask> = "compare";
+/** A fault in a comparison, with the command that replays its hand, if one can. */
+export class ComparisonFault extends BotFaultError {
+  readonly replay: string | null;
 
-/** What has been played so far. */
-export interface ComparisonTotals {
-  readonly sequence: Sequence;
-  readonly partings: Partings;
-  /** The bot's big bets, and the baseline's. */
-  readonly won: [number, number];
-  /** Whether the repeat check has passed, without which there is no verdict. */
-  isChecked: boolean;
+  constructor({ message, fault, seed }: BotFaultError, replay: string | null) {
+    super(message, fault, seed);
+    this.replay = replay;
+  }
 }
 
-export function makeComparisonTotals({ job }: Place): ComparisonTotals {
-  const { seats, rules } = job.terms;
-  return {
-    sequence: new Sequence(seats, mostLoss(rules) / rules.bigBet),
-    partings: makePartings(),
-    won: [0, 0],
-    isChecked: false,
-  };
+/** Today's bot at its tables, ready to meet any baseline. */
+export interface Challenger {
+  readonly subject: Subject;
+  readonly seating: Seating;
+  readonly controls: Controls;
+  readonly options: QueueOptions;
+}
+
+/** The two versions in a job of them, with the files that they have opened so far. */
+export function versionsIn({ job }: Dispatcher): [bot: JobEntry, baseline: JobEntry] {
+  return job.entries.slice(-2) as [JobEntry, JobEntry];
+}
+
+/** Whether two versions are known to be one bot. A command that names no file may run any code. */
+export function isSameBot(subject: Subject, a: JobEntry, b: JobEntry): boolean {
+  return (a.bot.command.length === 0 || programOf(subject) !== undefined) && hashOfEntry(a) === hashOfEntry(b);
 }
 
 /**
- * Plays a dispatcher of two versions until a look gives a verdict, or its rounds run out. It throws as `Dispatcher.rounds`
- * does, and the totals then hold what was played.
+ * Has `play` use a dispatcher of the bot and a baseline. If the baseline throws, `play` is called again with the bot as
+ * its substitute: most never do, and are spared the cost of one.
  */
-export async function playUntilKnown(
-  dispatcher: Dispatcher,
-  check: RepeatCheck,
-  place: Place,
-  { sequence, partings, won }: ComparisonTotals,
-  question: Question,
-  { onProgress }: PlayOptions,
-): Promise<void> {
-  const began = performance.now();
-  const { rounds } = dispatcher.schedule;
-  const plan = { name: COMPARE, input: place.slots, from: 0, to: rounds, nextLook: nextVerdictLook };
-  const rule: Rule<Paired> = {
-    add({ from, to, value }) {
-      for (let round = from; round < to; round++) {
-        const own = value.scores[2 * (round - from)]!;
-        const other = value.scores[2 * (round - from) + 1]!;
-        sequence.add(bigBetsIn(place, own - other), handsInRound(dispatcher, round));
-        won[0] += bigBetsIn(place, own);
-        won[1] += bigBetsIn(place, other);
-      }
-      addPartings(partings, value.partings);
-    },
-    isMet: () => verdictOf(sequence.interval, question) !== "undecided",
-    hands() {
-      const inTime =
-        question.maxMs === null ? Infinity : (sequence.hands * question.maxMs) / (performance.now() - began);
-      const expected = Math.min(question.maxHands, sequence.handsNeeded(question) ?? Infinity, inTime);
-      return { played: sequence.hands, expected };
-    },
+export async function againstBaseline<T>(
+  { subject, seating, controls, options }: Challenger,
+  origin: Origin,
+  play: (dispatcher: Dispatcher) => Promise<T>,
+): Promise<T> {
+  const about = <R>(work: () => R | Promise<R>): Promise<R> => aboutBaseline(origin.text, work);
+  const baseline = await about(() => openBaseline(subject, origin));
+  const bot = seating.job.entries[seating.entry]!;
+  const index = seating.job.entries.length;
+
+  const playWith = async (substitute: { substitute?: number }): Promise<T> => {
+    const job = jobOfVersions(seating, [bot, { ...baseline.entry, name: `${bot.name} (baseline)`, ...substitute }]);
+    let dispatcher: Dispatcher | undefined;
+    const judgeFiles = (): Promise<void> =>
+      about(() => dispatcher && controls.judgeFiles(...versionsIn(dispatcher), baseline.checkout));
+    try {
+      const result = await withWorkers(options, async (open) => {
+        dispatcher = await open(job);
+        await dispatcher.load().catch(adviseOnLoad);
+        await judgeFiles();
+        if (substitute.substitute === undefined) await about(() => controls.afterStart(baseline, origin));
+        return play(dispatcher);
+      });
+      await judgeFiles();
+      return result;
+    } catch (error) {
+      if (error instanceof Interrupted) await judgeFiles();
+      if (!(error instanceof FaultStop)) throw error;
+      const isBaselines = error.report.entry === index + 1;
+      if (isBaselines && !isBreakdown(error.report) && substitute.substitute === undefined)
+        return playWith({ substitute: index });
+      throw faultOf(error, job, isBaselines && isBreakdown(error.report), dispatcher!.botLog.fresh.length > 0);
+    }
   };
-  await playUntil(dispatcher, plan, rule, { check, onProgress });
+
+  const adviseOnLoad = (error: unknown): never => {
+    const isBaselines =
+      error instanceof InputError && error.problems.every((line) => line.startsWith(baseline.entry.place));
+    throw isBaselines ? new InputError([...error.problems, WAY_ON]) : error;
+  };
+
+  const faultOf = (error: FaultStop, job: Job, isBrokenBaseline: boolean, hasFreshCards: boolean): Error => {
+    const { error: stop, version } = renumbered(seating, job, error);
+    if (isBrokenBaseline) return new InputError([`${baseline.entry.place}: ${stop.message}`, WAY_ON]);
+    // No replay from the config would deal fresh cards as they were.
+    if (hasFreshCards) return new BotFaultError(stop.message, { ...stop.fault, address: null }, stop.seed);
+    const { config } = subject;
+    const { address } = stop.fault;
+    const seated = version !== 1 ? null : origin.kind === "commit" ? `git:${origin.commit}` : origin.text;
+    return new ComparisonFault(
+      stop,
+      typeof config === "string" && address ? replayCommand(config, stop.seed, address, bot.name, seated) : null,
+    );
+  };
+
+  try {
+    return await playWith({});
+  } finally {
+    // Only now, since a command may run in the baseline's folder until the workers have stopped.
+    baseline.checkout?.remove();
+  }
+}
+
+const WAY_ON =
+  "A baseline that cannot play gives no verdict. Name one that can, such as the last commit or tag that worked";
+
+/** Matches are short and many, so that a command is asked in batches, as it is in play. */
+const TURN = { deals: 10, rounds: 32 };
+/**
+ * A turn grows until each version takes `leastMs`, or both together take `mostMs`. With a limit, the bot is too slow if
+ * it is past the limit in all but four of 24 turns: for a bot just at the limit, that has a chance of under 0.1%.
+ */
+const TURNS = {
+  withLimit: { count: 24, excused: 4, leastMs: 5, mostMs: 200 },
+  without: { count: 8, excused: 0, leastMs: 0.5, mostMs: 80 },
+};
+
+/**
+ * Times the two versions in turns, on the same deals and the same thread, so that a busy machine slows both alike.
+ * Without a limit, it gives `null` for a bot whose calls may cost money, and for one that breaks down in the sample.
+ */
+export async function timeVersions(
+  dispatcher: Dispatcher,
+  { subject, seating: { slots } }: Challenger,
+  maxSlowdown: number | null,
+): Promise<Timing | null> {
+  if (
+    maxSlowdown === null &&
+    versionsIn(dispatcher).some(({ repeatable, concurrency }) => !repeatable || concurrency !== null)
+  )
+    return null;
+  const { count, excused, leastMs, mostMs } = maxSlowdown === null ? TURNS.without : TURNS.withLimit;
+  const slot = 31 - Math.clz32(slots[0]!);
+  const turns: Sampled[][] = [];
+  try {
+    for (let from = 0, rounds = 1, isGrown = false; turns.length < count; from += rounds) {
+      const order = <T>(pair: T[]): T[] => (turns.length % 2 === 0 ? pair : pair.toReversed());
+      const plan = {
+        name: SAMPLE,
+        input: slot,
+        from,
+        to: from + rounds,
+        deals: TURN.deals,
+        tables: order([0, slots.length]),
+      };
+      const turn = order((await dispatcher.once(plan)).value);
+      if (turn.some(({ decisions }) => decisions === 0) && rounds >= TURN.rounds) return null;
+      const [own = 0, other = 0] = turn.map(({ ms }) => ms);
+      isGrown ||= own + other >= mostMs || (rounds >= TURN.rounds && Math.min(own, other) >= leastMs);
+      if (isGrown) turns.push(turn);
+      else rounds *= 2;
+    }
+  } catch (error) {
+    if (!(error instanceof FaultStop)) throw error;
+    if (maxSlowdown === null) return null;
+    const stop = withoutAddress(error);
+    throw error.report.entry === dispatcher.job.entries.length - 1 ? new InputError([stop.message, WAY_ON]) : stop;
+  }
+  const msOf = ({ ms, decisions }: Sampled): number => ms / Math.max(1, decisions);
+  const sorted = (of: (turn: Sampled[]) => number): number[] => turns.map(of).toSorted((a, b) => a - b);
+  // A busy machine, and code that is not compiled yet, only ever add time, so the quicker turns are nearer the truth.
+  const [ms, baselineMs] = [0, 1].map((side) => sorted((turn) => msOf(turn[side]!))[count / 4 - 1]!) as [
+    number,
+    number,
+  ];
+  const slowdown = ms / baselineMs;
+  const leastSlowdown = Math.min(slowdown, sorted(([own, other]) => msOf(own!) / msOf(other!))[excused]!);
+  const isTooSlow =
+    maxSlowdown !== null && leastSlowdown > maxSlowdown && !isSameBot(subject, ...versionsIn(dispatcher));
+  return { ms, baselineMs, slowdown, maxSlowdown, isTooSlow };
 }

@@ -1,6 +1,6 @@
+// What a comparison gives: the public types.
 import type { HandAddress } from "../../match/address.js";
-import { bigBetsIn, type Place } from "../../play/versions.js";
-import { type Fork, forkOf, type Partings } from "./partings.js";
+import type { Fork } from "./partings.js";
 
 /** One way in which the two versions first part in a hand. */
 export interface Parting extends Fork {
@@ -16,6 +16,62 @@ export interface Parting extends Fork {
 export interface CostlyHand extends Fork, Pick<HandAddress, "table" | "hand"> {
   readonly chips: number;
   readonly baselineChips: number;
+}
+
+/** The difference at one of the bot's tables. */
+export interface OpponentDifference {
+  /** The other bots there, with commas between them. */
+  readonly name: string;
+  readonly difference: number;
+  /** The intervals of all the tables hold together, however often they were looked at. */
+  readonly ci95: readonly [number, number] | null;
+}
+
+/** The two versions' time for a decision, measured in turns on one thread. Unlike the rest of a comparison, it varies. */
+export interface Timing {
+  readonly ms: number;
+  readonly baselineMs: number;
+  /** How many times as long the bot takes. */
+  readonly slowdown: number;
+  /** The limit that was asked for. */
+  readonly maxSlowdown: number | null;
+  /** Whether the bot is surely past that limit. */
+  readonly isTooSlow: boolean;
+}
+
+/** The bot as one commit had it. Its figures are `null` if it has a `problem`. */
+export interface TrendRow {
+  /** `null` for the work tree. */
+  readonly commit: string | null;
+  /** The first line of the commit's message. */
+  readonly subject: string;
+  readonly bb100: number | null;
+  readonly ci95: readonly [number, number] | null;
+  /** Its bb100 less that of the last row that played. The intervals of all the steps hold together. */
+  readonly step: number | null;
+  readonly stepCi95: readonly [number, number] | null;
+  /** Whether that step is significantly below 0. */
+  readonly fell: boolean;
+  /** Why it could not be built, loaded or played. */
+  readonly problem: string | null;
+}
+
+/** The bot at each commit that changed it, oldest first. */
+export interface Trend {
+  /** What each played at each table. */
+  readonly hands: number;
+  readonly rows: readonly TrendRow[];
+  /** False if time ran out, or it was stopped, before the last commit. */
+  readonly complete: boolean;
+}
+
+/** What `compare` found for several configs. */
+export interface Comparisons {
+  readonly format: "razz-comparisons/1";
+  /** The worst of theirs. */
+  readonly verdict: "pass" | "fail" | "undecided";
+  readonly passed: boolean;
+  readonly comparisons: readonly Comparison[];
 }
 
 /** What `compare` found. */
@@ -50,6 +106,15 @@ export interface Comparison {
   readonly expect: "not-worse" | "better";
   readonly margin: number;
   readonly onUndecided: "pass" | "fail" | null;
+  readonly each: boolean;
+  /** One for each of the bot's tables. */
+  readonly opponents: readonly OpponentDifference[];
+  /** `null` if it was not measured. */
+  readonly time: Timing | null;
+  /** How often the baseline threw or gave no answer, and the bot answered in its place. */
+  readonly baselineFaults: number;
+  /** Only for a baseline that is a range of commits. */
+  readonly trend: Trend | null;
   /** Whether a bot does not repeat itself. Every hand then had cards of its own, so there are no partings. */
   readonly freshCards: boolean;
   /** The costliest first. */
@@ -57,25 +122,4 @@ export interface Comparison {
   /** Up to five, the costliest first. */
   readonly costliest: readonly CostlyHand[];
   readonly warnings: readonly string[];
-}
-
-/** Partings as users see them, after so many hands at each table. */
-export function explain(place: Place, partings: Partings, played: number): Pick<Comparison, "partings" | "costliest"> {
-  return {
-    partings: [...partings.kinds]
-      .toSorted(([kindA, a], [kindB, b]) => a.parts - b.parts || kindA - kindB)
-      .map(([kind, { hands, parts }]) => ({
-        ...forkOf(kind),
-        hands,
-        share: hands / (played * place.tables.length),
-        bb100: (100 * bigBetsIn(place, parts)) / played,
-      })),
-    costliest: partings.losses.map(({ table, hand, kind, chips, baselineChips }) => ({
-      table: place.tables[table]! + 1,
-      hand,
-      ...forkOf(kind),
-      chips,
-      baselineChips,
-    })),
-  };
 }

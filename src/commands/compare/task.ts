@@ -5,22 +5,25 @@ import type { Task } from "../../pool/task.js";
 import { makePartings, type Partings, Transcript } from "./partings.js";
 
 export interface Paired {
-  /** By round: the bot's score over its tables, then the baseline's, in parts of a chip. */
+  /** By round and then by table: the bot's score and then the baseline's, in parts of a chip. */
   readonly scores: Float64Array;
   readonly partings: Partings;
+  /** How often the bot answered for a baseline that threw. */
+  readonly substitutions: number;
 }
 
-/** Plays rounds with the bot and with its baseline. The input is the place's `slots`. */
+/** Plays rounds with the bot and with its baseline. The input is the seating's `slots`. */
 export default async function playPairs(context: TaskContext, task: Task<readonly number[]>): Promise<Paired> {
   const { terms } = context.job;
   const { input: slots, from } = task;
-  const scores = new Float64Array(2 * (task.to - from));
+  const scores = new Float64Array(2 * (task.to - from) * slots.length);
+  const { substitutions } = context.bots;
   const partings = makePartings();
   /** Matches whose twin is still being played, by pair. With bots that answer late, either may end first. */
   const unpaired = new Map<number, Transcript>();
   const spare: Transcript[] = [];
 
-  await context.play(task, scores.length * slots.length, () => {
+  await context.play(task, scores.length, () => {
     let transcript: Transcript;
     const listener: MatchListener = {
       get luck() {
@@ -41,7 +44,7 @@ export default async function playPairs(context: TaskContext, task: Task<readonl
       },
       end(index) {
         const pair = index >> 1;
-        scores[2 * (match.round - from) + (index & 1)]! += transcript.score;
+        scores[index] = transcript.score;
         const twin = unpaired.get(pair);
         if (twin === undefined) return void unpaired.set(pair, transcript);
         unpaired.delete(pair);
@@ -54,5 +57,5 @@ export default async function playPairs(context: TaskContext, task: Task<readonl
       },
     };
   });
-  return { scores, partings };
+  return { scores, partings, substitutions: context.bots.substitutions - substitutions };
 }

@@ -3,7 +3,7 @@ import { InputError } from "../../base/errors.js";
 import { option } from "../../base/options.js";
 import type { Config } from "../../experiment/config.js";
 import { entryNamed } from "../../experiment/experiment.js";
-import { openBaseline } from "../../play/baseline/baseline.js";
+import { aboutBaseline, openBaseline, originOf, subjectOf } from "../../play/baseline/baseline.js";
 import { type HandSource, readExperiment } from "../../play/hand-source.js";
 import { jobOf } from "../../pool/job.js";
 import { runFolderAt } from "../../store/stored-run.js";
@@ -26,7 +26,12 @@ export async function openCompared(
   const entry = entryNamed(experiment, options.bot);
   const job = await jobOf({ ...experiment, length: ANY_LENGTH, terms: { ...experiment.terms, onFault: "stop" } });
   if (options.baseline === undefined) return { job, run: null, close() {} };
-  const baseline = await openBaseline(config, experiment, entry, options.baseline);
-  const entries = job.entries.with(experiment.entries.indexOf(entry), baseline.entry);
-  return { job: { ...job, entries }, run: null, close: () => baseline.close() };
+  const [subject, text] = [subjectOf(config, experiment, entry), options.baseline];
+  const baseline = await aboutBaseline(text, () => openBaseline(subject, originOf(subject, text)));
+  const index = experiment.entries.indexOf(entry);
+  const entries = [
+    ...job.entries.with(index, { ...baseline.entry, substitute: job.entries.length }),
+    job.entries[index]!,
+  ];
+  return { job: { ...job, entries }, run: null, close: () => baseline.checkout?.remove() };
 }

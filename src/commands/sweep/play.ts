@@ -3,14 +3,7 @@ import { InputError } from "../../base/errors.js";
 import type { JsonObject } from "../../base/json.js";
 import { playUntil, type Rule } from "../../play/driver.js";
 import type { RepeatCheck } from "../../play/repeat-check.js";
-import {
-  bigBetsIn,
-  handsInRound,
-  jobOfVersions,
-  type Place,
-  playVersionsFairly,
-  renumbered,
-} from "../../play/versions.js";
+import { bigBetsIn, handsInRound, jobOfVersions, type Seating, playVersions, renumbered } from "../../play/versions.js";
 import type { Dispatcher, Plan } from "../../play/dispatcher.js";
 import { FaultStop } from "../../pool/errors.js";
 import type { PlayOptions } from "../../pool/play-options.js";
@@ -42,12 +35,12 @@ export interface Confirmation {
 /** Seats a version of the entry for each setting, and has `play` use them. */
 async function withSettings<T>(
   open: OpenDispatcher,
-  place: Place,
+  seating: Seating,
   settings: readonly JsonObject[],
   options: PlayOptions,
   play: (dispatcher: Dispatcher, check: RepeatCheck) => Promise<T>,
 ): Promise<T & { dispatcher: Dispatcher }> {
-  const entry = place.job.entries[place.entry]!;
+  const entry = seating.job.entries[seating.entry]!;
   const versions = settings.map((setting) => ({
     ...entry,
     name:
@@ -56,15 +49,15 @@ async function withSettings<T>(
         : `${entry.name} (${describeSetting(setting)})`.replaceAll('"', ""),
     params: withSetting(entry.params, setting),
   }));
-  const job = jobOfVersions(place, versions);
+  const job = jobOfVersions(seating, versions);
   try {
     const dispatcher = await open(job);
     await dispatcher.load();
-    return { ...(await playVersionsFairly(dispatcher, options, (check) => play(dispatcher, check))), dispatcher };
+    return { ...(await playVersions(dispatcher, options, (check) => play(dispatcher, check))), dispatcher };
   } catch (error) {
     if (error instanceof InputError) throw new InputError(oncePerCause(error.problems));
     if (!(error instanceof FaultStop)) throw error;
-    const stop = renumbered(place, job, error).error;
+    const stop = renumbered(seating, job, error).error;
     // The seed may have been drawn or derived, and no result will show it.
     stop.message += `\nThe seed was ${job.terms.seed}.`;
     throw stop;
@@ -77,7 +70,7 @@ function oncePerCause(problems: readonly string[]): string[] {
   return problems.filter((_, index) => causes.indexOf(causes[index]!) === index);
 }
 
-function planOf({ slots }: Place, versions: readonly number[], from: number, to: number): Plan<typeof SWEEP> {
+function planOf({ slots }: Seating, versions: readonly number[], from: number, to: number): Plan<typeof SWEEP> {
   const tables = versions.flatMap((version) => slots.map((_, table) => version * slots.length + table));
   return { name: SWEEP, input: slots, from, to, tables };
 }
@@ -88,12 +81,12 @@ function planOf({ slots }: Place, versions: readonly number[], from: number, to:
  */
 export function search(
   open: OpenDispatcher,
-  place: Place,
+  seating: Seating,
   settings: readonly JsonObject[],
   options: PlayOptions,
   handsAfter: number,
 ): Promise<{ race: Race; hands: number[]; dispatcher: Dispatcher }> {
-  return withSettings(open, place, settings, options, async (dispatcher, check) => {
+  return withSettings(open, seating, settings, options, async (dispatcher, check) => {
     const { rounds } = dispatcher.schedule;
     const race = new Race(settings.length, rounds);
     const hands = settings.map(() => 0);
@@ -108,12 +101,12 @@ export function search(
       },
       hands() {
         const played = hands.reduce((sum, each) => sum + each, 0);
-        const left = race.live.length * (place.job.length - hands[race.live[0]!]!);
+        const left = race.live.length * (seating.job.length - hands[race.live[0]!]!);
         return { played, expected: played + left + handsAfter };
       },
     };
     for (let from = 0; from < rounds; from = race.nextLook(from)) {
-      await playUntil(dispatcher, planOf(place, race.live, from, race.nextLook(from)), rule, { ...options, check });
+      await playUntil(dispatcher, planOf(seating, race.live, from, race.nextLook(from)), rule, { ...options, check });
       if (race.nextLook(from) < rounds) race.drop();
       if (race.live.length === 1) break;
     }
@@ -127,12 +120,12 @@ export function search(
  */
 export function confirm(
   open: OpenDispatcher,
-  place: Place,
+  seating: Seating,
   setting: JsonObject,
   options: PlayOptions,
   handsBefore: number,
 ): Promise<{ confirmation: Confirmation; dispatcher: Dispatcher }> {
-  return withSettings(open, place, [setting, {}], options, async (dispatcher, check) => {
+  return withSettings(open, seating, [setting, {}], options, async (dispatcher, check) => {
     const { rounds } = dispatcher.schedule;
     const samples: Samples = new Map();
     let [won, presentWon, hands, tellingRounds] = [0, 0, 0, 0];
@@ -148,13 +141,13 @@ export function confirm(
           tellingRounds += +(own !== present);
         }
       },
-      hands: () => ({ played: handsBefore + 2 * hands, expected: handsBefore + 2 * place.job.length }),
+      hands: () => ({ played: handsBefore + 2 * hands, expected: handsBefore + 2 * seating.job.length }),
     };
-    await playUntil(dispatcher, planOf(place, [0, 1], 0, rounds), rule, { ...options, check });
-    const scale = 100 * bigBetsIn(place, 1);
+    await playUntil(dispatcher, planOf(seating, [0, 1], 0, rounds), rule, { ...options, check });
+    const scale = 100 * bigBetsIn(seating, 1);
     const { mean: difference, ci95 } = estimate([...samples.values()], scale);
     const [bb100, presentBb100] = [(scale * won) / hands, (scale * presentWon) / hands];
-    const { seed } = place.job.terms;
+    const { seed } = seating.job.terms;
     const confirmation = { seed, hands, difference, ci95, bb100, presentBb100, rounds, tellingRounds };
     return { confirmation };
   });

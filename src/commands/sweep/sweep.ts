@@ -7,7 +7,7 @@ import { parseCount } from "../../base/quantities.js";
 import type { Config } from "../../experiment/config.js";
 import { entryNamed } from "../../experiment/experiment.js";
 import { hostOf, isBuiltIn } from "../../hosts/host.js";
-import { bigBetsIn, type Place, placeOf, repeatWarnings } from "../../play/versions.js";
+import { bigBetsIn, type Seating, seatingOf, repeatWarnings } from "../../play/versions.js";
 import type { QueueOptions } from "../../pool/play-options.js";
 import { withWorkers } from "../../play/with-workers.js";
 import { FEWEST_TELLING_ROUNDS } from "../../stats/precision.js";
@@ -72,36 +72,36 @@ export async function sweep(config: string | Config, options: SweepOptions): Pro
   const confirmHands =
     options.confirmHands === undefined ? null : parseCount(options.confirmHands, option("confirmHands"));
 
-  const { place, race, hands, dispatcher } = await withWorkers(options, async (open) => {
+  const { seating, race, hands, dispatcher } = await withWorkers(options, async (open) => {
     // Loaded only now, so that the workers boot meanwhile.
     const { loadExperiment } = await import("../../experiment/load.js");
     const experiment = loadExperiment(config, { seed: options.seed, hands: options.hands });
-    const place = await placeOf(experiment, experiment.entries.indexOf(entryNamed(experiment, options.bot)), "sweep");
-    checkSize(place, settings.length);
-    await checkBuiltIn(place, settings);
-    return { place, ...(await search(open, place, settings, options, 2 * (confirmHands ?? experiment.length))) };
+    const seating = await seatingOf(experiment, entryNamed(experiment, options.bot), "sweep");
+    checkSize(seating, settings.length);
+    await checkBuiltIn(seating, settings);
+    return { seating, ...(await search(open, seating, settings, options, 2 * (confirmHands ?? experiment.length))) };
   });
 
-  const { job } = place;
+  const { job } = seating;
   const winner = race.leader();
   const terms = { ...job.terms, seed: `${job.terms.seed}/confirm` };
   // What the search has found out need not be found again.
   const isFresh = (entry: number): boolean =>
-    dispatcher.botLog.fresh.includes(entry === place.entry ? job.entries.length : entry);
+    dispatcher.botLog.fresh.includes(entry === seating.entry ? job.entries.length : entry);
   const entries = job.entries.map((entry, index) => ({ ...entry, repeatable: !isFresh(index) }));
-  const anew = { ...place, job: { ...job, entries, terms, length: confirmHands ?? job.length } };
+  const anew = { ...seating, job: { ...job, entries, terms, length: confirmHands ?? job.length } };
   const searchedHands = hands.reduce((sum, each) => sum + each, 0);
   const { confirmation, dispatcher: confirming } = await withWorkers(options, (open) =>
     confirm(open, anew, settings[winner]!, options, searchedHands),
   );
 
   const searched = settings.map((params, setting): SweepSetting => {
-    const bb100Of = (score: number): number => (100 * bigBetsIn(place, score)) / hands[setting]!;
+    const bb100Of = (score: number): number => (100 * bigBetsIn(seating, score)) / hands[setting]!;
     const [own, winners] = [race.total(setting), race.total(winner, setting)];
     const dropped = !race.live.includes(setting);
     return { params, hands: hands[setting]!, bb100: bb100Of(own), behind: bb100Of(winners - own), dropped };
   });
-  const { name, params: present } = job.entries[place.entry]!;
+  const { name, params: present } = job.entries[seating.entry]!;
   return {
     format: "razz-sweep/1",
     bot: name,
@@ -115,7 +115,7 @@ export async function sweep(config: string | Config, options: SweepOptions): Pro
   };
 }
 
-function checkSize({ job, entry, tables }: Place, settings: number): void {
+function checkSize({ job, entry, tables }: Seating, settings: number): void {
   if (hostOf(job.entries[entry]!.bot).isProcess && settings > MOST_COMMANDS) {
     throw new InputError(
       `${gridOption()}: the grid has ${settings} settings, and the limit for a command is ${MOST_COMMANDS}, as each is a process. Use fewer values`,
@@ -128,7 +128,7 @@ function checkSize({ job, entry, tables }: Place, settings: number): void {
   }
 }
 
-async function checkBuiltIn({ job, entry }: Place, settings: readonly JsonObject[]): Promise<void> {
+async function checkBuiltIn({ job, entry }: Seating, settings: readonly JsonObject[]): Promise<void> {
   const { bot } = job.entries[entry]!;
   if (!isBuiltIn(bot)) return;
   const { builtInProblems } = await import("../../experiment/validate.js");

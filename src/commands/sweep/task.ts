@@ -3,7 +3,7 @@ import type { TaskContext } from "../../play/tasks/context.js";
 import type { Task } from "../../pool/task.js";
 
 /**
- * Plays the versions whose tables the task lists. The input is the place's `slots`. The result has, by round and then
+ * Plays the versions whose tables the task lists. The input is the seating's `slots`. The result has, by round and then
  * by version, the score over its tables in parts of a chip.
  */
 export default async function playVersions(context: TaskContext, task: Task<readonly number[]>): Promise<Float64Array> {

@@ -1,68 +1,139 @@
 // The version of an entry that `baseline` names.
-import { extname, sep } from "node:path";
-import { InputError } from "../../base/errors.js";
+import { existsSync } from "node:fs";
+import { basename, dirname, extname, join, relative, sep } from "node:path";
+import { InputError, isOutage } from "../../base/errors.js";
 import { option } from "../../base/options.js";
 import { resolveBotPath, resolveCommand } from "../../experiment/bot-files.js";
 import type { Config } from "../../experiment/config.js";
 import { findEntryFolders, readEntryFolder } from "../../experiment/entry-folder.js";
 import type { Entry, Experiment } from "../../experiment/experiment.js";
-import { fileAt, findPath, statOf } from "../../files/paths.js";
+import { fileAt, findPath, isWithin, realPath, statOf } from "../../files/paths.js";
 import { packBot } from "../../hosts/pack.js";
 import type { JobEntry } from "../../pool/job.js";
+import { Checkout } from "./checkout.js";
+import { entryIn, programOf, type RootedEntry, type Subject } from "./entry.js";
+import { commitOf, git, repositoryOf } from "./git.js";
+
+/** Where a baseline comes from, as far as can be told before anything is checked out or built. */
+export type Origin = { readonly text: string } & (
+  | { readonly kind: "commit"; readonly top: string; readonly commit: string }
+  /** A path in a second checkout of the user's. `folder` is where the path begins. */
+  | { readonly kind: "checkout"; readonly folder: string; readonly checkout: Checkout }
+  | { readonly kind: "path"; readonly folder: string }
+);
 
 export interface Baseline {
   /** Under the name of the entry that it stands in for. */
   readonly entry: JobEntry;
-  readonly commit: string | null;
-  /** What to give `baseline` to get this one again, even after a branch has moved. */
-  readonly lastingName: string;
-  /** Removes its temporary files. It cannot be played after that. */
-  close(): void;
+  /** Where it plays, unless that is the work tree. Remove it once the bot has stopped. */
+  readonly checkout: Checkout | null;
 }
 
-/** `text` is a path, `builtin:NAME` or `git:REF`. It throws an `InputError` that names the option. */
-export async function openBaseline(
-  config: string | Config,
-  experiment: Experiment,
-  entry: Entry,
-  text: unknown,
-): Promise<Baseline> {
-  if (typeof text !== "string" || text.trim() === "") {
-    throw new InputError(`${option("baseline")} must name a bot's path, or a commit as git:REF, such as git:main`);
-  }
-  const place = option("baseline", text);
-  const pack = async ({ source, files, params, repeatable }: Entry, root: string): Promise<JobEntry> => ({
-    name: entry.name,
-    params,
-    place,
-    repeatable: repeatable && entry.repeatable,
-    concurrency: entry.concurrency,
-    version: null,
-    bot: await packBot(source, files, root),
-  });
-  let close = (): void => {};
+export function subjectOf(config: string | Config, { root }: Experiment, entry: Entry): Subject {
+  return { config, root: realPath(root), entry };
+}
+
+/** Does work on a baseline, so that what is wrong with it names the option. */
+export async function aboutBaseline<T>(text: string, work: () => T | Promise<T>): Promise<T> {
   try {
-    if (!text.startsWith("git:")) {
-      const packed = await pack(entryAtPath(entry, text, experiment.root), experiment.root);
-      return { entry: packed, commit: null, lastingName: text, close };
-    }
-    const { checkOutFor, entryInCheckout, refuseOtherPackages } = await import("./entry.js");
-    const checkout = checkOutFor(entry, experiment.root, text.slice("git:".length));
-    close = () => checkout.remove();
-    const old = entryInCheckout(checkout, typeof config === "string" ? config : null, experiment.root, entry);
-    const packed = await pack(old.entry, old.root);
-    refuseOtherPackages(checkout, packed.bot);
-    const bot = { ...packed.bot, checkout: { workTree: checkout.top, copy: checkout.copy } };
-    return { entry: { ...packed, bot }, commit: checkout.commit, lastingName: `git:${checkout.commit}`, close };
+    return await work();
   } catch (error) {
-    close();
-    throw error instanceof InputError ? new InputError(error.problems.map((line) => `${place}: ${line}`)) : error;
+    if (isOutage(error) || !(error instanceof InputError)) throw error;
+    throw new InputError(
+      error.problems.map((line) => (line.startsWith(" ") ? line : `${option("baseline", text)}: ${line}`)),
+    );
   }
+}
+
+/** `text` is a path, `builtin:NAME` or `git:REF`. */
+export function originOf(subject: Subject, text: string): Origin {
+  if (text.startsWith("git:")) {
+    const top = repositoryFor(subject);
+    return { kind: "commit", text, top, commit: commitOf(top, text.slice("git:".length)) };
+  }
+  const folder = [process.cwd(), subject.root].find((each) => statOf(findPath(text, each))) ?? process.cwd();
+  const isEntryFolder = !text.includes("*") && findEntryFolders(text, folder).length > 0;
+  const checkout = isEntryFolder ? null : checkoutAround(realPath(findPath(text, folder)), subject);
+  return checkout ? { kind: "checkout", text, folder, checkout } : { kind: "path", text, folder };
+}
+
+/** The repository that holds the bot's program, or else its config. A submodule goes with the config's repository. */
+export function repositoryFor(subject: Subject): string {
+  const program = programOf(subject);
+  let top = program === undefined ? null : repositoryOf(dirname(realPath(program)));
+  while (top !== null && !isWithin(top, subject.root)) {
+    const outer = git(top, ["rev-parse", "--show-superproject-working-tree"]).out;
+    if (outer === "") break;
+    top = realPath(outer);
+  }
+  top ??= repositoryOf(subject.root);
+  if (top === null)
+    throw new InputError(`${program ?? subject.root} is not in a git repository. Give the baseline as a path`);
+  return top;
+}
+
+/** The second checkout of this project that a path is in: one that has the config or the program in the same place. */
+function checkoutAround(path: string, subject: Subject): Checkout | null {
+  if (!statOf(path)) return null;
+  const { config, root } = subject;
+  const file = typeof config === "string" ? join(root, basename(config)) : undefined;
+  const folders: string[] = [];
+  for (let folder = path; !isWithin(folder, root) && folder !== dirname(folder); folder = dirname(folder))
+    folders.push(folder);
+
+  const clone = folders.find((folder) => existsSync(join(folder, ".git")));
+  const top = (clone && repositoryOf(root)) ?? root;
+  const hasOwn = (each: string | undefined): boolean =>
+    each !== undefined && isWithin(top, each) && existsSync(join(clone!, relative(top, each)));
+  if (clone && [file, programOf(subject)].some(hasOwn)) return new Checkout(top, clone, clone);
+  const copy = file && folders.find((folder) => fileAt(join(folder, basename(file))));
+  return copy ? new Checkout(root, copy, copy) : null;
+}
+
+/** Checks a baseline out, builds it and packs it. */
+export async function openBaseline(subject: Subject, origin: Origin): Promise<Baseline> {
+  const { text } = origin;
+  const checkout =
+    origin.kind === "commit"
+      ? Checkout.ofCommit(origin.top, origin.commit)
+      : origin.kind === "checkout"
+        ? origin.checkout
+        : null;
+  try {
+    let old = checkout ? entryIn(checkout, subject) : subject;
+    if (origin.kind !== "commit") {
+      const path = realPath(findPath(text, origin.folder));
+      const isNamed = checkout !== null && (!fileAt(path) || path === programOf(old));
+      if (!isNamed) old = { ...old, entry: entryAtPath(old, text, origin.folder) };
+    }
+    return { entry: await packVersion(subject.entry, old, checkout, option("baseline", text)), checkout };
+  } catch (error) {
+    checkout?.remove();
+    throw error;
+  }
+}
+
+/** Another version of today's entry, ready to play. `place` begins the messages about it. */
+export async function packVersion(
+  today: Entry,
+  { entry, root }: RootedEntry,
+  checkout: Checkout | null,
+  place: string,
+): Promise<JobEntry> {
+  const bot = await packBot(entry.source, entry.files, root);
+  return {
+    name: today.name,
+    params: entry.params,
+    place,
+    repeatable: entry.repeatable && today.repeatable,
+    concurrency: today.concurrency,
+    version: entry.version,
+    bot: { ...bot, checkout: checkout && { workTree: checkout.top, copy: checkout.copy } },
+  };
 }
 
 /** The entry with other code. It keeps its params, its data files and its sandbox. */
-function entryAtPath(entry: Entry, text: string, configRoot: string): Entry {
-  const folder = [process.cwd(), configRoot].find((each) => statOf(findPath(text, each))) ?? process.cwd();
+function entryAtPath({ entry, root: configRoot }: RootedEntry, text: string, folder: string): Entry {
   if (/^(HEAD\b|(origin\/)?(main|master)$|[0-9a-f]{7,40}$)/.test(text) && !statOf(findPath(text, folder))) {
     throw new InputError(`there is no such file. For a commit, write git:${text}`);
   }

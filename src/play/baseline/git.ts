@@ -1,18 +1,20 @@
-// A commit's files in a temporary folder. The repository, its index and its work tree are only read.
+// What a baseline asks of git. Only a fetch in CI writes to the repository.
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join, parse, relative, sep } from "node:path";
+import { readFileSync, realpathSync } from "node:fs";
+import { basename, dirname, resolve } from "node:path";
 import { InputError, messageOf } from "../../base/errors.js";
-import { isWithin, namesIn, pathInside, statOf } from "../../files/paths.js";
-import { isEnvironment } from "../../hosts/project.js";
+import { option } from "../../base/options.js";
 import { Interrupted } from "../../pool/errors.js";
 
 /** Settings that would leave files out, or have git write or run something beside our own index. */
 const SETTINGS = ["sparseCheckout", "splitIndex", "fsmonitor"].flatMap((name) => ["-c", `core.${name}=false`]);
 
 /** Runs git with no shell. `index` is an index file to use in place of the repository's. */
-function git(folder: string, args: readonly string[], index?: string): { ok: boolean; out: string; cause: string } {
+export function git(
+  folder: string,
+  args: readonly string[],
+  index?: string,
+): { ok: boolean; out: string; cause: string } {
   // A hook's environment points at its own repository, whichever folder git is run in.
   const env = { ...process.env, GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: index, LC_ALL: "C" };
   const noHooks = index === undefined ? [] : ["-c", `core.hooksPath=${index}.hooks`];
@@ -36,7 +38,10 @@ export function repositoryOf(folder: string): string | null {
   throw new InputError(`git cannot read the repository of ${folder}: ${cause}`);
 }
 
-function commitOf(top: string, ref: string): string {
+export function commitOf(top: string, ref: string): string {
+  if (ref.trim() === "") throw new InputError("the git ref is empty. Name a branch, a tag or a commit, as in git:main");
+  if (ref.startsWith("-")) throw new InputError('a git ref cannot begin with "-", which git would take for an option');
+  if (/\p{Cc}/u.test(ref)) throw new InputError("a git ref cannot hold a control character");
   // In two steps, since a ref such as ":/message" would take "^{commit}" as part of itself.
   const object = git(top, ["rev-parse", "--verify", "--quiet", ref]);
   const commit = object.ok ? git(top, ["rev-parse", "--verify", "--quiet", `${object.out}^{commit}`]) : object;
@@ -49,116 +54,60 @@ function commitOf(top: string, ref: string): string {
   throw new InputError(`the git repository at ${top} has no commit "${ref}". ${hint}`);
 }
 
-/** Refuses text that git must not be handed as a ref. */
-export function checkRef(ref: string): void {
-  if (ref.trim() === "") throw new InputError("the git ref is empty. Name a branch, a tag or a commit, as in git:main");
-  if (ref.startsWith("-")) throw new InputError('a git ref cannot begin with "-", which git would take for an option');
-  if (/\p{Cc}/u.test(ref)) throw new InputError("a git ref cannot hold a control character");
+/** What git prints, split at null characters. It throws if git fails. */
+export function gitList(folder: string, args: readonly string[], index?: string): string[] {
+  const { ok, out, cause } = git(folder, args, index);
+  if (!ok) throw new InputError(`git ${args[0]} failed in ${folder}: ${cause}`);
+  return out.split("\0").filter((item) => item !== "");
 }
 
-export class Checkout {
-  readonly commit: string;
-  /** The top of the work tree. */
-  readonly top: string;
-  /** The top of the commit's copy. */
-  readonly copy: string;
-  private readonly folder: string;
+/** The commit `from`, and then those that lead from it to `to` by first parents. */
+export function commitsBetween(top: string, from: string, to: string): { commit: string; subject: string }[] {
+  const [first, last] = [commitOf(top, from), commitOf(top, to)];
+  if (!git(top, ["merge-base", "--is-ancestor", first, last]).ok)
+    throw new InputError(
+      `${from} is not an ancestor of ${to}. Name the older commit first, in a clone that is not shallow`,
+    );
+  const log = (...args: string[]): string[] =>
+    gitList(top, ["log", "-z", "--no-show-signature", "--format=%H %s", ...args, "--"]);
+  return [...log("-1", first), ...log("--first-parent", "--reverse", `${first}..${last}`)].map((line) => ({
+    commit: line.slice(0, first.length),
+    subject: line.slice(first.length + 1),
+  }));
+}
 
-  constructor(top: string, ref: string) {
-    this.top = top;
-    this.commit = commitOf(top, ref);
-    try {
-      this.folder = realpathSync(mkdtempSync(join(tmpdir(), "razz-baseline-")));
-    } catch (error) {
-      throw new InputError(
-        `cannot make a temporary folder (${messageOf(error)}). Set TMPDIR to one that can be written`,
-      );
-    }
-    // A second Ctrl-C ends the process without unwinding.
-    process.once("exit", this.remove);
-    this.copy = this.mirror(top);
-    try {
-      const folders = this.extract(top, this.commit);
-      for (const folder of folders) this.linkEnvironments(folder);
-      for (let above = top; above !== dirname(above); above = dirname(above)) folders.push(dirname(above));
-      for (const folder of folders) this.linkPackages(join(folder, "node_modules"));
-    } catch (error) {
-      this.remove();
-      throw error;
-    }
+/**
+ * The commit before the change that GitHub Actions is testing, fetched if the clone lacks it. It is `null` if the
+ * change adds the project of these configs.
+ */
+export function commitBeforeChange(configs: readonly string[]): string | null {
+  const place = option("baseline", "ci");
+  const { GITHUB_EVENT_NAME: name, GITHUB_EVENT_PATH: path } = process.env;
+  if (!path) throw new InputError(`${place} works only in GitHub Actions. Name a commit, as in git:main`);
+  let event: { before?: string; repository?: { default_branch?: string } };
+  try {
+    event = JSON.parse(readFileSync(path, "utf8")) as typeof event;
+  } catch (error) {
+    throw new InputError(`${place}: cannot read the event in ${path}: ${messageOf(error)}`);
   }
+  const folder = dirname(resolve(configs[0]!));
+  const head = commitOf(folder, "HEAD");
+  // A pull request is checked out as a merge, whose first parent is the same code without the change. A shallow clone
+  // hides it from HEAD^.
+  const parent = /^parent (\w+)$/m.exec(git(folder, ["cat-file", "commit", head]).out)?.[1] ?? head;
+  const isNewBranch = /^0*$/.test(event.before ?? "");
+  const branch = `refs/heads/${event.repository?.default_branch}`;
+  const ref = name !== "push" ? parent : isNewBranch ? branch : event.before!;
 
-  readonly remove = (): void => {
-    process.off("exit", this.remove);
-    rmSync(this.folder, { recursive: true, force: true, maxRetries: 3 });
-  };
-
-  /** Where the copy has a path of the work tree, if it has it at all. Any other path is left as it is. */
-  copyOf(path: string): string {
-    const real = statOf(dirname(path)) ? join(realpathSync(dirname(path)), parse(path).base) : path;
-    const isOwn = !isWithin(this.folder, real) && isWithin(this.top, real);
-    return isOwn ? this.mirror(real) : path;
+  const isHere = ref !== branch && git(folder, ["cat-file", "-e", "--end-of-options", ref]).ok;
+  if (!isHere) {
+    const depth = git(folder, ["rev-parse", "--is-shallow-repository"]).out === "true" ? ["--depth=1"] : [];
+    const { ok, cause } = git(folder, ["fetch", "--quiet", "--no-tags", ...depth, "--", "origin", ref]);
+    if (!ok) throw new InputError(`${place}: ${ref} cannot be fetched, so there is no verdict: ${cause}`);
   }
-
-  /** A path of the copy, as the commit names it. */
-  nameOf(path: string): string {
-    return pathInside(this.copy, path) ?? path;
-  }
-
-  /** The copy lies under its whole path, so that packages installed above the repository have a place too. */
-  private mirror(path: string): string {
-    return join(this.folder, "tree", relative(parse(path).root, path));
-  }
-
-  /** Writes a commit's files, and its submodules' where they are here. It returns their folders, in the work tree. */
-  private extract(top: string, commit: string): string[] {
-    const index = join(this.folder, "index");
-    const run = (...args: string[]): string => {
-      const { ok, out, cause } = git(top, args, index);
-      if (!ok) throw new InputError(`git could not read commit ${commit}: ${cause}`);
-      return out;
-    };
-    // Not `git archive`, which leaves out whatever is marked export-ignore.
-    mkdirSync(this.mirror(top), { recursive: true });
-    rmSync(index, { force: true });
-    run("read-tree", commit);
-    run("checkout-index", "--all", `--prefix=${this.mirror(top)}/`);
-    const folders = [top];
-    for (const [, kind, id, name] of run("ls-tree", "-r", "-d", "-z", commit).matchAll(/\d+ (\w+) (\w+)\t([^\0]+)/g)) {
-      const path = join(top, name!);
-      if (kind === "tree") folders.push(path);
-      else if (existsSync(join(path, ".git")) && git(path, ["cat-file", "-e", id!]).ok) {
-        folders.push(...this.extract(path, id!));
-      } else if (namesIn(path).length > 0) {
-        // One that is not checked out today is missing for both versions alike.
-        const place = pathInside(this.top, path)!;
-        throw new InputError(
-          `the submodule ${place} lacks commit ${id}, which the baseline has. Fetch it with "git -C ${place} fetch origin ${id}"`,
-        );
-      }
-    }
-    return folders;
-  }
-
-  /** Lends the copy the Python environments, for a script that names one. uv would install the copy into its own. */
-  private linkEnvironments(folder: string): void {
-    if (existsSync(join(folder, "uv.lock"))) return;
-    for (const path of namesIn(folder).map((name) => join(folder, name))) {
-      if (isEnvironment(path) && !existsSync(this.mirror(path))) symlinkSync(path, this.mirror(path), "junction");
-    }
-  }
-
-  /** Lends the copy the installed packages. One that is a link into the work tree, as in a workspace, is the commit's. */
-  private linkPackages(folder: string): void {
-    for (const name of namesIn(folder)) {
-      const path = join(folder, name);
-      if (!statOf(path)?.isDirectory()) continue;
-      if (name.startsWith("@")) this.linkPackages(path);
-      else if (!existsSync(this.mirror(path))) {
-        const real = realpathSync(path);
-        mkdirSync(this.mirror(folder), { recursive: true });
-        symlinkSync(real.split(sep).includes("node_modules") ? real : this.copyOf(real), this.mirror(path), "junction");
-      }
-    }
-  }
+  const commit = commitOf(folder, isHere ? ref : "FETCH_HEAD");
+  const hasProject =
+    configs.some((config) => git(dirname(resolve(config)), ["cat-file", "-e", `${commit}:./${basename(config)}`]).ok) ||
+    git(folder, ["grep", "--quiet", "razz-arena", commit, "--", "package.json"]).ok;
+  return commit !== head && hasProject ? commit : null;
 }

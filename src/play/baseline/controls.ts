@@ -1,0 +1,335 @@
+// Shows, before a verdict counts, that a baseline has all that it had and shares nothing with today's bot. A bot that
+// repeats itself is tried by experiment. Any bot is judged by the files that it is seen to open.
+import { readFileSync } from "node:fs";
+import { basename, dirname, join, relative } from "node:path";
+import { InputError, isOutage } from "../../base/errors.js";
+import { isBuiltInSource } from "../../hosts/source.js";
+import { fileAt, isWithin, namesIn, realPath, statOf } from "../../files/paths.js";
+import type { PackedBot } from "../../hosts/packed.js";
+import { pathsUsedBy } from "../../hosts/parts.js";
+import { isInstalled } from "../../hosts/project.js";
+import { FaultStop, withoutAddress } from "../../pool/errors.js";
+import type { Job, JobEntry } from "../../pool/job.js";
+import type { PlayOptions } from "../../pool/play-options.js";
+import type { TaskName } from "../../pool/task.js";
+import { playUntil, type Rule } from "../driver.js";
+import type sampleTask from "../tasks/sample.js";
+import type { Sampled } from "../tasks/sample.js";
+import { withWorkers } from "../with-workers.js";
+import { type Baseline, type Origin, packVersion } from "./baseline.js";
+import { Checkout, listFiles } from "./checkout.js";
+import { entryIn, programOf, type Subject } from "./entry.js";
+import { repositoryOf } from "./git.js";
+
+export const SAMPLE: TaskName<typeof sampleTask> = "sample";
+
+/** A sample has these matches, or as many as the first one plays in this time. */
+const SIZE = { rounds: 64, deals: 20, ms: 2000 };
+/** A bot that seldom throws its own dice may differ once by chance. */
+const TRIES = 3;
+
+const ANOTHER_CHECKOUT =
+  "check the commit out in another folder, give it its own copy, and give that folder as the baseline";
+
+/** How a version played the sample, as a number, or why it could not. */
+type Play = number | string;
+
+export class Controls {
+  /** What the controls could not show. */
+  readonly warnings: string[] = [];
+  /** The files that a baseline can have, as they are today, and built. */
+  private kept: Checkout | null = null;
+  /** How today's bot played before any baseline was started, if it repeats itself. */
+  private before: number | null = null;
+  private rounds: number | null = null;
+  /** Today's bot, with the files that it has opened in samples. */
+  private opened: PackedBot;
+
+  /** `today` is the subject's entry in `job`. */
+  constructor(
+    private readonly subject: Subject,
+    private readonly job: Job,
+    private readonly today: JobEntry,
+    private readonly signal: PlayOptions["signal"],
+  ) {
+    this.opened = today.bot;
+  }
+
+  /** The first control: with only the files that the baseline can have, today's bot plays as it does in place. */
+  async beforeCheckout(origin: Origin): Promise<void> {
+    const { subject, today } = this;
+    if (origin.kind === "path" || isBuiltInSource(subject.entry.source)) return;
+    const copy = await this.copyFor(origin);
+    if (!today.repeatable) return;
+    let inPlace = await this.play(today);
+    if (typeof inPlace === "string")
+      return void this.warnings.push(`the baseline was checked only by its files, since in a sample ${inPlace}`);
+    const differing = await steadyDifference(
+      async (again) => (inPlace = again ? await this.play(today) : inPlace),
+      () => this.play(copy ?? today),
+    );
+    this.refuseUnkept(this.opened);
+    if (differing !== "unsteady" && differing !== null) {
+      throw new InputError(
+        `"${today.name}" needs something that ${origin.kind === "commit" ? "git does not keep" : "that checkout lacks"}, so the baseline would lack it too. ` +
+          `Without it, ${typeof differing.play === "string" ? differing.play : "it plays differently"}\n` +
+          `Commit what it needs, have the entry's "build" make it, or ${ANOTHER_CHECKOUT}`,
+      );
+    }
+    if (differing === null && typeof inPlace === "number") this.before = inPlace;
+    if (origin.kind === "commit") await this.refuseProgramElsewhere(origin.top);
+  }
+
+  /** The second control, once the baseline is built and started: today's bot still plays as it did. */
+  async afterStart({ entry, checkout }: Baseline, origin: Origin): Promise<void> {
+    const { before, today } = this;
+    if (before === null || checkout === null) return;
+    if (
+      isDifferent(
+        await steadyDifference(
+          async () => before,
+          () => this.play(today),
+        ),
+      )
+    ) {
+      throw new InputError(
+        `"${today.name}" plays differently since the baseline was started, so the two share something, such as a build ` +
+          "folder. Build today's bot again from clean, and have each checkout build inside its own folder",
+      );
+    }
+    // A file that was never added is in the copy of the first control, and in no commit.
+    const untracked = origin.kind === "commit" ? listFiles(checkout.top, "--others", "--exclude-standard") : [];
+    const missing = untracked.filter((path) => !statOf(checkout.copyOf(path)));
+    if (missing.length === 0) return;
+    const withThem = async (): Promise<Play> => {
+      const takeBack = checkout.lend(missing);
+      return this.play(entry).finally(takeBack);
+    };
+    if (!isDifferent(await steadyDifference(() => this.play(entry), withThem))) return;
+    const names = missing.slice(0, 5).map((path) => checkout.nameOf(path));
+    throw new InputError(
+      `it plays differently with files that git does not track (${names.join(", ")}${missing.length > 5 ? ", …" : ""}). ` +
+        `If they belong to today's bot alone, "git add" them. Otherwise ${ANOTHER_CHECKOUT}`,
+    );
+  }
+
+  /** Judges both versions by the files that they have been seen to use so far. */
+  judgeFiles({ bot: today }: JobEntry, { bot: baseline }: JobEntry, checkout: Checkout | null): void {
+    if (checkout === null) return;
+    this.refuseUnkept(today);
+    refuseWorkTree(checkout, baseline);
+    refuseOtherPins(checkout, baseline);
+  }
+
+  close(): void {
+    this.kept?.remove();
+  }
+
+  /** Makes the copy of the first control, and gives today's bot in it. Outside git there is no telling what to copy. */
+  private async copyFor(origin: Exclude<Origin, { kind: "path" }>): Promise<JobEntry | null> {
+    const top = origin.kind === "commit" ? origin.top : origin.checkout.top;
+    if (repositoryOf(top) !== top) return null;
+    const isCommit = origin.kind === "commit";
+    const unignored = listFiles(top, "--cached", "--others", "--exclude-standard");
+    const kept = (this.kept = Checkout.ofFiles(top, unignored, isCommit ? "git" : origin.checkout.label));
+    if (isCommit) kept.withHiddenFiles();
+    const alsoThere = isCommit
+      ? []
+      : listFiles(top, "--others", "--ignored", "--exclude-standard").filter((path) =>
+          statOf(origin.checkout.copyOf(path)),
+        );
+    // A build must not find another folder's cache.
+    if (!this.subject.entry.source.build) kept.lend(alsoThere);
+    const entry = entryIn(kept, this.subject);
+    kept.lend(alsoThere);
+    return packVersion(this.subject.entry, entry, kept, "in a copy of the work tree");
+  }
+
+  private refuseUnkept(today: PackedBot): void {
+    const { kept } = this;
+    const path = kept && ownFilesOf(today, kept).find((each) => !statOf(kept.copyOf(each)));
+    if (!path) return;
+    throw new InputError(
+      `"${this.today.name}" opens ${kept.nameOf(path)}, which git ignores, so the baseline lacks it. ` +
+        `Commit it, have the entry's "build" make it, or ${ANOTHER_CHECKOUT}`,
+    );
+  }
+
+  /** A command such as `cargo run` names no file. If it plays the same in an empty folder, no commit holds its program. */
+  private async refuseProgramElsewhere(top: string): Promise<void> {
+    const { subject, today } = this;
+    if (programOf(subject) !== undefined || this.before === null) return;
+    if (ownFilesOf(this.opened, this.kept!).length > 0) return;
+    const empty = Checkout.ofFiles(top, [], "an empty folder");
+    try {
+      const entry = await packVersion(subject.entry, { entry: subject.entry, root: empty.copy }, empty, empty.label);
+      if ((await this.play(entry)) !== this.before) return;
+    } finally {
+      empty.remove();
+    }
+    throw new InputError(
+      `"${today.name}" plays the same with none of the repository's files, so no commit holds its program. ` +
+        'Have the command name the program in the repository, with a "build" if it needs one',
+    );
+  }
+
+  /** Plays the sample in new processes on this machine, where the checkouts are. */
+  private async play(entry: JobEntry): Promise<Play> {
+    const { terms, name, limits, record, rankBy } = this.job;
+    const job = {
+      name,
+      terms,
+      limits,
+      record,
+      rankBy,
+      length: 1,
+      entries: [entry],
+      tables: [Array<number>(terms.seats).fill(0)],
+    };
+    const began = performance.now();
+    let [digest, rounds] = [0, 0];
+    const rule: Rule<Sampled[]> = {
+      add({ to, value }) {
+        digest = (digest + value[0]!.digest) | 0;
+        rounds = to;
+      },
+      isMet: () => this.rounds === null && rounds > 0 && performance.now() - began > SIZE.ms,
+      hands: () => ({ played: 0, expected: 0 }),
+    };
+    const plan = {
+      name: SAMPLE,
+      input: 0,
+      from: 0,
+      to: this.rounds ?? SIZE.rounds,
+      deals: SIZE.deals,
+      nextLook: (round: number) => 2 * round || 1,
+    };
+    try {
+      await withWorkers({ workers: 1, signal: this.signal, onPrint() {}, onWarning() {} }, async (open) => {
+        const dispatcher = await open(job);
+        await playUntil(dispatcher, plan, rule, {});
+        if (entry === this.today) this.opened = dispatcher.job.entries[0]!.bot;
+      });
+    } catch (error) {
+      if (error instanceof FaultStop) return withoutAddress(error).message;
+      if (!isOutage(error) && error instanceof InputError) return error.message;
+      throw error;
+    }
+    this.rounds ??= rounds;
+    return digest;
+  }
+}
+
+type Difference = { readonly play: Play } | "unsteady" | null;
+
+/** `null` if two ways of playing the sample agree. If the second keeps to one play that the first never shows, that play. */
+async function steadyDifference(
+  first: (again: boolean) => Promise<Play>,
+  second: () => Promise<Play>,
+): Promise<Difference> {
+  let last: Play | undefined;
+  for (let tries = 0; tries < TRIES; tries++) {
+    const [expected, play] = [await first(tries > 0), await second()];
+    if (play === expected) return null;
+    if (typeof play === "string") return { play };
+    if (play !== (last ??= play)) return "unsteady";
+  }
+  return { play: last! };
+}
+
+function isDifferent(difference: Difference): boolean {
+  return difference !== null && difference !== "unsteady";
+}
+
+/** The files of the work tree that a bot uses, but for its surroundings. */
+function ownFilesOf(bot: PackedBot, checkout: Checkout): string[] {
+  const isHidden = (path: string): boolean => basename(path).startsWith(".");
+  return pathsUsedBy(bot)
+    .map(realPath)
+    .filter(
+      (path) => checkout.isInWorkTree(path) && fileAt(path) && !isHidden(path) && !isInstalled(path, checkout.top),
+    );
+}
+
+/** Python and Node are led from the work tree to the checkout. Nothing else can be. */
+function refuseWorkTree(checkout: Checkout, bot: PackedBot): void {
+  const advice = "Have it use a relative path, commit that, and compare with that commit";
+  const contentsOf = (path: string): Buffer | undefined => fileAt(path) && readFileSync(path);
+  const changed = ownFilesOf(bot, checkout).find(
+    (path) => !contentsOf(checkout.copyOf(path))?.equals(readFileSync(path)),
+  );
+  if (changed)
+    throw new InputError(`it reads the work tree's ${checkout.nameOf(changed)}, which is not its own. ${advice}`);
+
+  const parts = { ...bot.found, ...bot.files };
+  if (bot.command.length === 0 || Object.keys(parts).some((name) => /\.(py|[cm]?[jt]s)$/.test(name))) return;
+  const texts = { ...parts, "its command": Buffer.from(bot.command.join(" ")) };
+  const [copy, top] = [checkout.copy, checkout.top].map((path) => Buffer.from(path).toString("latin1"));
+  for (const [name, bytes] of Object.entries(texts)) {
+    if (isInstalled(join(bot.root, name), bot.root)) continue;
+    const after = Buffer.from(bytes).toString("latin1").replaceAll(copy!, "").split(top!).slice(1);
+    if (after.some((rest) => !/^[\w.-]/.test(rest)))
+      throw new InputError(`${name} spells out ${checkout.top}, where it would meet today's files. ${advice}`);
+  }
+}
+
+/** A baseline that plays with today's installed packages must not pin another version of one that it loads. */
+function refuseOtherPins(checkout: Checkout, bot: PackedBot): void {
+  const paths = pathsUsedBy(bot)
+    .map(realPath)
+    .filter((path) => !isWithin(checkout.copy, path));
+  const loaded = new Set(paths.flatMap(packagesOf));
+  for (let folder = bot.root; isWithin(checkout.copy, folder); folder = dirname(folder)) {
+    const [then, now] = [pinsIn(folder), pinsIn(join(checkout.top, relative(checkout.copy, folder)))];
+    for (const name of loaded) {
+      const [was, is] = [then.get(name), now.get(name)];
+      if (was === undefined || is === undefined || was === is) continue;
+      throw new InputError(
+        `${checkout.label} has version ${was} of the package ${name.split("node_modules/").at(-1)}, and would play with today's ${is}. ` +
+          "Check it out in another folder, install its packages there, and give that folder as the baseline",
+      );
+    }
+  }
+}
+
+/** The names under which the package that holds a file may be pinned. Python's differ from those that code imports. */
+function packagesOf(file: string): string[] {
+  const path = file.replaceAll("\\", "/");
+  const [, home, module] = /^(.*\/(?:site|dist)-packages)\/([^/]+)/.exec(path) ?? [];
+  if (!home || !module) return /node_modules\/(?:.*\/node_modules\/)?(?:@[^/]+\/)?[^/]+/.exec(path)?.slice(0, 1) ?? [];
+  const installs = (info: string): boolean =>
+    textOf(join(home, info, "RECORD"))
+      .split("\n")
+      .some((line) => line.split(/[/,]/)[0] === module);
+  const owners = namesIn(home).filter((name) => name.endsWith(".dist-info") && installs(name));
+  return [module.split(".")[0]!, ...owners.map((name) => name.split("-")[0]!)].map(pythonName);
+}
+
+function pythonName(name: string): string {
+  return name.toLowerCase().replace(/[-_.]+/g, "-");
+}
+
+function textOf(path: string): string {
+  return fileAt(path) ? readFileSync(path, "utf8") : "";
+}
+
+/** The versions that a folder pins, by the names of {@link packagesOf}. */
+function pinsIn(folder: string): Map<string, string | undefined> {
+  const python = [
+    ...textOf(join(folder, "requirements.txt")).matchAll(/^([\w.-]+)(?:\[.*\])? *== *([^\s;#]+)/gm),
+    ...["poetry.lock", "uv.lock"].flatMap((name) => [
+      ...textOf(join(folder, name)).matchAll(/^name = "(.+)"\r?\nversion = "(.+)"/gm),
+    ]),
+  ];
+  const path = join(folder, "package-lock.json");
+  let lock: { packages?: Record<string, { version?: string }> };
+  try {
+    lock = JSON.parse(textOf(path) || "{}") as typeof lock;
+  } catch {
+    throw new InputError(`${path} is not whole JSON, so the bot's packages cannot be checked`);
+  }
+  return new Map([
+    ...python.map(([, name, version]) => [pythonName(name!), version] as const),
+    ...Object.entries(lock.packages ?? {}).map(([name, { version }]) => [name, version] as const),
+  ]);
+}
