@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 
 /** The docs' examples, at the length that the docs give, and other tests that take long: `npm run test:slow`. */
 const SLOW = [
-  "test/docs/{examples,pages}.test.ts",
+  "test/docs/{examples,pages,search}.test.ts",
   "test/slow/**/*.test.ts",
   "test/commands/long-runs.test.ts",
   "test/play/{digests,unrepeatable}.test.ts",

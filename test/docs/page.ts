@@ -34,6 +34,7 @@ const WALK_THROUGHS = {
   "getting-started.md": null,
   "bots.md": null,
   "testing-bots.md": "## razz exploit",
+  "search.md": "## In Python",
   "training.md": null,
   "models.md": "## Batches",
 };
