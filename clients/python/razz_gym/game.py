@@ -15,7 +15,7 @@ from razz_arena import View
 
 from .arguments import Rules, checked_actions, checked_count, checked_encoding, checked_seed, config_of
 from .engine import Engine, EngineOwner, as_line
-from .observations import DTYPES, Flags, Observations, legal_actions, padded
+from .observations import Flags, Observations, batch_layout, legal_actions, padded
 
 _MOST_STATES = 1_000_000
 _ARRAYS = "current_player", "observation", "legal_action_mask", "rewards", "terminated", "key", "_rows"
@@ -150,15 +150,14 @@ class RazzGame(EngineOwner):
     def _states(self, request: dict[str, object]) -> States:
         reply = self._ask(request)
         count, seats = len(reply["rows"]), len(reply["table"]["stacks"])
-        fields = [("rewards", "f8", (count, seats)), ("seen", DTYPES[self.encoding], (count, reply["used"]))]
-        layout = np.dtype([*fields, ("actors", "i1", (count,))])
+        layout = batch_layout(count, seats, self.encoding, reply["used"])
         arrays = np.frombuffer(reply["data"], layout)[0] if count else np.zeros(1, layout)[0]
         return States(
-            current_player=arrays["actors"].astype(np.int64),
+            current_player=arrays["actors"].view(np.int8).astype(np.int64),
             observation=padded(arrays["seen"], reply["length"]),
             legal_action_mask=legal_actions(arrays["seen"], self.encoding),
             rewards=arrays["rewards"].copy(),
-            terminated=arrays["actors"] < 0,
+            terminated=arrays["ended"].copy(),
             key=np.array(reply["keys"], object),
             _rows=np.array(reply["rows"], object),
             _table=reply["table"],

@@ -16,6 +16,12 @@ DTYPES: dict[int, Any] = {1: np.float32, 2: np.int8}
 _CHOICES = {1: (66, 70, 71), 2: (65, 66, 67)}
 
 
+def batch_layout(count: int, paid: int, encoding: int, used: int) -> np.dtype[np.void]:
+    """How the engine sends so many hands, each with `paid` rewards and `used` numbers of its observation."""
+    fields = [("rewards", "f8", (count, paid)), ("seen", DTYPES[encoding], (count, used))]
+    return np.dtype([*fields, ("actors", "u1", (count,)), ("ended", "?", (count,))])
+
+
 def padded(rows: Observations, length: int) -> Observations:
     """A new array of whole observations. The engine sends only the part of each that the table's size uses."""
     if rows.shape[1] == length:

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .arguments import checked_actions, checked_encoding
 from .engine import Engine, OpponentFault
-from .observations import DTYPES, Flags, Observations, legal_actions, padded
+from .observations import DTYPES, Flags, Observations, batch_layout, legal_actions, padded
 
 #: From a batch of observations to an action for each, or to a row of three weights for each.
 Policy = Callable[[Observations], ArrayLike]
@@ -57,11 +57,10 @@ class Tables:
         self._length: int = ready["length"]
         dtype = DTYPES[self._encoding]
         self.observation_space = gymnasium.spaces.Box(0, np.full(self._length, ready["bounds"], dtype), dtype=dtype)
-        fields = [("rewards", "f8", (count,)), ("seen", dtype, (count, ready["used"]))]
-        layout = np.dtype([*fields, ("actors", "u1", (count,)), ("ended", "?", (count,))])
+        layout = batch_layout(count, 1, self._encoding, ready["used"])
         self._reply = memoryview(bytearray(layout.itemsize))
         reply = np.frombuffer(self._reply, layout)
-        self.rewards: NDArray[np.float64] = reply["rewards"][0]
+        self.rewards: NDArray[np.float64] = reply["rewards"][0, :, 0]
         self.ended: Flags = reply["ended"][0]
         self._actors: NDArray[np.uint8] = reply["actors"][0]
         self._seen: Observations = reply["seen"][0]

@@ -3,9 +3,10 @@ import { setImmediate } from "node:timers/promises";
 import { InputError } from "../../base/errors.js";
 import { deepFreeze } from "../../base/json.js";
 import type { Answer, Player, ViewData } from "../../bot/contract.js";
-import { encodeHand, type Encoding, encodingLength, newRows, rowWidth } from "../../bot/encoding.js";
+import { encodeHand, type Encoding, encodingLength } from "../../bot/encoding.js";
 import { Stakes } from "../../game/betting.js";
 import { cardsDealt } from "../../game/dealer.js";
+import type { Hand } from "../../game/hand.js";
 import { keyOf } from "../../game/keys.js";
 import { type Rules, startingStacks } from "../../game/rules.js";
 import { MAX_SEATS } from "../../game/seats.js";
@@ -18,12 +19,12 @@ import { Luck } from "../../match/luck/luck.js";
 import type { Terms } from "../../match/terms.js";
 import { loadFile } from "../../play/make-player.js";
 import { objectionTo } from "../../pool/loaded-bots.js";
+import { Batch } from "./batch.js";
 
 /** Callers pickle their states, so another layout of a row is another version. */
 const VERSION = 1;
 /** A row has a character for each seat's player, each card and each action: its number, counted from "#". */
 const FIRST_CHARACTER = 35;
-const INTENT_OF_MOVE = [1, 1, 1, 2, 2, 0];
 const BY_SEAT = Uint8Array.from({ length: MAX_SEATS }, (_, seat) => seat);
 
 interface States {
@@ -41,8 +42,8 @@ export type GameCall =
 
 interface Reply {
   readonly line: object;
-  /** By state: the rewards of its seats, then its observation, then its actor. */
-  readonly arrays: readonly ArrayBufferView[];
+  /** Those of a batch. The next reply writes over them. */
+  readonly bytes: Uint8Array;
 }
 
 export class Game {
@@ -51,6 +52,8 @@ export class Game {
   /** Of the state in hand. */
   private readonly players = new Uint8Array(MAX_SEATS);
   private readonly deck = new Uint8Array(52);
+  private text = Buffer.alloc(0);
+  private buffer: ArrayBufferLike | undefined;
 
   constructor(
     private readonly terms: Terms,
@@ -67,7 +70,7 @@ export class Game {
     const { table, rows } = call;
     if (table.version !== VERSION) throw new InputError("these states are of a later release of Razz Arena");
     const state = stateAt(new Stakes(deepFreeze(table.rules), table.stacks), this.players);
-    if (call.call === "view") return { line: { view: this.load(state, rows[0]!).view() }, arrays: [] };
+    if (call.call === "view") return { line: { view: this.load(state, rows[0]!).view() }, bytes: new Uint8Array(0) };
     let change: (index: number) => unknown;
     if (call.call === "step") change = (index) => state.step(call.actions[index]!);
     else if (call.call === "playOut") change = await this.playingOut(state, call.bots, randomOf(call.seed, "weights"));
@@ -77,7 +80,6 @@ export class Game {
     }
     return this.collect(state, rows.length, (index) => {
       if (!this.load(state, rows[index]!).done) change(index);
-      return state;
     });
   }
 
@@ -90,14 +92,13 @@ export class Game {
       shuffleDeal(hand.deal, terms, key, deals[index]!);
       for (let seat = 0; seat < hand.seats; seat++) this.players[seat] = slotAt(hand.deal, 0, seat);
       hand.start();
-      return state;
     });
   }
 
   private fromView(view: ViewData, count: number, random: () => number): Promise<Reply> {
-    const first = State.from(view, random);
+    const state = State.from(view, random);
     this.players.set(view.player);
-    return this.collect(first, count, (index) => (index === 0 ? first : State.from(view, random)));
+    return this.collect(state, count, () => void state.resample(state.actor, random));
   }
 
   /** The players are made anew for each call, so that its seed fixes its result. */
@@ -115,23 +116,24 @@ export class Game {
     };
   }
 
-  /** Describes so many states, at the table of `like`. Each is good only until the next is made. */
-  private async collect(like: State, count: number, stateOf: (index: number) => State): Promise<Reply> {
+  /** Describes what `state` is after each of so many calls of `become`. */
+  private async collect(state: State, count: number, become: (index: number) => void): Promise<Reply> {
     const { encoding, luck } = this;
-    const { seats, rules, antes, limits } = handOf(like).stakes;
-    const used = rowWidth(encoding, seats);
-    const rewards = new Float64Array(count * seats);
-    const observations = newRows(encoding, count * used);
-    const actors = new Int8Array(count);
+    const hand = handOf(state);
+    const { seats, rules, antes, limits } = hand.stakes;
+    // A new buffer for each call would cost more in garbage collection than all the rest.
+    const batch = new Batch(count, seats, encoding, seats, this.buffer);
+    const { rewards, observations, actors, ended, width: used } = batch;
+    this.buffer = batch.bytes.buffer;
     const rows: string[] = [];
     const keys: string[] = [];
     for (let index = 0; index < count; index++) {
       // The caller may have gone, and a slow bot's rollouts would outlive it.
       if (index % 64 === 63) await setImmediate().then(() => this.signal.throwIfAborted());
-      const state = stateOf(index);
-      const hand = handOf(state);
+      become(index);
       actors[index] = hand.actor;
-      rows.push(this.rowOf(state));
+      ended[index] = +state.done;
+      rows.push(this.rowOf(hand));
       if (this.hasKeys) keys.push(state.done ? "" : state.key());
       if (!state.done) {
         encodeHand(hand, observations, index * used);
@@ -144,17 +146,19 @@ export class Game {
     }
     const table = { version: VERSION, rules, stacks: limits.map((limit, seat) => limit + antes[seat]!) };
     const line = { table, rows, keys, used, length: encodingLength(encoding, seats) };
-    return { line, arrays: [rewards, observations, actors] };
+    return { line, bytes: batch.bytes };
   }
 
-  private rowOf(state: State): string {
-    const { deal, history, seats } = handOf(state);
-    const codes: number[] = [];
-    deal.save(this.deck);
-    for (let seat = 0; seat < seats; seat++) codes.push(FIRST_CHARACTER + this.players[seat]!);
-    for (let at = 0; at < cardsDealt(seats); at++) codes.push(FIRST_CHARACTER + this.deck[at]!);
-    for (let at = 0; at < history.length; at++) codes.push(FIRST_CHARACTER + INTENT_OF_MOVE[history.kindAt(at)]!);
-    return Buffer.from(codes).toString("latin1");
+  private rowOf(hand: Hand): string {
+    const { deal, history, seats } = hand;
+    const moves = seats + cardsDealt(seats);
+    if (this.text.length < moves + history.length) this.text = Buffer.alloc(2 * (moves + history.length));
+    const { text, deck, players } = this;
+    deal.save(deck);
+    for (let seat = 0; seat < seats; seat++) text[seat] = FIRST_CHARACTER + players[seat]!;
+    for (let at = seats; at < moves; at++) text[at] = FIRST_CHARACTER + deck[at - seats]!;
+    for (let at = 0; at < history.length; at++) text[moves + at] = FIRST_CHARACTER + hand.intentAt(at);
+    return text.toString("latin1", 0, moves + history.length);
   }
 
   private load(state: State, row: string): State {

@@ -84,8 +84,7 @@ function readRequest(line: string): Request {
 /** A wrong call is refused, and the game goes on. */
 async function answer(game: Game, call: GameCall): Promise<void> {
   try {
-    const { line, arrays } = await game.answer(call);
-    const bytes = Buffer.concat(arrays.map(({ buffer }) => new Uint8Array(buffer)));
+    const { line, bytes } = await game.answer(call);
     print(JSON.stringify({ ...line, bytes: bytes.length }));
     process.stdout.write(bytes);
   } catch (error) {

@@ -2,7 +2,7 @@
 import type { Mixture } from "../../bot/answer.js";
 import type { Answer, Player } from "../../bot/contract.js";
 import { describeView } from "../../bot/describe.js";
-import { ACTIONS, encodeHand, type Encoding, type Rows, rowWidth } from "../../bot/encoding.js";
+import { ACTIONS, encodeHand, type Encoding } from "../../bot/encoding.js";
 import { viewOf } from "../../bot/view.js";
 import type { Intent } from "../../game/hand.js";
 import { keyOf, keysOf } from "../../game/keys.js";
@@ -13,6 +13,7 @@ import { Luck } from "../../match/luck/luck.js";
 import { type Match, type MatchListener, PAUSED } from "../../match/match.js";
 import type { TaskContext } from "../../play/tasks/context.js";
 import { Cut } from "../../pool/task.js";
+import { Batch } from "./batch.js";
 
 export interface Seating {
   readonly tables: number;
@@ -21,31 +22,6 @@ export interface Seating {
   readonly learners: number;
   /** The opponents that the caller plays too, as entries. */
   readonly functions: readonly number[];
-}
-
-/** Where every table stands, as arrays by table that lie in one buffer, in this order. */
-class Batch {
-  readonly bytes: Uint8Array;
-  /** In big bets: the learner's, or with more learners than one, each seat's. */
-  readonly rewards: Float64Array;
-  /** The part of the encoding that the table uses. It is all 0 for a hand that is over with no learner having acted. */
-  readonly observations: Rows;
-  /** The entry that is to act, or with more learners than one, the seat. */
-  readonly actors: Uint8Array;
-  /** Whether the step ended a hand. The observation and the actor are then of the next. */
-  readonly ended: Uint8Array;
-
-  constructor(
-    { tables, learners, encoding }: Seating,
-    readonly width: number,
-  ) {
-    const Row = encoding === 1 ? Float32Array : Uint8Array;
-    const { buffer } = (this.bytes = new Uint8Array(tables * (8 * learners + Row.BYTES_PER_ELEMENT * width + 2)));
-    this.rewards = new Float64Array(buffer, 0, tables * learners);
-    this.observations = new Row(buffer, this.rewards.byteLength, tables * width);
-    this.actors = new Uint8Array(buffer, buffer.byteLength - 2 * tables, tables);
-    this.ended = new Uint8Array(buffer, buffer.byteLength - tables);
-  }
 }
 
 /** One table: the caller's side of its match. */
@@ -129,6 +105,10 @@ class Table implements MatchListener {
 
 /** Of n tables, table t plays rounds t, t + n, t + 2n and so on, so no deal comes twice. */
 export class Tables {
+  /**
+   * With one learner, it has that one's reward, and an actor is an entry. With more, both go by seat. Where a step ended
+   * a hand, the observation and the actor are of the next.
+   */
   readonly batch: Batch;
   private readonly tables: Table[];
   /** The calls that opponents have yet to answer, oldest first, each as the thread's current call showed it. */
@@ -139,7 +119,7 @@ export class Tables {
     private readonly context: TaskContext,
     seating: Seating,
   ) {
-    this.batch = new Batch(seating, rowWidth(seating.encoding, context.job.terms.seats));
+    this.batch = new Batch(seating.tables, seating.learners, seating.encoding, context.job.terms.seats);
     this.tables = Array.from({ length: seating.tables }, (_, index) => new Table(context, seating, this.batch, index));
   }
 
