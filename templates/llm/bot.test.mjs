@@ -1,7 +1,10 @@
 // Run with `npm test`. The model is a mock on this machine, so no request leaves it.
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { test } from "node:test";
 import { makePlayer, spot } from "razz-arena";
@@ -12,49 +15,78 @@ const VIEW = spot(`
   me: Ah2h 3c
   third: ann brings in
 `);
+const SCRATCH = mkdtempSync(join(tmpdir(), "replies-"));
+process.on("exit", () => rmSync(SCRATCH, { recursive: true }));
 
-/** The bot's answer, when the mock gives these replies in turn: a model's text, or a status. */
-async function ask(replies, params = {}) {
+const saying = (content, reason = "stop") => [
+  200,
+  { choices: [{ message: { content }, finish_reason: reason }], usage: { total_tokens: 7 } },
+];
+
+/** The bot's answer, when the mock gives these responses in turn. Each is a status, a body and any headers. */
+async function ask(responses, request = {}) {
   const requests = [];
-  const server = createServer((request, response) => {
-    void json(request).then((body) => {
-      const reply = replies[requests.push({ url: request.url, headers: request.headers, body }) - 1];
-      if (typeof reply === "number") response.writeHead(reply, { "retry-after": reply === 503 ? 600 : 0 }).end();
-      else if (reply !== undefined) response.end(JSON.stringify({ choices: [{ message: { content: reply } }] }));
+  const log = join(mkdtempSync(join(SCRATCH, "ask-")), "log.jsonl");
+  const server = createServer((incoming, response) => {
+    void json(incoming).then((body) => {
+      const [status, sent, headers] =
+        responses[requests.push({ url: incoming.url, headers: incoming.headers, body }) - 1];
+      response.writeHead(status, headers).end(JSON.stringify(sent));
     });
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  const LLM_URL = `http://127.0.0.1:${server.address().port}/v1`;
-  Object.assign(process.env, { LLM_URL, LLM_MODEL: "mock", LLM_KEY: "no-key" });
+  Object.assign(process.env, { LLM_URL: `http://127.0.0.1:${server.address().port}/v1`, LLM_KEY: "no-key" });
   try {
-    const player = await makePlayer(BOT, { params });
-    return { answer: await player.act(VIEW), requests };
+    const player = await makePlayer(BOT, { params: { model: "mock", request, log } });
+    return { answer: await player.act(VIEW), requests, logged: readFileSync(log, "utf8").trim().split("\n") };
   } finally {
     server.close().closeAllConnections();
   }
 }
 
-await test("it describes the decision, and plays the choice on the reply's last line", async () => {
-  const { answer, requests } = await ask(["Too good to fold.\n\n**Raise**"], { request: { temperature: 0 } });
+await test("it describes the decision, plays the choice on the reply's last line, and logs the reply", async () => {
+  const { answer, requests, logged } = await ask([saying("Too good to fold.\n\n**Raise**")], { temperature: 0 });
   assert.equal(answer, "raise");
   const [{ url, headers, body }] = requests;
   assert.deepEqual([url, headers.authorization], ["/v1/chat/completions", "Bearer no-key"]);
   assert.deepEqual([body.model, body.temperature], ["mock", 0]);
   assert.match(body.messages.at(-1).content, /Ah 2h/);
+  assert.equal(JSON.parse(logged[0]).usage.total_tokens, 7);
 });
 
-await test("it tries again after a 429 or a 5xx", async () => {
-  assert.equal((await ask([429, 500, "Answer: call 5."])).answer, "call");
+await test("it reads the choice of a model that reasons", async () => {
+  const inParts = [
+    { type: "thinking", thinking: [{ type: "text", text: "fold" }] },
+    { type: "text", text: "call" },
+  ];
+  const contents = [
+    "<think>\nfold\n</think>call",
+    "$$\\boxed{\\text{call}}$$",
+    '```json\n{"action": "call"}\n```',
+    inParts,
+  ];
+  for (const content of contents) assert.equal((await ask([saying(content)])).answer, "call");
 });
 
-await test("it gives up after six tries, when asked to wait too long, or when no answer comes", async () => {
-  await assert.rejects(ask(Array(7).fill(429)), /answered 429, on try 6/);
-  await assert.rejects(ask([503]), /answered 503, on try 1/);
-  await assert.rejects(ask([], { seconds: 0.1 }), /did not answer within 0.1s/);
+await test("it tries again after an error that may pass, however that comes", async () => {
+  const busy = [
+    [429, {}],
+    [200, { error: { code: 503 } }],
+  ];
+  assert.equal((await ask([...busy, saying("Answer: call 5.")])).answer, "call");
 });
 
-await test("it does not guess at a reply that holds no choice", async () => {
-  await assert.rejects(ask(["I would never fold"]), /did not end with a choice/);
-  await assert.rejects(ask(["check"]), /not on offer/);
-  await assert.rejects(ask([null]), /holds no message/);
+await test("it stops the run when the model cannot be asked", async () => {
+  const refusals = [
+    [429, { error: { code: "insufficient_quota" } }],
+    [400, { error: { message: "no temperature" } }],
+    [503, {}, { "retry-after": 600 }],
+  ];
+  for (const refusal of refusals) await assert.rejects(ask([refusal]), { name: "Outage" });
+});
+
+await test("it does not guess at a reply, but asks again, and faults at the third that holds no choice", async () => {
+  const unreadable = [saying("I could:\n- fold\n- raise", "length"), saying("I would never fold")];
+  assert.equal((await ask([...unreadable, saying("call")])).answer, "call");
+  await assert.rejects(ask([...unreadable, saying("check")]), { name: "Error", message: /did not end with a choice/ });
 });
