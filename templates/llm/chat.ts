@@ -1,5 +1,6 @@
 // Asks an OpenAI-compatible endpoint, and logs each reply. Whatever keeps the model from replying is an `Outage`: the
 // run stops with nothing counted against the model, and `razz run --resume` goes on.
+/// <reference types="node" />
 import { appendFileSync, mkdirSync } from "node:fs";
 import { type IncomingMessage, request as overHttp } from "node:http";
 import { request as overHttps } from "node:https";

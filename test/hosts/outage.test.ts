@@ -89,10 +89,10 @@ describe("a sandboxed entrant", () => {
   );
 
   it.skipIf(!bwrap || !python)("is not blamed when its sandbox cannot be made (needs bwrap)", async () => {
-    // This bubblewrap works three times, and is then asked to show a folder that is not there.
+    // This bubblewrap works for the checks and one player, and is then asked to show a folder that is not there.
     const wrapper = `#!/bin/sh
-      echo >> "$0.starts"
-      [ "$(wc -l < "$0.starts")" -gt 3 ] && exec ${bwrap} --ro-bind /no/such/folder /gone "$@"
+      case "$*" in *bot.py) echo >> "$0.starts"; esac
+      [ -s "$0.starts" ] && [ "$(/usr/bin/wc -l < "$0.starts")" -gt 1 ] && exec ${bwrap} --ro-bind /no/such/folder /gone "$@"
       exec ${bwrap} "$@"`;
     const cwd = folder({ ...py("", "def"), "league.yaml": leagueOf({ ...PYTHON, sandbox: true }) });
     const tools = folder();

@@ -1,10 +1,11 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { run } from "../../dist/index.js";
 import { program } from "../needs.js";
-import { folder, start, until } from "../razz.js";
+import { folder, start, until, write } from "../razz.js";
 
 const canRun = process.platform === "linux" && program("bwrap") && program("python3");
 
@@ -131,6 +132,53 @@ time.sleep(60)`;
 
   it("is reported by the signal that ended it", async () => {
     expect(await play(contest("os.kill(os.getpid(), 11)"))).toMatch(/crashed \(SIGSEGV\)/);
+  });
+});
+
+describe.skipIf(!canRun)("the interpreter in a sandbox (needs bwrap and python3)", () => {
+  const python = (code, env = {}) =>
+    execFileSync("python3", ["-c", `import site, sys; print(${code})`], { env: { ...process.env, ...env } })
+      .toString()
+      .trim();
+  const playWith = (env, entry, files = {}) => {
+    const root = contest("", {}, { hands: 2 });
+    write(join(root, "entries/eve"), { "entry.yaml": entry, ...files });
+    return start(root, ["run", "contest.yaml", "--workers", "1"], env).done;
+  };
+  const first = (tools) => ({ PATH: `${tools}:${process.env.PATH}` });
+  const script = (name, text) => {
+    const tools = folder({ [name]: `#!/bin/sh\n${text}` });
+    chmodSync(join(tools, name), 0o755);
+    return tools;
+  };
+
+  it("is the python3 of the PATH, behind a link too, with the user's own packages", async () => {
+    const tools = folder();
+    symlinkSync(python("sys._base_executable"), join(tools, "python3"));
+    const env = { ...first(tools), PYTHONUSERBASE: folder() };
+    write(python("site.getusersitepackages()", env), { "homemade.py": "" });
+    const bot = speaking(`import homemade; print("inside", sys.executable, sys.version, file=sys.stderr)`);
+    const { code, stderr } = await playWith(env, "command: [python3, bot.py]", { "bot.py": bot });
+    expect([code, stderr]).toEqual([0, expect.stringContaining(`inside ${tools}/python3 ${python("sys.version")}`)]);
+  });
+
+  it("is refused where it would be another than the one outside", async () => {
+    const { code, stderr } = await playWith(first(script("sed", "")), "command: [sed, -f, bot.py]");
+    expect([code, stderr]).toEqual([
+      2,
+      expect.stringMatching(/sed is \S+ here, but in a sandbox it would be \S*\/bin\/sed/),
+    ]);
+  });
+
+  it.skipIf(!program("Rscript"))("may be Debian's R (needs Rscript)", async () => {
+    const { stderr } = await playWith({}, "command: [Rscript, bot.R]", { "bot.R": 'message("R says ", 6 * 7)' });
+    expect(stderr).toContain("R says 42");
+  });
+
+  it("gives the remedy when bubblewrap fails as it does under AppArmor", async () => {
+    const tools = script("bwrap", "echo 'bwrap: setting up uid map: Permission denied' >&2; exit 1");
+    const { code, stderr } = await playWith(first(tools), "command: [python3, bot.py]");
+    expect([code, stderr]).toEqual([2, expect.stringContaining("apparmor_parser -r")]);
   });
 });
 

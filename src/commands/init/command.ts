@@ -37,7 +37,7 @@ function formatProject({ folder, written, kept, tarball, prepare, test, variable
       ownManifest ? test : "npm test",
       // The doctor makes thousands of calls, which a model charges for.
       variables.length > 0
-        ? `export ${variables.map((name) => `${name}=…`).join(" ")}`
+        ? `export ${variables.map((name) => `${name}=…`).join(" ")}  # and name the model in experiment.yaml`
         : "npx razz doctor experiment.yaml",
       "npx razz run experiment.yaml",
     ]),

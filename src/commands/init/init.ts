@@ -77,7 +77,7 @@ export async function init(folder = ".", options: InitOptions = {}): Promise<Pro
   if (folder.trim() === "") throw new InputError("the folder's name is empty. Name one, or leave it out for this one");
   const kind = kindOf(options);
   const { test } = KINDS[kind];
-  const variables = kind === "llm" ? ["LLM_URL", "LLM_MODEL", "LLM_KEY"] : [];
+  const variables = kind === "llm" ? ["LLM_URL", "LLM_KEY"] : [];
   const prepare = kind === "rl" ? [`${PYTHON} -m pip install -r requirements.txt`, `${PYTHON} train.py`] : [];
   const [own, ignored, workflow] = [filesOf(kind), template("project/gitignore"), workflowOf(kind)];
   const tarball = packTarball();
@@ -140,7 +140,11 @@ function workflowOf(kind: Kind): string {
 
 function manifest(kind: Kind): string {
   const scripts = { start: "razz run experiment.yaml", test: KINDS[kind].test };
-  const devDependencies = { "razz-arena": `file:${TARBALL}`, ...(kind === "module" && { typescript: "^7.1.2" }) };
+  const devDependencies = {
+    "razz-arena": `file:${TARBALL}`,
+    ...(kind === "module" && { typescript: "^7.1.2" }),
+    ...(kind === "llm" && { "@types/node": "^20" }),
+  };
   return `${JSON.stringify({ private: true, type: "module", scripts, devDependencies }, null, 2)}\n`;
 }
 

@@ -1,11 +1,12 @@
 // What a sandboxed command can see. Nothing that its entry says has any bearing on that, apart from its own files.
-import { spawnSync } from "node:child_process";
+import { spawnSync, type SpawnSyncReturns } from "node:child_process";
+import { lstatSync, readlinkSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
-import { dirname, isAbsolute, join } from "node:path";
+import { dirname, isAbsolute, join, resolve } from "node:path";
 import { Outage } from "../../base/errors.js";
 import { Breakdown } from "../../bot/fault.js";
 import { packagePath } from "../../files/package.js";
-import { fileAt, isWithin, namesIn, realPath } from "../../files/paths.js";
+import { fileAt, isWithin, namesIn, realPath, statOf } from "../../files/paths.js";
 import { PYTHON } from "../source.js";
 import { systemCallFilter } from "./system-calls.js";
 
@@ -25,63 +26,116 @@ const SCRATCH = { folders: ["/tmp", "/dev/shm"], bytes: 64 * 2 ** 20 };
 const SYSTEM = ["", "/usr", "/usr/local"].flatMap((top) =>
   ["bin", "sbin", "lib", "lib32", "lib64", "libexec", "include", "share"].map((name) => `${top}/${name}`),
 );
-/** What of /etc it takes to find a library or a program. */
-const SETTINGS = /^(ld\.so\.cache|alternatives|java-.*)$/;
+/** What of /etc it takes to find a library, or to start a language. */
+const SETTINGS = /^(ld\.so\.cache|alternatives|java-.*|R)$/;
 const ISOLATION = [
   ["--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"],
   ["--uid", "1000", "--gid", "1000", "--hostname", "sandbox"],
   // In the arena's own process group, it could signal the arena.
   ["--new-session", "--die-with-parent"],
 ].flat();
-const ASK_PYTHON = "import sys; print(sys.executable, sys.prefix, sys.base_prefix, sep='\\0', end='')";
+/** Its program, its prefixes, and the user's own packages if it has any. */
+const WHERE_PYTHON_IS = `import json, site, sys
+own = [site.USER_BASE, site.USER_SITE] if site.USER_SITE in sys.path else []
+print(json.dumps([sys.executable, [sys.prefix, sys.base_prefix], own]))`;
+/** Its version, and the folders of its library and packages. */
+const WHICH_PYTHON = `import os, site, sys
+packages = [path for path in sys.path if path in [site.USER_SITE, *site.getsitepackages()]]
+print("Python", sys.version.split()[0], "with", ", ".join([os.path.dirname(os.__file__), *packages]))`;
+const APPARMOR_ADVICE =
+  'AppArmor may be the cause, as on Ubuntu 24.04. As root, put "abi <abi/4.0>, profile bwrap /usr/bin/bwrap ' +
+  'flags=(unconfined) { userns, }" in /etc/apparmor.d/bwrap, and run apparmor_parser -r /etc/apparmor.d/bwrap';
 
-interface Installed {
+/** What of this machine every sandbox has. */
+interface Machine {
   /** By its whole path, since it starts with no PATH, and in a stranger's folder. */
-  readonly bwrap: string;
-  /** The files and folders that a sandbox may read, if they exist. */
+  readonly bwrap: string | undefined;
+  /** The files and folders that a sandbox may read. */
   readonly shown: readonly string[];
-  readonly searchPath: string;
+  /** The links that lead from outside those to Python: each one's target, and its path. */
+  readonly links: readonly (readonly [target: string, path: string])[];
+  readonly variables: Readonly<Record<string, string>>;
 }
 
-let installed: Installed | undefined;
-let isTried = false;
+let machine: Machine | undefined;
+/** The programs that are proved to be the same inside a sandbox as outside. */
+const proved = new Set<string>();
 
 /** The system, and the organiser's Python and Node wherever they are. Python is asked, since the PATH may hold a shim. */
-function findInstalled(): Installed {
-  const asked = spawnSync(PYTHON, ["-I", "-c", ASK_PYTHON], { encoding: "utf8" });
-  const [python, ...prefixes] = asked.status === 0 ? asked.stdout.split("\0") : [];
+function findMachine(): Machine {
+  const asked = spawnSync(PYTHON, ["-c", WHERE_PYTHON_IS], { encoding: "utf8" });
+  const [python, prefixes, [userBase, userSite]] =
+    asked.status === 0 ? (JSON.parse(lastLineOf(asked.stdout)) as [string, string[], string[]]) : [null, [], []];
   const ofPython = prefixes.flatMap((prefix) =>
     ["bin", "lib", "lib64", "pyvenv.cfg"].map((name) => join(prefix, name)),
   );
   const settings = namesIn("/etc").flatMap((name) => (SETTINGS.test(name) ? `/etc/${name}` : []));
-  const interpreters = [...ofPython, process.execPath].filter((path) => !SYSTEM.some((top) => isWithin(top, path)));
-  const programs = [python ?? [], process.execPath].flat().map(dirname);
-  const folders = (process.env.PATH ?? "").split(":").filter(isAbsolute);
+  const interpreters = [...ofPython, userSite ?? [], process.execPath].flat();
+  const shown = [
+    ...new Set([...SYSTEM, ...settings, ...interpreters.filter((path) => !isWithinAny(SYSTEM, path))]),
+  ].filter(statOf);
+  const links = (python ? linksFrom(python) : []).filter(([, path]) => !isWithinAny(shown, path));
+
+  // The PATH keeps its order, so that a name means inside what it means outside. A shim's folder is not shown.
+  const outside = (process.env.PATH ?? "").split(":").filter(isAbsolute);
+  const own = [python ?? [], process.execPath].flat().map(dirname);
+  const kept = outside.filter((folder) => own.includes(folder) || isWithinAny(shown, folder));
+  const inside = [
+    ...own.filter((folder) => !isWithinAny(SYSTEM, folder)),
+    ...kept,
+    "/usr/local/bin",
+    "/usr/bin",
+    "/bin",
+  ];
   return {
-    bwrap: folders.map((folder) => join(folder, "bwrap")).find(fileAt) ?? "",
-    shown: [...new Set([...SYSTEM, ...settings, ...interpreters])],
-    searchPath: [...new Set([...programs, "/usr/local/bin", "/usr/bin", "/bin"])].join(":"),
+    bwrap: outside.map((folder) => join(folder, "bwrap")).find(fileAt),
+    shown,
+    links,
+    variables: {
+      PATH: [...new Set(inside)].join(":"),
+      HOME: "/tmp",
+      LANG: "C.UTF-8",
+      PYTHONPATH: CLIENT_FOLDER,
+      ...(userBase && { PYTHONUSERBASE: userBase }),
+    },
   };
+}
+
+function isWithinAny(tops: readonly string[], path: string): boolean {
+  return tops.some((top) => isWithin(top, path));
+}
+
+/** The chain of links that begins at a path. */
+function linksFrom(path: string): [target: string, path: string][] {
+  if (!lstatSync(path).isSymbolicLink()) return [];
+  const target = resolve(realPath(dirname(path)), readlinkSync(path));
+  return [[target, path], ...linksFrom(target)];
+}
+
+/** A start-up script may print before a program does. */
+function lastLineOf(text: string): string {
+  return text.trim().split("\n").at(-1)!;
 }
 
 /**
  * A command that runs `command` in a new sandbox, in the folder `cwd` there, with `copy` as {@link OWN_FOLDER}. It
- * waits for the filter of system calls on the descriptor `filterFrom`.
+ * waits for the filter of system calls on the first of the `pipes`, and reports on the second.
  */
 export function inBubblewrap(
   command: readonly string[],
   copy: string,
   cwd: string,
-  filterFrom: number = FILTER_PIPE,
+  pipes: readonly number[] = [FILTER_PIPE, STATUS_PIPE],
 ): string[] {
-  const { bwrap, shown, searchPath } = (installed ??= findInstalled());
-  const variables = { PATH: searchPath, HOME: "/tmp", LANG: "C.UTF-8", PYTHONPATH: CLIENT_FOLDER };
+  const { bwrap = "bwrap", shown, links, variables } = (machine ??= findMachine());
   return [
     bwrap,
-    [...ISOLATION, "--seccomp", String(filterFrom), "--json-status-fd", String(filterFrom === 0 ? 1 : STATUS_PIPE)],
+    ISOLATION,
+    ...pipes.map((pipe, index) => [index === 0 ? "--seccomp" : "--json-status-fd", String(pipe)]),
     ["--proc", "/proc", "--dev", "/dev"],
     ...SCRATCH.folders.map((folder) => ["--size", String(SCRATCH.bytes), "--tmpfs", folder]),
-    ...shown.map((path) => ["--ro-bind-try", path, path]),
+    ...shown.map((path) => ["--ro-bind", path, path]),
+    ...links.map((link) => ["--symlink", ...link]),
     ["--ro-bind", packagePath("clients/python/razz_arena.py"), `${CLIENT_FOLDER}/razz_arena.py`],
     ["--ro-bind", copy, OWN_FOLDER],
     ...["/proc", "/dev", "/"].map((folder) => ["--remount-ro", folder]),
@@ -90,28 +144,57 @@ export function inBubblewrap(
   ].flat();
 }
 
-/** What to throw, unless a command from the folder `root` can be sandboxed on this machine. */
-export function sandboxRefusal(root: string): Outage | null {
-  const problem = process.platform === "linux" ? (whyNoSandbox() ?? whyInSight(root)) : "that needs Linux";
+/** What to throw, unless this machine can sandbox a command from the folder `root` that starts `program`. */
+export function sandboxRefusal(root: string, program: string = PYTHON): Outage | null {
+  // A script may start Python, whatever the command is.
+  const problem =
+    process.platform === "linux"
+      ? (whyNoSandbox() ?? whyInSight(root) ?? whyAnother(PYTHON) ?? whyAnother(program))
+      : "that needs Linux";
   return problem === null ? null : new Outage(`a command cannot be sandboxed here, and so is not run: ${problem}`);
 }
 
+function runInside(command: readonly string[]): SpawnSyncReturns<string> {
+  const [program, ...words] = inBubblewrap(command, packagePath("clients"), OWN_FOLDER, [0]);
+  return spawnSync(program!, words, { input: systemCallFilter(), encoding: "utf8", env: {} });
+}
+
 function whyNoSandbox(): string | null {
-  if (isTried) return null;
-  const [program, ...words] = inBubblewrap(["true"], packagePath("clients"), OWN_FOLDER, 0);
-  if (program === "") return "there is no bwrap on the PATH. Install bubblewrap, as with apt-get install bubblewrap";
-  const { error, status, stderr } = spawnSync(program!, words, { input: systemCallFilter(), encoding: "utf8" });
-  isTried = status === 0;
-  if (isTried) return null;
+  if (proved.size > 0) return null;
+  const { bwrap } = (machine ??= findMachine());
+  if (!bwrap) return "there is no bwrap on the PATH. Install bubblewrap, as with apt-get install bubblewrap";
+  const { error, status, stderr } = runInside(["true"]);
+  if (status === 0) return null;
   const said = error?.message ?? stderr.trim();
-  return `it takes bubblewrap 0.8 or later, and the right to make user namespaces, but ${program} failed: ${said}`;
+  // AppArmor lets it make the namespaces, and then refuses its first use of one.
+  const advice = /uid map|RTM_NEW/.test(said) ? `. ${APPARMOR_ADVICE}` : "";
+  return `it takes bubblewrap 0.8 or later, and the right to make user namespaces, but ${bwrap} failed: ${said}${advice}`;
 }
 
 function whyInSight(root: string): string | null {
   for (const folder of [root, process.cwd(), homedir(), tmpdir()]) {
-    const top = installed!.shown.find((each) => isWithin(realPath(each), realPath(folder)));
+    const top = machine!.shown.find((each) => isWithin(realPath(each), realPath(folder)));
     if (top !== undefined) return `${folder} is inside ${top}, which every sandbox can read. Move it out`;
   }
+  return null;
+}
+
+/** Asks which program a name stands for, outside and inside. One that a sandbox lacks fails by itself, when it is started. */
+function whyAnother(program: string): string | null {
+  if (proved.has(program) || !/^\w[\w.+-]*$/.test(program)) return null;
+  // Python and Node say so themselves, since a version manager's shim is another file than the program that it starts.
+  const [asker, ...words] = /^python[\d.]*$/.test(program)
+    ? [program, "-c", WHICH_PYTHON]
+    : program === "node"
+      ? [program, "-p", "`Node ${process.version}`"]
+      : ["/bin/sh", "-c", 'readlink -e "$(command -v "$0")"', program];
+  const answers = [spawnSync(asker, words, { encoding: "utf8" }), runInside([asker, ...words])];
+  const [outside, inside] = answers.map(({ status, stdout }) => (status === 0 ? lastLineOf(stdout) : null));
+  if (outside !== null && outside !== inside && (inside !== null || program === PYTHON)) {
+    const found = inside === null ? `does not start (${answers[1]!.stderr.trim()})` : `would be ${inside}`;
+    return `${program} is ${outside} here, but in a sandbox it ${found}. Put one that a sandbox has first on the PATH`;
+  }
+  proved.add(program);
   return null;
 }
 

@@ -9,7 +9,7 @@ import { loadCommand } from "./command.js";
 
 /** Checks that a command starts in a sandbox. Each player then gets one of its own, which ends with its match. */
 export async function loadSandboxedCommand(hosted: HostedEntry): Promise<LoadedBot> {
-  const refusal = sandboxRefusal(hosted.bot.root);
+  const refusal = sandboxRefusal(hosted.bot.root, hosted.bot.command[0]);
   if (refusal !== null) throw refusal;
   let unused: LoadedBot | null = await loadCommand(hosted);
   const sandboxes = new Map<Player, LoadedBot>();
