@@ -49,12 +49,12 @@ export type { ChartCell, Choice, Cost, Grade, GradedDecision, GradeSpot } from "
 // Seeing what happened.
 export { type Replay, replay, type ReplayOptions } from "./commands/replay/replay.js";
 export type { ReplayNote } from "./output/hand.js";
-export { formatReplay } from "./commands/replay/output.js";
+export { formatReplay } from "./commands/replay/replay.js";
 export type { HandAddress } from "./match/address.js";
 export type { HandStory, StoryAction, StoryPot, StorySeat } from "./formats/story.js";
 export { exportHands, type ExportOptions, type HandExport, type HandFormat } from "./commands/export/export.js";
 export type { RowKind } from "./commands/export/columns.js";
-export type { HandFilter } from "./commands/export/filter.js";
+export type { HandFilter } from "./commands/export/selection.js";
 export type { OutStream } from "./files/out-file.js";
 export {
   exportLeaderboard,

@@ -2,7 +2,7 @@
 import { basename, dirname, parse, resolve } from "node:path";
 import { InputError } from "../base/errors.js";
 import { findPath, similarFile, statOf } from "../files/paths.js";
-import { refuseSiteText } from "../formats/site-text.js";
+import { refuseSiteText } from "../formats/phh.js";
 import { readConfigText } from "./config-file.js";
 import type { Config, Overrides } from "./config.js";
 import { type Home, takeName } from "./entries.js";

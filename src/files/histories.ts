@@ -4,7 +4,7 @@ import { readdir, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { InputError } from "../base/errors.js";
 import { type PhhEntry, PhhReader } from "../formats/phh-reader.js";
-import { refuseSiteText } from "../formats/site-text.js";
+import { refuseSiteText } from "../formats/phh.js";
 import { statOf } from "./paths.js";
 import { type Decode, decoderFor, refuseBinary } from "./text.js";
 

@@ -1,6 +1,6 @@
 // Parquet, in row groups that are encoded apart, on any thread, and then joined into one file.
 import { ByteWriter, ParquetWriter, type SchemaElement } from "hyparquet-writer";
-import type { Columns, RowSheet } from "./rows.js";
+import type { Columns, RowSheet } from "./hand-sheets.js";
 
 /** Encoded rows, and what the file's footer says of them. Offsets are those of a file that holds nothing else. */
 export interface ParquetPage {

@@ -56,7 +56,7 @@ export interface HandStory {
 }
 
 /** What a recorded hand knows better than the engine that it was played through. */
-export interface Witness {
+export interface RecordedFacts {
   readonly cards: readonly (readonly PhhCard[])[];
   readonly pots: readonly (Pot & { readonly winners: number })[] | null;
   readonly mucks: readonly number[];
@@ -66,10 +66,10 @@ export interface Witness {
   readonly stacks: readonly number[];
 }
 
-function witnessOf(hand: Hand): Witness {
+function factsOf(hand: Hand): RecordedFacts {
   const seats = listSeats((1 << hand.seats) - 1);
   const invested = seats.map((seat) => hand.invested(seat));
-  const paid = (): Witness["pots"] =>
+  const paid = (): RecordedFacts["pots"] =>
     hand.wentToShowdown()
       ? potsOf(invested, hand.live).map((pot) => ({ ...pot, winners: hand.lowestHands(pot.contenders) }))
       : [{ chips: hand.pot, contenders: hand.live, winners: hand.live }];
@@ -83,8 +83,8 @@ function witnessOf(hand: Hand): Witness {
 }
 
 /** `names` go by seat. The hand need not be over. */
-export function storyOf(hand: Hand, names: readonly string[], witness: Witness = witnessOf(hand)): HandStory {
-  const { cards, pots, mucks, scale, stacks } = witness;
+export function storyOf(hand: Hand, names: readonly string[], facts: RecordedFacts = factsOf(hand)): HandStory {
+  const { cards, pots, mucks, scale, stacks } = facts;
   const history = hand.history.list();
   const showdown = pots !== null && hand.wentToShowdown();
   const textOf = (card: PhhCard): string | null => (card === null ? null : formatCards([card]));

@@ -3,8 +3,7 @@ import { listOf } from "../base/spelling.js";
 import { type Ranking, type Row, scoreOf, type Summary } from "../standings/summary.js";
 import type { Gauntlet, Opponent } from "../stats/gauntlet.js";
 import { FEWEST_TELLING_ROUNDS } from "../stats/precision.js";
-import { RANKED_BY, scoredRows } from "./leaderboard.js";
-import { displayOf } from "./scores.js";
+import { displayOf, RANKED_BY, scoredRows } from "./leaderboard.js";
 import { counted, formatPercent } from "./text.js";
 
 /** A place that this share of resamples give is called sure. */

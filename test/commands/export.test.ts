@@ -208,3 +208,29 @@ describe("the leaderboard", () => {
     expect(Number(first[titles.indexOf("prizeShare")])).toBe(summaries["cup"].bots[0].tournaments.prizeShare.mean);
   });
 });
+
+test("a match of long raising wars, which is written in parts, has each hand once and as a whole play gives it", async () => {
+  // It counts its hands, so a part that began with a new player would play otherwise.
+  write(root, {
+    "tiring.js": `export default () => { let hands = 0; return { act: (view) => (view.bets < 20 - hands / 5 ? "raise" : "call"), onHandEnd: () => hands++ }; };`,
+  });
+  const config = {
+    seed: 1,
+    hands: 200,
+    dealsPerMatch: 100,
+    rules: { cap: "none" as const, stack: 10_000, smallBet: 1 },
+    bots: [join(root, "tiring.js"), "builtin:raise"],
+  };
+  const out = join(root, "war.jsonl");
+  await exportHands(config, { format: "jsonl", out, workers: 1, onWarning() {} });
+  const hands = read(out)
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  expect(hands.map(({ hand }) => hand)).toEqual(Array.from({ length: 200 }, (_, index) => index + 1));
+  const { bots } = await run(config, { workers: 1, onWarning() {} });
+  const chips = hands
+    .flatMap(({ seats }) => seats)
+    .reduce((sum, seat) => sum + (seat.bot === bots[0].name ? seat.chips : 0), 0);
+  expect(chips).toBe(bots[0].chips);
+});

@@ -1,12 +1,11 @@
 import fc from "fast-check";
 import { parse } from "smol-toml";
 import { describe, expect, test } from "vitest";
+import { InputError } from "../../src/base/errors.js";
 import { makePhhAction, parsePhhAction } from "../../src/formats/phh-action.js";
 import { MAX_HAND_LENGTH, MAX_HAND_MARKS, parsePhh, PhhReader } from "../../src/formats/phh-reader.js";
-import { phhOf } from "../../src/formats/phh-record.js";
-import { makePhh } from "../../src/formats/phh.js";
+import { makePhh, phhOf } from "../../src/formats/phh.js";
 import { parseCards } from "../../src/game/cards.js";
-import { InputError } from "../../src/base/errors.js";
 import { anyGame, play, playOn, startGame } from "../game/table.js";
 import { ACTIONS, numbered, sample } from "./sample.js";
 

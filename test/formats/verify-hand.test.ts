@@ -1,10 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { replayPhh } from "../../src/formats/referee/hand.js";
 import { makePhhCards } from "../../src/formats/phh-action.js";
 import { parsePhh } from "../../src/formats/phh-reader.js";
-import { phhOf } from "../../src/formats/phh-record.js";
-import { makePhh, type PhhHand } from "../../src/formats/phh.js";
+import { makePhh, type PhhHand, phhOf } from "../../src/formats/phh.js";
+import { replayPhh } from "../../src/formats/referee/hand.js";
 import { anyGame, play, playOn, seatsOf, startGame } from "../game/table.js";
 import { ACTIONS, sample } from "./sample.js";
 

@@ -1,5 +1,5 @@
 // What a row of CSV or Parquet can be, and the columns of each kind.
-import { type Columns, DECISION_COLUMNS, labelColumnsOf, type Row, SEAT_COLUMNS } from "../../formats/rows.js";
+import { type Columns, DECISION_COLUMNS, labelColumnsOf, type Row, SEAT_COLUMNS } from "../../formats/hand-sheets.js";
 import { kindOf, type Measure, measuresOf, playsPerMatch } from "../../match/kind.js";
 import { isFreezeout } from "../../match/terms.js";
 import type { Job } from "../../pool/job.js";

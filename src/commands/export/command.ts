@@ -5,9 +5,8 @@ import { Exit } from "../../output/exit.js";
 import { counted } from "../../output/text.js";
 import type { RowKind } from "./columns.js";
 import type { HandFormat } from "./export.js";
-import type { HandFilter } from "./filter.js";
+import type { HandChoice, HandFilter } from "./selection.js";
 import type { LeaderboardFormat } from "./tables.js";
-import type { HandChoice } from "./selection.js";
 
 export default playingCommand({
   usage: "export <config|run>",
@@ -65,7 +64,7 @@ async function writeTable(
   out: string | undefined,
   flags: ExportFlags,
 ): Promise<Exit> {
-  const { FILTER_KEYS } = await import("./filter.js");
+  const { FILTER_KEYS } = await import("./selection.js");
   const what = flags.matrix ? "matrix" : "leaderboard";
   if (flags.matrix && flags.leaderboard)
     throw new InputError("--matrix and --leaderboard are two files. Give one of them");

@@ -4,9 +4,10 @@ import { InputError } from "../../base/errors.js";
 import { option } from "../../base/options.js";
 import type { Config } from "../../experiment/config.js";
 import { ClosedPipe, type OutStream, type Write, writeFileWhole, writeStream } from "../../files/out-file.js";
+import type { Columns } from "../../formats/hand-sheets.js";
 import type { ParquetPage } from "../../formats/parquet.js";
-import type { Columns } from "../../formats/rows.js";
 import { kindOf } from "../../match/kind.js";
+import type { Dispatcher, Piece } from "../../play/dispatcher.js";
 import {
   type HandSource,
   openSource,
@@ -16,21 +17,28 @@ import {
   spanOfRound,
 } from "../../play/hand-source.js";
 import { changedBlock, changedBots, totalsWith } from "../../play/stored-checks.js";
+import { withWorkers } from "../../play/with-workers.js";
+import { hasFreshCards, type Job, unitOf } from "../../pool/job.js";
+import { type PlayOptions, warn } from "../../pool/play-options.js";
 import type { TaskName } from "../../pool/task.js";
 import { freeDeadBuffers } from "../../pool/threads/memory.js";
 import { makeBotLog } from "../../standings/bot-log.js";
-import type { Dispatcher, Piece } from "../../play/dispatcher.js";
-import { hasFreshCards, type Job, unitOf } from "../../pool/job.js";
-import { type PlayOptions, warn } from "../../pool/play-options.js";
-import { withWorkers } from "../../play/with-workers.js";
+import { digestAt } from "../../standings/run-state.js";
 import { readGradedHands } from "../../store/grade-files.js";
 import type { RunRecord } from "../../store/record.js";
-import { digestAt } from "../../standings/run-state.js";
 import { recordOf, type StoredRun } from "../../store/stored-run.js";
 import { gradedWarnings } from "../../store/stored-summary.js";
 import { columnsOf, type RowKind } from "./columns.js";
-import { FILTER_KEYS, type HandFilter, parseFilter } from "./filter.js";
-import { chooseSpan, chooseTables, type HandChoice, longestPartOf, partsOf } from "./selection.js";
+import {
+  chooseSpan,
+  chooseTables,
+  FILTER_KEYS,
+  type HandChoice,
+  type HandFilter,
+  longestPartOf,
+  parseFilter,
+  partsOf,
+} from "./selection.js";
 import type { Exported, Part, TextPage } from "./task.js";
 import type exportTask from "./task.js";
 

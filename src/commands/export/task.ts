@@ -1,20 +1,26 @@
-import { HAND_TEXTS, type HandLabel } from "../../formats/hand-sheets.js";
+import {
+  csvLineOf,
+  decisionRows,
+  HAND_TEXTS,
+  type HandLabel,
+  type RowSheet,
+  seatRows,
+} from "../../formats/hand-sheets.js";
 import type { ParquetPage } from "../../formats/parquet.js";
-import { csvLineOf, decisionRows, type RowSheet, seatRows } from "../../formats/rows.js";
 import type { Hand } from "../../game/hand.js";
 import { addressOf } from "../../match/address.js";
 import type { Match, MatchListener } from "../../match/match.js";
 import { Scorer } from "../../match/scorer.js";
 import { isFreezeout, rotationsOf } from "../../match/terms.js";
 import type { Span } from "../../play/hand-source.js";
-import type { Job } from "../../pool/job.js";
 import type { TaskContext } from "../../play/tasks/context.js";
+import type { Job } from "../../pool/job.js";
 import type { Task } from "../../pool/task.js";
 import type { GradedHand } from "../../standings/grade.js";
 import { shapeOf } from "../../standings/run-state.js";
 import { makeTotals, scoresPerRound } from "../../stats/totals.js";
 import { columnsOf, roundRows, type RowKind, valueCells } from "./columns.js";
-import { type Filter, keeps } from "./filter.js";
+import { type Filter, keeps } from "./selection.js";
 
 /** Some hands of one table, to be written. */
 export interface Part extends Span {

@@ -18,8 +18,7 @@ export default playingCommand({
   .option("--inspect [port]", "wait for a debugger, and stop it at the bot's decisions (default port: 9229)");
 
 async function replayCommand(source: string, flags: PlayFlags & ReplayOptions): Promise<Exit> {
-  const { formatReplay } = await import("./output.js");
-  const { replay } = await import("./replay.js");
+  const { formatReplay, replay } = await import("./replay.js");
   const result = await withProgress(flags, (options) => replay(source, { ...flags, ...options }));
   if (flags.json) printJson(result);
   else if (result.story !== null || result.differences.length === 0) print(formatReplay(result));

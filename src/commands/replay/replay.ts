@@ -9,20 +9,21 @@ import { hostOf, isBuiltIn } from "../../hosts/host.js";
 import { describeAddress, type HandAddress, type HandPosition, positionOf } from "../../match/address.js";
 import { kindOf } from "../../match/kind.js";
 import { rotationsOf } from "../../match/terms.js";
+import { faultAsSeenBy, handAsSeenBy, isContest } from "../../output/disclosure.js";
+import { describeValues } from "../../output/grade-words.js";
+import { describeStakes, handBlocks, noteLines, type ReplayNote } from "../../output/hand.js";
+import { paragraph, printable } from "../../output/text.js";
 import { type HandSource, numberUpTo, openSource, plannedSpan } from "../../play/hand-source.js";
-import type { HandToReplay, ReplayedHand } from "../../play/tasks/replay.js";
 import { openReplayer } from "../../play/replayer.js";
 import { changesAround, changesInHand, totalsWith } from "../../play/stored-checks.js";
+import type { HandToReplay, ReplayedHand } from "../../play/tasks/replay.js";
+import { rationed, withWorkers, workersOf } from "../../play/with-workers.js";
 import { type BotFault, botFaultOf, FaultStop } from "../../pool/errors.js";
 import type { Job } from "../../pool/job.js";
 import { type PlayOptions, warn } from "../../pool/play-options.js";
-import { rationed, withWorkers, workersOf } from "../../play/with-workers.js";
-import { readGradedHands } from "../../store/grade-files.js";
 import { type GradedDecision, gradeNote } from "../../standings/grade.js";
+import { readGradedHands } from "../../store/grade-files.js";
 import { runFolderAt, type StoredRun } from "../../store/stored-run.js";
-import { describeValues } from "../../output/grade-words.js";
-import { faultAsSeenBy, handAsSeenBy, isContest } from "../../output/disclosure.js";
-import type { ReplayNote } from "../../output/hand.js";
 
 /** Which hand {@link replay} shows, and as whom. */
 export interface ReplayOptions extends PlayOptions {
@@ -62,8 +63,7 @@ export interface Replay {
 }
 
 const DEFAULT_PORT = 9229;
-/** @internal */
-export const PHH_FILE: RegExp = /^-$|\.phhs?$/i;
+const PHH_FILE = /^-$|\.phhs?$/i;
 
 function addressIn(job: Job, options: ReplayOptions): HandAddress {
   const { hand, table = 1, tournament, rotation } = options;
@@ -247,4 +247,19 @@ async function replayRecorded(path: string, options: ReplayOptions): Promise<Rep
 export async function replay(source: string | Config, options: ReplayOptions = {}): Promise<Replay> {
   const isPhh = typeof source === "string" && PHH_FILE.test(source) && runFolderAt(source) === null;
   return seenBy(options.as, await (isPhh ? replayRecorded(source, options) : replayPlayed(source, options)));
+}
+
+/** A replayed hand as `razz replay` prints it. */
+export function formatReplay({ source, seed, address, as, story, notes, graded }: Replay): string {
+  const which = seed === null && PHH_FILE.test(source) ? `hand ${address.hand}` : describeAddress(address);
+  const heading = [
+    printable(`${source}: ${which}${seed === null ? "" : `, seed ${seed}`}${as === null ? "" : `, as ${as} saw it`}`),
+  ];
+  if (story) heading.push(describeStakes(story));
+  if (graded) heading.push(paragraph(`$ marks what each choice was worth, in chips. ${graded.note}`));
+  const end = !story ? ["The hand is never dealt."] : story.pots.length === 0 ? ["The hand stops here."] : [];
+  return [heading, noteLines(notes, "start"), ...(story ? handBlocks(story, notes) : []), end]
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n");
 }

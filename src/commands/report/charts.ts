@@ -1,11 +1,10 @@
 // The four kinds of chart in a report, as SVG.
-import type { Estimate } from "../../stats/interval.js";
+import { type Markup, markup } from "../../output/markup.js";
 import { marginOf, type Matrix } from "../../output/matrix.js";
 import { counted, formatCount, formatSigned } from "../../output/text.js";
-import type { RatedSlice } from "./data.js";
+import type { Estimate } from "../../stats/interval.js";
+import type { Banded, RatedSlice } from "./data.js";
 import { formatTick, labelsOf, mark, scaleOver, svg, type Units } from "./drawing.js";
-import type { Banded } from "./figures.js";
-import { type Markup, markup } from "../../output/markup.js";
 
 export interface Line {
   readonly name: string;

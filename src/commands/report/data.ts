@@ -1,26 +1,103 @@
+// What a report shows that the summary does not hold: each bot's course through the run, and the hands to step through.
 import { InputError, isOutage } from "../../base/errors.js";
 import type { HandStory } from "../../formats/story.js";
 import { addressOf, type HandAddress, type HandPosition, positionOf } from "../../match/address.js";
+import { kindOf, measuresOf } from "../../match/kind.js";
 import { isFreezeout } from "../../match/terms.js";
+import { type Published, published } from "../../output/disclosure.js";
+import { type Matrix, matrixOf } from "../../output/matrix.js";
 import { changedEntries } from "../../play/repeat-check.js";
 import { openReplayer } from "../../play/replayer.js";
-import { tablesInPlay } from "../../standings/bot-log.js";
+import { withWorkers } from "../../play/with-workers.js";
 import { BotFaultError } from "../../pool/errors.js";
 import type { Job } from "../../pool/job.js";
 import { type PlayOptions, warn } from "../../pool/play-options.js";
-import { withWorkers } from "../../play/with-workers.js";
+import { tablesInPlay } from "../../standings/bot-log.js";
+import { subjectAt } from "../../standings/meetings.js";
+import { partsOf, type RunState, scaleOf } from "../../standings/run-state.js";
+import { prizeRangeOf } from "../../standings/standings.js";
+import { type Row, scoreOf, type Summary } from "../../standings/summary.js";
+import { bounded } from "../../stats/bounded.js";
+import { type Extreme, EXTREMES, extremesOf } from "../../stats/counts.js";
+import type { Opponent } from "../../stats/gauntlet.js";
+import type { Estimate } from "../../stats/interval.js";
+import type { Subject } from "../../stats/scores.js";
+import type { Slice } from "../../stats/style.js";
+import { blocksOf } from "../../stats/timeline.js";
+import { rowOf } from "../../stats/totals.js";
 import { readFinishedGrade, readGradedHands } from "../../store/grade-files.js";
-import { type Published, published } from "../../output/disclosure.js";
-import { type Matrix, matrixOf } from "../../output/matrix.js";
-import { partsOf, type RunState } from "../../standings/run-state.js";
 import { refuseOtherSeed, type StoredRun } from "../../store/stored-run.js";
 import { readResults } from "../../store/stored-summary.js";
-import type { Row, Summary } from "../../standings/summary.js";
-import { type Extreme, EXTREMES, extremesOf } from "../../stats/counts.js";
-import type { Slice } from "../../stats/style.js";
-import { rowOf } from "../../stats/totals.js";
-import { courseOf, type Moment, MOST_TOGETHER } from "./figures.js";
 import { examplesOf, type ShownGrade } from "./graded.js";
+
+/** The most bots in a chart that sets them all against each other. */
+export const MOST_TOGETHER = 40;
+
+/** A value, and the edges of its 95% band. */
+export interface Banded {
+  readonly value: number;
+  readonly low: number;
+  readonly high: number;
+}
+
+/** Where a bot stood after so many hands, or tournaments, at each table. */
+export interface Moment {
+  readonly plays: number;
+  /** Its score so far. */
+  readonly rate: Banded;
+  /** The big bets that it had won; in a freezeout, prize pools above an even share. Both are means over its tables. */
+  readonly total: Banded;
+}
+
+/** A row's course through the run. */
+function courseOf(job: Job, state: RunState, row: Row): Moment[] {
+  return courseTo(scoreOf(row), job, state, subjectAt(job, tablesInPlay(state.botLog, job), row.name));
+}
+
+/** The course of a gauntlet's first bot against one opponent. */
+export function leadCourseOf(job: Job, state: RunState, { name, lead }: Opponent): Moment[] {
+  const shared = tablesInPlay(state.botLog, job).filter((table) =>
+    job.tables[table]!.some((entry) => job.entries[entry]!.name === name),
+  );
+  const rival = job.terms.seats === 2 ? undefined : subjectAt(job, shared, name);
+  return courseTo(lead, job, state, subjectAt(job, shared, job.entries[0]!.name), rival);
+}
+
+/** A subject's score, less a rival's, up to its `end`. Bands take the spread between rounds from there, so they end on its interval. */
+function courseTo(end: Estimate, job: Job, state: RunState, subject: Subject, rival?: Subject): Moment[] {
+  const measures = measuresOf(job.terms);
+  const measure = measures.length - 1;
+  const { grains, tables, seats } = state.totals.shape;
+  const unit = grains[measure]! * scaleOf(job, measures[measure]!);
+  const shareOf = (sums: Float64Array, of: Subject): number =>
+    of.rows.reduce((total, row) => total + sums[measure * tables * seats + row]!, 0) / of.seats;
+  let [rounds, plays, sum] = [0, 0, 0];
+  const running = partsOf(job, state).flatMap((part) =>
+    blocksOf(part.totals.timeline).map((block) => {
+      rounds += block.rounds;
+      plays += block.rounds * part.plays;
+      sum += shareOf(block.sums, subject) - (rival ? shareOf(block.sums, rival) : 0);
+      return { rounds, plays, value: (unit * sum) / plays };
+    }),
+  );
+  const { score } = kindOf(job.terms);
+  return running.map((point) => {
+    // The timeline is rounded, and the summary is exact.
+    const value = point.plays === plays ? end.mean : point.value;
+    const wider = Math.sqrt(plays / point.plays);
+    const margin = end.ci95 === null ? 0 : (end.ci95[1] - end.mean) * wider;
+    const [low, high] =
+      score.isShare && end.stderr !== null
+        ? bounded({ mean: value, stderr: end.stderr * wider }, point.rounds, prizeRangeOf(job)).ci95!
+        : [value - margin, value + margin];
+    const totalOf = (rate: number): number => ((rate - score.par(job.terms)) * point.plays) / score.per;
+    return {
+      plays: point.plays,
+      rate: { value, low, high },
+      total: { value: totalOf(value), low: totalOf(low), high: totalOf(high) },
+    };
+  });
+}
 
 /** One of a bot's biggest wins or losses. */
 export interface BigHand {

@@ -2,10 +2,8 @@ import type { Hand } from "../../game/hand.js";
 import { MAX_STACK } from "../../game/rules.js";
 import { makePhhAction, type PhhCard } from "../phh-action.js";
 import type { PhhHand } from "../phh.js";
-import { MOST_DECIMALS, scaleOf } from "./amounts.js";
 import { gatherCards, playerName } from "./cards.js";
-import { checkPayout } from "./payout.js";
-import { type PaidPot, payPots } from "./pots.js";
+import { checkPayout, MOST_DECIMALS, type PaidPot, payPots, scaleOf } from "./payout.js";
 import { type RecordedTable, Referee } from "./referee.js";
 
 /** Whether a recorded hand follows the rules. `field` and `index` say where in the record the reason lies. */
