@@ -1,5 +1,5 @@
 // What a contest's entrants are sent, and what they must never be.
-import { readdirSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { exportLeaderboard, exportMatrix, formatReplay, grade, replay, report, run } from "../../dist/index.js";
@@ -191,4 +191,10 @@ test("the report of a reused run says who took the lead, who is new, who has lef
   await run(week("call", "raise", "tight"), { ...quiet, reuse: join(cwd, "first"), out: join(cwd, "second") });
   const text = textOf(await report(join(cwd, "second"), quiet));
   expect(text).toContain("Since the reused run: tight took the lead. tight is new. loose has left.");
+});
+
+test("the pages of an overwritten run go with it, and a user's files stay", async () => {
+  write(out, { "entrants/notes.html": "mine" });
+  await run({ seed: 2, hands: 10, bots: ["builtin:call", "builtin:tight"] }, { ...quiet, out, force: true });
+  expect([existsSync(join(out, "entrants/ann.html")), read(out, "entrants/notes.html")]).toEqual([false, "mine"]);
 });
