@@ -10,7 +10,6 @@ import { handsPlayed } from "../standings/run-state.js";
 import type { Row, Summary } from "../standings/summary.js";
 import type { Estimate } from "../stats/interval.js";
 import { lateGainOf } from "../stats/style.js";
-import type { RunResult } from "../store/results-folder.js";
 import { note, noteWarnings, print, printJson } from "./command.js";
 import { formatMargin, leaderboardOf, leaderboardTitle, scoredRows } from "./leaderboard.js";
 import { markup } from "./markup.js";
