@@ -10,8 +10,8 @@ test("the page's searching bot beats tight, and its CFR learns which hands to pl
   const { cwd, env, printed } = follow(text, (await init(folder())).folder);
   expect(printed).toMatch(/searcher is ahead of tight by [\d.]+ bb100, and that is significant/);
   const foldsOf = (cards) => Number(new RegExp(`${cards} \\[.*?\\] \\[\\s*([\\d.e-]+)`).exec(printed)[1]);
-  expect(foldsOf("A2 3")).toBeLessThan(0.1);
-  expect(foldsOf("QJ 9")).toBeGreaterThan(0.6);
+  expect(foldsOf("A2")).toBeLessThan(0.1);
+  expect(foldsOf("KQ")).toBeGreaterThan(0.6);
   const flags = "--ignoreConfig --noEmit --strict --skipLibCheck --module preserve";
   shell(`"${join(ROOT, "node_modules/.bin/tsc")}" ${flags} searcher.ts`, cwd, env);
 });
