@@ -16,7 +16,7 @@ const BOTS = {
     while (<STDIN>) { /"id":(\\d+)/; my $id = $1;
       print qq({"id":$id,"answers":[), join(",", map { $_ eq "act" ? qq("$word") : "null" } /"type":"(\\w+)"/g), "]}\\n"; }`,
 };
-const PERL_READS = (path) => BOTS.perl(`do { open(my $file, "<", ${path}) ? <$file> : "fold" }`);
+const PERL_READS = (path) => BOTS.perl(`do { my $file; open($file, "<", ${path}) ? <$file> : "fold" }`);
 
 const configOf = (entry) => ({
   "e.yaml": { seed: 1, estimator: "plain", dealsPerMatch: 20, bots: [{ name: "mine", ...entry }, "builtin:raise"] },
@@ -237,7 +237,8 @@ it.skipIf(!program("git"))(
     } });`;
     const top = repository({ "e.yaml": { seed: 1, bots: ["./bot.mjs", "builtin:loose"] }, "bot.mjs": bot(0) });
     git(top, "tag", "v1");
-    const TILT = 0.2;
+    // A long run on another seed puts the cost of this at 3 bb100.
+    const TILT = 0.3;
     const changes = [
       bot(1),
       null,
