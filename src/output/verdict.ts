@@ -65,10 +65,17 @@ function placeVerdict({ by, places }: Ranking): string {
   return held >= SURE ? `${lead}, as in ${often}.` : `${lead}, but that is not sure: it holds in ${often}.`;
 }
 
-/** A sentence that gives a result, made to say so if faults decided a real share of any of these bots' hands. */
-export function withFaults(sentence: string, bots: readonly Pick<Row, "name" | "faults" | "hands">[]): string {
+/**
+ * A sentence that gives a result, made to say so if faults decided a real share of any of these bots' hands. A fault in a
+ * factory decides a whole match, however long, so a fault in every other one of the `rounds` counts too.
+ */
+export function withFaults(
+  sentence: string,
+  bots: readonly Pick<Row, "name" | "faults" | "hands">[],
+  rounds: number = Infinity,
+): string {
   const faulty = bots
-    .filter(({ faults, hands }) => hands > 0 && faults >= TELLING_FAULTS * hands)
+    .filter(({ faults, hands }) => hands > 0 && faults >= Math.min(TELLING_FAULTS * hands, rounds / 2))
     .toSorted((a, b) => b.faults / b.hands - a.faults / a.hands);
   if (faulty.length === 0) return sentence;
   const clauses = faulty
@@ -83,7 +90,7 @@ export function verdictOf(summary: Summary): string {
   const { ranking, gauntlet, rounds } = summary;
   const rows = scoredRows(summary);
   if (rows.length < 2) return "";
-  if (ranking && ranking.by !== "mean") return withFaults(placeVerdict(ranking), rows);
+  if (ranking && ranking.by !== "mean") return withFaults(placeVerdict(ranking), rows, rounds);
   const isTooShort = rounds < FEWEST_TELLING_ROUNDS;
-  return withFaults(gauntlet ? gauntletVerdict(gauntlet, isTooShort) : rankingVerdict(rows, isTooShort), rows);
+  return withFaults(gauntlet ? gauntletVerdict(gauntlet, isTooShort) : rankingVerdict(rows, isTooShort), rows, rounds);
 }

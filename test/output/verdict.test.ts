@@ -121,7 +121,18 @@ test("the sentence says when faults decided a real share of a bot's hands", asyn
   expect(verdictOf(summary)).toContain(`significant at the 95% level${said}`);
   expect(await report(out, { workers: 1 })).toContain(said);
   const rare = summary.bots.map((row) => ({ ...row, hands: 1_000_000 }));
-  expect(verdictOf({ ...summary, bots: rare })).not.toContain("fault");
+  expect(verdictOf({ ...summary, rounds: 5000, bots: rare })).not.toContain("fault");
+});
+
+test("it says so too where one fault in a factory decides a long match", async () => {
+  const cwd = folder({ "absent.js": "export default () => { throw new Error('no'); };" });
+  const { summary } = await played({
+    hands: 8000,
+    dealsPerMatch: 2000,
+    onFault: "fold",
+    bots: ["builtin:call", join(cwd, "absent.js")],
+  });
+  expect(verdictOf(summary)).toContain("faults decided part of this: absent had 4 faults");
 });
 
 describe("how bots play", () => {

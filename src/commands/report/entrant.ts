@@ -41,13 +41,13 @@ function verdictFor(summary: Summary, row: Row, units: Units): string {
   const interval = ci95 === null ? "" : ` (95%: ${units.score(ci95[0])} to ${units.score(ci95[1])})`;
   const score = `${units.score(mean)} ${units.name}${interval}`;
   const places = placesOf(summary);
-  if (!places.has(name)) return withFaults(`${name} makes ${score}.`, [row]);
+  if (!places.has(name)) return withFaults(`${name} makes ${score}.`, [row], summary.rounds);
   const place = `place ${places.get(name)} of ${places.size}${RANKED_BY[summary.ranking?.by ?? "mean"]}`;
   const range = summary.ranking?.places.find((each) => each.name === name)!.range;
   const doubt = range
     ? range[0] < range[1] && `With other cards, it could have had any place from ${range[0]} to ${range[1]}.`
     : tiedWith.length > 0 && `It cannot yet be told from ${counted(tiedWith.length, "other bot")}.`;
-  return `${withFaults(`${name} has ${place}, with ${score}.`, [row])} ${doubt || ""}`;
+  return `${withFaults(`${name} has ${place}, with ${score}.`, [row], summary.rounds)} ${doubt || ""}`;
 }
 
 function opponentsSection({ meetings, format, unit }: Matrix, name: string, units: Units): Markup | null {
