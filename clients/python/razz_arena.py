@@ -652,7 +652,7 @@ class _EncodedPlayers(_Players):
             return numbers, rows
         views = _unpack(data[:start], request["rules"])
         for view, row in zip(views, self._handed(rows)):
-            view.observation = row
+            view.observation = row if self._encoding == 1 else row[: 77 + 101 * view.seats]
         return numbers, views
 
     def _handed(self, views: Any) -> Any:

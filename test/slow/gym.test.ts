@@ -1,11 +1,12 @@
 import { execFileSync } from "node:child_process";
 import { cpSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { describe, expect, it } from "vitest";
 import { encodeView, Environment } from "../../dist/index.js";
 import { partsOf, readersEnvironment, shell } from "../docs/page.js";
 import { pythonWith, runScript, startScript } from "../python.js";
-import { folder, RAZZ, razz, read, ROOT, until } from "../razz.js";
+import { folder, RAZZ, razz, read, ROOT, until, write } from "../razz.js";
 
 const python = pythonWith("numpy", "gymnasium", "pip", "setuptools");
 const withSb3 = pythonWith("stable_baselines3");
@@ -20,6 +21,9 @@ const MOODY = `export default ({ random }) => {
 };`;
 const CALLER = `from razz_arena import serve
 serve(lambda setup: None, act_batch=lambda players, views: ["fold" if len(views) <= 256 else "too many"] * len(views))`;
+
+const blocksOf = (text, language) =>
+  [...text.matchAll(new RegExp(`^\`{3}${language}.*\n([^]*?)^\`{3}$`, "gm"))].map(([, body]) => body);
 
 /** The living processes that descend from one, or that are among some. */
 function processes(isWanted) {
@@ -330,6 +334,25 @@ ${end === "close" ? "input(); env.close(); env.close(); tell('closed'); input()"
     },
   );
 
+  it("a game's engine ends with an interpreter that is killed during a rollout", async () => {
+    const { child, told, done } = startScript(
+      python,
+      `
+game = RazzGame()
+states = game.deal(100_000, 1)
+game.play_out(states[0], "builtin:solver")
+tell("ready")
+game.play_out(states, "builtin:solver")`,
+    );
+    await until(() => told().length === 1);
+    const started = descendants(child.pid);
+    expect(started.map(({ args }) => args).join()).toMatch(/razz\.js gym/);
+    await setTimeout(1000);
+    child.kill("SIGKILL");
+    await done;
+    await until(() => living(started).length === 0);
+  });
+
   it("installs with pip, and then says how to get the engine", async () => {
     const [clone, site] = [folder(), folder()];
     for (const name of ["pyproject.toml", "LICENSE", "clients"])
@@ -344,23 +367,42 @@ ${end === "close" ? "input(); env.close(); env.close(); tell('closed'); input()"
     expect(told[0]).toMatch(/^EngineError: the engine, razz, is neither on the PATH.*npm install/);
   });
 
-  it("the page, cut short, trains a bot that beats tight, and its other examples run", { timeout: 600_000 }, () => {
-    const env = readersEnvironment();
-    env.PATH = `${dirname(python)}:${env.PATH}`;
-    const text = partsOf("training.md").walkThrough;
-    const blocks = (language) =>
-      [...text.matchAll(new RegExp(`^\`{3}${language}\n([^]*?)^\`{3}$`, "gm"))].map(([, body]) => body);
-    const script = blocks("sh")[0]
-      .replace(/^.*(pip install|venv).*\n/gm, "")
-      .replace("train.py", "train.py --updates 200")
-      .replace("experiment.yaml", "experiment.yaml --hands 10k --out ranked");
-    const cwd = folder();
-    shell(`razz() { node "${RAZZ}" "$@"; }\n${script}npm test`, cwd, env);
-    const [mine, tight] = JSON.parse(read(cwd, "my-net/ranked/summary.json")).tables[0].bots;
-    expect([mine.name, tight.name]).toEqual(["mine", "tight"]);
-    expect(mine.ci95[0]).toBeGreaterThan(0);
-    for (const body of blocks("python").filter((each) => !/stable_baselines3|serve\(/.test(each)))
-      shell(`python3 - <<'PYTHON'\n${body}PYTHON`, join(cwd, "my-net"), env);
+  it.skipIf(!withSb3)(
+    "the page trains one bot that beats tight and loose, and its other examples run (needs stable-baselines3)",
+    { timeout: 600_000 },
+    () => {
+      const env = readersEnvironment();
+      env.PATH = `${dirname(withSb3)}:${env.PATH}`;
+      const text = partsOf("training.md").walkThrough;
+      const script = blocksOf(text, "sh")[0]
+        .replace(/^.*(pip install|venv).*\n/gm, "")
+        .replace("experiment.yaml", "experiment.yaml --hands 10k --out ranked");
+      const cwd = folder();
+      const project = join(cwd, "my-net");
+      shell(`razz() { node "${RAZZ}" "$@"; }\n${script}npm test`, cwd, env);
+      const tables = JSON.parse(read(project, "ranked/summary.json")).tables.slice(0, 2);
+      expect(tables.map(({ bots: [mine, other] }) => [mine.name, other.name, mine.ci95[0] > 0])).toEqual([
+        ["mine", "tight", true],
+        ["mine", "loose", true],
+      ]);
+      for (const body of blocksOf(text, "python")) {
+        write(project, {
+          "example.py": body.replace("200_000", "4000"),
+          "x.yaml": { seed: 1, hands: 200, bots: [{ command: ["python3", "example.py"] }, "builtin:tight"] },
+        });
+        shell(body.includes("serve(") ? "npx razz run x.yaml --workers 1" : "python3 example.py", project, env);
+      }
+    },
+  );
+
+  it("the search page's bot is short, beats its rollout policy, and plays the same again", async () => {
+    const text = partsOf("search.md").rest;
+    const [bot] = blocksOf(text, "python");
+    expect(bot.split("\n").length).toBeLessThan(40);
+    const cwd = folder({ "searcher.py": bot, "x.yaml": blocksOf(text, "yaml")[0].replace("python3", python) });
+    const { bots, reproducible } = JSON.parse((await razz(cwd, "run", "x.yaml", "--json")).stdout);
+    expect(bots.find(({ name }) => name === "searcher").ci95[0]).toBeGreaterThan(0);
+    expect(reproducible).toBe(true);
   });
 
   describe("a bot on encodings", () => {
