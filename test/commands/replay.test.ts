@@ -196,6 +196,13 @@ test.each([
 });
 
 describe("--inspect", () => {
+  test("with --as too, says where it waits", async () => {
+    const { child, output, done } = start(root, ["replay", "run", "--hand", "1", "--as", "learner", "--inspect", "0"]);
+    await until(() => output.stderr.includes("\n") || child.exitCode !== null);
+    child.kill("SIGINT");
+    expect((await done).stderr).toMatch(/^Debugger listening on ws:\/\/127\.0\.0\.1:/);
+  });
+
   test("stops a debugger in the bot's own TypeScript, at each decision of that hand and of no other", async () => {
     // Node 20 has no WebSocket of its own.
     const { ws: Socket } = createRequire(import.meta.url)("playwright-core/lib/utilsBundle");
