@@ -1,65 +1,94 @@
 // A results folder is made to be shared, so no key may get into it.
-import type { JsonObject } from "../base/json.js";
-import { isBuiltIn } from "./host.js";
-import type { PackedBot } from "./packed.js";
+import { basename } from "node:path";
+import { realPath } from "../files/paths.js";
+import { sha256 } from "./packed.js";
+import { isHidden } from "./project.js";
 
-const NAME =
-  /(^|[/_.-])(secrets?|credentials?|passwords?|passwd|api[_-]?keys?|id_(rsa|ecdsa|ed25519))([/_.-]|$)|(^|[/_.-])(key|token)(\.txt|\.json)?$|\.(env|netrc|npmrc|pem|p12|pfx|jks)$|(^|\/)\.env\./i;
-const CODE = /\.(py|[cm]?[jt]s)$/;
-const KEYS = [
-  /-----BEGIN [A-Z ]*PRIVATE KEY/,
-  /\b(sk-|[sr]k_live_|gsk_|xai-|hf_|gh[pousr]_|github_pat_|glpat-|xox[abp]-|AIza)[\w-]{16}/,
-  /\bA[KS]IA[A-Z0-9]{16}\b/,
-  /\beyJ[\w-]{10,200}\.eyJ/,
-  /[a-z]{3}:\/\/[\w.%-]{0,64}:[\w.%!*+=~-]{3,200}@\w/,
-  /\bBearer [\w.~+/-]{16}/,
-];
-const NAMED_KEY =
-  /(api[_-]?key|access[_-]?key|secret([_-]?key)?|token|password)["']?\s{0,4}[:=]\s{0,4}["'](?=[^"'\s]{0,200}[a-z\d])(?![A-Z_]+["'])[^"'\s{}$<>]{8}/i;
-/** In a settings file a value needs no quotes, and a file may hold a key and nothing else. */
-const BARE_KEYS = [
-  /(api[_-]?key|access[_-]?key|secret([_-]?key)?|token|password)[ \t]{0,4}[:=][ \t]{0,4}[\w+/-]{8}/i,
-  /^\s{0,4}(?=\S{0,200}\d)(?=\S{0,200}[a-z])[\w+/=-]{24,200}\s{0,4}$/i,
-];
-/** How much of a file is searched for the shapes of keys. What is longer is weights or tables. */
+export const HOLDS_A_KEY = "seems to hold a key or a password";
+
+/** The forms in which vendors issue keys, and in which protocols carry them. */
+const FORMS = new RegExp(
+  [
+    /-----BEGIN [A-Z ]*PRIVATE KEY[\w\s\\+/=-]*/,
+    /(?<![\w-])sk-[\w-]{0,200}?[A-Za-z0-9]{16}[\w-]*/,
+    /\b([sr]k_live_|gsk_|xai-|hf_|gh[pousr]_)[A-Za-z0-9]{24,}/,
+    /\b(github_pat_\w{40,}|glpat-[\w-]{20,}|xox[abp]-\d{8}[\w-]+|AIza[\w-]{35}|A[KS]IA[A-Z0-9]{16}\b)/,
+    /\beyJ[\w-]{10,200}\.eyJ[\w.-]+/,
+    /(?<=[a-z]{3}:\/\/[\w.%-]{0,64}):[\w.%!*+=~-]{3,200}(?=@\w)/,
+    /\bBearer (?=[\w.~+/-]{0,200}\d)[\w.~+/=-]{16,}/,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+  "g",
+);
+const NAME = String.raw`((?:api|access|secret|private)[_-]?key|secret|passw(?:or)?d|token|key)`;
+const VALUE = String.raw`([^"'\`\\\s{}$<>]{8,400})`;
+/** `apiKey: "…"`, `API_KEY: str = "…"` and `["--api-key", "…"]`, also within a string of JSON. */
+const QUOTED = new RegExp(
+  String.raw`${NAME}(?:\\?["']? {0,4}(?:: \w{1,9} )?[:=] {0,4}|(?<=--[\w-]{1,40})", ?)\\?["'\`]${VALUE}(?=\\?["'\`])`,
+  "gi",
+);
+/** In a file of settings, a value needs no quotes. Nor does it after a flag. */
+const BARE = new RegExp(String.raw`${NAME}[ \t]{0,4}[:=][ \t]{0,4}${VALUE}(?=\s|$)`, "gi");
+const FLAG = new RegExp(String.raw`--[\w-]{0,40}?${NAME}=${VALUE}`, "gi");
+const RANDOM = /(?=[a-z]{0,200}\d)(?=\d{0,200}[a-z])[a-z\d]{20}|^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
+
+const CODE = /\.(py|[cm]?[jt]s|java|c|cc|cpp|h|go|rs|rb)$/;
+const FOR_KEYS = /(^|[/_.-])(secrets?|credentials?|passwords?|api[_-]?keys?)([/_.-]|$)|\.(env|p12|pfx|jks)$/i;
+/** How much of a file is searched. What is longer is weights or tables. */
 const SEARCHED_BYTES = 2 ** 24;
 
-/** Why a file that a command's entry names is left out. The command still finds it where it is. */
-export const LISTED_KEY = "is listed, but seems to hold a key or a password";
-
-/** Whether a file, by its name from the bot's folder or by what is in it, seems to hold a key or a password. */
-export function holdsCredentials(name: string, contents: Uint8Array): boolean {
-  const isCode = CODE.test(name);
-  if (!isCode && NAME.test(name)) return true;
-  const text = searched(contents);
-  return [NAMED_KEY, ...(isCode ? [] : BARE_KEYS)].some((pattern) => pattern.test(text)) || holdsKey(text);
-}
-
-function searched({ buffer, byteOffset, length }: Uint8Array): string {
-  return Buffer.from(buffer, byteOffset, length).toString("latin1", 0, SEARCHED_BYTES);
-}
-
-/** Whether some text has a key of a well-known shape, or one that the environment has. */
-export function holdsKey(text: string): boolean {
-  return KEYS.some((pattern) => pattern.test(text)) || keysInEnvironment().some((key) => text.includes(key));
+/**
+ * Whether a value that is named as a key is one. "Key" and "token" have other meanings too, so by those names it must
+ * look random, as the name of a model does not. Capitals alone are the name of a variable.
+ */
+function isKey(name: string, value: string): boolean {
+  return /^(key|token)$/i.test(name) ? RANDOM.test(value) : !/^[A-Z_]+$/.test(value);
 }
 
 function keysInEnvironment(): string[] {
-  const names = Object.keys(process.env).filter((name) => /(KEY|TOKEN|SECRET|PASSWORD)$/i.test(name));
-  return names.map((name) => process.env[name]!).filter((value) => value.length >= 8);
+  return Object.entries(process.env).flatMap(([variable, value = ""]) => {
+    const name = new RegExp(`${NAME}$`, "i").exec(variable)?.[1];
+    return name && value.length >= 8 && isKey(name, value) ? value : [];
+  });
 }
 
-/** What of an entry would carry a key into a results folder, if anything. A module cannot play without these parts. */
-export function keyIn({ params, bot }: { readonly params: JsonObject; readonly bot: PackedBot }): string | undefined {
-  if (isBuiltIn(bot)) return undefined;
-  if (holdsKey(JSON.stringify([params, bot.command]))) return "its entry in the config";
-  // The map has the source as it was written, comments and all.
-  if (holdsKey(bot.sourceMap.replace(/"mappings": ?"[^"]*"/, ""))) return "its source";
-  return Object.entries(bot.files).find(([, bytes]) => holdsKey(searched(bytes)))?.[0];
+function keysIn(text: string, patterns = [QUOTED, FLAG]): string[] {
+  const named = patterns.flatMap((pattern) => [...text.matchAll(pattern)]);
+  return [
+    ...(text.match(FORMS) ?? []),
+    ...named.flatMap(([, name, value]) => (isKey(name!, value!) ? value! : [])),
+    ...keysInEnvironment().filter((key) => text.includes(key)),
+  ];
 }
 
-/** The same text with stars for whatever {@link holdsKey} would find. */
+export function holdsKey(text: string): boolean {
+  return keysIn(text).length > 0;
+}
+
+/** The same text with stars in place of each key. */
 export function withoutKeys(text: string): string {
-  const known = keysInEnvironment().reduce((rest, key) => rest.replaceAll(key, "***"), text);
-  return KEYS.reduce((rest, { source }) => rest.replace(new RegExp(`${source}[\\w.+/=~-]*`, "g"), "***"), known);
+  return keysIn(text).reduce((rest, key) => rest.replaceAll(key, "***"), text);
+}
+
+/** The same JSON with the start of each key's hash in its place. */
+export function withKeysHashed<T>(json: T): T {
+  const text = JSON.stringify(json);
+  const keys = keysIn(text).map((key) => key.replace(/\\+$/, ""));
+  const hashed = keys.reduce((rest, key) => rest.replaceAll(key, `<left out: ${sha256(key).slice(0, 16)}>`), text);
+  return keys.length === 0 ? json : (JSON.parse(hashed) as T);
+}
+
+/** Why a file must stay out of a results folder, if it must. `name` is its path from the bot's folder. */
+export function whyWithheld(
+  name: string,
+  { buffer, byteOffset, length }: Uint8Array,
+  path: string,
+): string | undefined {
+  if (isHidden(name) || isHidden(basename(realPath(path)))) return "is hidden, and may hold a key";
+  const text = Buffer.from(buffer, byteOffset, length).toString("latin1", 0, SEARCHED_BYTES);
+  const isSettings = !CODE.test(name) && !text.includes("\0");
+  const isAllKey = isSettings && /^\s*[\w+/=-]{20,200}\s*$/.test(text) && RANDOM.test(text.trim());
+  const isForKeys = !CODE.test(name) && FOR_KEYS.test(name);
+  return isForKeys || isAllKey || keysIn(text, [QUOTED, isSettings ? BARE : FLAG]).length > 0 ? HOLDS_A_KEY : undefined;
 }

@@ -1,5 +1,10 @@
+// The libraries that read a bot's JavaScript for us: esbuild, and a lexer for the `import()` that it leaves.
 import { createRequire } from "node:module";
+import { init, parse } from "es-module-lexer";
 import type * as Esbuild from "esbuild";
+
+/** Stands in for the `import` of an `import()`. It is as long, so a source map still holds. */
+export const OWN_IMPORT = "$$load";
 
 export const WASM_ADVICE =
   "a .wasm file cannot be imported. List it in the entry's files, and hand its bytes to WebAssembly.instantiate";
@@ -16,9 +21,8 @@ function esbuild(): typeof Esbuild {
  * Builds in memory, and once more if the bundler's process is lost. Ctrl-C at a terminal ends that process too, and
  * esbuild would then fail every later build.
  */
-export async function build(options: Esbuild.BuildOptions): Promise<Esbuild.OutputFile[]> {
-  const attempt = async (): Promise<Esbuild.OutputFile[]> =>
-    (await esbuild().build({ ...options, write: false })).outputFiles;
+export async function build(options: Esbuild.BuildOptions): Promise<Esbuild.BuildResult> {
+  const attempt = (): Promise<Esbuild.BuildResult> => esbuild().build({ ...options, write: false });
   const restartsBefore = restarts;
   try {
     return await attempt();
@@ -43,7 +47,19 @@ export function startBundler(): void {
     .catch(() => {});
 }
 
-/** A TypeScript file that is loaded outside its bot's bundle, as JavaScript. */
-export function stripTypes(text: string, path: string): string {
-  return esbuild().transformSync(text, { loader: "ts", target: "es2023", sourcefile: path }).code;
+/** One file in another form. */
+export function transform(text: string, options: Esbuild.TransformOptions): string {
+  return esbuild().transformSync(text, { target: "es2023", logLevel: "silent", ...options }).code;
+}
+
+/** The same code, with {@link OWN_IMPORT} in each `import()`. {@link startLexer} must have ended. */
+export function withOwnImport(code: string): string {
+  if (!/\bimport\s*\(/.test(code)) return code;
+  const starts = parse(code)[0].flatMap(({ type, importStart }) => (type === "dynamic" ? importStart : []));
+  const from = [0, ...starts.toSorted((a, b) => a - b).map((start) => start + OWN_IMPORT.length)];
+  return from.map((at, index) => code.slice(at, (from[index + 1] ?? Infinity) - OWN_IMPORT.length)).join(OWN_IMPORT);
+}
+
+export async function startLexer(): Promise<void> {
+  await init();
 }

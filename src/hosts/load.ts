@@ -1,6 +1,7 @@
 import type { LoadedBot } from "../match/chair.js";
 import { type HostedEntry, LoadFailure } from "./host.js";
 import { loadModule } from "./module/module.js";
+import { withWithheld } from "./pack.js";
 import type { PackedBot } from "./packed.js";
 
 /** Most runs have only modules, so the other hosts' code is loaded when it is needed. */
@@ -15,5 +16,8 @@ const LOADERS: Record<PackedBot["kind"], (hosted: HostedEntry) => Promise<Loaded
 export async function loadBot(hosted: HostedEntry): Promise<LoadedBot> {
   const { kind, problem } = hosted.bot;
   if (problem !== null) throw new LoadFailure(problem);
-  return LOADERS[kind](hosted);
+  const { bot } = hosted;
+  const lacksParts =
+    (bot.main !== "" && bot.code === "") || (kind !== "command" && Object.keys(bot.withheld).length > 0);
+  return LOADERS[kind](lacksParts ? { ...hosted, bot: await withWithheld(bot) } : hosted);
 }

@@ -1,12 +1,20 @@
-import { readFileSync, statSync } from "node:fs";
+// Gathers the parts of a bot that are known before it plays.
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { basename, delimiter, dirname, isAbsolute, join, parse, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { InputError, messageOf } from "../base/errors.js";
-import { realPath } from "../files/paths.js";
+import { fileAt, isWithin, nameFrom, realPath } from "../files/paths.js";
 import { bundle } from "./bundle.js";
 import { sandboxRefusal } from "./command/bubblewrap.js";
-import { holdsCredentials, LISTED_KEY } from "./credentials.js";
-import { MAX_FILE_BYTES } from "./found.js";
-import { BUILTIN_ROOT, type PackedBot } from "./packed.js";
+import { whyWithheld } from "./credentials.js";
+import { LoadFailure } from "./host.js";
+import { BUILTIN_ROOT, type PackedBot, sha256 } from "./packed.js";
+import { isEnvironment, isInstalled, programOnPath } from "./project.js";
+import { filesUnder, Inventory, MAX_FILE_BYTES } from "./reads.js";
 import type { BotSource, DataFile } from "./source.js";
+
+/** The most that is stored of an entry's folder. */
+export const MOST_IN_FOLDER: { readonly files: number; readonly bytes: number } = { files: 1000, bytes: 256 * 2 ** 20 };
 
 /**
  * Reads a bot and its data files once. What is wrong with its code comes back as the `problem`, and is not thrown.
@@ -17,37 +25,49 @@ export async function packBot(
   dataFiles: readonly DataFile[],
   folder: string,
   contents: Map<string, Uint8Array> = new Map(),
+  checkout: PackedBot["checkout"] = null,
 ): Promise<PackedBot> {
-  for (const { path } of dataFiles) if (!contents.has(path)) contents.set(path, readDataFile(path));
-  const files = Object.fromEntries(dataFiles.map(({ name, path }) => [name, contents.get(path)!]));
+  const { sandbox } = source;
+  const isOurs = source.kind === "module" && source.builtin;
   // The bundler sees through links, so paths are relative to the real folder.
-  const root = realPath(source.folder ?? folder);
+  const root = isOurs ? BUILTIN_ROOT : realPath(source.folder ?? folder);
+  const files: Record<string, Uint8Array> = {};
+  const withheld: Record<string, string> = {};
   const unstored: Record<string, string> = {};
-  const own = {
-    files,
-    found: {},
-    unstored,
-    surroundings: {},
-    cwd: source.folder === undefined ? process.cwd() : root,
-    checkout: null,
+  const inspect = (name: string, bytes: Uint8Array, path = resolve(root, name)): void => {
+    const why = isOurs ? undefined : whyWithheld(isAbsolute(name) ? nameFrom(root, name) : name, bytes, path);
+    if (why !== undefined) unstored[name] = why;
   };
-  if (source.kind === "command") {
-    const { command, sandbox, problem = null } = source;
-    // A sandbox has no other files than those that are stored, so there, as for a module, a key is refused.
-    for (const [name, bytes] of sandbox ? [] : Object.entries(files)) {
-      if (!holdsCredentials(name, bytes)) continue;
-      delete files[name];
-      unstored[name] = LISTED_KEY;
-    }
-    const kind = sandbox ? "sandboxed-command" : "command";
-    const refusal = sandbox && problem === null && sandboxRefusal(root);
-    if (refusal) throw refusal;
-    return { kind, root, main: "", command, code: "", sourceMap: "", sources: {}, ...own, problem };
+  for (const { name, path } of dataFiles) {
+    if (!contents.has(path)) contents.set(path, readDataFile(path));
+    inspect(name, contents.get(path)!, path);
+    // A command finds such a file where it is, so it need not travel.
+    if (Object.hasOwn(unstored, name) && source.kind === "command" && !sandbox)
+      withheld[name] = sha256(contents.get(path)!);
+    else files[name] = contents.get(path)!;
   }
-  const home = source.builtin ? BUILTIN_ROOT : root;
-  const kind = source.sandbox ? "sandbox" : "module";
-  const bundled = await bundle(source.path, home, source.sandbox, source.folder);
-  return { kind, root: home, command: [], ...own, ...bundled };
+  const cwd = source.folder === undefined ? process.cwd() : root;
+  const common = { packing: 2, root, cwd, checkout, files, withheld, unstored, found: {}, surroundings: {} } as const;
+
+  if (source.kind === "module") {
+    const confinement = sandbox ? (source.folder ?? dirname(source.path)) : undefined;
+    const bundled = await bundle(source.path, root, { confinement, checkout, onSource: inspect });
+    return withTheRest({ kind: sandbox ? "sandbox" : "module", command: [], ...common, ...bundled }, source);
+  }
+  const { command, problem = null } = source;
+  const refusal = sandbox && problem === null && sandboxRefusal(root);
+  if (refusal) throw refusal;
+  const bot = {
+    ...common,
+    main: "",
+    command,
+    code: "",
+    codeForm: "body" as const,
+    sourceMap: "",
+    sources: {},
+    problem,
+  };
+  return sandbox ? { ...bot, kind: "sandboxed-command" } : withTheRest({ ...bot, kind: "command" }, source);
 }
 
 function readDataFile(path: string): Uint8Array {
@@ -57,4 +77,52 @@ function readDataFile(path: string): Uint8Array {
     throw new InputError(`cannot read ${path}: ${messageOf(error)}`);
   }
   throw new InputError(`${path} is over 1 GB, the limit for one of a bot's files. Have the bot open it by its path`);
+}
+
+/** The bot with the files that its command names, wherever they lie, and with all of the folder that is its entry. */
+function withTheRest(bot: PackedBot, { folder }: BotSource): PackedBot {
+  const { root, command, sources, problem } = bot;
+  if (problem !== null || (folder === undefined && command.length === 0)) return bot;
+  const inventory = new Inventory(bot);
+  const onPath = (process.env.PATH ?? "").split(delimiter);
+  const program = programOnPath(command[0]);
+  if (program !== undefined) inventory.addInstalled(program);
+  for (const [at, word] of command.entries()) {
+    const path = resolve(root, word);
+    if (!fileAt(path)) continue;
+    const isSystems = at === 0 && !isWithin(inventory.project, path) && onPath.includes(dirname(path));
+    if (isSystems || isInstalled(path, root) || isInstalled(realPath(path), root)) inventory.addInstalled(path);
+    else inventory.add(path);
+  }
+  if (folder === undefined) return inventory.bot;
+
+  const isNoPart = (each: string): boolean =>
+    basename(each) === "node_modules" || isEnvironment(each) || existsSync(join(each, "stored-bots"));
+  const paths = filesUnder(root, isNoPart).filter(
+    (path) => fileAt(path) && isWithin(root, realPath(path)) && !Object.hasOwn(sources, nameFrom(root, path)),
+  );
+  const { files, bytes } = MOST_IN_FOLDER;
+  if (paths.length > files || paths.reduce((sum, path) => sum + fileAt(path)!.size, 0) > bytes)
+    inventory.add(root, `has more than ${files} files, or more than ${bytes / 2 ** 20} MB`);
+  else for (const path of paths) inventory.add(path);
+  return inventory.bot;
+}
+
+/** A stored bot with what was left out of its folder, from where that was found. It must be as it was. */
+export async function withWithheld(bot: PackedBot): Promise<PackedBot> {
+  const { root, main, kind, sources } = bot;
+  const gone = (name: string): LoadFailure =>
+    new LoadFailure(`${name} was not stored, since it may hold a key, and it is no longer as it was`);
+  const files = Object.entries(bot.withheld).map(([name, hash]) => {
+    const bytes = fileAt(resolve(root, name)) && readFileSync(resolve(root, name));
+    if (bytes && sha256(bytes) === hash) return [name, bytes] as const;
+    throw gone(name);
+  });
+  const whole = { ...bot, files: { ...bot.files, ...Object.fromEntries(files) } };
+  if (main === "" || bot.code !== "") return whole;
+  const made = await bundle(resolve(root, main), root, {
+    confinement: kind === "sandbox" ? parse(root).root : undefined,
+  });
+  if (!isDeepStrictEqual(made.sources, sources)) throw gone("its code");
+  return { ...whole, ...made };
 }

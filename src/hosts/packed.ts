@@ -1,23 +1,29 @@
 import { createHash } from "node:crypto";
 import { packagePath } from "../files/package.js";
 
-/** A bot with all that it needs but its npm packages: plain data, which can be stored and sent to other machines. */
+/** A bot's parts, and a note of its surroundings: plain data, which can be stored and sent to other machines. */
 export interface PackedBot {
   readonly kind: "module" | "sandbox" | "command" | "sandboxed-command";
+  /** What counts as its parts. In packing 1, no package did, and of a folder only the files that its entry names. */
+  readonly packing: 1 | 2;
   /** The absolute folder that every other path here is relative to. It is no part of the bot's identity. */
   readonly root: string;
   /** The module that was bundled, or "" for a command. */
   readonly main: string;
   readonly command: readonly string[];
-  /** Its own files as one ES module, whose first line is left empty for the host to fill. */
+  /** Its bundle. Nothing maps to the first line, which is for the host to fill. */
   readonly code: string;
+  /** The body of a function, or an ES module, as a sandbox takes it and as manifests before version 3 have it. */
+  readonly codeForm: "body" | "module";
   readonly sourceMap: string;
-  /** The hash of each of its own source files. */
+  /** The hash of each file in the bundle. */
   readonly sources: Readonly<Record<string, string>>;
   readonly files: Readonly<Record<string, Uint8Array>>;
-  /** The project's files that it was seen to open by itself, by their paths from `root`. */
+  /** The hash of each listed file that may hold a key, and whose bytes are not here. */
+  readonly withheld: Readonly<Record<string, string>>;
+  /** Its other parts, by their paths from `root`: the rest of its folder, and the files that it names or opens. */
   readonly found: Readonly<Record<string, Uint8Array>>;
-  /** Those that it opened and that cannot be stored, each with the reason, which follows the file's name. */
+  /** What it uses and a results folder must lack, each with the reason, which follows the file's name. */
   readonly unstored: Readonly<Record<string, string>>;
   /** What it was seen to use that is no part of it, such as a hidden file or an installed package, each with a stamp. */
   readonly surroundings: Readonly<Record<string, string>>;
@@ -30,6 +36,12 @@ export interface PackedBot {
   /** Why it could not be packed, if it could not. */
   readonly problem: string | null;
 }
+
+/** In place of a stamp, for a file that the bot writes. */
+export const OUTPUT = "written";
+
+/** The stamp of a file that is not there. */
+export const ABSENT = "none";
 
 /** The `root` of the bots that ship with the package. */
 export const BUILTIN_ROOT: string = packagePath("bots");
@@ -60,18 +72,4 @@ export function withPartsOnly(bot: PackedBot): PackedBot {
 /** Files are read and reported in any order, and what is stored must not show it. */
 export function inOrder<T>(byName: ReadonlyMap<string, T>): Record<string, T> {
   return Object.fromEntries([...byName].toSorted(([a], [b]) => (a < b ? -1 : 1)));
-}
-
-/**
- * A bundle imports a package by a token that says who asked for what, and no more. Each host puts the package's real
- * place there as it loads the bundle, so the bundle holds nothing of the machine that made it.
- */
-export function packageToken(specifier: string, importer: string): string {
-  return `razz-package:${encodeURIComponent(specifier)}:${encodeURIComponent(importer)}`;
-}
-
-/** What a {@link packageToken} says, or `null` for any other specifier. */
-export function packageOf(token: string): { specifier: string; importer: string } | null {
-  const [, specifier, importer] = /^razz-package:([^:]+):([^:]+)$/.exec(token)?.map(decodeURIComponent) ?? [];
-  return specifier && importer ? { specifier, importer } : null;
 }

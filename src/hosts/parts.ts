@@ -1,11 +1,13 @@
 // Whether two entries are the same bot, whatever they are named and wherever they are kept.
 import { readFileSync } from "node:fs";
-import { dirname, posix, resolve } from "node:path";
+import { dirname, isAbsolute, posix, resolve } from "node:path";
 import type { JsonObject } from "../base/json.js";
 import { fileAt, nameFrom } from "../files/paths.js";
-import { stampOf } from "./found.js";
+import { HOLDS_A_KEY, withKeysHashed } from "./credentials.js";
 import { isBuiltIn } from "./host.js";
-import { hashesOf, inOrder, type PackedBot, sha256 } from "./packed.js";
+import { ABSENT, hashesOf, inOrder, OUTPUT, type PackedBot, sha256 } from "./packed.js";
+import { packageOf } from "./project.js";
+import { stampOf } from "./reads.js";
 
 type Hashes = Readonly<Record<string, string>>;
 
@@ -24,15 +26,19 @@ const ANY_ROOT = "/_".repeat(64);
 
 /**
  * An entry's parts as JSON, by what a message calls each. A file is named from the module's own folder, so that a bot
- * that is moved keeps its parts.
+ * that is moved keeps its parts. `main` is what to call the module itself.
  */
-export function partsOf({ bot, params, version }: BotEntry<HashedBot>): Record<string, string> {
+export function partsOf(
+  { bot, params, version }: BotEntry<HashedBot>,
+  main: string = posix.basename(bot.main),
+): Record<string, string> {
   const home = posix.resolve(ANY_ROOT, posix.dirname(bot.main));
+  const labelOf = (name: string): string =>
+    /(?<=^|\/)node_modules\/.*/.exec(name)?.[0] ?? posix.relative(home, posix.resolve(ANY_ROOT, name));
   const files = Object.entries({ ...bot.sources, ...bot.found, ...bot.files }).map(
-    ([name, hash]) =>
-      [name === bot.main ? "its code" : posix.relative(home, posix.resolve(ANY_ROOT, name)), hash] as const,
+    ([name, hash]) => [name === bot.main ? main : labelOf(name), hash] as const,
   );
-  const settings = { params, "how it is run": [bot.kind, bot.command], version: version ?? null };
+  const settings = withKeysHashed({ params, "how it is run": [bot.kind, bot.command], version: version ?? null });
   return Object.fromEntries([
     ...Object.entries(settings).map(([label, value]) => [label, JSON.stringify(value)]),
     // A file may have the name of a setting.
@@ -44,42 +50,56 @@ export function partsOf({ bot, params, version }: BotEntry<HashedBot>): Record<s
 }
 
 function hashed({ bot, ...entry }: BotEntry): BotEntry<HashedBot> {
-  return { ...entry, bot: { ...bot, files: hashesOf(bot.files), found: hashesOf(bot.found) } };
+  return { ...entry, bot: { ...bot, files: { ...hashesOf(bot.files), ...bot.withheld }, found: hashesOf(bot.found) } };
 }
 
 /** The one hash of an entry's parts. Only the trial can show that they are all that it plays by. */
 export function hashOfEntry(entry: BotEntry): string {
-  return sha256(JSON.stringify(partsOf(hashed(entry))));
+  return sha256(JSON.stringify(partsOf(hashed(entry), "")));
 }
 
 /** Equal for two entries of one run that have the same parts and were seen to use the same surroundings. */
 export function hashWithSurroundings(entry: BotEntry): string {
-  return sha256(JSON.stringify([hashOfEntry(entry), Object.values(entry.bot.surroundings).toSorted()]));
+  const stamps = Object.values(entry.bot.surroundings).filter((stamp) => stamp !== OUTPUT && stamp !== ABSENT);
+  return sha256(JSON.stringify([hashOfEntry(entry), stamps.toSorted()]));
 }
 
-/** What is known of the files that a bot opened in an earlier run, by their names from its root. */
-type Earlier = Pick<PackedBot, "root" | "main" | "unstored" | "surroundings"> & { readonly found: object };
+/** What is known of a bot of an earlier run. */
+type Earlier = Pick<PackedBot, "packing" | "root" | "main" | "unstored" | "surroundings"> &
+  Record<"files" | "found", object>;
 
 /** A bot with the files that it opened in an earlier run, as the disk has them now: only play shows which they are. */
 export function withOpenedOf(bot: PackedBot, earlier: Earlier): PackedBot {
   if (isBuiltIn(bot)) return bot;
-  const placeOf = (name: string): string =>
-    resolve(
-      bot.root,
-      dirname(bot.main),
-      nameFrom(resolve(earlier.root, dirname(earlier.main)), resolve(earlier.root, name)),
-    );
-  const found = new Map(Object.entries(bot.found));
-  for (const path of Object.keys(earlier.found).map(placeOf)) {
+  const pathOf = (name: string): string => {
+    const fromHome = nameFrom(resolve(earlier.root, dirname(earlier.main)), resolve(earlier.root, name));
+    return isAbsolute(name) ? name : resolve(bot.root, dirname(bot.main), fromHome);
+  };
+  const isFirstPacking = earlier.packing === 1;
+  // A run keeps its packing. The first listed some files that a command only opens.
+  const opened = { ...earlier.found, ...(isFirstPacking && bot.command.length > 0 && earlier.files) };
+  const isPart = ([name]: [string, string]): boolean => !isFirstPacking || bot.kind === "sandbox" || !packageOf(name);
+  const sources = Object.entries(bot.sources);
+  const found = new Map(Object.entries(isFirstPacking ? {} : bot.found));
+  for (const path of Object.keys(opened).map(pathOf)) {
     const name = nameFrom(bot.root, path);
-    if (!found.has(name) && !Object.hasOwn(bot.files, name) && fileAt(path)) found.set(name, readFileSync(path));
+    const isKnown = found.has(name) || Object.hasOwn(bot.files, name) || Object.hasOwn(bot.withheld, name);
+    if (!isKnown && fileAt(path)) found.set(name, readFileSync(path));
   }
-  const noted = Object.keys(earlier.surroundings).map((name) => [name, stampOf(resolve(bot.root, name))] as const);
+  const noted = Object.entries(earlier.surroundings).map(([name, stamp]) => {
+    if (stamp === OUTPUT) found.delete(nameFrom(bot.root, pathOf(name)));
+    return [name, stamp === OUTPUT ? stamp : stampOf(resolve(bot.root, name))] as const;
+  });
   return {
     ...bot,
+    packing: earlier.packing,
+    sources: Object.fromEntries(sources.filter(isPart)),
     found: inOrder(found),
     unstored: { ...earlier.unstored, ...bot.unstored },
-    surroundings: { ...Object.fromEntries(noted), ...bot.surroundings },
+    surroundings: {
+      ...Object.fromEntries([...noted, ...sources.filter((each) => !isPart(each))]),
+      ...bot.surroundings,
+    },
   };
 }
 
@@ -88,14 +108,16 @@ export function withOpenedOf(bot: PackedBot, earlier: Earlier): PackedBot {
  * it the bot of {@link withOpenedOf}. A `version` is the user's word that the surroundings make no difference.
  */
 export function changesSince(entry: BotEntry, earlier: BotEntry): string[] {
-  const parts = changesBetween(partsOf(hashed(earlier)), partsOf(hashed(entry)));
+  const parts = changesBetween(partsOf(hashed(earlier), posix.basename(entry.bot.main)), partsOf(hashed(entry)));
   if (parts.length > 0 || typeof entry.version === "string") return parts;
   const { unstored, surroundings } = earlier.bot;
   return [
-    ...Object.keys(surroundings).flatMap((name) =>
+    ...Object.keys({ ...surroundings, ...entry.bot.surroundings }).flatMap((name) =>
       entry.bot.surroundings[name] === surroundings[name] ? [] : `${name} has changed`,
     ),
-    ...Object.keys(unstored).flatMap((name) => (name in surroundings ? [] : `${name} ${unstored[name]}`)),
+    ...Object.keys(unstored).flatMap((name) =>
+      (surroundings[name] ?? OUTPUT) !== OUTPUT || unstored[name] === HOLDS_A_KEY ? [] : `${name} ${unstored[name]}`,
+    ),
   ];
 }
 
@@ -114,7 +136,8 @@ export function changesBetween(before: Hashes, now: Hashes): string[] {
 
 /** The absolute path of each file that a bot is known to use, part or not. An installed package may be one folder. */
 export function pathsUsedBy({ root, sources, files, found, unstored, surroundings }: PackedBot): string[] {
-  return Object.keys({ ...sources, ...files, ...found, ...unstored, ...surroundings }).map((name) =>
-    resolve(root, name),
+  const used = Object.fromEntries(
+    Object.entries(surroundings).filter(([, stamp]) => stamp !== OUTPUT && stamp !== ABSENT),
   );
+  return Object.keys({ ...sources, ...files, ...found, ...unstored, ...used }).map((name) => resolve(root, name));
 }

@@ -1,10 +1,14 @@
-// Where a bot finds its files, and where a command runs. It must meet the files that were packed, whatever has become of them on this disk.
+// Where a bot finds its files, and where a command runs. It must meet the files that were packed, whatever has become
+// of them on this disk.
+import { spawnSync } from "node:child_process";
 import * as fs from "node:fs";
-import { tmpdir } from "node:os";
+import { homedir, tmpdir } from "node:os";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { isWithin, nameFrom, namesIn, realPath } from "../files/paths.js";
 import { writing } from "../files/write.js";
 import { inBubblewrap, OWN_FOLDER } from "./command/bubblewrap.js";
-import { type PackedBot, sha256 } from "./packed.js";
+import { ABSENT, OUTPUT, type PackedBot, sha256 } from "./packed.js";
+import { ARENA, isEnvironment, type Move, programOnPath, projectOf } from "./project.js";
 
 export interface Placement {
   /** The working folder. */
@@ -13,42 +17,88 @@ export interface Placement {
   /** The absolute path of each of the bot's files. */
   readonly files: Readonly<Record<string, string>>;
   /** If it runs in a copy: the folder that was copied, and the copy. */
-  readonly move: readonly [from: string, to: string] | null;
+  readonly move: Move | null;
   /** Whether `command` starts a sandbox. The paths of `files` are then those inside it. */
   readonly isSandboxed: boolean;
 }
 
 const CHUNK_BYTES = 2 ** 20;
 
-/** The files that were listed for a bot, and those that it was found to open. */
+/** The parts of a bot that are files. */
 export function storedFiles(bot: PackedBot): Record<string, Uint8Array> {
   return { ...bot.found, ...bot.files };
 }
 
 /**
- * The bot's own folder while that holds it as it was packed, and otherwise a copy, which `key` names. A sandboxed
- * command always gets a copy, with nothing else in it.
+ * The bot's own folder while that holds it as it was packed, and otherwise a copy, which `key` names. The copy has
+ * links to the rest of the folder. For a bot with its parts only it has links to the surroundings, and in a sandbox none.
  */
 export function placementOf(bot: PackedBot, key: string): Placement {
+  const { root, hasPartsOnly } = bot;
   const stored = storedFiles(bot);
   const names = Object.keys(stored);
   const isSandboxed = bot.kind === "sandboxed-command";
-  const intact =
-    !isSandboxed && fs.existsSync(bot.root) && names.every((name) => holds(resolve(bot.root, name), stored[name]!));
-  const { folder, move } = intact
-    ? { folder: bot.root, move: null }
-    : writing(tmpdir(), () => copyOf(bot.root, stored, key, !isSandboxed));
-  const cwd = isSandboxed ? join(OWN_FOLDER, relative(move![1], folder)) : folder;
-  const pathOf = (name: string): string => (intact ? resolve(cwd, name) : placeIn(cwd, name));
+  const isInPlace = (name: string): boolean => holds(resolve(root, name), stored[name]!);
+  if (!isSandboxed && !hasPartsOnly && fs.existsSync(root) && names.every(isInPlace)) {
+    const files = Object.fromEntries(names.map((name) => [name, resolve(root, name)]));
+    return { folder: root, command: bot.command, files, move: null, isSandboxed };
+  }
+
+  const project = bot.checkout?.copy ?? projectOf(root);
+  // A sandbox learns nothing of where its files came from.
+  const stepsTo = (name: string): string => placeOfName(isSandboxed || !isAbsolute(name) ? name : nameFrom(root, name));
+  const climbs = [...names.map(stepsTo), ...(hasPartsOnly && !isSandboxed ? [nameFrom(root, project)] : [])];
+  const climb = Math.max(0, ...climbs.map((name) => name.split(/[\\/]/).filter((step) => step === "..").length));
+  const from = resolve(root, "../".repeat(climb));
+  const shared = isSandboxed ? [] : hasPartsOnly ? surroundingsIn(from, bot) : "all";
+  const contents = new Map(names.map((name) => [stepsTo(name), stored[name]!]));
+  const { folder, to } = writing(tmpdir(), () => copyOf(root, climb, contents, shared, key));
+
+  const cwd = isSandboxed ? join(OWN_FOLDER, relative(to, folder)) : folder;
+  const files = Object.fromEntries(names.map((name) => [name, join(cwd, stepsTo(name))]));
   const longestFirst = names.toSorted((a, b) => b.length - a.length);
-  const command = bot.command.map((word) => {
+  const words = bot.command.map((word, at) => {
     const spelled = word.replaceAll(sep, "/");
-    const isIt = (each: string): boolean => resolve(bot.root, each) === resolve(word) || spelled.endsWith(`/${each}`);
+    const isIt = (each: string): boolean => resolve(root, each) === resolve(word) || spelled.endsWith(`/${each}`);
     const name = isAbsolute(word) && longestFirst.find(isIt);
-    return name && !intact ? pathOf(name) : word;
+    // A program from outside the project may be an interpreter, which finds its libraries from its own place.
+    return !name || (at === 0 && !isSandboxed && !isWithin(project, word) && isInPlace(name)) ? word : files[name]!;
   });
-  const files = Object.fromEntries(names.map((name) => [name, pathOf(name)]));
-  return { folder, command: isSandboxed ? inBubblewrap(command, move![1], cwd) : command, files, move, isSandboxed };
+  const listed = Object.keys(bot.files).map((name) => [files[name]!, resolve(root, name)] as const);
+  const command = isSandboxed
+    ? inBubblewrap(words, to, cwd)
+    : shared === "all" || words.length === 0
+      ? words
+      : [...hiding(project, shared, listed), ...words];
+  return { folder, command, files, move: [from, to], isSandboxed };
+}
+
+/** The moves that lead a bot from the work tree to its commit, and from there to its placement. They apply in order. */
+export function movesOf({ checkout }: PackedBot, { move }: Placement): Move[] {
+  return [checkout && ([checkout.workTree, checkout.copy] as const), move].filter((each) => each !== null);
+}
+
+/** Whether a bot with its parts only must be loaded by a new process, which works in {@link processFolderOf}. */
+export function needsOwnProcess({ kind, found, files, surroundings }: PackedBot): boolean {
+  return (
+    kind === "module" && Object.keys({ ...found, ...files, ...surroundings }).some((name) => name.endsWith(".node"))
+  );
+}
+
+/**
+ * The folder in which a process must work if it is to load these bots, or `null` if any will do. An addon opens files
+ * from the process's own folder, which all the modules in it share, so that has the parts of them all.
+ */
+export function processFolderOf(bots: readonly PackedBot[]): string | null {
+  const withAddons = bots.filter(needsOwnProcess);
+  const [first] = withAddons;
+  if (!first || withAddons.some(({ hasPartsOnly }) => !hasPartsOnly)) return null;
+  const parts = withAddons.flatMap((bot) =>
+    Object.entries(storedFiles(bot)).map(
+      ([name, bytes]) => [nameFrom(first.cwd, resolve(bot.root, name)), bytes] as const,
+    ),
+  );
+  return placementOf({ ...first, root: first.cwd, files: {}, found: Object.fromEntries(parts) }, "process").folder;
 }
 
 /** Whether the file at a path has just these bytes. */
@@ -70,42 +120,79 @@ export function holds(path: string, bytes: Uint8Array): boolean {
   }
 }
 
-/** A file that the config names by an absolute path has no place of its own in a copy. */
-function placeIn(folder: string, name: string): string {
-  return isAbsolute(name)
-    ? join(folder, ".razz-files", sha256(name).slice(0, 16), name.split("/").at(-1)!)
-    : join(folder, name);
+/** A file that is known only by an absolute path has no place of its own in a copy. */
+function placeOfName(name: string): string {
+  return isAbsolute(name) ? join(".razz-files", sha256(name).slice(0, 16), name.split("/").at(-1)!) : name;
 }
 
-/** Writes the packed files to a folder that the threads share, and if asked, links to whatever else is beside the originals. */
+/** A folder, and those above it up to `top`. */
+function upTo(top: string, folder: string): string[] {
+  return isWithin(top, folder) ? [folder, ...(folder === dirname(folder) ? [] : upTo(top, dirname(folder)))] : [];
+}
+
+/**
+ * The surroundings under `top`: those that the bot was seen to use, and the hidden files, packages and environments
+ * that lie beside its parts or above them. None is inside another. A folder that it writes to ends in a separator.
+ */
+function surroundingsIn(top: string, bot: PackedBot): string[] {
+  const { root, cwd, main, surroundings, unstored, command } = bot;
+  const pathOf = (name: string): string => resolve(root, name);
+  const homes = [root, cwd, ...[main || "_", ...Object.keys(storedFiles(bot))].map(pathOf).map(dirname)];
+  const folders = new Set([...new Set(homes)].flatMap((home) => upTo(top, home)));
+  const beside = [...folders].flatMap((folder) =>
+    namesIn(folder).flatMap((name) =>
+      name.startsWith(".") || name === "node_modules" || isEnvironment(join(folder, name)) ? join(folder, name) : [],
+    ),
+  );
+  const noted = Object.keys({ ...surroundings, ...unstored }).filter((name) => surroundings[name] !== ABSENT);
+  const isOutput = (name: string): boolean => surroundings[name] === OUTPUT && !(name in unstored);
+  const program = programOnPath(command[0]);
+  const paths = [...beside, ...noted.filter((name) => !isOutput(name)).map(pathOf), ...(program ? [program] : [])];
+  const all = new Set(paths.filter((path) => isWithin(top, path) && !folders.has(path) && fs.existsSync(path)));
+  const outputs = noted.filter(isOutput).map((name) => dirname(pathOf(name)));
+  return [
+    ...[...all].filter((path) => !upTo(top, dirname(path)).some((folder) => all.has(folder))),
+    ...outputs.filter((folder) => isWithin(top, folder)).map((folder) => folder + sep),
+  ];
+}
+
+/**
+ * Writes files, by their paths from `root`, to a folder that the threads share. `to` stands for the folder that is
+ * `climb` steps above `root`. It lies under that folder's whole path, so that Node finds the packages further up.
+ */
 function copyOf(
   root: string,
-  files: Record<string, Uint8Array>,
+  climb: number,
+  contents: ReadonlyMap<string, Uint8Array>,
+  shared: readonly string[] | "all",
   key: string,
-  withLinks: boolean,
-): Pick<Placement, "folder" | "move"> {
+): { folder: string; to: string } {
   // Whoever owns the threads names a scratch folder, and removes it.
   const scratch = process.env.RAZZ_SCRATCH ?? fs.mkdtempSync(join(tmpdir(), "razz-"));
-  const names = Object.keys(files);
-  // The copy begins as far above the config's folder as any of the files' names climbs.
-  const climb = Math.max(0, ...names.map((name) => name.split(/[\\/]/).filter((step) => step === "..").length));
-  const own = climb === 0 ? [] : root.split(sep).slice(1).slice(-climb);
-  const steps = [...Array<string>(climb - own.length).fill("_"), ...own];
   fs.mkdirSync(scratch, { recursive: true, mode: 0o700 });
   // More files may be found while a run goes on.
-  const top = join(fs.realpathSync(scratch), `${key}-${sha256(names.join("\0")).slice(0, 8)}`);
-  const original = resolve(root, "../".repeat(climb));
-  const copy = { folder: join(top, ...steps), move: [original, top] as const };
+  const top = join(
+    fs.realpathSync(scratch),
+    `${key}-${sha256(JSON.stringify([root, shared, ...contents.keys()])).slice(0, 8)}`,
+  );
+  const from = resolve(root, "../".repeat(climb));
+  const own = relative(from, root).split(sep).filter(Boolean);
+  const steps = [...Array<string>(climb - own.length).fill("_"), ...own];
+  const under = (base: string, path: string): string => join(base, path.replace(":", ""));
+  const copy = { folder: join(under(top, from), ...steps), to: under(top, from) };
   if (fs.existsSync(top)) return copy;
 
   const draft = fs.mkdtempSync(`${top}-`);
-  const folder = join(draft, ...steps);
+  const folder = join(under(draft, from), ...steps);
   fs.mkdirSync(folder, { recursive: true });
-  for (const name of names) {
-    fs.mkdirSync(dirname(placeIn(folder, name)), { recursive: true });
-    fs.writeFileSync(placeIn(folder, name), files[name]!, { mode: 0o700 });
+  for (const [name, bytes] of contents) {
+    fs.mkdirSync(dirname(join(folder, name)), { recursive: true });
+    fs.writeFileSync(join(folder, name), bytes, { mode: 0o700 });
   }
-  if (withLinks) linkTheRest(draft, original);
+  const above = upTo(resolve(from, sep), from)
+    .slice(1)
+    .map((each) => join(each, "node_modules"));
+  for (const path of [...(shared === "all" ? [from] : shared), ...above]) link(path, under(draft, path));
   try {
     fs.renameSync(draft, top);
   } catch (error) {
@@ -116,28 +203,35 @@ function copyOf(
   return copy;
 }
 
-/** What is no part of a bot, such as a virtual environment, is still found where it was. */
-function linkTheRest(copy: string, original: string): void {
+/** Makes what is at `original` appear in a copy, wherever the copy has nothing of its own. */
+function link(original: string, copy: string): void {
   try {
-    for (const name of fs.readdirSync(original)) {
-      const copied = fs.lstatSync(join(copy, name), { throwIfNoEntry: false });
-      if (copied?.isDirectory()) linkTheRest(join(copy, name), join(original, name));
-      else if (!copied && name !== "__pycache__") fs.symlinkSync(join(original, name), join(copy, name));
+    if (original.endsWith(sep) && original !== resolve(original)) return void fs.mkdirSync(copy, { recursive: true });
+    const there = fs.lstatSync(copy, { throwIfNoEntry: false });
+    if (there?.isDirectory()) {
+      for (const name of namesIn(original)) if (name !== "__pycache__") link(join(original, name), join(copy, name));
+    } else if (!there && fs.existsSync(original)) {
+      fs.mkdirSync(dirname(copy), { recursive: true });
+      fs.symlinkSync(original, copy, "junction");
     }
   } catch {
-    // This machine has no such folder, or allows no links. The bot says so if it misses anything.
+    // This machine allows no links. The bot says so if it misses anything.
   }
 }
 
-/**
- * The folder in which a process must work if it is to load these bots, or `null` if any will do. An addon opens files
- * from the process's own folder, which all the modules in it share.
- */
-export function processFolderOf(_bots: readonly PackedBot[]): string | null {
-  return null;
-}
+let canHide: boolean | undefined;
 
-/** Whether a bot with its parts only must be loaded by a new process, which works in {@link processFolderOf}. */
-export function needsOwnProcess(_bot: PackedBot): boolean {
-  return false;
+/**
+ * The start of a command that sees nothing of the project but what is `shared`, and its `listed` files from their
+ * copies. It is empty where there is no bubblewrap, or where the project holds what every program needs.
+ */
+function hiding(project: string, shared: readonly string[], listed: readonly Move[]): string[] {
+  const start = ["bwrap", "--dev-bind", "/", "/", "--die-with-parent"];
+  const needed = [homedir(), realPath(process.env.RAZZ_SCRATCH ?? tmpdir())];
+  if (!fs.existsSync(project) || needed.some((path) => isWithin(project, path))) return [];
+  canHide ??= spawnSync("bwrap", [...start.slice(1), "--tmpfs", project, "true"]).status === 0;
+  if (!canHide) return [];
+  const inPlace = [...shared.filter((path) => !path.endsWith(sep)), ...ARENA, process.execPath];
+  const shown = [...listed, ...inPlace.map((path) => [path, path] as const)].filter(([, at]) => isWithin(project, at));
+  return [...start, "--tmpfs", project, ...shown.flatMap((pair) => ["--bind-try", ...pair]), "--"];
 }

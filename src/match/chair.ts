@@ -8,6 +8,8 @@ import { Stream } from "../game/stream.js";
 export interface Read {
   readonly path: string;
   readonly written: boolean;
+  /** Set if it only looked for the file, and did not find it. */
+  readonly missing?: true;
 }
 
 /** An entry that is loaded and ready to play, however it is hosted. */

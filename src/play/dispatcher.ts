@@ -1,6 +1,6 @@
 import { InputError, Outage } from "../base/errors.js";
 import { sameCall } from "../bot/fault.js";
-import { withReads } from "../hosts/found.js";
+import { withReads } from "../hosts/reads.js";
 import { needsOwnProcess } from "../hosts/placement.js";
 import { type Schedule, scheduleOf } from "../match/kind.js";
 import type { RecordedMatch } from "../match/record.js";

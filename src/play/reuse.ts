@@ -5,7 +5,6 @@ import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../base/errors.js";
 import { option } from "../base/options.js";
 import { isWithin, realPath } from "../files/paths.js";
-import { isBuiltIn } from "../hosts/host.js";
 import type { PackedBot } from "../hosts/packed.js";
 import { changesSince, hashWithSurroundings, withOpenedOf } from "../hosts/parts.js";
 import { kindOf, scheduleOf } from "../match/kind.js";
@@ -36,7 +35,6 @@ import {
 import { DamagedError } from "../store/stored-json.js";
 import { readRun, recordOf, runFolderAt, type StoredRun } from "../store/stored-run.js";
 import { placesOf, type Summary } from "../standings/summary.js";
-import { surroundingsChanged } from "../store/surroundings.js";
 import type { Dispatcher } from "./dispatcher.js";
 import { changedEntries, entriesFailingTrial } from "./repeat-check.js";
 import { entryAsked } from "./samples.js";
@@ -132,12 +130,10 @@ export function refuseSameFolder({ folder }: EarlierRun, out: string): void {
 }
 
 /** Why an entry's tables cannot be those of an entry of the earlier run, as far as that is known without asking it. */
-function reasonAgainst({ job: before, botLog, manifest }: EarlierRun, source: number, entry: JobEntry): Reason | null {
+function reasonAgainst({ job: before, botLog }: EarlierRun, source: number, entry: JobEntry): Reason | null {
   const changes = changesSince(entry, before.entries[source]!);
   const isDealtAlike = entry.repeatable ? before.entries[source]!.repeatable : botLog.fresh.includes(source);
   if (!isDealtAlike) changes.push("repeatable has changed");
-  if (!isBuiltIn(entry.bot) && surroundingsChanged(entry.bot, Date.parse(manifest.writtenAt) + 1))
-    changes.push("a package has changed");
   if (changes.length > 0) return { why: changes.join("; "), isChange: true };
   if (disqualified(botLog).has(source)) return { why: "it was disqualified", isChange: false };
   if (playsByItsParts(before, botLog, source)) return null;

@@ -1,7 +1,7 @@
 import type { JsonObject } from "../base/json.js";
 import type { EntryValues, Experiment, ResourceLimits, RunValues } from "../experiment/experiment.js";
 import { tablesOf } from "../experiment/tables.js";
-import { keyIn } from "../hosts/credentials.js";
+import { HOLDS_A_KEY, holdsKey } from "../hosts/credentials.js";
 import { hostOf, isBuiltIn } from "../hosts/host.js";
 import { packBot } from "../hosts/pack.js";
 import { type PackedBot, withPartsOnly } from "../hosts/packed.js";
@@ -59,11 +59,11 @@ export async function jobOf(experiment: Experiment): Promise<Job> {
     const key = JSON.stringify([source, files]);
     if (!packed.has(key)) packed.set(key, packBot(source, files, root, contents));
     const bot = await packed.get(key)!;
-    const holder = source.folder === undefined ? undefined : keyIn({ ...entry, bot });
-    if (holder === undefined) return { ...entry, bot };
-    // A run refuses to store a key, and one entry's folder must not be able to stop a contest that way.
-    const problem = `it seems to have a key or a password in ${holder}, which the results folder would store`;
-    return { ...entry, params: {}, bot: await packBot({ ...source, kind: "command", command: [], problem }, [], root) };
+    const hasKey = holdsKey(JSON.stringify([entry.params, bot.command]));
+    return {
+      ...entry,
+      bot: hasKey ? { ...bot, unstored: { ...bot.unstored, "its entry in the config": HOLDS_A_KEY } } : bot,
+    };
   });
   return { ...shared, entries: await Promise.all(entries), tables: tablesOf(experiment) };
 }

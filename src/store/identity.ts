@@ -1,12 +1,14 @@
 // What makes an experiment the one that it is. An identity is never stored: two are worked out alike, and compared.
-import { resolve } from "node:path";
-import { hostOf } from "../hosts/host.js";
-import { BUILTIN_ROOT, type PackedBot } from "../hosts/packed.js";
+import type { JsonObject } from "../base/json.js";
+import type { PackedBot } from "../hosts/packed.js";
+import { partsOf, withOpenedOf } from "../hosts/parts.js";
 import { appliesTo } from "../match/kind.js";
 import type { FreezeoutTerms } from "../match/terms.js";
 import type { Job } from "../pool/job.js";
 import { type Described, TERMS } from "./manifest.js";
-import { checksumOf, readBytes } from "./stored-json.js";
+import { checksumOf } from "./stored-json.js";
+
+export { changesBetween } from "../hosts/parts.js";
 
 /** By the name that a message gives each thing, as JSON. */
 export type Identity = Readonly<Record<string, string>>;
@@ -29,20 +31,21 @@ export function termsOf(config: Described["config"]): Identity {
 /** All that the user chose and that bears on the results. The length, the limits and the config's place do not. */
 export function identityOf({ config, bots }: Described): Identity {
   const { entries } = config;
-  const parts: [string, unknown][] = [
-    ["the list of bots", entries.map(({ name }) => name)],
-    ["the tables", config.tables],
-  ];
-  for (const { name, paramsText, bot: index } of entries) {
-    const { kind, root, main, command, sources, files, found } = bots[index]!;
-    parts.push(
-      [`bot "${name}": params`, JSON.parse(paramsText)],
-      [`bot "${name}": how it is run`, [kind, main, command]],
-    );
-    for (const [file, hash] of Object.entries(root === null ? {} : { ...sources, ...found, ...files }))
-      parts.push([`bot "${name}": ${file}`, hash]);
-  }
-  return { ...termsOf(config), ...asIdentity(parts) };
+  const parts = entries.flatMap(({ name, paramsText, version, bot: index }) => {
+    const bot = bots[index]!;
+    // The files of a built-in bot are among the methods.
+    const own = bot.root === null ? { ...bot, command: [bot.main], sources: {}, files: {} } : bot;
+    const labelled = partsOf({ bot: own, params: JSON.parse(paramsText) as JsonObject, version });
+    return Object.entries(labelled).map(([label, value]) => [`bot "${name}": ${label}`, value] as const);
+  });
+  return {
+    ...termsOf(config),
+    ...asIdentity([
+      ["the list of bots", entries.map(({ name }) => name)],
+      ["the tables", config.tables],
+    ]),
+    ...Object.fromEntries(parts),
+  };
 }
 
 /** What a release of ours chose. A run keeps these to its end, whichever release resumes it. */
@@ -68,28 +71,9 @@ export function withFoundOf(job: Job, earlier: Described): Job {
   const entries = job.entries.map((entry) => {
     const stored = earlier.bots[earlier.config.entries.find(({ name }) => name === entry.name)?.bot ?? -1];
     const { bot } = entry;
-    if (!stored || bot.root === BUILTIN_ROOT) return entry;
-    // A command opens all of its files by itself, listed or not.
-    const names = Object.keys({ ...stored.found, ...(hostOf(bot).opensOwnFiles && stored.files) });
-    const found = names.flatMap((name) => {
-      const bytes = Object.hasOwn(bot.files, name) ? null : readBytes(resolve(bot.root, name));
-      return bytes === null ? [] : [[name, bytes] as const];
-    });
-    if (!bots.has(bot)) bots.set(bot, { ...bot, found: Object.fromEntries(found), unstored: stored.unstored });
+    if (!stored) return entry;
+    if (!bots.has(bot)) bots.set(bot, withOpenedOf(bot, { ...stored, root: bot.root }));
     return { ...entry, bot: bots.get(bot)! };
   });
   return { ...job, entries };
-}
-
-/** What differs between two experiments, a line for each thing. */
-export function changesBetween(before: Identity, now: Identity): string[] {
-  const labels = [...new Set([...Object.keys(before), ...Object.keys(now)])].filter(
-    (label) => before[label] !== now[label],
-  );
-  const lines = labels.map((label) => {
-    const [was, is] = [before[label], now[label]];
-    if (was === undefined || is === undefined) return `${label} is ${was === undefined ? "new" : "gone"}`;
-    return was.length > 60 || is.length > 60 ? `${label} has changed` : `${label} was ${was}, and is now ${is}`;
-  });
-  return lines.length > 12 ? [...lines.slice(0, 10), `and ${lines.length - 10} more`] : lines;
 }

@@ -7,6 +7,7 @@ import { ENTRY_KEYS, LIMIT_KEYS, RUN_KEYS, TERM_KEYS } from "../experiment/schem
 import { VERSION } from "../files/package.js";
 import { writeWhole } from "../files/write.js";
 import { isBuiltIn } from "../hosts/host.js";
+import { withKeysHashed } from "../hosts/credentials.js";
 import { sha256 } from "../hosts/packed.js";
 import { LUCK_VERSION } from "../match/luck/luck.js";
 import { botFaultOf } from "../pool/errors.js";
@@ -151,7 +152,8 @@ export function describeJob(job: Job, folder = "."): Described {
   const bots = [...new Set(job.entries.map(({ bot }) => bot))];
   const entries = job.entries.map((entry) => ({
     ...entry,
-    paramsText: JSON.stringify(entry.params),
+    params: withKeysHashed(entry.params),
+    paramsText: JSON.stringify(withKeysHashed(entry.params)),
     bot: bots.indexOf(entry.bot),
   }));
   return {
@@ -198,7 +200,7 @@ export function writeManifest(
     config,
     bots,
   };
-  const file = { format: `${KIND}/2`, ...manifest, sha256: checksumOf([hash, config, bots]) };
+  const file = { format: `${KIND}/3`, ...manifest, sha256: checksumOf([hash, config, bots]) };
   writeWhole(join(folder, MANIFEST), `${JSON.stringify(file, null, 2)}\n`);
 }
 
@@ -254,13 +256,14 @@ function readManifest1(json: unknown): Manifest | null {
   };
 }
 
+/** Version 3 differs only in the fields of its bots, which have defaults. An earlier release could not run their code. */
 function readManifest2(json: Record<string, unknown>): Manifest | null {
   const manifest = MANIFEST_SCHEMA.parse(json);
   return json.sha256 === checksumOf([json.hash, json.config, json.bots]) ? manifest : null;
 }
 
 export function readManifest(folder: string): Manifest | null {
-  return readStored(join(folder, MANIFEST), KIND, [readManifest1, readManifest2]);
+  return readStored(join(folder, MANIFEST), KIND, [readManifest1, readManifest2, readManifest2]);
 }
 
 /** The job that a manifest describes, with its stored bots, each checked against its hash. */

@@ -3,6 +3,7 @@ import { readdirSync, realpathSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
 import * as z from "zod";
 import { removeFile, writeWhole } from "../files/write.js";
+import { withKeysHashed, withoutKeys } from "../hosts/credentials.js";
 import { isBuiltIn } from "../hosts/host.js";
 import { BUILTIN_ROOT, hashesOf, type PackedBot, sha256 } from "../hosts/packed.js";
 import { DamagedError, names, readBytes } from "./stored-json.js";
@@ -12,14 +13,18 @@ const hashes = z.record(z.string(), z.string());
 /** A packed bot, with hashes in place of contents. */
 export const STORED_BOT = z.object({
   kind: z.enum(["module", "sandbox", "command", "sandboxed-command"]),
+  packing: z.literal([1, 2]).default(1),
   /** Both are relative to the results folder, and `null` for a built-in bot. */
   root: z.string().nullable(),
   cwd: z.string().nullable(),
   main: z.string(),
   command: names,
+  /** That of no text, if the bundle may hold a key and was left out. */
   code: z.string(),
+  codeForm: z.enum(["body", "module"]).default("module"),
   sourceMap: z.string(),
   sources: hashes,
+  /** One that is also in `unstored` was left out. */
   files: hashes,
   found: hashes,
   unstored: hashes,
@@ -32,19 +37,36 @@ export type StoredBot = z.infer<typeof STORED_BOT>;
 const STORE = "stored-bots";
 const HASH = /^[0-9a-f]{64}$/;
 
-export function describeBot(folder: string, bot: PackedBot): StoredBot {
+/** A bot without whatever may hold a key. */
+function storable(bot: PackedBot): PackedBot {
+  const isLeftOut = (name: string): boolean => Object.hasOwn(bot.unstored, name);
+  const files = Object.entries(bot.files);
+  return {
+    ...bot,
+    ...(Object.keys(bot.sources).some(isLeftOut) && { code: "", sourceMap: "" }),
+    command: withKeysHashed(bot.command),
+    files: Object.fromEntries(files.filter(([name]) => !isLeftOut(name))),
+    withheld: { ...hashesOf(Object.fromEntries(files.filter(([name]) => isLeftOut(name)))), ...bot.withheld },
+    problem: bot.problem && withoutKeys(bot.problem),
+  };
+}
+
+export function describeBot(folder: string, whole: PackedBot): StoredBot {
+  const bot = storable(whole);
   const place = (path: string): string | null =>
     isBuiltIn(bot) ? null : relative(realpathSync(folder), path).split(sep).join("/");
   return {
     kind: bot.kind,
+    packing: bot.packing,
     root: place(bot.root),
     cwd: place(bot.cwd),
     main: bot.main,
     command: [...bot.command],
     code: sha256(bot.code),
+    codeForm: bot.codeForm,
     sourceMap: sha256(bot.sourceMap),
     sources: bot.sources,
-    files: hashesOf(bot.files),
+    files: { ...hashesOf(bot.files), ...bot.withheld },
     found: hashesOf(bot.found),
     unstored: bot.unstored,
     surroundings: bot.surroundings,
@@ -55,7 +77,7 @@ export function describeBot(folder: string, bot: PackedBot): StoredBot {
 /** Stores these bots, and removes any others that an earlier experiment left. */
 export function storeBots(folder: string, bots: readonly PackedBot[]): void {
   const wanted = new Map<string, string | Uint8Array>();
-  for (const bot of bots) {
+  for (const bot of bots.map(storable)) {
     wanted.set(`${sha256(bot.code)}.js`, bot.code).set(`${sha256(bot.sourceMap)}.map`, bot.sourceMap);
     for (const files of [bot.files, bot.found])
       for (const [name, hash] of Object.entries(hashesOf(files))) wanted.set(`${hash}.data`, files[name]!);
@@ -93,6 +115,8 @@ export function restoreBots(folder: string, bots: readonly StoredBot[]): PackedB
     Object.fromEntries(Object.entries(files).map(([name, hash]) => [name, contentOf(hash, ".data", name)]));
   return bots.map((stored) => ({
     kind: stored.kind,
+    packing: stored.packing,
+    codeForm: stored.codeForm,
     root: place(stored.root),
     cwd: place(stored.cwd),
     main: stored.main,
@@ -100,11 +124,22 @@ export function restoreBots(folder: string, bots: readonly StoredBot[]): PackedB
     code: contentOf(stored.code, ".js", `the code of ${stored.main}`).toString(),
     sourceMap: contentOf(stored.sourceMap, ".map", `the source map of ${stored.main}`).toString(),
     sources: stored.sources,
-    files: filesOf(stored.files),
+    files: filesOf(
+      Object.fromEntries(Object.entries(stored.files).filter(([name]) => !Object.hasOwn(stored.unstored, name))),
+    ),
+    withheld: withheldOf(stored),
     found: filesOf(stored.found),
     unstored: stored.unstored,
     surroundings: stored.surroundings,
     checkout: null,
     problem: stored.problem,
   }));
+}
+
+/** Version 2 of the manifest kept no hash of a listed file that it left out, and said so in the reason. */
+function withheldOf({ files, unstored }: StoredBot): PackedBot["withheld"] {
+  const names = Object.keys(unstored).filter(
+    (name) => Object.hasOwn(files, name) || unstored[name]!.startsWith("is listed"),
+  );
+  return Object.fromEntries(names.map((name) => [name, files[name] ?? ""]));
 }

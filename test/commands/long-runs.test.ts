@@ -234,7 +234,7 @@ describe("razz reproduce", () => {
   });
 
   test("refuses a folder that is no run, or comes from a newer release", async () => {
-    const cwd = folder({ "newer/manifest.json": { format: "razz-manifest/3" } });
+    const cwd = folder({ "newer/manifest.json": { format: "razz-manifest/4" } });
     await expect(reproduce(cwd)).rejects.toThrow("is not a results folder");
     await expect(reproduce(join(cwd, "newer"))).rejects.toThrow(/newer format.*Upgrade/);
   });

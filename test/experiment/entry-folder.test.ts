@@ -3,7 +3,6 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { loadExperiment } from "#src/experiment/load.js";
-import { jobOf } from "#src/pool/job.js";
 import { folder } from "../razz.js";
 
 const CALLER = 'export default () => ({ act: () => "call" });';
@@ -111,14 +110,6 @@ describe("a broken folder is that entry's problem alone", () => {
   it("a sandboxed folder that holds the config", () => {
     const root = folder({ "entry.yaml": PYTHON, "bot.py": "" });
     expect(load(root, { path: "." }).entries[0]!.source.problem).toMatch(/holds the config/);
-  });
-
-  it("a key, which is then not stored", async () => {
-    const key = `sk-${"a".repeat(20)}`;
-    const root = folder({ ...ADA, "entries/ada/bot.ts": `// ${key}\n${CALLER}` });
-    const { entries } = await jobOf(load(root));
-    expect(entries[0]!.bot.problem).toMatch(/a key or a password in its source/);
-    expect(JSON.stringify(entries)).not.toContain(key);
   });
 });
 

@@ -83,8 +83,8 @@ test("a workspace package finds its own dependencies", async () => {
 
 test.each([
   ['import "./net.wasm";', /bot.mjs:1:8: a .wasm file cannot be imported. List it in the entry's files/],
-  ['import { absent } from "kit"; absent();', /^"kit" has no export named "absent"$/],
-  ['import { run } from "razz-arena"; run();', /^"razz-arena" has no export named "run"/],
+  ['import { absent } from "kit"; absent();', /^bot.mjs:1:10: No matching export in .*kit.* for import "absent"$/],
+  ['import { run } from "razz-arena"; run();', /^bot.mjs:1:10: No matching export in "razz-arena" for import "run"/],
 ])("%s is refused with the cause", async (source, message) => {
   const home = folder({ "bot.mjs": source, "net.wasm": "", "node_modules/kit/index.js": "export const a = 1;" });
   await expect(answerOf(await pack(home))).rejects.toThrow(message);

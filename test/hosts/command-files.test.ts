@@ -5,7 +5,9 @@ import { join } from "node:path";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { openBaseline, originOf, subjectOf } from "#src/play/baseline/baseline.js";
 import { loadExperiment } from "#src/experiment/load.js";
-import { withReads } from "#src/hosts/found.js";
+import { withPartsOnly } from "#src/hosts/packed.js";
+import { changesSince, withOpenedOf } from "#src/hosts/parts.js";
+import { withReads } from "#src/hosts/reads.js";
 import { jobOf } from "#src/pool/job.js";
 import { viewOf } from "../../src/bot/view.js";
 import { play } from "../game/table.js";
@@ -31,9 +33,9 @@ read line; echo '{"protocol":"razz-bot/1"}'
 for id in 1 2 3; do read line; echo '{"id":'$id',"answers":["'$WORD'"]}'; done`;
 const configOf = (command) => ({ "e.yaml": { seed: 1, bots: [{ name: "me", command }, "builtin:call"] } });
 
-async function ask(bot) {
+async function ask(bot, onLack?) {
   vi.stubEnv("RAZZ_SCRATCH", folder());
-  const loadedBot = await loadHostedEntry(bot);
+  const loadedBot = await loadHostedEntry(bot, null, onLack);
   try {
     const word = await (await loadedBot.makePlayer(() => 0)).act(viewOf(play({}, ["A2 3", "45 K"])));
     return { word, bot: withReads(bot, loadedBot.takeReads(), Date.now()) };
@@ -48,7 +50,9 @@ const packed = async (top) => (await jobOf(loadExperiment(join(top, "e.yaml"))))
 function environmentIn(top, files) {
   execFileSync(python, ["-m", "venv", "--without-pip", join(top, ".venv")]);
   const script = "import site; print(site.getsitepackages()[0])";
-  write(execFileSync(join(top, ".venv/bin/python"), ["-c", script], { encoding: "utf8" }).trim(), files);
+  const packages = execFileSync(join(top, ".venv/bin/python"), ["-c", script], { encoding: "utf8" }).trim();
+  write(packages, files);
+  return packages;
 }
 
 afterEach(() => void vi.unstubAllEnvs());
@@ -115,33 +119,73 @@ WORD = __import__("mi" + "ne").A + B + pathlib.Path("c" + ".txt").read_text()`),
     expect([word, Object.keys(bot.found)]).toEqual(["new", ["w.py"]]);
   });
 
-  it.for([
-    [
-      "Node",
-      [process.execPath, "bot.mjs"],
-      {
-        "bot.mjs": nodeBot(`import WORD from "./a.cjs";`),
-        "a.cjs": `module.exports = require("./b");`,
-        "b.js": `module.exports = require("fs").readFileSync(__dirname + "/word" + ".txt", "utf8");`,
-      },
-      ["a.cjs", "b.js", "word.txt"],
-    ],
-    ["a shell script", ["sh", "bot.sh"], { "bot.sh": shellBot(`"$(dirname "$0")/word.txt"`) }, ["word.txt"]],
-    [
-      "a C library in Python",
-      [python, "bot.py"],
-      {
-        "bot.py": pythonBot(`import ctypes, os\nWORD = os.read(ctypes.CDLL(None).open(b"word.txt", 0), 9).decode()`),
-      },
-      ["word.txt"],
-    ],
-  ])("are known for %s, and play as stored after an edit", async ([, command, files, names]) => {
-    const top = folder({ ...configOf(command), ...(files as object), "word.txt": "old" });
-    utimesSync(join(top, "word.txt"), 1, 1);
+  it("are known for Node, and play as stored after an edit", async () => {
+    const top = folder({
+      ...configOf([process.execPath, "bot.mjs"]),
+      "bot.mjs": nodeBot(`import WORD from "./a.cjs";`),
+      "a.cjs": `module.exports = require("./b");`,
+      "b.js": `module.exports = require("fs").readFileSync(__dirname + "/word" + ".txt", "utf8");`,
+      "word.txt": "old",
+    });
     const { bot } = await ask(await packed(top));
-    expect([Object.keys(bot.found), bot.unstored]).toEqual([names, {}]);
+    expect([Object.keys(bot.found), bot.unstored]).toEqual([["a.cjs", "b.js", "word.txt"], {}]);
     write(top, { "word.txt": "new" });
     expect((await ask(bot)).word).toBe("old");
+  });
+
+  it("include a script that its command names outside the project", async () => {
+    const top = folder({ "home/e.yaml": configOf(["sh", "../bot.sh"])["e.yaml"], "bot.sh": shellBot("word.txt") });
+    expect(Object.keys((await packed(join(top, "home"))).found)).toEqual(["../bot.sh"]);
+  });
+
+  it("do not include an installed package, whose change is a change of the bot all the same", async () => {
+    const top = folder({ ...configOf([".venv/bin/python", "bot.py"]), "bot.py": pythonBot("from kit import WORD") });
+    const packages = environmentIn(top, { "kit/__init__.py": `WORD = "old"`, "unused.py": "" });
+    const { bot } = await ask(await packed(top));
+    expect([bot.found, bot.unstored, (await ask(withPartsOnly(bot))).word]).toEqual([{}, {}, "old"]);
+    const changes = async (version) =>
+      changesSince({ bot: withOpenedOf(await packed(top), bot), params: {}, version }, { bot, params: {}, version });
+    write(packages, { "unused.py": "1" });
+    expect(await changes(null)).toEqual([]);
+    write(packages, { "kit/__init__.py": `WORD = "newer"` });
+    expect([await changes(null), await changes("1")]).toEqual([[expect.stringMatching(/kit has changed$/)], []]);
+  });
+});
+
+describe("with its parts only, a command", () => {
+  const entry = (files) => ({ "e.yaml": { seed: 1, bots: [{ command: ["sh", "bot.sh"], files }, "builtin:call"] } });
+
+  it("has its listed and hidden files, and no other in a listing", async () => {
+    const files = { "bot.sh": shellBot(".env data/*"), ".env": "e", "data/1": "a", "data/2": "b" };
+    const bot = await packed(folder({ ...entry(["data/1"]), ...files }));
+    expect([(await ask(bot)).word, (await ask(withPartsOnly(bot))).word]).toEqual(["eab", "ea"]);
+  });
+
+  it.skipIf(!program("bwrap"))("reaches only its listed files by their whole paths (needs bwrap)", async () => {
+    const top = folder({ ...entry(["data/1"]), "data/1": "a", "data/2": "b" });
+    write(top, { "bot.sh": shellBot(`${top}/data/*`) });
+    const bot = await packed(top);
+    write(top, { "data/1": "c" });
+    expect((await ask(withPartsOnly(bot))).word).toBe("a");
+  });
+
+  it("has all of a folder that is its entry", async () => {
+    const top = folder({
+      "e.yaml": { seed: 1, bots: ["./me", "builtin:call"] },
+      "me/entry.yaml": { command: ["sh", "bot.sh"] },
+      "me/bot.sh": shellBot("data/*"),
+      "me/data/1": "a",
+    });
+    expect((await ask(withPartsOnly(await packed(top)))).word).toBe("a");
+  });
+
+  it.skipIf(!python)("is heard to lack a file or a module, if it is Python (needs python3)", async () => {
+    const load = `WORD = "a"\nfor load in (lambda: open("w.txt"), lambda: __import__("w"), lambda: open("none")):
+    try: load()\n    except Exception: pass`;
+    const top = folder({ ...configOf([python, "bot.py"]), "bot.py": pythonBot(load), "w.txt": "", "w.py": "" });
+    const lacks = [];
+    await ask(withPartsOnly(await packed(top)), (name) => lacks.push(name));
+    expect(lacks).toEqual(["w.txt", "w.py"]);
   });
 });
 
@@ -212,22 +256,5 @@ sys.meta_path.append(Finder)`;
   ])("is the commit's in spite of %s", async ([, command, files, install]) => {
     const { word, bot } = await baselineOf(command, files, install);
     expect([word, bot.unstored]).toEqual(["old", {}]);
-  });
-
-  const catching = (load) => () => ({ "bot.py": pythonBot(`WORD = "old"\ntry: ${load}\nexcept Exception: pass`) });
-  it.for([
-    ["a file that the commit lacks", [python, "bot.py"], catching(`open("extra" + ".txt")`), "needs extra.txt"],
-    ["a module that the commit lacks", [python, "bot.py"], catching("import extra"), "needs extra.py"],
-    [
-      "a whole path that cannot be led to the commit",
-      ["sh", "bot.sh"],
-      (top) => ({ "bot.sh": shellBot(`${top}/word.txt`) }),
-      "reads the work tree's word.txt",
-    ],
-  ])("is refused for %s, even if the bot plays on", async ([, command, files, cause]) => {
-    await expect(baselineOf(command, files)).rejects.toMatchObject({
-      name: "InputError",
-      message: expect.stringContaining(cause),
-    });
   });
 });

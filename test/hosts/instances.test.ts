@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
@@ -18,7 +19,13 @@ const PACKAGES = {
   "node_modules/global/index.js": "globalThis.kept ??= {}; module.exports = () => kept;",
 };
 
-describe("two instances of a bot each keep what they put in", () => {
+/** A bot's packages are bundled, unless it loads something by a name that it computes. */
+const LINKINGS = [
+  ["bundled", ""],
+  ["loaded as it runs", "export const later = (name) => import(name);"],
+];
+
+describe.each(LINKINGS)("with packages that are %s, two instances of a bot each keep what they put in", (_, more) => {
   test.each([
     ["an ES module", 'import { settings } from "esm";', "settings"],
     ["a CommonJS package", 'import common from "common";', "common"],
@@ -34,7 +41,7 @@ describe("two instances of a bot each keep what they put in", () => {
     ["process.env", "", "process.env"],
     ["an imported env", 'import { env } from "node:process";', "env"],
   ])("%s", async (_, imports, holder) => {
-    const source = `${imports} export default async ({ params }) => {
+    const source = `${imports} ${more} export default async ({ params }) => {
       ${holder.replace(/^\(/, ";(")}.top = params.top;
       return { act: async () => ${holder}.top };
     };`;
@@ -86,8 +93,39 @@ describe("a built-in prototype", () => {
   });
 });
 
-describe("a package gives what Node itself gives", () => {
+describe.each(LINKINGS)("a package that is %s gives what Node itself gives", (_, more) => {
   test.each([
+    [
+      "a variable that the head of a loop changes",
+      {
+        "index.js": 'import { n, last } from "./a.js"; last([2, 3]); export default n;',
+        "a.js": "export let n = 1; export function last(list) { for (n of list); }",
+      },
+    ],
+    [
+      "CommonJS that is not strict, or that was compiled from an ES module",
+      {
+        "index.js": 'import a from "./a.cjs"; import b from "./b.cjs"; export default [a, b];',
+        "a.cjs": "module.exports = (function (x) { arguments[0] = 2; return [x, typeof this] })(1);",
+        "b.cjs": '"use strict"; exports.__esModule = true; exports.default = (function () { return typeof this })();',
+      },
+    ],
+    [
+      "a file that it both names and computes the name of",
+      {
+        "index.js": 'export { default } from "./a.cjs";',
+        "a.cjs": 'require("./parts/b.cjs").n = 5; module.exports = ["./parts/b.cjs"].map((x) => require(x).n);',
+        "parts/b.cjs": "exports.n = 1;",
+      },
+    ],
+    [
+      "a file that it finds by the end of its name",
+      {
+        "index.js": 'export { default } from "./a.cjs";',
+        "a.cjs": 'module.exports = ["b"].map((x) => require("./parts/" + x));',
+        "parts/b.json": "7",
+      },
+    ],
     [
       "a variable that it changes later",
       {
@@ -142,11 +180,36 @@ describe("a package gives what Node itself gives", () => {
     ]);
     const home = folder({
       ...Object.fromEntries(inPackage),
-      "bot.mjs": 'import kit from "kit"; export default () => ({ act: () => kit });',
+      "bot.mjs": `import kit from "kit"; ${more} export default () => ({ act: () => kit });`,
     });
     const { default: expected } = await import(join(home, "node_modules/kit/index.js"));
     expect(await answerOf(await pack(home))).toEqual(expected);
   });
+});
+
+test.each(LINKINGS)("TypeScript gets all of a CommonJS package that is %s as its default", async (_, more) => {
+  const home = folder({
+    "node_modules/kit/index.js": 'Object.defineProperty(exports, "__esModule", { value: true }); exports.top = 7;',
+    "a.ts": 'import kit, { top } from "kit"; export default [kit.top, top];',
+    "bot.mjs": `import a from "./a.ts"; ${more} export default () => ({ act: () => a });`,
+  });
+  expect(await answerOf(await pack(home))).toEqual([7, 7]);
+});
+
+test("a package is part of the bot, unless it loads code as it runs or belongs to one that does", async () => {
+  const home = folder({
+    "node_modules/plain/index.js": "module.exports = 1;",
+    "node_modules/plugins/index.js": 'require("registry").n = 2; module.exports = (name) => require(name);',
+    "node_modules/registry/index.js": "exports.n = 0;",
+    "bot.mjs": `import a from "plain"; import "plugins"; import b from "registry";
+      export default () => ({ act: () => [a, b.n] });`,
+  });
+  const bot = await pack(home);
+  rmSync(join(home, "node_modules/plain"), { recursive: true });
+  expect([Object.keys(bot.sources), await answerOf(bot)]).toEqual([
+    ["bot.mjs", "node_modules/plain/index.js"],
+    [1, 2],
+  ]);
 });
 
 test("a package with a native addon loads in each instance", async () => {

@@ -7,11 +7,11 @@ let loads = 0;
 
 export async function pack(home, changes = {}) {
   const source = { kind: "module", path: join(home, "bot.mjs"), builtin: false, sandbox: false };
-  return { ...(await packBot(source, [], home)), cwd: home, ...changes };
+  return { ...(await packBot(source, [], home, new Map(), changes.checkout)), cwd: home, ...changes };
 }
 
-export function load(bot, params = {}) {
-  return loadBot({ name: "mine", bot, params, script: `bot-${loads++}.js`, onChild() {} });
+export function load(bot, params = {}, onLack?) {
+  return loadBot({ name: "mine", bot, params, script: `bot-${loads++}.js`, onChild() {}, onLack });
 }
 
 export async function answerOf(bot) {

@@ -1,6 +1,7 @@
 import { cpSync, existsSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test, vi } from "vitest";
+import { withPartsOnly } from "#src/hosts/packed.js";
 import { folder, read, write } from "../razz.js";
 import { answerOf, load, pack } from "./module-bot.js";
 
@@ -26,7 +27,6 @@ const WAYS = [
   '(await once(new Worker("./worker.mjs", { workerData: name }), "message"))[0]',
   "require(beside)",
   '(await import(beside, { with: { type: "json" } })).default',
-  ...(process.platform === "win32" ? [] : ['execFileSync("cat", [name])']),
 ];
 
 function project(expression, files = {}) {
@@ -41,9 +41,10 @@ function project(expression, files = {}) {
 }
 
 /** The bot as a commit has it, which is as the folder is now. */
-async function committed(workTree) {
+async function committed(workTree, thenEdit = () => {}) {
   const copy = folder();
   cpSync(workTree, copy, { recursive: true });
+  thenEdit();
   return pack(copy, { cwd: workTree, checkout: { workTree, copy } });
 }
 
@@ -56,6 +57,8 @@ describe.each(WAYS)("%s", (way) => {
     const loaded = await load(bot);
     const { act } = loaded.makePlayer(Math.random);
     const names = way.includes("Worker") ? ["worker.mjs", "data/chart.json"] : ["data/chart.json"];
+    // Code that is loaded by a computed name keeps the packages out of the bundle.
+    if (way.includes("(beside")) names.unshift("node_modules/reader/index.js");
     const reads = names.map((name) => ({ path: join(home, name), written: false }));
     expect([await act(), loaded.takeReads()]).toEqual([9, reads]);
     expect([await act(), loaded.takeReads()]).toEqual([9, []]);
@@ -82,24 +85,32 @@ test("a file that is written is reported as such", async () => {
   expect(loaded.takeReads()).toEqual([{ path: join(home, "log.txt"), written: true }]);
 });
 
-test("a whole path meets the stored bytes after its folder has moved", async () => {
-  const home = project(`readFileSync(${JSON.stringify(join(folder(), "gone/data/chart.json"))})`);
-  expect(await answerOf(await pack(home, { found: { "data/chart.json": Buffer.from("7") } }))).toBe(7);
+describe("with its parts only, a module", () => {
+  const chart = { found: { "data/chart.json": Buffer.from("9") } };
+
+  test.each([
+    'readFileSync("data/" + fs.readdirSync("data").sort().at(-1))',
+    'fs.existsSync(new URL("data/newer.json", import.meta.url)) ? 1 : readFileSync(name)',
+    ...(process.platform === "win32" ? [] : ['execFileSync("sh", ["-c", "cat data/*"])']),
+  ])("meets no other file in %s", async (way) => {
+    const home = project(way, { "data/newer.json": "1" });
+    expect(await answerOf(withPartsOnly(await pack(home, chart)))).toBe(9);
+  });
+
+  test("has its hidden files and a folder for its log, and is heard to lack the rest", async () => {
+    const way = '(fs.appendFileSync("logs/a", "a"), fs.existsSync(name), fs.existsSync("none"), readFileSync(".env"))';
+    const home = project(way, { ".env": "4", "logs/a": "" });
+    const lacks = [];
+    const loaded = await load(withPartsOnly(await pack(home)), {}, (name) => lacks.push(name));
+    expect([await loaded.makePlayer(Math.random).act(), lacks, read(home, "logs/a")]).toEqual([
+      4,
+      ["data/chart.json"],
+      "",
+    ]);
+  });
 });
 
 describe("a baseline", () => {
-  test.each([
-    'readFileSync("weights.json")',
-    'fs.statSync(new URL("weights.json", import.meta.url)).size',
-    'require(["./", "weights"].join(""))',
-  ])("is refused for a file that its commit lacks, though it catches the error of %s", async (way) => {
-    const home = project(`(() => { try { return ${way} } catch { return 0 } })()`);
-    const loaded = await load(await committed(home));
-    write(home, { "weights.json": "1" });
-    expect(await loaded.makePlayer(Math.random).act()).toBe(0);
-    expect(() => loaded.takeReads()).toThrow(/needs weights.json, which its commit does not have/);
-  });
-
   test("writes beside the work tree", async () => {
     const home = project(
       '(fs.writeFileSync(name, "3"), fs.appendFileSync("logs/a", ""), fs.rmSync("bot.mjs"), readFileSync(name))',
@@ -119,19 +130,17 @@ describe("a baseline", () => {
       "own/index.js": "module.exports = 9;",
       "node_modules/reader/index.js": 'module.exports = require("own");',
     });
-    const bot = await committed(home);
-    symlinkSync(join(home, "own"), join(bot.root, "node_modules/own"), "junction");
-    write(home, { "own/index.js": "module.exports = 1;" });
+    symlinkSync(join(home, "own"), join(home, "node_modules/own"), "junction");
+    const bot = await committed(home, () => write(home, { "own/index.js": "module.exports = 1;" }));
     expect(await answerOf(bot)).toBe(9);
   });
 
-  test("is refused if it was bundled with a file of the work tree that has changed", async () => {
-    const home = folder({ "top.mjs": "export default 1;" });
-    const copy = folder({
-      "top.mjs": "export default 9;",
-      "bot.mjs": `import top from ${JSON.stringify(join(home, "top.mjs"))}; export default () => top;`,
+  test("gets the commit's file that it imports by a whole path", async () => {
+    const home = folder({ "top.mjs": "export default 9;" });
+    write(home, {
+      "bot.mjs": `import top from ${JSON.stringify(join(home, "top.mjs"))}; export default () => ({ act: () => top });`,
     });
-    await expect(load(await pack(copy, { checkout: { workTree: home, copy } }))).rejects.toThrow(/work tree's top.mjs/);
+    expect(await answerOf(await committed(home, () => write(home, { "top.mjs": "export default 1;" })))).toBe(9);
   });
 });
 

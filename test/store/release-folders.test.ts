@@ -54,7 +54,7 @@ for (const [name, exported, longer, digest] of FOLDERS) {
       const summary = await run(at(`${name}.yaml`), { ...quiet, ...longer, out: at(name), resume: true });
       expect(summary).toMatchObject({ digest, complete: true, reproducible: true });
       expect(JSON.parse(read(at(name), "manifest.json"))).toMatchObject({
-        format: "razz-manifest/2",
+        format: "razz-manifest/3",
         config: { streams: 1 },
       });
       expect(await reproduce(at(name), quiet)).toMatchObject({ same: true, reworked: [] });

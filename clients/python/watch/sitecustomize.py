@@ -26,7 +26,8 @@ _LOG = os.environ.get("RAZZ_WATCH", "")
 _HERE = os.path.dirname(os.path.abspath(__file__))
 _LIBRARIES = (os.path.dirname(os.__file__) + os.sep, os.path.dirname(_HERE) + os.sep)
 _PACKAGES = frozenset(("site-packages", "dist-packages", "__pycache__"))
-_noted: set[tuple[str, bool]] = set()
+_OUTAGE = 75
+_noted: set[tuple[str, str]] = set()
 _plan: dict[str, Any] = {}
 
 
@@ -38,20 +39,36 @@ def _within(path: str, folder: str) -> bool:
     return os.path.join(path, "").startswith(os.path.join(folder, ""))
 
 
-def _note(name: Any, written: bool = False) -> None:
+def _package_of(path: str) -> str | None:
+    """The folder of the installed package that holds a path. A module of one file is its own."""
+    steps = path.split(os.sep)
+    at = max((at for at, step in enumerate(steps[:-1]) if step in ("site-packages", "dist-packages")), default=None)
+    return None if at is None else os.sep.join(steps[: at + 2])
+
+
+def _note(name: Any, use: str = "read") -> None:
     try:
         path = os.path.abspath(os.fsdecode(name))
-        if (path, written) not in _noted and path != _LOG and not _is_library(path):
-            _noted.add((path, written))
-            with open(_LOG, "ab", buffering=0) as log:
-                log.write(json.dumps({"path": path, "written": written}).encode() + b"\n")
     except (TypeError, OSError):
-        pass  # It is a file descriptor, or the run is over.
+        return  # It is a file descriptor, or the working folder is gone.
+    package = _package_of(path)
+    path = package or path
+    if (path, use) in _noted or path == _LOG or (not package and _is_library(path)):
+        return
+    _noted.add((path, use))
+    try:
+        with _open(_LOG, "ab", buffering=0) as log:
+            log.write(json.dumps({"path": path, "use": use}).encode() + b"\n")
+    except OSError as error:
+        if os.path.exists(_LOG):  # Otherwise the run is over.
+            print(f"cannot write {_LOG}: {error}", file=sys.stderr, flush=True)
+            os._exit(_OUTAGE)
 
 
 def _audit(event: str, args: tuple[Any, ...]) -> None:
     if event == "open":
-        _note(args[0], bool(args[2] & (os.O_WRONLY | os.O_TRUNC | os.O_EXCL)) or str(args[1]).startswith(("w", "a")))
+        writes = args[2] & (os.O_WRONLY | os.O_TRUNC | os.O_EXCL) or str(args[1]).startswith(("w", "a"))
+        _note(args[0], "write" if writes else "read")
     elif event == "import":
         _note(args[1])  # Only a compiled module has a path here.
     elif event in ("sqlite3.connect", "ctypes.dlopen"):
@@ -84,6 +101,7 @@ class _Open:
 
 def _compile_afresh(loader: SourceFileLoader, fullname: str) -> CodeType | None:
     """A cached .pyc would hide its source, and may be of another version that has the same size and second."""
+    _note(loader.path)
     if _is_library(loader.path):
         return _get_code(loader, fullname)
     return loader.source_to_code(loader.get_data(loader.path), loader.path)
@@ -128,7 +146,7 @@ class _Finder:
         is_astray = origin and not _is_library(origin) and os.path.abspath(origin) not in _plan["stored"]
         if path is None and (spec is None or is_astray):
             spec = self._stored(name) or spec
-        if spec is None and self._checkout:
+        if spec is None:
             self._note_missing(name, folders)
         return spec
 
@@ -147,13 +165,13 @@ class _Finder:
             log.write(json.dumps({"problem": problem}) + "\n")
         raise ImportError(problem)
 
-    def _note_missing(self, name: str, folders: list[str]) -> None:
-        """The arena must hear of a module that only the work tree has, since the bot may play on without it."""
-        copy, work_tree = self._checkout["copy"], self._checkout["workTree"]
-        today = [os.path.abspath(each).replace(copy, work_tree, 1) for each in folders]
-        spec = PathFinder.find_spec(name, today)
-        if spec:
-            _note(spec.origin)
+    @staticmethod
+    def _note_missing(name: str, folders: list[str]) -> None:
+        """Where a module would have been, so that the arena can say what a copy of the bot lacks."""
+        for folder in folders:
+            if not _is_library(os.path.join(folder, "")):
+                for ending in (".py", os.sep + "__init__.py"):
+                    _note(os.path.join(folder, name.rpartition(".")[2] + ending), "look")
 
 
 def _watch() -> None:

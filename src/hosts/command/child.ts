@@ -11,10 +11,9 @@ import type { HostedEntry } from "../host.js";
 import type { Placement } from "../placement.js";
 import { printForBot } from "../printing.js";
 import { FILTER_PIPE, STATUS_PIPE, whyNotStarted } from "./bubblewrap.js";
-import { bytesOfTree, killTree, LOOK_MS } from "./process-tree.js";
+import { awaitsInput, bytesOfTree, killTree, LOOK_MS } from "./process-tree.js";
 import { AS_JSON, breach, Lines, PROTOCOL, readGreeting, readReply, type ViewFormat } from "./protocol.js";
 import { systemCallFilter } from "./system-calls.js";
-import { awaitsInput } from "./traces.js";
 import type { Watch } from "./watch.js";
 
 const TAIL_CHARACTERS = 2000;
@@ -129,7 +128,7 @@ export class Child {
   }
 
   takeReads(): Read[] {
-    return this.watch.take(this.running ? this.process.pid! : null);
+    return this.watch.take();
   }
 
   close(): void {

@@ -2,7 +2,6 @@ import { resolve as resolvePath } from "node:path";
 import type { Answer, Player, View } from "../../bot/contract.js";
 import { Breakdown } from "../../bot/fault.js";
 import type { LoadedBot } from "../../match/chair.js";
-import { LISTED_KEY } from "../credentials.js";
 import { type HostedEntry, LoadFailure } from "../host.js";
 import { type Placement, placementOf } from "../placement.js";
 import { attachmentOf } from "./attachment.js";
@@ -32,10 +31,9 @@ export async function loadCommand(hosted: HostedEntry): Promise<LoadedBot> {
   const placement = placementOf(hosted.bot, hosted.script);
   const watch = new Watch(hosted, placement);
   const child = start(hosted, placement, watch);
-  const { files: stored, unstored } = hosted.bot;
-  const listed = [...Object.keys(stored), ...Object.keys(unstored).filter((name) => unstored[name] === LISTED_KEY)];
+  const listed = Object.keys({ ...hosted.bot.files, ...hosted.bot.withheld });
   const files = Object.fromEntries(
-    listed.map((name) => [name, placement.files[name] ?? resolvePath(placement.folder, name)]),
+    listed.map((name) => [name, placement.files[name] ?? resolvePath(hosted.bot.root, name)]),
   );
   try {
     await child.greet({

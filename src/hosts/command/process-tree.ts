@@ -118,3 +118,15 @@ export function killTree(pid: number): void {
   measures.delete(pid);
   for (const each of new Set([pid, ...treeOf(pid).map((member) => member.pid)])) killQuietly(each);
 }
+
+/** Whether a process, or one that descends from it, is waiting for standard input. Only Linux tells. */
+export function awaitsInput(root: number): boolean {
+  const read = process.arch === "x64" ? "0 0x0 " : "63 0x0 ";
+  return fromProc(root).some(({ pid }) => {
+    try {
+      return readFileSync(`/proc/${pid}/syscall`, "utf8").startsWith(read);
+    } catch {
+      return false;
+    }
+  });
+}

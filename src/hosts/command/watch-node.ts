@@ -5,10 +5,11 @@ import Module, { type ResolveHook } from "node:module";
 import { isAbsolute, join, relative, resolve as absolute, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { isMainThread } from "node:worker_threads";
-import type { Plan } from "./watch.js";
+import type { Note, Plan } from "./watch.js";
 
 type Call = (this: unknown, ...args: unknown[]) => unknown;
 
+const OUTAGE_CODE = 75;
 const LOG = process.env.RAZZ_WATCH!;
 const { appendFileSync, existsSync, openSync, readFileSync, realpathSync } = fs;
 const { moves } = JSON.parse(readFileSync(LOG, "utf8").split("\n")[0]!) as Plan;
@@ -28,10 +29,15 @@ function moved(asked: string): string {
 }
 
 function note(path: string, written = false): string {
-  const line = `${JSON.stringify({ path, written })}\n`;
-  if (!noted.has(line) && !isPackage(path)) {
-    noted.add(line);
+  const line = `${JSON.stringify({ path, use: written ? "write" : "read" } satisfies Note)}\n`;
+  if (noted.has(line)) return path;
+  noted.add(line);
+  try {
     appendFileSync(log, line);
+  } catch (error) {
+    // The machine has failed, and not the bot.
+    console.error(`cannot write ${LOG}: ${String(error)}`);
+    process.exit(OUTAGE_CODE);
   }
   return path;
 }

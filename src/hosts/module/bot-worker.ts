@@ -2,12 +2,10 @@
 import { workerData } from "node:worker_threads";
 import { Disk } from "./disk.js";
 import { Loader } from "./loader.js";
-import type { WorkerStart } from "./path-arguments.js";
-import { startParser } from "./syntax.js";
+import type { WorkerStart } from "./node-api.js";
 
 const { script, disk, data } = workerData as WorkerStart;
-await startParser();
-const loader = new Loader(new Disk(disk.bot, disk.key, disk.port));
+const loader = new Loader(new Disk(disk.bot, disk.key, undefined, disk.port));
 Object.assign(loader.node.module("worker_threads") as object, { workerData: data });
 process.argv[1] = script;
-await loader.importFrom(script)(script);
+await loader.import(script, script);

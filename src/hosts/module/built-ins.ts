@@ -2,11 +2,13 @@
 // them, so long as no other entry could meet the change.
 import { isMainThread } from "node:worker_threads";
 import type { HostedEntry } from "../host.js";
+import { ownSources } from "../locate.js";
+import type { PackedBot } from "../packed.js";
 
-/** An entry, with the text of the packages that it has loaded so far. */
+/** An entry, with the text of what it has loaded beside its bundle so far. */
 interface User {
   readonly name: string;
-  readonly code: string;
+  readonly bot: PackedBot;
   readonly packages: readonly string[];
   /** How much there was to check when it was last found to be clear. */
   checked?: string;
@@ -36,7 +38,7 @@ export function watchBuiltIns({ name, bot, params }: HostedEntry, packages: read
   const key = JSON.stringify([bot.root, bot.sources, Object.keys(bot.files), params]);
   // On a main thread, what has changed since the last check is the doing of the program that loads the bot.
   if (isMainThread || users.size === 0) takeChanges();
-  if (!users.has(key)) users.set(key, { name, code: bot.code, packages });
+  if (!users.has(key)) users.set(key, { name, bot, packages });
   return () => conflictOf(users.get(key)!);
 }
 
@@ -48,9 +50,12 @@ function conflictOf(user: User): string | null {
   for (const label of changed) {
     const key = label.split(".").at(-1)!.replace(/\W/g, "\\$&");
     const use = new RegExp(label.startsWith("globalThis.") ? `(?<![\\w$])${key}(?![\\w$])` : `[."'\`]${key}(?![\\w$])`);
-    const all = [...users.values()].filter(({ code, packages }) => [code, ...packages].some((text) => use.test(text)));
+    const all = [...users.values()].filter(({ bot, packages }) =>
+      [bot.code, ...packages].some((text) => use.test(text)),
+    );
     // What only packages speak of is a polyfill, which is the same for everyone.
-    if (all.length < 2 || !all.includes(user) || !all.some(({ code }) => use.test(code))) continue;
+    if (all.length < 2 || !all.includes(user) || !all.some(({ bot }) => ownSources(bot).some((text) => use.test(text))))
+      continue;
     const [first, second] = all.map(({ name }) => name);
     const who = first === second ? `two versions of ${first}` : `${first} and ${second}`;
     return `${label} is changed by a bot, and ${who} both use it, so neither would play as it does alone. Keep it in a function or a variable of the bot's own`;

@@ -1,35 +1,43 @@
-// A module's text as a function. Every instance of a bot calls it anew, and so has its own variables but the same
-// compiled code, which V8 optimises once, and can inline where it meets nothing else.
+// Code as a function. Every instance of a bot calls it anew, and so has its own variables but the same compiled code,
+// which V8 optimises once, and can inline where it meets nothing else.
 import { constants, Script } from "node:vm";
-import { type ModuleSyntax, withOwnImport } from "./syntax.js";
+import { relink } from "../bundle.js";
+import { OWN_IMPORT } from "../esbuild.js";
+import { framesIn, stackOf, useSourceMap } from "../locate.js";
+import type { PackedBot } from "../packed.js";
+import { packageOf } from "../project.js";
 
-/** Where a module finds the names that it does not declare. */
-export interface Scope {
-  /** Stands in for the global object. */
-  readonly global: object;
-  /** The imports whose values may change while the module runs. */
-  readonly live: object;
+/** What a bundle calls `__razz`. An importer is named from the bot's root. */
+export interface BundleContext {
+  readonly api: object;
+  /** Hands over what the bot's module exports. */
+  export(exports: object): void;
+  /** The `import.meta` of one of its files. */
+  file(name: string): object;
+  /** Loads what was left out of the bundle. */
+  import(specifier: string, importer: string): Promise<object>;
+  /** The same, once it is loaded, and marked as an ES module. */
+  imported(specifier: string, importer: string): object;
 }
 
-/** What the code of any module calls `__razz`. */
-export interface ModuleContext {
-  readonly import: (specifier: unknown) => Promise<object>;
+export type Import = (specifier: unknown) => Promise<object>;
+
+/** Gives the code as a function in which `global` stands in for the global object. */
+type Compiled<Body> = (global: object) => Body;
+
+export interface CompiledBundle {
+  readonly body: Compiled<(context: BundleContext, require: unknown, load: Import) => Promise<void>>;
+  /** Whether it can tell its own global object from the real one. If not, it keeps the real one's speed. */
+  readonly hasOwnGlobals: boolean;
+  /** Tells it from the others on this thread. */
+  readonly number: number;
+  /** The file in it from which the present call was made, if any. */
+  readonly caller: () => string | undefined;
 }
 
-export interface EsContext extends ModuleContext {
-  readonly meta: object;
-  /** Hands over a getter for each of the module's exported variables. */
-  export(getters: Readonly<Record<string, () => unknown>>): void;
-  /** Runs a module that this one imports. There is a promise only if that has to wait. */
-  run(request: number): Promise<void> | undefined;
-  read(variable: string): unknown;
-  /** The module has ended, with an error or none. */
-  end(...thrown: unknown[]): void;
-}
-
-export type Compiled<Body> = (scope: Scope) => (context: ModuleContext, global: object) => Body;
-export type EsBody = () => Promise<void>;
-export type CommonBody = (exports: unknown, require: unknown, module: object, file: string, folder: string) => void;
+export type CompiledFile = Compiled<
+  (exports: unknown, require: unknown, module: object, file: string, folder: string, load: Import) => void
+>;
 
 /** A name that is looked up through `with` is slow, so those that hot code uses are handed in as parameters. */
 const COMMON_GLOBALS = (
@@ -39,39 +47,46 @@ const COMMON_GLOBALS = (
   "BigInt64Array BigUint64Array isNaN isFinite parseInt parseFloat Buffer process globalThis global"
 ).split(" ");
 
-export interface EsOptions {
-  /** The variables that are in the scope's `live`. */
-  readonly live: readonly string[];
-  /** Whether the code can tell its own global object from the real one. If not, it keeps the real one's speed. */
-  readonly hasOwnGlobals: boolean;
-  readonly preamble: string;
-}
+/** What in a bundle may reach the global object, or load code that does. */
+const REACHES_GLOBALS = /\bglobal(This)?\b|__razz\.import|\$\$load|__require\b(?!\("node:(?!module))/;
 
-/** The body is an `async` function, which runs to its end at once unless the module or an import of it has to wait. */
-export function compileEs(syntax: ModuleSyntax, filename: string, options: EsOptions): Compiled<EsBody> {
-  const { live, hasOwnGlobals, preamble } = options;
-  const variables = new Set([...syntax.exports.values()].filter((each) => typeof each === "string"));
-  const getters = [...variables].map((variable) => `["${variable}"]:()=>${variable}`);
-  const steps = syntax.requests.map((_, request) => `if(__razzWait=__razz.run(${request}))await __razzWait;`);
-  for (const [variable, { request }] of syntax.imports) {
-    if (!live.includes(variable)) steps[request] += `const ${variable}=__razz.read("${variable}");`;
+const bundles = new WeakMap<object, CompiledBundle>();
+let bundlesSoFar = 0;
+
+/** `script` is its name in stack traces. */
+export async function compileBundle(
+  bot: Pick<PackedBot, "codeForm" | "root" | "code" | "sourceMap" | "sources">,
+  script: string,
+): Promise<CompiledBundle> {
+  if (bundles.has(bot)) return bundles.get(bot)!;
+  let { code } = bot;
+  if (bot.codeForm === "module") {
+    const linked = await relink(bot);
+    useSourceMap(bot, linked.sourceMap);
+    code = linked.code;
   }
-  const start = `let __razzWait;__razz.export({${getters.join()}});${steps.join("")}${preamble}`;
-  const body = `async()=>{"use strict";try{${start}${syntax.body}\n;__razz.end()}catch(error){__razz.end(error)}}`;
-  const globals = hasOwnGlobals ? COMMON_GLOBALS : /\bprocess\b/.test(syntax.body) ? ["process"] : [];
-  const scopes = [...(hasOwnGlobals ? ["global"] : []), ...(live.length > 0 ? ["live"] : [])];
-  const parameters = globals.filter((name) => !live.includes(name));
-  return compile(filename, scopes, parameters, `function(){"use strict";return ${body}}()`);
+  const hasOwnGlobals = REACHES_GLOBALS.test(code) || Object.keys(bot.sources).some(packageOf);
+  const globals = hasOwnGlobals ? COMMON_GLOBALS : /\bprocess\b/.test(code) ? ["process"] : [];
+  const body = `async function(__razz,require,${OWN_IMPORT}){${code}\n}`;
+  const caller = (): string | undefined => framesIn(stackOf(new Error()), bot, script)[0]?.file;
+  bundles.set(bot, {
+    body: compile(body, script, globals, hasOwnGlobals),
+    hasOwnGlobals,
+    number: bundlesSoFar++,
+    caller,
+  });
+  return bundles.get(bot)!;
 }
 
-export function compileCommon(code: string, filename: string): Compiled<CommonBody> {
-  const body = `function(exports,require,module,__filename,__dirname){${withOwnImport(code)}\n}`;
-  return compile(filename, ["global"], COMMON_GLOBALS, body);
+/** A CommonJS file. It throws a `SyntaxError` for anything else. */
+export function compileFile(code: string, path: string): CompiledFile {
+  const body = `function(exports,require,module,__filename,__dirname,${OWN_IMPORT}){${code}\n}`;
+  return compile(body, path, COMMON_GLOBALS, true);
 }
 
-function compile<Body>(filename: string, scopes: string[], globals: string[], body: string): Compiled<Body> {
-  const within = scopes.map((scope) => `with(__razzScope.${scope})`).join("");
-  const source = `(__razzScope=>{${within}return(__razz,{${globals.join()}})=>${body}})`;
+function compile<Body>(body: string, filename: string, globals: string[], hasOwnGlobals: boolean): Compiled<Body> {
+  const within = hasOwnGlobals ? "with(__razzGlobal)" : "";
+  const source = `(__razzGlobal=>{${within}return(({${globals.join()}})=>${body})(__razzGlobal)})`;
   // Only an `import()` in code that is put together at run time is left to Node.
   const importModuleDynamically = constants.USE_MAIN_CONTEXT_DEFAULT_LOADER;
   return new Script(source, { filename, importModuleDynamically }).runInThisContext() as Compiled<Body>;

@@ -1,188 +1,203 @@
-// Loads the modules of one instance of a bot. Node keeps one copy of a package for a thread, which all entries would
-// share, and cannot say which of them has opened a file.
+// Runs one instance's bundle, and loads the files that it asks for as it runs. Node would keep one copy of each for
+// all the entries on a thread. Node's rules find a file, and esbuild makes CommonJS of one that is not.
 import { readFileSync } from "node:fs";
 import { createRequire, isBuiltin, Module } from "node:module";
-import { dirname, extname, isAbsolute, resolve } from "node:path";
+import { basename, dirname, isAbsolute, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import * as api from "../../bot-api.js";
-import { stripTypes, WASM_ADVICE } from "../esbuild.js";
+import { messageOf } from "../../base/errors.js";
+import { bundle } from "../bundle.js";
+import { OWN_IMPORT, startLexer, transform, WASM_ADVICE, withOwnImport } from "../esbuild.js";
 import { LoadFailure } from "../host.js";
-import { type CommonBody, compileCommon, type Compiled, type EsContext } from "./compile.js";
+import { type BundleContext, compileBundle, type CompiledBundle, type CompiledFile, compileFile } from "./compile.js";
 import type { Disk } from "./disk.js";
-import { type AnyModule, EsCode, EsModule, namespaceOf, type PlainModule } from "./es-module.js";
 import { NodeApi } from "./node-api.js";
-import { watchedAddon } from "./path-arguments.js";
-import { parseModule } from "./syntax.js";
 
-export type Way = "import" | "require";
-type Finder = (specifier: string) => AnyModule;
+type Way = "import" | "require";
+type Exports = Record<string, unknown>;
 
 const ownRequire = createRequire(import.meta.url);
 /** What this thread has compiled, by path. */
-const compiled = new Map<string, { text: string; code: EsCode | Compiled<CommonBody> }>();
+const compiled = new Map<string, { text: string; code: CompiledFile; isEs: boolean }>();
+/** A module with no parent takes itself for the program. */
+const PARENT = Object.assign(new Module("razz-arena"), { filename: fileURLToPath(import.meta.url) });
+
+/** CommonJS has no form for a top-level `await`. */
+class TopLevelAwait extends LoadFailure {}
 
 export class Loader {
   readonly node: NodeApi;
-  /** The text of each module that has been loaded. */
+  /** The text of each file that has been loaded. */
   readonly texts: string[] = [];
-  private readonly disk: Disk;
-  private readonly modules = new Map<string, AnyModule>();
   /** Its `require.cache`. */
   private readonly cache: Record<string, Module | undefined> = Object.create(null);
+  /** The exports of the files that had to be bundled, and of those that are being so. */
+  private readonly awaited = new Map<string, Exports>();
+  private readonly awaiting = new Map<string, Promise<Exports>>();
 
-  constructor(disk: Disk) {
-    this.disk = disk;
-    this.node = new NodeApi(disk, (file) => this.requireFrom(file));
+  constructor(private readonly disk: Disk) {
+    this.node = new NodeApi(disk, (file) => this.requireFrom(() => file, "require"));
   }
 
-  /** The module that `file` means by a specifier. It has not run yet. */
-  find(specifier: string, file: string, way: Way): AnyModule {
-    if (specifier === "razz-arena") return API;
-    if (isBuiltin(specifier)) return { exports: () => this.node.module(specifier) };
-    const path = this.resolve(specifier, file, way);
-    if (isBuiltin(path)) return this.find(path, file, way);
+  /** Runs a bundle whose files are named from `root`, and gives the exports of its module. */
+  async run(code: CompiledBundle, root: string, main: string): Promise<Exports> {
+    const { node, disk } = this;
+    const pathOf = (name: string): string => disk.placeOf(resolve(root, name));
+    const caller = (): string => pathOf(code.caller() ?? main);
+    let exports: Exports = {};
+    const context: BundleContext = {
+      api,
+      export: (made) => (exports = made as Exports),
+      file: (name) => metaOf(pathOf(name)),
+      import: (specifier, importer) => this.import(specifier, pathOf(importer)),
+      imported: (specifier, importer) => this.load(specifier, () => pathOf(importer), "import") as object,
+    };
+    const onlyProcess = {
+      get process(): unknown {
+        return node.module("process");
+      },
+    };
+    if (code.hasOwnGlobals) await startLexer();
+    const body = code.body(code.hasOwnGlobals ? node.global : onlyProcess);
+    await body(context, this.requireFrom(caller, "require"), (specifier) => this.import(String(specifier), caller()));
+    return exports;
+  }
+
+  /** What `import()` gives in a file. One that has to wait, or imports one that does, is bundled with its own files. */
+  async import(specifier: string, file: string): Promise<object> {
+    // As in Node, the module runs after the code that asked for it.
+    await startLexer();
+    try {
+      return this.load(specifier, () => file, "import") as object;
+    } catch (error) {
+      if (!(error instanceof TopLevelAwait)) throw error;
+      const path = this.resolve(specifier, file, "import");
+      if (!this.awaiting.has(path)) this.awaiting.set(path, this.runBundled(path));
+      this.awaited.set(path, await this.awaiting.get(path)!);
+      return this.load(specifier, () => file, "import") as object;
+    }
+  }
+
+  private async runBundled(path: string): Promise<Exports> {
+    const root = dirname(path);
+    const made = await bundle(path, root, { leavesPackages: true });
+    for (const name of Object.keys(made.sources)) this.disk.open(resolve(root, name), "read");
+    if (made.problem !== null) throw new LoadFailure(made.problem);
+    return this.run(await compileBundle({ ...made, root }, `${path}.bundle`), root, made.main);
+  }
+
+  /** `fileOf` gives the file that asks, which takes some work to find in a bundle. */
+  private requireFrom(fileOf: () => string, way: Way): NodeJS.Require {
+    const require = (specifier: string): unknown => this.load(specifier, fileOf, way);
+    const locate = (specifier: string, options?: { paths?: string[] }): string =>
+      options || isBuiltin(specifier)
+        ? createRequire(fileOf()).resolve(specifier, options)
+        : this.resolve(specifier, fileOf(), "require");
+    const paths = (specifier: string): string[] | null => createRequire(fileOf()).resolve.paths(specifier);
+    return Object.assign(require, ownRequire, { cache: this.cache, resolve: Object.assign(locate, { paths }) });
+  }
+
+  private load(specifier: string, fileOf: () => string, way: Way): unknown {
+    if (specifier === "razz-arena") return way === "import" ? namespaceOf(api, true) : api;
+    const path = isBuiltin(specifier) ? specifier : this.resolve(specifier, fileOf(), way);
     // A query asks for another instance of a module.
     const key = path + (way === "import" ? (/\?.*/.exec(specifier)?.[0] ?? "") : "");
-    if (!this.modules.has(key)) this.modules.set(key, this.moduleAt(path));
-    return this.modules.get(key)!;
-  }
-
-  importFrom(file: string, find: Finder = (specifier) => this.find(specifier, file, "import")): EsContext["import"] {
-    return async (specifier) => {
-      // As in Node, the module runs after the code that asked for it.
-      const module = find(await Promise.resolve(String(specifier)));
-      if (module instanceof EsModule) await module.run();
-      return namespaceOf(module);
-    };
-  }
-
-  requireFrom(file: string, find: Finder = (specifier) => this.find(specifier, file, "require")): NodeJS.Require {
-    const known = new Map<string, AnyModule>();
-    const require = (specifier: string): unknown => {
-      if (!known.has(specifier)) known.set(specifier, find(specifier));
-      const module = known.get(specifier)!;
-      if (!(module instanceof EsModule)) return module.exports();
-      const waiting = module.run();
-      if (!waiting) return required(module.namespace);
-      waiting.catch(() => {});
-      throw new LoadFailure(`"${specifier}" has a top-level await, so it cannot be required. Use import`);
-    };
-    const real = createRequire(file);
-    const locate = (specifier: string, options?: { paths?: string[] }): string =>
-      options || isBuiltin(specifier) ? real.resolve(specifier, options) : this.resolve(specifier, file, "require");
-    return Object.assign(require, real, { cache: this.cache, resolve: Object.assign(locate, real.resolve) });
-  }
-
-  /** The `import.meta` of a file. */
-  metaOf(file: string): object {
-    const url = pathToFileURL(file).href;
-    const locate = (specifier: string): string =>
-      /^[./]|:/.test(specifier) ? new URL(specifier, url).href : resolveImport(specifier, file);
-    return { url, filename: file, dirname: dirname(file), resolve: locate };
+    const exports = isBuiltin(path) ? this.node.module(path) : (this.awaited.get(path) ?? this.exportsOf(path, key));
+    const isEs = this.awaited.has(path) || compiled.get(path)?.isEs === true;
+    if (way === "import") return namespaceOf(exports, isEs);
+    return isEs ? ((exports as Exports)["module.exports"] ?? exports) : exports;
   }
 
   private resolve(specifier: string, file: string, way: Way): string {
-    let wanted = specifier;
-    let candidates: string[] = [];
-    if (/^(\.\.?([\\/]|$)|file:)/.test(specifier) || isAbsolute(specifier)) {
-      const isUrl = way === "import" && !/^[a-z]:/i.test(specifier);
-      const path = isUrl ? fileURLToPath(new URL(specifier, pathToFileURL(file))) : resolve(dirname(file), specifier);
-      const endings = way === "import" ? [""] : ["", ".js", ".json", ".node", "/index.js"];
-      candidates = endings.map((ending) => this.disk.own(resolve(path + ending)));
-      const stored = candidates.find((each) => this.disk.isStored(each));
-      if (stored !== undefined) return stored;
-      wanted = this.disk.own(path) + (/[\\/]$/.test(specifier) ? "/" : "");
-    } else if (way === "import") {
-      const url = resolveImport(specifier, file);
-      if (isBuiltin(url)) return url;
-      if (!url.startsWith("file:")) throw new LoadFailure(`${file} imports a URL that is no file. Import a file`);
-      wanted = fileURLToPath(url);
-    }
-    try {
-      return this.disk.own(createRequire(file).resolve(wanted));
-    } catch (error) {
-      const { code } = error as NodeJS.ErrnoException;
-      if (code !== "MODULE_NOT_FOUND") throw error;
-      for (const path of candidates) this.disk.expect(path);
-      const missing = new Error(`Cannot find module '${specifier}', which ${file} asks for`);
-      throw Object.assign(missing, { code: way === "import" ? `ERR_${code}` : code });
-    }
-  }
-
-  private moduleAt(path: string): AnyModule {
-    if (path.endsWith(".wasm")) throw new LoadFailure(`${path}: ${WASM_ADVICE}`);
-    if (path.endsWith(".node")) {
-      // An addon's code can be in a process only once, so its instances share it.
-      const load = (): unknown => watchedAddon(ownRequire(this.disk.open(path, "read")), this.disk);
-      return this.cached(path, (module) => (module.exports = load()));
-    }
-    if (path.endsWith(".json")) return this.cached(path, (module) => (module.exports = JSON.parse(this.read(path))));
-
-    const text = this.read(path);
-    this.texts.push(text);
-    if (compiled.get(path)?.text !== text) compiled.set(path, { text, code: compileFile(text, path) });
-    const { code } = compiled.get(path)!;
-    const { global } = this.node;
-    const context = { import: this.importFrom(path) };
-    if (code instanceof EsCode) {
-      const find = (specifier: string): AnyModule => this.find(specifier, path, "import");
-      return new EsModule(code, { global, find, context: { ...context, meta: this.metaOf(path) } });
-    }
-    return this.cached(path, (module) => {
-      const require = (module.require = this.requireFrom(path));
-      const body = code({ global, live: {} })(context, global);
-      body.call(module.exports, module.exports, require, module, path, dirname(path));
-    });
-  }
-
-  private read(path: string): string {
-    return new TextDecoder().decode(readFileSync(this.disk.open(path, "read")));
-  }
-
-  /** A module that runs again if it failed, or if it has been taken out of `require.cache`. */
-  private cached(path: string, fill: (module: Module) => unknown): PlainModule {
-    const { cache } = this;
-    const exports = (): unknown => {
-      if (cache[path]) return cache[path].exports;
-      const paths = createRequire(path).resolve.paths("_");
-      // A module with no parent takes itself for the program.
-      const module = (cache[path] = Object.assign(new Module(path), { filename: path, paths, parent: PARENT }));
+    const { disk } = this;
+    const isPath = /^(\.\.?([\\/]|$)|file:)/.test(specifier) || isAbsolute(specifier);
+    const isUrl = way === "import" && !/^[a-z]:/i.test(specifier);
+    const inFolder = (): string =>
+      isUrl ? fileURLToPath(new URL(specifier, pathToFileURL(file))) : resolve(dirname(file), specifier);
+    // On a machine that has only the bundle, a package is looked for in the working folder too.
+    for (const from of isPath ? [file] : [file, resolve("bot.js")]) {
       try {
-        fill(module);
+        let wanted = isPath ? disk.open(inFolder(), "look") + (/[\\/]$/.test(specifier) ? "/" : "") : specifier;
+        if (!isPath && way === "import") wanted = resolveImport(specifier, from);
+        const path = createRequire(from).resolve(wanted.startsWith("file:") ? fileURLToPath(wanted) : wanted);
+        return isBuiltin(path) ? path : disk.placeOf(path);
       } catch (error) {
-        delete cache[path];
-        throw error;
+        if (!(error as NodeJS.ErrnoException).code?.endsWith("MODULE_NOT_FOUND")) throw error;
       }
-      module.loaded = true;
-      return module.exports;
-    };
-    return { exports };
+    }
+    const missing = isPath
+      ? new Error(`Cannot find module '${specifier}', which ${file} asks for`)
+      : new LoadFailure(`${basename(file)} imports the npm package "${specifier}", which is not installed here`);
+    throw Object.assign(missing, { code: way === "import" ? "ERR_MODULE_NOT_FOUND" : "MODULE_NOT_FOUND" });
+  }
+
+  /** A file runs again if it failed, or if it has been taken out of `require.cache`. */
+  private exportsOf(path: string, key: string): unknown {
+    const { cache } = this;
+    if (cache[key]) return cache[key].exports;
+    const paths = createRequire(path).resolve.paths("_");
+    const module = (cache[key] = Object.assign(new Module(path), { filename: path, paths, parent: PARENT }));
+    try {
+      this.fill(module, this.disk.open(path, "read"));
+    } catch (error) {
+      delete cache[key];
+      throw error;
+    }
+    module.loaded = true;
+    return module.exports;
+  }
+
+  private fill(module: Module, path: string): void {
+    if (path.endsWith(".wasm")) throw new LoadFailure(`${path}: ${WASM_ADVICE}`);
+    // An addon's code can be in a process only once, so its instances share it.
+    if (path.endsWith(".node")) return void (module.exports = ownRequire(path));
+    const text = new TextDecoder().decode(readFileSync(path));
+    if (path.endsWith(".json")) return void (module.exports = JSON.parse(text));
+
+    this.texts.push(text);
+    if (compiled.get(path)?.text !== text) compiled.set(path, { text, ...compileAny(text, path) });
+    const { code, isEs } = compiled.get(path)!;
+    const require = (module.require = this.requireFrom(() => path, isEs ? "import" : "require"));
+    const load = Object.assign((specifier: unknown) => this.import(String(specifier), path), { meta: metaOf(path) });
+    code(this.node.global).call(module.exports, module.exports, require, module, path, dirname(path), load);
   }
 }
-
-const PARENT = Object.assign(new Module("razz-arena"), { filename: fileURLToPath(import.meta.url) });
-
-export const API: PlainModule = { exports: () => api };
 
 /** A file is an ES module if its name says so, or if it is not valid CommonJS. */
-function compileFile(text: string, path: string): EsCode | Compiled<CommonBody> {
-  const ending = extname(path);
-  const code = (/^\.[cm]?ts$/.test(ending) ? stripTypes(text, path) : text).replace(/^#!/, "//");
-  if (!/^\.m[jt]s$/.test(ending)) {
-    try {
-      return compileCommon(code, path);
-    } catch (error) {
-      if (/^\.c[jt]s$/.test(ending) || !/\b(import|export|await)\b/.test(code)) throw error;
-    }
+function compileAny(text: string, path: string): { code: CompiledFile; isEs: boolean } {
+  const source = text.replace(/^#!/, "//");
+  const code = /\.[cm]?ts$/.test(path) ? transform(source, { loader: "ts", sourcefile: path }) : source;
+  try {
+    if (!/\.m[jt]s$/.test(path)) return { code: compileFile(withOwnImport(code), path), isEs: false };
+  } catch (error) {
+    if (/\.c[jt]s$/.test(path) || !/\b(import|export|await)\b/.test(code)) throw error;
   }
-  return new EsCode(parseModule(code), path);
+  try {
+    // It gets no file name, or the default export of what it imports would be looked for one level up.
+    const common = transform(code, { format: "cjs", define: { "import.meta": `${OWN_IMPORT}.meta` } });
+    return { code: compileFile(`"use strict";${withOwnImport(common)}`, path), isEs: true };
+  } catch (error) {
+    if (!messageOf(error).includes("Top-level await")) throw new LoadFailure(`${path}: ${messageOf(error)}`);
+    throw new TopLevelAwait(`${path} has a top-level await, so it cannot be required. Use import`);
+  }
 }
 
-/** What `require` gives for an ES module. */
-function required(namespace: object): unknown {
-  if ("module.exports" in namespace) return namespace["module.exports"];
-  if (!("default" in namespace)) return namespace;
-  return Object.create(null, { ...Object.getOwnPropertyDescriptors(namespace), __esModule: { value: true } });
+/** What `import * as` gives, marked so that the bundler's code takes it as it is. */
+function namespaceOf(exports: unknown, isEs: boolean): object {
+  if (isEs && (exports as Exports).__esModule) return exports as object;
+  // Getters stay getters: some load a part of their package, or warn that they are deprecated.
+  const properties = Object.entries(Object.getOwnPropertyDescriptors(Object(exports)));
+  const named = Object.fromEntries(properties.filter(([, { enumerable }]) => enumerable));
+  const whole = !isEs && { default: { value: exports, enumerable: true } };
+  return Object.create(null, { ...named, ...whole, __esModule: { value: true } }) as object;
+}
+
+/** The `import.meta` of a file. */
+function metaOf(file: string): object {
+  const url = pathToFileURL(file).href;
+  const locate = (specifier: string): string =>
+    /^[./]|:/.test(specifier) ? new URL(specifier, url).href : resolveImport(specifier, file);
+  return { url, filename: file, dirname: dirname(file), resolve: locate };
 }
 
 /** The URL of a package's module. The resolver is loaded only for a bot that needs it. */

@@ -4,51 +4,37 @@ import { sketch } from "../../base/sketch.js";
 import type { Bot, Setup } from "../../bot/contract.js";
 import type { LoadedBot } from "../../match/chair.js";
 import { type HostedEntry, isBuiltIn, LoadFailure } from "../host.js";
-import type { PackedBot } from "../packed.js";
 import { watchBuiltIns } from "./built-ins.js";
-import { type BundleCode, bundleModule, compileBundle } from "./bundle-module.js";
+import { compileBundle } from "./compile.js";
 import { Disk } from "./disk.js";
 import { Loader } from "./loader.js";
-import { startParser } from "./syntax.js";
 
 export const FACTORY_ADVICE = 'Export a function that makes a player: export default () => ({ act: (view) => "call" })';
 
-/** The bundles that this thread has compiled. */
-const compiled = new WeakMap<PackedBot, BundleCode & { readonly codeNumber: number }>();
-let compiledSoFar = 0;
-
 /** Makes a new instance of a bot's module on this thread, with its own copy of each package. */
 export async function loadModule(hosted: HostedEntry): Promise<LoadedBot> {
-  const { name, bot, params, script, timeoutMs, isFreezeout = false } = hosted;
-  await startParser();
-  if (!compiled.has(bot)) compiled.set(bot, { ...compileBundle(bot, script), codeNumber: compiledSoFar++ });
-  const code = compiled.get(bot)!;
-  const disk = new Disk(bot, script);
+  const { bot, params, script, timeoutMs, isFreezeout = false } = hosted;
+  const code = await compileBundle(bot, script);
+  const disk = new Disk(bot, script, hosted.onLack);
   const loader = new Loader(disk);
-  const module = bundleModule(bot, code, loader);
   deepFreeze(params);
 
   const isOurs = isBuiltIn(bot);
   const conflict = isOurs ? () => null : watchBuiltIns(hosted, loader.texts);
-  const problem = (): string | null => disk.problem ?? conflict();
-  try {
-    await module.run();
-  } catch (error) {
-    throw disk.problem === null ? error : new LoadFailure(disk.problem);
-  }
-  const atLoad = problem();
+  const exports = await loader.run(code, bot.root, bot.main);
+  const atLoad = conflict();
   if (atLoad !== null) throw new LoadFailure(atLoad);
 
-  const factory = factoryOf(module.defaultExport);
+  const factory = factoryOf(exports.default);
   const files = isOurs ? Object.freeze({ ...bot.files }) : copiedOnUse(bot.files);
   return {
-    codeNumber: code.codeNumber,
+    codeNumber: code.number,
     makePlayer: (random) => factory({ params, random, files, isFreezeout, timeoutMs }),
     checkTable: (table) => factory.checkTable?.(table, { params, files }),
     takeReads() {
-      const inPlay = problem();
-      if (inPlay === null) return disk.takeReads();
-      throw new InputError(disk.problem === null ? inPlay : `the baseline of ${name} cannot play: ${inPlay}`);
+      const inPlay = conflict();
+      if (inPlay !== null) throw new InputError(inPlay);
+      return disk.takeReads();
     },
   };
 }

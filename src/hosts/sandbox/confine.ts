@@ -5,6 +5,7 @@ import { join, posix } from "node:path";
 import type { BuildOptions, Plugin } from "esbuild";
 import { packagePath } from "../../files/package.js";
 import { isWithin } from "../../files/paths.js";
+import { importedBots } from "../imported-bots.js";
 import { API_NAMESPACE } from "../packed.js";
 
 /** The build puts a copy of the API here, with a file for each module. */
@@ -20,7 +21,7 @@ export function confinedTo(
     platform: "neutral",
     mainFields: ["module", "main"],
     define: { "import.meta": "{}", __dirname: "undefined", __filename: "undefined" },
-    plugins: [bundleApi(), keepInside(realpathSync(folder)), readSources],
+    plugins: [importedBots(), bundleApi(), keepInside(realpathSync(folder)), readSources],
   };
 }
 

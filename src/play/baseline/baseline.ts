@@ -120,7 +120,7 @@ export async function packVersion(
   checkout: Checkout | null,
   place: string,
 ): Promise<JobEntry> {
-  const bot = await packBot(entry.source, entry.files, root);
+  const move = checkout && { workTree: checkout.top, copy: checkout.copy };
   return {
     name: today.name,
     params: entry.params,
@@ -128,7 +128,7 @@ export async function packVersion(
     repeatable: entry.repeatable && today.repeatable,
     concurrency: today.concurrency,
     version: entry.version,
-    bot: { ...bot, checkout: checkout && { workTree: checkout.top, copy: checkout.copy } },
+    bot: await packBot(entry.source, entry.files, root, new Map(), move),
   };
 }
 

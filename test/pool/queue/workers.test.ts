@@ -101,7 +101,7 @@ describe.skipIf(!HAS_REDIS)("a worker (needs redis-server)", () => {
       { onFault: "fold" },
       {
         "node_modules/moves/package.json": { main: "index.js" },
-        "node_modules/moves/index.js": `exports.move = "call";`,
+        "node_modules/moves/index.js": `exports.move = "call"; exports.plugin = (name) => require(name);`,
       },
     );
     const packages = join(config, "../node_modules");

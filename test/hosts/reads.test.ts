@@ -1,15 +1,15 @@
 import { truncateSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { withReads } from "../../src/hosts/found.js";
+import { withReads } from "../../src/hosts/reads.js";
 import { folder } from "../razz.js";
 
-const botIn = (root) => ({ root, files: {}, found: {}, unstored: {}, checkout: null });
+const botIn = (root) => ({ root, files: {}, found: {}, unstored: {}, surroundings: {}, checkout: null });
 const readsOf = (top, names, written = false) => names.map((name) => ({ path: join(top, name), written }));
 const later = () => Date.now() + 1000;
 
 describe("a file that a bot opens", () => {
-  it("is stored if it is the project's, named if it is the user's from elsewhere, and ignored if it is installed", () => {
+  it("is stored if it is the project's, named if it is the user's from elsewhere, and noted if it is installed", () => {
     const files = {
       "repo/.git/HEAD": "",
       "repo/bots/weights.npy": "w",
@@ -33,6 +33,13 @@ describe("a file that a bot opens", () => {
       "weights.npy",
     ]);
     expect(bot.unstored).toEqual({ "../../library/table.csv": "is outside the project" });
+    expect(Object.keys(bot.surroundings)).toEqual([
+      "../../library/table.csv",
+      "../env/bin/script",
+      "../env/pyvenv.cfg",
+      "../node_modules/a",
+      "/etc/passwd",
+    ]);
     expect(withReads(bot, reads, later())).toBe(bot);
   });
 
@@ -42,7 +49,6 @@ describe("a file that a bot opens", () => {
       ".aws/config": "",
       "prod.env": "",
       "secrets.yaml": "",
-      "key.txt": "",
       "openai.txt": "0a1b2c3d4e5f6a7b8c9d0e1f2a3b\n",
       "settings.py": `KEY = "sk-${"x".repeat(20)}"`,
       "settings.json": { apiKey: "correct-horse" },
@@ -58,7 +64,11 @@ describe("a file that a bot opens", () => {
     const top = folder({ huge: "", table: "", log: "" });
     truncateSync(join(top, "huge"), 2 ** 30 + 1);
     const bot = withReads(botIn(top), readsOf(top, ["huge", "table"]), later());
-    const { found, unstored } = withReads(bot, readsOf(top, ["table", "log"], true), later());
+    const { found, unstored } = withReads(
+      bot,
+      [...readsOf(top, ["table", "log"], true), ...readsOf(top, ["table"])],
+      later(),
+    );
     expect([found, unstored]).toEqual([{}, { huge: "is over 1 GB", table: "was written during the run" }]);
     expect(withReads(botIn(top), readsOf(top, ["table"]), Date.now() - 60_000).unstored).toHaveProperty("table");
   });
