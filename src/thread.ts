@@ -18,6 +18,7 @@ const TASKS = {
   gym: () => import("./commands/gym/task.js"),
   grade: () => import("./commands/grade/task.js"),
   practice: () => import("./commands/report/task.js"),
+  turn: () => import("./commands/play/task.js"),
   sweep: () => import("./commands/sweep/task.js"),
 };
 

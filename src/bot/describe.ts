@@ -87,7 +87,7 @@ function describeChoices(data: ViewData): string[] {
 }
 
 /** A raise goes one bet above the last full one. Neither a small bring-in nor an all-in of under half a bet is that. */
-function costOfRaise({ rules, street, history, betSize, seat: me, seats, stack }: ViewData): number {
+export function costOfRaise({ rules, street, history, betSize, seat: me, seats, stack }: ViewData): number {
   const putIn = Array<number>(seats).fill(0);
   let level = street === 3 && rules.bringIn === rules.smallBet ? betSize : 0;
   for (const { seat, action, chips } of history.filter((each) => each.street === street)) {

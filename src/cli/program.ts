@@ -8,6 +8,7 @@ import grade from "../commands/grade/command.js";
 import gym from "../commands/gym/command.js";
 import init from "../commands/init/command.js";
 import merge from "../commands/merge/command.js";
+import play from "../commands/play/command.js";
 import replay from "../commands/replay/command.js";
 import report from "../commands/report/command.js";
 import reproduce from "../commands/reproduce/command.js";
@@ -27,6 +28,7 @@ const COMMANDS = [
   sweep,
   exploit,
   grade,
+  play,
   replay,
   exportHands,
   init,

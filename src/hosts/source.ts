@@ -26,3 +26,6 @@ export function isBuiltInSource(source: BotSource): boolean {
 
 /** What Python is called on the PATH. On Windows, `python3` only opens the app store. */
 export const PYTHON: string = process.platform === "win32" ? "python" : "python3";
+
+/** The module among the built-in bots that holds a person's seat. */
+export const PERSON = "lib/person.ts";

@@ -1,7 +1,9 @@
 // A hand in words: the phrases that a report shares, and the lines that a terminal shows.
 import { listOf } from "../base/spelling.js";
+import { AFTER_HAND, BEFORE_PLAY } from "../bot/fault.js";
 import { type HandStory, isFaceDown, type StoryAction, type StoryPot } from "../formats/story.js";
 import { streetName } from "../game/rules.js";
+import type { Remark } from "../play/tasks/remarks.js";
 import { paragraph, printable, widthOf } from "./text.js";
 
 export function streetHeading(street: number): string {
@@ -73,6 +75,12 @@ export interface ReplayNote {
   /** The index of the action that it was deciding on; or in its factory, or in `onHandEnd`. */
   readonly at: number | "start" | "end";
   readonly text: string;
+}
+
+/** `names` go by slot. */
+export function noteOf({ call, kind, text }: Remark, names: readonly string[]): ReplayNote {
+  const at = call.hand === BEFORE_PLAY ? "start" : call.step === AFTER_HAND ? "end" : call.step;
+  return { bot: names[call.slot]!, kind, at, text: text.replace(/\r?\n$/, "") };
 }
 
 /** Longer names push their own lines out, and no others. */

@@ -12,7 +12,8 @@ import type replayTask from "./tasks/replay.js";
 import type { OpenDispatcher } from "./with-workers.js";
 import { recordOf } from "../store/stored-run.js";
 import type { HandSource } from "./hand-source.js";
-import type { HandToReplay, Remark, ReplayedHand } from "./tasks/replay.js";
+import type { Remark } from "./tasks/remarks.js";
+import type { HandToReplay, ReplayedHand } from "./tasks/replay.js";
 
 const REPLAY: TaskName<typeof replayTask> = "replay";
 

@@ -1,4 +1,5 @@
-import { hostOf } from "../hosts/host.js";
+import { hostOf, isBuiltIn } from "../hosts/host.js";
+import { PERSON } from "../hosts/source.js";
 import { sha256 } from "../hosts/packed.js";
 import { kindOf, scheduleOf } from "../match/kind.js";
 import { isFreezeout } from "../match/terms.js";
@@ -176,6 +177,7 @@ function whyNotReproducible(job: Job, { botLog }: RunState): string[] {
     );
   }
   for (const { name, bot } of job.entries) {
+    if (isBuiltIn(bot) && bot.main === PERSON) warnings.push(`"${name}" is a person, whose play only the record has.`);
     for (const [file, why] of Object.entries(bot.unstored).toSorted(([a], [b]) => (a < b ? -1 : 1)))
       warnings.push(`Bot "${name}" reads ${file}, which ${why}, and so is not stored with the run.`);
   }

@@ -2,7 +2,6 @@ import { InputError } from "../../base/errors.js";
 import { option } from "../../base/options.js";
 import { parseCount } from "../../base/quantities.js";
 import { listOf } from "../../base/spelling.js";
-import { AFTER_HAND, BEFORE_PLAY } from "../../bot/fault.js";
 import type { Config } from "../../experiment/config.js";
 import type { HandStory } from "../../formats/story.js";
 import { hostOf, isBuiltIn } from "../../hosts/host.js";
@@ -11,7 +10,7 @@ import { kindOf } from "../../match/kind.js";
 import { rotationsOf } from "../../match/terms.js";
 import { faultAsSeenBy, handAsSeenBy, isContest } from "../../output/disclosure.js";
 import { describeValues } from "../../output/grade-words.js";
-import { describeStakes, handBlocks, noteLines, type ReplayNote } from "../../output/hand.js";
+import { noteOf, describeStakes, handBlocks, noteLines, type ReplayNote } from "../../output/hand.js";
 import { paragraph, printable } from "../../output/text.js";
 import { type HandSource, numberUpTo, openSource, plannedSpan } from "../../play/hand-source.js";
 import { openReplayer } from "../../play/replayer.js";
@@ -196,12 +195,7 @@ function replayPlayed(from: string | Config, options: ReplayOptions): Promise<Re
     const shown = { source: job.name, seed, address, as: null };
     if (differences.length > 0) return { ...shown, story: null, notes: [], fault: null, differences };
 
-    const notes = replayed.remarks.map(({ call, kind, text }): ReplayNote => ({
-      bot: names[call.slot]!,
-      kind,
-      at: call.hand === BEFORE_PLAY ? "start" : call.step === AFTER_HAND ? "end" : call.step,
-      text: text.replace(/\r?\n$/, ""),
-    }));
+    const notes = replayed.remarks.map((remark) => noteOf(remark, names));
     const fault = replayed.stoppedBy && botFaultOf(job, replayed.stoppedBy);
     // The values come from the graded bot's cards, which no other bot saw.
     const graded = run && names[0] === (options.as ?? names[0]) ? gradedIn(run, address.hand) : undefined;

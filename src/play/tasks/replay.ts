@@ -1,14 +1,14 @@
-import { AFTER_HAND, BEFORE_PLAY, type Call, type Fault } from "../../bot/fault.js";
+import { AFTER_HAND, BEFORE_PLAY, type Fault } from "../../bot/fault.js";
 import { type HandStory, storyOf } from "../../formats/story.js";
 import { listenToPrinting } from "../../hosts/printing.js";
 import type { HandPosition } from "../../match/address.js";
-import { callOf } from "../../match/current-call.js";
 import type { DealsMatch } from "../../match/deals-match.js";
 import { kindOf } from "../../match/kind.js";
 import type { Match, MatchListener } from "../../match/match.js";
 import { letterAt } from "../../match/record.js";
 import type { Terms } from "../../match/terms.js";
 import type { TaskContext } from "./context.js";
+import { type Remark, Remarks } from "./remarks.js";
 import { Cut, type FaultReport, type Task } from "../../pool/task.js";
 
 export interface HandToReplay extends HandPosition {
@@ -17,13 +17,6 @@ export interface HandToReplay extends HandPosition {
   readonly stored: readonly Fault[];
   /** The port for a debugger, and the entries whose decisions it stops at. */
   readonly inspect: { readonly port: number; readonly entries: readonly number[] } | null;
-}
-
-/** Something that came of one call to a bot. */
-export interface Remark {
-  readonly call: Call;
-  readonly kind: "print" | "weights" | "fault";
-  text: string;
 }
 
 export interface ReplayedHand {
@@ -42,8 +35,6 @@ export interface ReplayedHand {
   readonly movesBefore: number;
 }
 
-/** Of what is printed in one hand, in characters. */
-const MOST_PRINTED = 200_000;
 /** Far more actions than a probe holds, which is all that they are compared with. A long match has many millions. */
 const MOST_RECORDED = 200_000;
 
@@ -74,24 +65,17 @@ export default async function replayHand(context: TaskContext, task: Task<HandTo
   const entries = job.tables[table]!;
   const debug = inspect && (await import("../debugger.js"));
 
-  const remarks: Remark[] = [];
+  const remarks = new Remarks(context);
   let moves = "";
   let movesBefore = 0;
   let story: HandStory | null = null;
   let slots: number[] = [];
-  let room = MOST_PRINTED;
   const tell = (): void => {
     slots = [...match.slots.subarray(0, match.hand.seats)];
     story = storyOf(
       match.hand,
       slots.map((slot) => job.entries[entries[slot]!]!.name),
     );
-  };
-  const noteFault = (fault: Fault): void => {
-    // A player whose factory faulted is absent from every hand of the match.
-    if (fault.call.hand !== hand && fault.call.hand !== BEFORE_PLAY) return;
-    const { call, message, where } = context.bots.report(fault);
-    remarks.push({ call: call!, kind: "fault", text: `${message}${where === null ? "" : `\nat ${where}`}` });
   };
   const listener: MatchListener = {
     onHand() {
@@ -101,15 +85,13 @@ export default async function replayHand(context: TaskContext, task: Task<HandTo
       if (match.handIndex < hand) movesBefore += history.length;
       if (match.handIndex === hand) tell();
     },
-    onDraw(_, { fold, call, raise }) {
-      const shares = Object.entries({ fold, call, raise }).filter(([, weight]) => weight > 0);
-      if (match.handIndex !== hand || shares.length < 2) return;
-      const text = shares.map(
-        ([name, weight]) => `${name} ${Number(((100 * weight) / (fold + call + raise)).toPrecision(3))}%`,
-      );
-      remarks.push({ call: callOf(context.currentCall)!, kind: "weights", text: text.join(", ") });
+    onDraw(_, weights) {
+      if (match.handIndex === hand) remarks.addWeights(weights);
     },
-    onFault: noteFault,
+    onFault(fault) {
+      // A player whose factory faulted is absent from every hand of the match.
+      if (fault.call.hand === hand || fault.call.hand === BEFORE_PLAY) remarks.addFault(fault);
+    },
   };
   // A debugger is let in only now, so that the user's breakpoints do not stop it in the hands before.
   const letIn = (): void => debug?.awaitDebugger(inspect!.port);
@@ -122,13 +104,7 @@ export default async function replayHand(context: TaskContext, task: Task<HandTo
       : loadedBot,
   );
   listenToPrinting((printed) => {
-    const call = callOf(context.currentCall);
-    if (room <= 0 || call === null || Math.max(call.hand, 0) !== hand) return;
-    const text = printed.length < room ? printed : `${printed.slice(0, room)}\n(the rest is not shown)`;
-    room -= printed.length;
-    const last = remarks.at(-1);
-    if (last?.kind === "print" && JSON.stringify(last.call) === JSON.stringify(call)) last.text += text;
-    else remarks.push({ call, kind: "print", text });
+    if (Math.max(match.handIndex, 0) === hand) remarks.addPrint(printed);
   });
   let stoppedBy: FaultReport | null = null;
   try {
@@ -148,5 +124,5 @@ export default async function replayHand(context: TaskContext, task: Task<HandTo
   } finally {
     listenToPrinting(null);
   }
-  return { story, slots, hands: match.handIndex + 1, remarks, stoppedBy, moves, movesBefore };
+  return { story, slots, hands: match.handIndex + 1, remarks: remarks.list, stoppedBy, moves, movesBefore };
 }

@@ -1,0 +1,142 @@
+// The person's side of a game: the table as their seat sees it, and their keys or words.
+import { createInterface, emitKeypressEvents, type Key } from "node:readline";
+import { InputError } from "../../base/errors.js";
+import type { ViewData } from "../../bot/contract.js";
+import { costOfRaise } from "../../bot/describe.js";
+import { type HandStory, storyAsSeenBy } from "../../formats/story.js";
+import { describeLow } from "../../game/low.js";
+import {
+  describeStakes,
+  formatChips,
+  formatHeld,
+  formatNet,
+  handBlocks,
+  noteLines,
+  noteOf,
+} from "../../output/hand.js";
+import { counted, paragraph, printable, widthOf, wrap } from "../../output/text.js";
+import type { Person } from "./play.js";
+import type { Choice, Scene } from "./task.js";
+
+const WORDS = new Map<string, Choice | null>(
+  Object.entries({ fold: "fold", check: "fold", call: "call", bet: "raise", raise: "raise", quit: null } as const),
+);
+const KEYS = new Map<string, Choice | null>(Object.entries({ f: "fold", c: "call", r: "raise", q: null } as const));
+
+export class Terminal implements Person {
+  private hands = 0;
+  private chips = 0;
+  /** How many lines of the present hand have been printed. */
+  private printed = 0;
+  private onKey: ((key: Key) => void) | null = null;
+  private readonly lines: AsyncIterator<string> | null = null;
+
+  constructor(
+    private readonly output: NodeJS.WriteStream,
+    private readonly showsAll: boolean,
+  ) {
+    const { stdin } = process;
+    if (!stdin.isTTY) {
+      this.lines = createInterface({ input: stdin })[Symbol.asyncIterator]();
+      return;
+    }
+    emitKeypressEvents(stdin.setRawMode(true));
+    // A key that comes before its question is dropped. In raw mode, the terminal leaves Ctrl-C to us.
+    stdin.on("keypress", (_, key: Key) => (key.ctrl && key.name === "c" ? process.emit("SIGINT") : this.onKey?.(key)));
+  }
+
+  close(): void {
+    if (this.onKey) this.write("");
+    if (process.stdin.isTTY) process.stdin.setRawMode(false);
+    process.stdin.destroy();
+  }
+
+  see(scene: Scene, names: readonly string[]): void {
+    const { story, seat, view } = scene;
+    if (this.printed === 0) {
+      if (this.hands === 0) this.write(paragraph(`You are ${names[0]}. ${describeStakes(story)}`));
+      this.write(`\n${`── Hand ${this.hands + 1} `.padEnd(60, "─")}`);
+    }
+    const lines = linesFor(story, seat);
+    this.write(...lines.slice(this.printed));
+    this.printed = view ? lines.length : 0;
+    if (view) return;
+    if (this.showsAll) this.write("", "What the bots held", ...secretsOf(scene, names));
+    this.chips += story.seats[seat]!.chips!;
+    this.write("", `Your score: ${formatNet(this.chips)} in ${counted(++this.hands, "hand")}.`);
+  }
+
+  async choose({ view }: Scene): Promise<Choice | null> {
+    const open = choicesAt(view!);
+    const offers = [...KEYS].flatMap(([key, choice]) => (open.has(choice) ? `${key} ${open.get(choice)}` : []));
+    this.write(`Your low is ${describeLow(view!.low)}, and the pot is ${formatChips(view!.pot)}.`);
+    this.output.write(`${offers.join("   ")} >`);
+    const choice = await (this.lines ? this.readWord(this.lines) : this.readKey(open));
+    this.write(choice === null ? "" : ` ${(open.get(choice) ?? open.get("call")!).split(" ")[0]}`);
+    return choice;
+  }
+
+  private readKey(open: ReadonlyMap<Choice | null, string>): Promise<Choice | null> {
+    return new Promise((resolve) => {
+      this.onKey = ({ name = "", ctrl, meta }) => {
+        const choice = ctrl && name === "d" ? null : ctrl || meta ? undefined : KEYS.get(name);
+        if (choice === undefined || !open.has(choice)) return;
+        this.onKey = null;
+        resolve(choice);
+      };
+    });
+  }
+
+  /** To pass over a wrong word would give every later one to another decision. */
+  private async readWord(lines: AsyncIterator<string>): Promise<Choice | null> {
+    const { done, value } = await lines.next();
+    const word = done ? "quit" : String(value).trim().toLowerCase();
+    if (word === "") return this.readWord(lines);
+    const choice = (word.length === 1 ? KEYS : WORDS).get(word);
+    if (choice !== undefined) return choice;
+    this.write("");
+    throw new InputError(
+      `${JSON.stringify(word.slice(0, 40))} is no choice. Give fold, call, raise or quit on each line`,
+    );
+  }
+
+  private write(...lines: string[]): void {
+    for (const line of lines) this.output.write(`${widthOf(line) > 80 ? wrap(line) : line}\n`);
+  }
+}
+
+/** The hand so far. Cards that are shown at its end stay face down on the streets before. */
+function linesFor(story: HandStory, seat: number): string[] {
+  const unshown = { ...story, seats: story.seats.map((each) => ({ ...each, low: null })) };
+  const streets = 2 * (story.street - 2);
+  const blocks = [
+    ...handBlocks(storyAsSeenBy(unshown, seat)).slice(0, streets),
+    ...handBlocks(storyAsSeenBy(story, seat)).slice(streets),
+  ];
+  // A street's play goes straight under its boards.
+  return blocks.flatMap((block, index) => (index < streets && index % 2 === 1 ? block : ["", ...block]));
+}
+
+/** Each bot's cards, and what it printed and weighed, street by street. */
+function secretsOf({ story, seat, remarks }: Scene, names: readonly string[]): string[] {
+  const notes = remarks.map((remark) => noteOf(remark, names));
+  const ofActions = story.actions.flatMap(({ street }, index) =>
+    noteLines(notes, index).map((line) => `  ${street}${street === 3 ? "rd" : "th"}${line.slice(3)}`),
+  );
+  return [
+    ...story.seats.flatMap(({ name, cards }, at) => (at === seat ? [] : `  ${formatHeld(cards)}  ${printable(name)}`)),
+    ...noteLines(notes, "end"),
+    ...noteLines(notes, "start"),
+    ...ofActions,
+  ];
+}
+
+/** What each choice that is open comes to. */
+function choicesAt(view: ViewData): Map<Choice | null, string> {
+  const { toCall, isBringIn, canRaise, bets } = view;
+  const open = new Map<Choice | null, string>([[null, "quit"]]);
+  if (toCall > 0 && !isBringIn) open.set("fold", "fold");
+  open.set("call", toCall === 0 ? "check" : `${isBringIn ? "bring-in" : "call"} ${formatChips(toCall)}`);
+  if (canRaise) open.set("raise", `${bets === 0 ? "bet" : "raise"} ${formatChips(costOfRaise(view))}`);
+  return open;
+}
