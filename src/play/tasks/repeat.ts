@@ -3,7 +3,6 @@ import type { Fault } from "../../bot/fault.js";
 import type { LoadedBot } from "../../match/chair.js";
 import type { Fixture, Match } from "../../match/match.js";
 import { letterCodeAt, type Sample } from "../../match/record.js";
-import { withStandIns } from "../../match/stand-in.js";
 import { botForTrial } from "../../pool/job.js";
 import type { FaultReport, Task } from "../../pool/task.js";
 import { entryAsked, fewOf } from "../samples.js";
@@ -115,71 +114,60 @@ class Budget {
   }
 }
 
-/** Plays one sample at a time, and holds each move against it. */
+/** Plays one sample at a time, and holds each hand against it. */
 class Examiner {
   readonly match: Match;
   /** How many of the sample's moves have come out the same, and whether the next one did not. */
   agreed = 0;
   differs = false;
-  /** The bot's last fault in the present hand. */
+  /** The bot's first fault in the present hand. */
   fault: Fault | null = null;
   private moves = "";
-  private handStart = 0;
-  private isOver = false;
-  private readonly asked: LoadedBot;
+  private slot = 0;
   private readonly follower: LoadedBot;
 
   constructor(
     private readonly context: TaskContext,
-    instance: LoadedBot,
+    private readonly instance: LoadedBot,
     private readonly budget: Budget,
   ) {
     // A fault is played as a fold, and is for the run itself to report, in its proper order.
     this.match = context.makeMatch(this, { ...context.job.terms, onFault: "fold" });
     const following: Player = { act: () => this.recordedAnswer() };
     this.follower = { makePlayer: () => following };
-    this.asked = withStandIns(instance, (player) => ({
-      act: (view) => (this.mayAsk() ? player.act(view) : "fold"),
-      ...(player.onHandEnd && { onHandEnd: (result) => player.onHandEnd!(result) }),
-    }));
   }
 
   begin(task: Task, { round, table, fresh, rotation, slot, moves }: Sample): Fixture {
-    Object.assign(this, { moves, agreed: 0, handStart: 0, differs: false, fault: null, isOver: this.budget.isSpent });
+    Object.assign(this, { moves: this.budget.isSpent ? "" : moves, slot, agreed: 0, differs: false, fault: null });
+    // The calls that the match still counts for this slot were to a follower.
+    this.match.takeCalls(slot);
     const fixture = this.context.fixture(task, round, table);
-    const loadedBots = fixture.loadedBots.map((_, each) =>
-      each === slot && !this.isOver ? this.asked : this.follower,
-    );
+    const asked = this.moves === "" ? this.follower : this.instance;
+    const loadedBots = fixture.loadedBots.map((_, each) => (each === slot ? asked : this.follower));
     return { ...fixture, loadedBots, fresh, only: rotation };
   }
 
   onFault(fault: Fault): void {
-    this.fault = fault;
+    this.fault ??= fault;
   }
 
-  onHand(): void {
-    if (!this.goesOn()) return this.match.halt();
-    this.handStart = this.agreed;
-    this.fault = null;
+  onHand(match: Match): void {
+    const { moves, agreed: from } = this;
+    const { history } = match.hand;
+    const length = Math.min(history.length, moves.length - from);
+    let step = 0;
+    while (step < length && letterCodeAt(history, step) === moves.charCodeAt(from + step)) step++;
+    this.agreed = from + step;
+    this.differs = step < length;
+    if (moves !== "") this.budget.calls += match.takeCalls(this.slot);
+    if (this.differs || this.agreed === moves.length || this.budget.isSpent) match.halt();
+    else this.fault = null;
   }
 
+  /** Past the sample's end, the other seats fold. */
   private recordedAnswer(): "fold" | "call" | "raise" {
-    const code = this.goesOn() ? this.moves.charCodeAt(this.agreed) : FOLD;
+    const at = this.agreed + this.match.hand.history.length;
+    const code = at < this.moves.length ? this.moves.charCodeAt(at) : FOLD;
     return code === CALL ? "call" : code === FOLD ? "fold" : "raise";
-  }
-
-  private mayAsk(): boolean {
-    this.isOver = !this.goesOn() || this.budget.isSpent;
-    if (!this.isOver) this.budget.calls++;
-    return !this.isOver;
-  }
-
-  private goesOn(): boolean {
-    const { history } = this.match.hand;
-    while (!this.isOver && this.agreed < this.handStart + history.length) {
-      this.differs = letterCodeAt(history, this.agreed - this.handStart) !== this.moves.charCodeAt(this.agreed);
-      this.isOver = this.differs || ++this.agreed === this.moves.length;
-    }
-    return !this.isOver;
   }
 }
