@@ -99,6 +99,22 @@ describe("a global table that leaks cards between rotations", () => {
   });
 });
 
+test("a bot that keeps a note of the present hand in its module scores the same against an async opponent", async () => {
+  const noting = `let plays;
+    export default () => ({ act(v) {
+      if (!v.history.some((a) => a.seat === v.seat && a.action !== "bringIn")) plays = v.lowCards(10) >= 3;
+      return plays ? "call" : "fold";
+    } });`;
+  const scores = [];
+  for (const word of ["", "async"]) {
+    const { cwd, config } = project(noting, { hands: 6000, bots: ["./raiser.mjs"] });
+    write(cwd, { "raiser.mjs": `export default () => ({ act: ${word} () => "raise" });` });
+    scores.push((await run(config, quiet)).bots.find(({ name }) => name === "mine"));
+  }
+  const [plain, waiting] = scores;
+  expect(Math.abs(plain.bb100 - waiting.bb100)).toBeLessThan(4 * Math.hypot(plain.stderr, waiting.stderr));
+});
+
 test("a bot that keeps a cache, or learns inside its factory, repeats itself and keeps duplicate dealing", async () => {
   const { config, out } = project(
     `const cache = new Map();

@@ -1,3 +1,8 @@
+// The coordinator's side of a queue. It relies on these facts of BullMQ 6.9:
+// - An active job's lock expires unless a timer renews it. Bots run in another process, so they cannot block that timer.
+// - A job that stalls twice fails by default, so stalls are counted here. Jobs are never retried: a fault is a result.
+// - A removed job's id is free again, so a task can be answered twice. The first answer counts.
+// - Fetching from an empty queue, or finishing a removed job, writes nothing, so `obliterate` leaves no key behind.
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { deserialize, serialize } from "node:v8";

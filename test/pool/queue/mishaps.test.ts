@@ -1,6 +1,5 @@
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { Queue } from "bullmq";
 import { describe, expect, test } from "vitest";
 import { run } from "../../../dist/index.js";
 import { folder, read } from "../../razz.js";
@@ -26,9 +25,9 @@ describe.skipIf(!HAS_REDIS)("a run on a queue (needs redis-server)", () => {
 
     // There is no worker, and then one joins late.
     const first = pool.start(cwd, args);
-    const id = await pool.runId();
-    const completed = () => pool.jobs(id, "completed");
-    const activeJob = () => eventually(() => pool.redis.client.lindex(`razz:${id}:active`, 0));
+    const { queue, jobs } = await pool.postedRun();
+    const completed = () => jobs("completed");
+    const activeJob = () => eventually(async () => (await queue.getActive())[0]);
     await says(first, "the run is waiting");
     const doomed = pool.worker(slow);
     await says(first, "1 worker");
@@ -37,17 +36,15 @@ describe.skipIf(!HAS_REDIS)("a run on a queue (needs redis-server)", () => {
     // It is killed in mid-task, and another plays that task.
     doomed.child.kill("SIGKILL");
     const second = pool.worker(slow);
-    const stalled = await eventually(async () => (await pool.jobs(id, "stalled"))[0]);
+    const stalled = await eventually(async () => (await jobs("stalled"))[0]);
     await eventually(async () => (await completed()).includes(stalled));
 
     // A task is delivered twice.
-    const queue = new Queue(id, { connection: pool.redis.client, prefix: "razz" });
-    const copy = await eventually(async () => queue.getJob(await activeJob()));
+    const copy = await activeJob();
     const plays = async () => (await completed()).filter((job) => job === copy.id).length;
     await eventually(async () => (await plays()) === 1);
     await queue.add(copy.name, copy.data, { jobId: copy.id, lifo: true, removeOnComplete: true });
     await eventually(async () => (await plays()) === 2);
-    await queue.close();
 
     // Redis comes back empty.
     await pool.restartEmpty();
@@ -58,8 +55,8 @@ describe.skipIf(!HAS_REDIS)("a run on a queue (needs redis-server)", () => {
     await activeJob();
     second.child.kill("SIGTERM");
     expect((await second.done).code).toBe(143);
-    expect(await pool.redis.client.llen(`razz:${id}:active`)).toBe(0);
-    expect(await pool.redis.client.llen(`razz:${id}:wait`)).toBeGreaterThan(0);
+    expect(await queue.getActiveCount()).toBe(0);
+    expect(await queue.getWaitingCount()).toBeGreaterThan(0);
 
     // The run itself is killed, and resumed.
     first.child.kill("SIGKILL");

@@ -1,4 +1,7 @@
 // A pool of real workers on a Redis of the test's own.
+import { Link } from "#src/pool/queue/link.js";
+import { RunKeys } from "#src/pool/queue/run-keys.js";
+import { readSettings } from "#src/pool/queue/settings.js";
 import { setTimeout } from "node:timers/promises";
 import { afterEach, beforeEach, expect, vi } from "vitest";
 import { program } from "../../needs.js";
@@ -29,6 +32,7 @@ export function listener() {
 /** Gives each test a server, and ends all that the test started. */
 export function usePool() {
   const started = [];
+  const closings = [];
   const pool = {
     redis: null,
     /** Starts a command on the queue. */
@@ -44,12 +48,19 @@ export function usePool() {
       await setTimeout(200);
       pool.redis = await startRedis(folder(), { port: pool.redis.port, password: PASSWORD });
     },
-    /** The id of the one run that is posted. */
-    runId: async () => String(await eventually(() => pool.redis.client.srandmember("razz:runs"))),
-    /** The ids of the jobs that BullMQ has logged this event for. */
-    async jobs(run, event) {
-      const entries = await pool.redis.client.xrange(`razz:${run}:events`, "-", "+");
-      return entries.filter(([, fields]) => fields[1] === event).map(([, fields]) => fields[3]);
+    /** The one run that is posted: its keys and its BullMQ queue, through a link of the test's own. */
+    async postedRun() {
+      const link = await Link.open(readSettings(pool.redis.url), () => {});
+      const id = await eventually(async () => [...(await RunKeys.survey(link)).keys()][0]);
+      const keys = new RunKeys(link, id);
+      const queue = keys.openQueue();
+      closings.push(() => queue.close().finally(() => link.close()));
+      /** The ids of the jobs that BullMQ has logged this event for. */
+      const jobs = async (event) => {
+        const entries = await pool.redis.client.xrange(queue.keys.events, "-", "+");
+        return entries.filter(([, fields]) => fields[1] === event).map(([, fields]) => fields[3]);
+      };
+      return { keys, queue, jobs };
     },
     keys: () => pool.redis.client.keys("*"),
   };
@@ -60,6 +71,7 @@ export function usePool() {
   afterEach(async () => {
     for (const { child } of started) child.kill("SIGKILL");
     const ends = await Promise.all(started.splice(0).map(({ done }) => done));
+    await Promise.all(closings.splice(0).map((close) => close()));
     await pool.redis.stop();
     vi.unstubAllEnvs();
     for (const { stdout, stderr } of ends) expectNoSecrets(stdout + stderr);

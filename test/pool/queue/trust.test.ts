@@ -73,11 +73,10 @@ describe.skipIf(!HAS_REDIS)("the two sides of a queue (needs redis-server)", () 
   test("never run a task, or take an answer, that is not signed for its place", async () => {
     const run = await connect([]);
     const tasks = await QueuePool.open(run.link, run.posted);
-    const keys = new RunKeys(run.link, await pool.runId());
+    const { keys, queue, jobs } = await pool.postedRun();
     const served = startWorker();
     await says(served, "Serving");
 
-    const queue = keys.openQueue();
     const wrong = [
       signedLoad("another", keys.id, "task x0"),
       signedLoad(SECRET, OTHER_RUN, "task x1"),
@@ -85,8 +84,7 @@ describe.skipIf(!HAS_REDIS)("the two sides of a queue (needs redis-server)", () 
       {},
     ];
     for (const [index, data] of wrong.entries()) await queue.add("task", data, { jobId: `x${index}` });
-    await eventually(async () => (await pool.jobs(keys.id, "failed")).length === wrong.length);
-    await queue.close();
+    await eventually(async () => (await jobs("failed")).length === wrong.length);
     await says(served, "has a wrong signature, and is not run");
 
     const refused = await tasks.run({ ...LOAD, name: pathToFileURL(run.botPath).href });
@@ -127,7 +125,7 @@ describe.skipIf(!HAS_REDIS)("the two sides of a queue (needs redis-server)", () 
     const served = startWorker();
     for (const text of ["the run has 0.0.1", "the run's Node v99.0.0", "have a wrong signature"])
       await says(served, text);
-    expect(await eventually(() => pool.redis.client.lindex(`razz:${older}:replies`, 0))).toContain("the run has 0.0.1");
+    expect(String(await new RunKeys(link, older).takeReplies(link.redis))).toContain("the run has 0.0.1");
     expect(existsSync(mark)).toBe(false);
   });
 
@@ -138,9 +136,9 @@ describe.skipIf(!HAS_REDIS)("the two sides of a queue (needs redis-server)", () 
     const tasks = await QueuePool.open(run.link, { ...run.posted, job: { ...run.posted.job, entries } });
     const settled = vi.fn<() => void>();
     void tasks.run(LOAD).then(settled);
-    const id = await pool.runId();
+    const { queue } = await pool.postedRun();
     for (const side of [startWorker(), run]) await says(side, "no room on this machine");
-    await eventually(() => pool.redis.client.llen(`razz:${id}:wait`));
+    await eventually(() => queue.getWaitingCount());
     expect(settled).not.toHaveBeenCalled();
     await tasks.close();
   });
@@ -149,7 +147,7 @@ describe.skipIf(!HAS_REDIS)("the two sides of a queue (needs redis-server)", () 
     const run = await connect([]);
     const tasks = await QueuePool.open(run.link, run.posted);
     const outcome = tasks.run(LOAD);
-    const keys = new RunKeys(run.link, await pool.runId());
+    const { keys } = await pool.postedRun();
     const dying = new Worker(keys.id, null, { ...keys.bullOptions, lockDuration: 1 });
     for (let turn = 0; turn < 5; turn++) await eventually(() => dying.getNextJob("token", { block: false }));
     expect((await outcome).problems[0]).toContain("5 workers in turn fell silent");

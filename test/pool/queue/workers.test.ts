@@ -107,7 +107,7 @@ describe.skipIf(!HAS_REDIS)("a worker (needs redis-server)", () => {
     const packages = join(config, "../node_modules");
     const coordinator = listener();
     const summary = run(config, queued({ onWarning: coordinator.hear }));
-    await pool.runId();
+    await pool.postedRun();
 
     renameSync(packages, `${packages}-gone`);
     const lacking = pool.worker();
@@ -138,7 +138,7 @@ describe.skipIf(!HAS_REDIS)("a worker (needs redis-server)", () => {
       const local = await run(config, locally);
       const coordinator = listener();
       const summary = run(config, queued({ onWarning: coordinator.hear }));
-      await pool.runId();
+      await pool.postedRun();
       rmSync(join(config, ".."), { recursive: true });
 
       for (const side of [pool.worker({ PYTHONPATH: "" }), coordinator]) await says(side, "No module named 'moves'");
