@@ -433,14 +433,22 @@ class Player(Protocol):
 
 _ActBatch = Callable[[list[Any], list[View]], Union[Sequence[Answer], Awaitable[Sequence[Answer]]]]
 _ActOnArray = Callable[[list[Any], Any], Any]
+_CheckTable = Callable[[Mapping[str, Any], Setup], Union[Mapping[str, str], None]]
 _Request = tuple[dict[str, Any], bytes]
 
 
 @overload
-def serve(make_player: Callable[[Setup], Any], *, act_batch: _ActBatch | None = None) -> None: ...
+def serve(
+    make_player: Callable[[Setup], Any], *, act_batch: _ActBatch | None = None, check_table: _CheckTable | None = None
+) -> None: ...
 @overload
 def serve(
-    make_player: Callable[[Setup], Any], *, act_batch: _ActOnArray | None = None, encoding: int, views: bool = False
+    make_player: Callable[[Setup], Any],
+    *,
+    act_batch: _ActOnArray | None = None,
+    encoding: int,
+    views: bool = False,
+    check_table: _CheckTable | None = None,
 ) -> None: ...
 def serve(
     make_player: Callable[[Setup], Any],
@@ -448,6 +456,7 @@ def serve(
     act_batch: _ActOnArray | None = None,
     encoding: int | None = None,
     views: bool = False,
+    check_table: _CheckTable | None = None,
 ) -> None:
     """Plays until the arena is done. `make_player`, usually a class, makes a `Player` for each match and rotation.
 
@@ -457,6 +466,9 @@ def serve(
     With `encoding=2` or `1`, which needs numpy, `act_batch` gets an array in place of the views, with a row for each:
     the observations of `razz_gym`. It may then return an array too, of actions (0, 1 or 2) or of rows of three weights.
     With `views=True` as well, `act` and `act_batch` get views after all, each with its row as `view.observation`.
+
+    `check_table(table, setup)` is called before play, with a dict of `seats`, `rules` and `levels`. It returns `None`,
+    `{"refusal": why}` or `{"warning": what}`.
 
     If the entry sets `concurrency`, that many players are called at once, each on a thread, and no view is asked twice.
     Any of these functions may be `async`.
@@ -488,10 +500,11 @@ def serve(
     greeting = json.loads(requests.readline() or "{}")
     if greeting.get("protocol") != PROTOCOL:
         sys.exit(f"This client speaks {PROTOCOL}, and was greeted with {greeting.get('protocol')}")
-    given = make_player, act_batch, greeting
+    given = make_player, act_batch, check_table, greeting
     table = _Players(*given) if encoding is None else _EncodedPlayers(*given, encoding)
     threads = 1 if act_batch else greeting.get("concurrency", 1)
-    send({"protocol": PROTOCOL, "unordered": threads > 1, "encoding": encoding, "packing": 1, "views": views})
+    wishes = {"unordered": threads > 1, "encoding": encoding, "views": views, "checksTables": check_table is not None}
+    send({"protocol": PROTOCOL, "packing": 1, **wishes})
     if threads > 1:
         _on_threads(threads, reply, receive())
     else:
@@ -543,9 +556,16 @@ def _settled(outcome: Any) -> Any:
 
 
 class _Players:
-    def __init__(self, make: Callable[[Setup], Any], act_batch: _ActOnArray | None, greeting: dict[str, Any]) -> None:
+    def __init__(
+        self,
+        make: Callable[[Setup], Any],
+        act_batch: _ActOnArray | None,
+        check_table: _CheckTable | None,
+        greeting: dict[str, Any],
+    ) -> None:
         self._make = make
         self._act_batch = act_batch
+        self._check_table = check_table
         self._asks_once = "concurrency" in greeting
         self._params = json.dumps(greeting["params"])
         self._timeout_ms = greeting.get("timeoutMs")
@@ -615,16 +635,21 @@ class _Players:
         except Exception as error:  # noqa: BLE001
             return _report(error)
 
+    def _setup(self, seed: int) -> Setup:
+        # Each player has params of its own, so that none can leave a note in them for another.
+        return Setup(json.loads(self._params), dict(self._files), seed, Random(seed), self._timeout_ms)
+
     def _call(self, call: dict[str, Any]) -> object:
+        if call["type"] == "table" and self._check_table:
+            objection = _settled(self._check_table(call["table"], self._setup(0)))
+            return json.loads(json.dumps(objection, default=repr))  # The arena says what is wrong with it.
         kind, number = call["type"], call["player"]
         dice = _Dice(call["seed"]) if kind == "new" else self._dice[number]
         _acting.set(dice)
         if kind == "result":
             _settled(self._players[number].on_hand_end(HandResult(call["result"])))
             return None
-        # Each player has params of its own, so that none can leave a note in them for another.
-        setup = Setup(json.loads(self._params), dict(self._files), call["seed"], Random(call["seed"]), self._timeout_ms)
-        player = _settled(self._make(setup))
+        player = _settled(self._make(self._setup(call["seed"])))
         if not self._act_batch and not callable(getattr(player, "act", None)):
             raise TypeError(f"a {type(player).__name__} is no player. Make an object with act(view)")
         self._players[number], self._dice[number] = player, dice
@@ -635,9 +660,14 @@ class _EncodedPlayers(_Players):
     """Players whose views are the rows of an array, or come with those. A call to act is the player's number alone."""
 
     def __init__(
-        self, make: Callable[[Setup], Any], act_batch: _ActOnArray | None, greeting: dict[str, Any], encoding: int
+        self,
+        make: Callable[[Setup], Any],
+        act_batch: _ActOnArray | None,
+        check_table: _CheckTable | None,
+        greeting: dict[str, Any],
+        encoding: int,
     ) -> None:
-        super().__init__(make, act_batch, greeting)
+        super().__init__(make, act_batch, check_table, greeting)
         self._numpy = import_module("numpy")
         self._encoding = encoding
 

@@ -1,6 +1,8 @@
 """Plays the network that train.py saves. Its views come as the observations that it was trained on."""
 
 import os
+from collections.abc import Mapping
+from typing import Any
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # The arena starts a process for each core.
 
@@ -28,5 +30,10 @@ def act_batch(players: list[Player], observations: NDArray[np.int8]) -> NDArray[
     return actions
 
 
+def check_table(table: Mapping[str, Any], setup: Setup) -> Mapping[str, str]:
+    """An observation's length depends on the number of seats."""
+    return {} if table["seats"] == 2 else {"refusal": "It was trained for two seats"}
+
+
 if __name__ == "__main__":
-    serve(Player, act_batch=act_batch, encoding=2)
+    serve(Player, act_batch=act_batch, encoding=2, check_table=check_table)

@@ -67,6 +67,20 @@ serve(P)`;
     expect(await askAll([await loadedBot.makePlayer(() => 0)])).toEqual(["raise"]);
   });
 
+  it("lets a bot refuse a table, and does not ask one that has no check", async () => {
+    const source = (options) => `from razz_arena import serve
+def check(table, setup):
+    return None if table["seats"] == 2 else {"refusal": f"{1 / table['rules']['ante']} {setup.params}"}
+serve(lambda setup: None, ${options})`;
+    const [checking, other] = [await load(source("check_table=check")), await load(source(""))];
+    onTestFinished(() => (checking.close(), other.close()));
+    const table = { seats: 3, rules: resolveRules({ ante: 2 }), levels: [] };
+    expect(await checking.checkTable({ ...table, seats: 2 })).toBeNull();
+    expect(await checking.checkTable(table)).toEqual({ refusal: "0.5 {}" });
+    await expect(checking.checkTable({ ...table, rules: { ante: 0 } })).rejects.toThrow("ZeroDivisionError");
+    expect(await other.checkTable(table)).toBeNull();
+  });
+
   it.for([
     ["def", "while not DONE: time.sleep(0.001)"],
     ["async def", "while not DONE: await asyncio.sleep(0.001)"],

@@ -55,7 +55,7 @@ class Engine:
     def __init__(self, place: str, request: Mapping[str, object]) -> None:
         line = as_line({"protocol": _PROTOCOL, "place": place, **request})
         env = dict(os.environ)
-        if "game" in request and env.pop("RAZZ_WATCH", None):
+        if "game" in request and "RAZZ_WATCH" in env:
             # In a bot, this has the arena note each file that Node opens as the bot's. A game opens only the arena's.
             env.pop("NODE_OPTIONS", None)
         # In a session of its own it is spared Ctrl-C, which a script may catch. It ends when its input does.

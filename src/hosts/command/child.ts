@@ -70,6 +70,7 @@ export class Child {
   /** Whether it has agreed to reply in any order. */
   unordered = false;
   format: ViewFormat = AS_JSON;
+  checksTables = false;
   private broken: Promise<never> | null = null;
 
   constructor(hosted: HostedEntry, placement: Placement, watch: Watch) {
@@ -151,8 +152,9 @@ export class Child {
     if (this.awaited.size === 0) throw breach("wrote a line that nothing had asked for", line);
     const isGreeting = this.awaited.has(GREETING);
     if (isGreeting) {
-      const { unordered, format } = readGreeting(line);
+      const { unordered, checksTables, format } = readGreeting(line);
       this.unordered = unordered && this.hosted.concurrency !== null;
+      this.checksTables = checksTables;
       this.format = format;
     }
     const open = this.unordered ? this.counts : new Map([...this.counts].slice(0, 1));

@@ -81,6 +81,7 @@ class Command {
   loadedBot(): LoadedBot {
     return {
       makePlayer: (random) => this.makePlayer(Math.floor(random() * 2 ** 32)),
+      checkTable: (table) => (this.child.checksTables ? this.call(JSON.stringify({ type: "table", table })) : null),
       dismiss: (player) => void this.dropped.push(this.numbers.get(player)!),
       takeReads: () => this.child.takeReads(),
       close: () => this.child.close(),

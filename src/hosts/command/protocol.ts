@@ -60,15 +60,23 @@ export interface ViewFormat {
 
 export const AS_JSON: ViewFormat = { isPacked: false, encoding: null };
 
-/** Checks a command's first line, and says whether it may reply in any order, and how it wants its views. */
-export function readGreeting(line: string): { unordered: boolean; format: ViewFormat } {
-  const { protocol, unordered, encoding = null, packing, views } = readObject(line);
+/** What a command asks for in its first line. */
+interface Wishes {
+  /** It may reply in any order. */
+  readonly unordered: boolean;
+  readonly checksTables: boolean;
+  readonly format: ViewFormat;
+}
+
+export function readGreeting(line: string): Wishes {
+  const { protocol, unordered, checksTables, encoding = null, packing, views } = readObject(line);
   if (protocol !== PROTOCOL) throw breach(`did not begin with {"protocol":"${PROTOCOL}"}`, line);
   if (encoding !== null && encoding !== 1 && encoding !== 2)
     throw breach("asked for an encoding that this release does not have. It has versions 1 and 2", line);
   // A packing is only a wish, which a release that lacks it passes over.
   const isPacked = packing === PACKING && (encoding === null || views === true);
-  return { unordered: unordered === true, format: isPacked || encoding !== null ? { isPacked, encoding } : AS_JSON };
+  const format: ViewFormat = isPacked || encoding !== null ? { isPacked, encoding } : AS_JSON;
+  return { unordered: unordered === true, checksTables: checksTables === true, format };
 }
 
 /** Reads a reply to one of the requests that are `open`, each with its number of calls. */

@@ -27,6 +27,7 @@ export async function loadSandboxedCommand(hosted: HostedEntry): Promise<LoadedB
         throw error;
       }
     },
+    checkTable: async (table) => (unused ??= await start(hosted)).checkTable?.(table),
     dismiss(player) {
       sandboxes.get(player)?.close?.();
       sandboxes.delete(player);
