@@ -24,7 +24,7 @@ def failure(call):
 def tell(value): print(json.dumps(value, default=lambda array: array.tolist()), flush=True)
 `;
 
-/** Starts a script in a process group of its own. `told` gains each value that it passes to `tell`. */
+/** Starts a script in a process group of its own. `reported` gains each value that it passes to `tell`. */
 export function startScript(python, script, cwd = folder(), env = {}) {
   const child = spawn(python, ["-B", "-c", PRELUDE + script], {
     cwd,
@@ -35,13 +35,13 @@ export function startScript(python, script, cwd = folder(), env = {}) {
   const output = { stdout: "", stderr: "" };
   child.stdout.setEncoding("utf8").on("data", (text) => (output.stdout += text));
   child.stderr.setEncoding("utf8").on("data", (text) => (output.stderr += text));
-  const told = () => output.stdout.match(/.+(?=\n)/g)?.map((line) => JSON.parse(line)) ?? [];
-  return { child, output, told, done: new Promise((resolve) => child.on("close", resolve)) };
+  const reported = () => output.stdout.match(/.+(?=\n)/g)?.map((line) => JSON.parse(line)) ?? [];
+  return { child, output, reported, done: new Promise((resolve) => child.on("close", resolve)) };
 }
 
-/** Runs a script that must succeed, and gives what it told. */
+/** Runs a script that must succeed, and gives what it reported. */
 export async function runScript(python, script, cwd = folder(), env = {}) {
-  const { output, told, done } = startScript(python, script, cwd, env);
+  const { output, reported, done } = startScript(python, script, cwd, env);
   expect(await done, output.stderr).toBe(0);
-  return told();
+  return reported();
 }

@@ -367,11 +367,11 @@ def _describe_seat(view: View, seat: int) -> str:
 
 
 def _describe_betting(view: View, street: int) -> str:
-    def told(each: Action) -> str:
+    def worded(each: Action) -> str:
         who = "you" if each["seat"] == view.seat else f"seat {each['seat']}"
         return f"{who} {_VERBS[each['action']]}" + (f" {each['chips']}" if each["chips"] > 0 else "")
 
-    actions = "; ".join(told(each) for each in view.history if each["street"] == street)
+    actions = "; ".join(worded(each) for each in view.history if each["street"] == street)
     return f"Betting on {_STREETS[street]}: {actions or 'none'}."
 
 

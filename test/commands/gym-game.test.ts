@@ -87,7 +87,7 @@ with copy.deepcopy(game) as twin:
   });
 
   it("plays on from the stored states of the golden file, in a game of any table", async () => {
-    const [told] = await runScript(
+    const [reported] = await runScript(
       python,
       `
 import pickle
@@ -102,7 +102,7 @@ with RazzGame(6) as game, open(${JSON.stringify(`${ROOT}/test/fixtures/states-1.
     environment.step("call");
     const key = State.from(environment.view(), () => 0).key();
     while (!environment.done) environment.step("call");
-    expect(told).toEqual([cards, key, environment.payoffs().map((chips) => chips / 10)]);
+    expect(reported).toEqual([cards, key, environment.payoffs().map((chips) => chips / 10)]);
   });
 
   it("names what is wrong with a call, and goes on", async () => {

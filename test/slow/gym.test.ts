@@ -307,7 +307,7 @@ tell(failure(lambda: RazzEnv(rules={"smallbett": 1})))`,
       const stalls =
         "import time\nfrom razz_arena import serve\nserve(lambda setup: None, act_batch=lambda *_: time.sleep(99))";
       const scratch = folder();
-      const { child, told, done } = startScript(
+      const { child, reported, done } = startScript(
         python,
         `
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -317,12 +317,12 @@ ${end === "close" ? "input(); env.close(); env.close(); tell('closed'); input()"
         folder({ "stalls.py": stalls }),
         { TMPDIR: scratch },
       );
-      await until(() => told().length === 1);
+      await until(() => reported().length === 1);
       const started = descendants(child.pid);
       expect(started.map(({ args }) => args).join()).toMatch(/razz\.js gym.*supervisor.*stalls\.py/);
       if (end === "close") {
         child.stdin.write("\n");
-        await until(() => told().length === 2);
+        await until(() => reported().length === 2);
         expect(living(started)).toEqual([]);
         child.stdin.write("\n");
       } else if (end === "Ctrl-C") process.kill(-child.pid!, "SIGINT");
@@ -330,12 +330,13 @@ ${end === "close" ? "input(); env.close(); env.close(); tell('closed'); input()"
       await done;
       await until(() => living(started).length === 0);
       expect(readdirSync(scratch)).toEqual([]);
-      if (end === "a killed engine") expect(told()[1]).toMatch(/^EngineError: the engine, .* was killed by signal 9/);
+      if (end === "a killed engine")
+        expect(reported()[1]).toMatch(/^EngineError: the engine, .* was killed by signal 9/);
     },
   );
 
   it("a game's engine ends with an interpreter that is killed during a rollout", async () => {
-    const { child, told, done } = startScript(
+    const { child, reported, done } = startScript(
       python,
       `
 game = RazzGame()
@@ -344,7 +345,7 @@ game.play_out(states[0], "builtin:solver")
 tell("ready")
 game.play_out(states, "builtin:solver")`,
     );
-    await until(() => told().length === 1);
+    await until(() => reported().length === 1);
     const started = descendants(child.pid);
     expect(started.map(({ args }) => args).join()).toMatch(/razz\.js gym/);
     await setTimeout(1000);
@@ -363,8 +364,8 @@ game.play_out(states, "builtin:solver")`,
     expect(readdirSync(site)).toEqual(
       expect.arrayContaining(["razz_arena.py", "razz_gym", `razz_arena-${version}.dist-info`]),
     );
-    const told = await runScript(python, "tell(failure(RazzEnv))", folder(), { PYTHONPATH: site, PATH: "" });
-    expect(told[0]).toMatch(/^EngineError: the engine, razz, is neither on the PATH.*npm install/);
+    const reported = await runScript(python, "tell(failure(RazzEnv))", folder(), { PYTHONPATH: site, PATH: "" });
+    expect(reported[0]).toMatch(/^EngineError: the engine, razz, is neither on the PATH.*npm install/);
   });
 
   it.skipIf(!withSb3)(

@@ -62,7 +62,7 @@ class Engine:
         command, pipe = [*_find_razz(), "gym"], subprocess.PIPE
         self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=env, start_new_session=True)
         self._owner = os.getpid()
-        self._turn = threading.RLock()
+        self._lock = threading.RLock()
         self._streams: list[io.RawIOBase] = []
         self._stop = weakref.finalize(self, _stop, self._process, self._streams, self._owner)
         with self.exchange():
@@ -84,7 +84,7 @@ class Engine:
             raise EngineError("this environment is closed. Make a new one")
         if os.getpid() != self._owner:
             raise EngineError("this environment belongs to the process that made it. Make one in each process")
-        with self._turn:
+        with self._lock:
             try:
                 yield
             except BaseException:
