@@ -5,6 +5,7 @@ import { defineConfig } from "vitest/config";
 const SLOW = [
   "test/docs/{examples,pages,search}.test.ts",
   "test/slow/**/*.test.ts",
+  "test/bots/imported.test.ts",
   "test/commands/long-runs.test.ts",
   "test/play/{digests,unrepeatable}.test.ts",
   "test/pool/faults.test.ts",

@@ -7,7 +7,7 @@ import { describe, expect, it } from "vitest";
 import cfr from "../../bots/cfr.js";
 import equity from "../../bots/equity.js";
 import { BEATS, boardOf, CERTAIN, ranksOf } from "../../bots/lib/cfr/boards.js";
-import { Draws, PLACES } from "../../bots/lib/cfr/draws.js";
+import { Draws, TIERS } from "../../bots/lib/cfr/draws.js";
 import { Feature, readBetting, readCards, sizeOf } from "../../bots/lib/cfr/features.js";
 import { makeStrategy } from "../../bots/lib/cfr/file.js";
 import { readProspects } from "../../bots/lib/cfr/prospects.js";
@@ -56,18 +56,18 @@ function marked(preset: "classic" | "casino", hand: Hand, fold: number, raise: n
 
 describe("the draws of a hand", () => {
   it("are as many as the known counts of seven-card hands, by their top card", () => {
-    const { length, places, ways, total } = draws.list(0, 0, []);
+    const { length, tiers, ways, total } = draws.list(0, 0, []);
     const between = (from: number, to: number): number =>
-      ways.slice(0, length).reduce((sum, count, i) => sum + (places[i] >= from && places[i] < to ? count : 0), 0);
+      ways.slice(0, length).reduce((sum, count, i) => sum + (tiers[i] >= from && tiers[i] < to ? count : 0), 0);
     expect(total).toBe(133_784_560);
     expect([between(0, 1), between(1, 4), between(4, 10)]).toEqual([781_824, 3_151_360, 7_426_560]);
-    expect(between(PLACES - 1, PLACES)).toBe(5_948_800 + 219_648 + 624);
+    expect(between(TIERS - 1, TIERS)).toBe(5_948_800 + 219_648 + 624);
   });
 
   it("leave out dead cards", () => {
     // A-2-3-4-K-K against a board with two fives: two of the 42 unseen cards make a wheel.
-    const { places, ways, total } = draws.list(0b1_0000_0000_1111, 6, parseCards("55A9"));
-    expect([places[0], ways[0], total]).toEqual([0, 2, 42]);
+    const { tiers, ways, total } = draws.list(0b1_0000_0000_1111, 6, parseCards("55A9"));
+    expect([tiers[0], ways[0], total]).toEqual([0, 2, 42]);
   });
 
   it("give the prospects that the fast count gives", () => {
@@ -76,11 +76,11 @@ describe("the draws of a hand", () => {
     const check = fc.property(dealt, fc.constantFrom(5, 6, 7), (cards, held) => {
       const dead = cards.slice(7, 5 + Math.min(held, 6));
       const [ranks, board] = [ranksOf(cards, held), boardOf(ranksOf(dead, dead.length), dead.length)];
-      const shares = new Float64Array(PLACES);
+      const shares = new Float64Array(TIERS);
       draws.list(ranks, held, dead).addTo(shares, 1);
-      const mean = (of): number => shares.reduce((sum, share, place) => sum + share * of(place), 0);
-      const wins = (place: number): number => BEATS[PLACES * board + place] / CERTAIN;
-      const expected = [mean(wins), mean((place) => wins(place) ** 2) - mean(wins) ** 2, mean((place) => place)];
+      const mean = (of): number => shares.reduce((sum, share, tier) => sum + share * of(tier), 0);
+      const wins = (tier: number): number => BEATS[TIERS * board + tier] / CERTAIN;
+      const expected = [mean(wins), mean((tier) => wins(tier) ** 2) - mean(wins) ** 2, mean((tier) => tier)];
       const prospects = new Float64Array(3);
       readProspects(ranks, held, board, dead, prospects);
       expect([...prospects]).toEqual(expected.map((value) => expect.closeTo(value, 9)));

@@ -1,4 +1,4 @@
-// What the network is told of a view. Nothing here depends on the size of the stakes or on a seat's number, so one
+// What the network reads of a view. Nothing here depends on the size of the stakes or on a seat's number, so one
 // strategy serves every table. Each input is scaled to lie about zero, within one or two.
 import { rankOf, type View } from "razz-arena";
 import { add, addIfPositive, clear, type Pass, type Signals } from "./network.ts";
@@ -44,9 +44,9 @@ const enum Input {
   /** From here on, each is a group of inputs, of which at most one is 1. */
   Opponents,
   /** By full bets (0 to 4, or my choice of bring-in), and then by players still to act (0 to 2). */
-  Turn = Opponents + 4,
+  Facing = Opponents + 4,
   /** By my {@link Stance} and the rival's. */
-  ThisStreet = Turn + 18,
+  ThisStreet = Facing + 18,
   LastStreet = ThisStreet + 16,
   ThirdStreet = LastStreet + 16,
   /** By the third player's stance on this street and on the last. */
@@ -269,7 +269,7 @@ function addMatchup(inputs: Signals, input: Input, seat: number, street: number)
 function addBetting(inputs: Signals, view: View, rival: number): void {
   const { seat, street, bringInSeat } = view;
   const bets = view.isBringIn ? 5 : Math.min(view.bets, 4);
-  add(inputs, Input.Turn + 3 * bets + Math.min(view.toAct, 2), 1);
+  add(inputs, Input.Facing + 3 * bets + Math.min(view.toAct, 2), 1);
   add(inputs, Input.ThisStreet + stancesOn(street, seat, rival), 1);
   if (street > 3) add(inputs, Input.LastStreet + stancesOn(street - 1, seat, rival), 1);
   if (street > 4) add(inputs, Input.ThirdStreet + stancesOn(3, seat, rival), 1);

@@ -1,6 +1,6 @@
 // What a board says of the hand behind it: a table, filled once, of how each board of one to four cards ends up.
 import { type Card, rankOf } from "razz-arena";
-import { Draws, PLACES, RANK_COUNT } from "./draws.ts";
+import { Draws, TIERS, RANK_COUNT } from "./draws.ts";
 
 /** How likely a player is to have stayed in with a hole card of each rank, ace first, and with a pair in the hole. */
 const STAYS = [1, 1, 1, 1, 1, 1, 0.95, 0.85, 0.7, 0.5, 0.35, 0.25, 0.2];
@@ -20,8 +20,8 @@ for (let cards = 1; cards <= 4; cards++) {
   }
 }
 
-/** `BEATS[PLACES * board + place]` is the chance that a final hand in that place beats the board's, a tie as half. */
-export const BEATS = new Uint16Array(PLACES * BOARDS.length);
+/** `BEATS[TIERS * board + tier]` is the chance that a final hand in that tier beats the board's, a tie as half. */
+export const BEATS = new Uint16Array(TIERS * BOARDS.length);
 const BEHIND_BOARD = new Uint8Array(SAMPLES * BOARDS.length);
 const FROM_FOUR_CARDS = new Uint8Array(SAMPLES * BOARDS.length);
 fillTables();
@@ -48,7 +48,7 @@ export function earlyChanceOf(ranks: number, board: number): number {
   return chanceOf(FROM_FOUR_CARDS, boardOf(ranks, 4), board);
 }
 
-/** The place of a board's middling final hand. */
+/** The tier of a board's middling final hand. */
 export function medianOf(board: number): number {
   return BEHIND_BOARD[SAMPLES * board + SAMPLES / 2]!;
 }
@@ -61,7 +61,7 @@ export function earlyMedianOf(ranks: number): number {
 function chanceOf(samples: Uint8Array, number: number, board: number): number {
   // A bundler turns a module's constants into variables, which a loop would read again on each pass.
   const beats = BEATS;
-  const row = PLACES * board;
+  const row = TIERS * board;
   let sum = 0;
   for (let at = SAMPLES * number, end = at + SAMPLES; at < end; at++) sum += beats[row + samples[at]!]!;
   return sum / (SAMPLES * CERTAIN);
@@ -71,9 +71,9 @@ function fillTables(): void {
   const draws = new Draws();
   BOARDS.forEach(({ cards, ranks }, board) => {
     const shares = sharesBehind(ranks, cards, draws);
-    for (let place = 0, worse = 1; place < PLACES; place++) {
-      worse -= shares[place]!;
-      BEATS[PLACES * board + place] = Math.round(CERTAIN * (worse + shares[place]! / 2));
+    for (let tier = 0, worse = 1; tier < TIERS; tier++) {
+      worse -= shares[tier]!;
+      BEATS[TIERS * board + tier] = Math.round(CERTAIN * (worse + shares[tier]! / 2));
     }
     BEHIND_BOARD.set(samplesOf(shares), SAMPLES * board);
     if (cards < 4) return;
@@ -84,17 +84,17 @@ function fillTables(): void {
 
 function samplesOf(shares: Float64Array): number[] {
   const samples: number[] = [];
-  for (let place = 0, better = 0; place < PLACES; place++) {
-    better += shares[place]!;
-    while (samples.length + 0.5 < better * SAMPLES) samples.push(place);
+  for (let tier = 0, better = 0; tier < TIERS; tier++) {
+    better += shares[tier]!;
+    while (samples.length + 0.5 < better * SAMPLES) samples.push(tier);
   }
   return samples;
 }
 
-/** The chance of each place, over every pair of hole cards and every draw behind a board. */
+/** The chance of each tier, over every pair of hole cards and every draw behind a board. */
 function sharesBehind(ranks: number, cards: number, draws: Draws): Float64Array {
   const unseen = (rank: number): number => 4 - ((ranks >> rank) & 1);
-  const weights = new Float64Array(PLACES);
+  const weights = new Float64Array(TIERS);
   let total = 0;
   for (let high = 0; high < 13; high++) {
     for (let low = 0; low <= high; low++) {

@@ -1,17 +1,17 @@
 // Where a hand can end up. Suits count for nothing, so a hand is its ranks as 13 bits, ace lowest.
 import { type Card, rankOf } from "razz-arena";
 
-/** Final hands in order, best first: the 165 unpaired lows as their top three cards tell them apart, then any pair. */
-export const PLACES = 166;
+/** The tiers of final hands, best first: the 165 unpaired lows as their top three cards tell them apart, then any pair. */
+export const TIERS = 166;
 
 export const RANK_COUNT = new Uint8Array(8192);
-/** The place of the best five of some ranks. */
-export const PLACE_OF = new Uint8Array(8192).fill(PLACES - 1);
-for (let ranks = 1, place = -1; ranks < 8192; ranks++) {
+/** The tier of the best five of some ranks. */
+export const TIER_OF = new Uint8Array(8192).fill(TIERS - 1);
+for (let ranks = 1, tier = -1; ranks < 8192; ranks++) {
   const count = (RANK_COUNT[ranks] = RANK_COUNT[ranks >> 1]! + (ranks & 1));
   // Of the lows with the same top three cards, the one with an ace and a deuce comes first.
-  if (count === 5) PLACE_OF[ranks] = (ranks & 3) === 3 ? ++place : place;
-  else if (count > 5) PLACE_OF[ranks] = PLACE_OF[ranks ^ (1 << (31 - Math.clz32(ranks)))]!;
+  if (count === 5) TIER_OF[ranks] = (ranks & 3) === 3 ? ++tier : tier;
+  else if (count > 5) TIER_OF[ranks] = TIER_OF[ranks ^ (1 << (31 - Math.clz32(ranks)))]!;
 }
 
 /** `CHOOSE[8 * n + k]` is the number of ways to take k cards out of n. */
@@ -23,9 +23,9 @@ for (let n = 0; n <= 52; n++) {
 
 /** Every way for a hand to be dealt out, counted exactly. One object serves for one hand after another. */
 export class Draws {
-  /** How many outcomes there are. A place may be that of several. */
+  /** How many outcomes there are. A tier may be that of several. */
   length = 0;
-  readonly places: number[] = [];
+  readonly tiers: number[] = [];
   /** How many sets of cards give each outcome. */
   readonly ways: number[] = [];
   /** The sum of `ways`. */
@@ -49,10 +49,10 @@ export class Draws {
     return this;
   }
 
-  /** Adds the chance of each outcome, times `weight`, to its place. */
-  addTo(byPlace: Float64Array, weight: number): void {
+  /** Adds the chance of each outcome, times `weight`, to its tier. */
+  addTo(byTier: Float64Array, weight: number): void {
     const each = weight / this.total;
-    for (let i = 0; i < this.length; i++) byPlace[this.places[i]!]! += each * this.ways[i]!;
+    for (let i = 0; i < this.length; i++) byTier[this.tiers[i]!]! += each * this.ways[i]!;
   }
 
   /**
@@ -79,7 +79,7 @@ export class Draws {
   }
 
   private add(ranks: number, ways: number): void {
-    this.places[this.length] = PLACE_OF[ranks]!;
+    this.tiers[this.length] = TIER_OF[ranks]!;
     this.ways[this.length++] = ways;
   }
 }

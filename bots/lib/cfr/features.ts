@@ -2,7 +2,7 @@
 // so a change to what it returns needs a new format in file.ts, and new strategies.
 import { rankOf, type View } from "razz-arena";
 import { BEATS, boardOf, CERTAIN, earlyChanceOf, earlyMedianOf, medianOf, ranksOf } from "./boards.ts";
-import { PLACES, RANK_COUNT } from "./draws.ts";
+import { TIERS, RANK_COUNT } from "./draws.ts";
 import { Prospect, readProspects } from "./prospects.ts";
 
 export const enum Feature {
@@ -150,18 +150,18 @@ export function readCards(view: View, features: Int32Array): void {
   features[Feature.RoughLead] = (5 * lead) >> 17;
 
   let strength: number;
-  let place: number;
+  let tier: number;
   let draw = 0;
   if (street === 4) {
     strength = 1.2 * earlyChanceOf(rankMask, theirBoard) - 0.1;
-    place = earlyMedianOf(rankMask);
+    tier = earlyMedianOf(rankMask);
   } else {
     readProspects(rankMask, street, theirBoard, theirs, prospects);
     const chance = prospects[Prospect.Chance]!;
     // Finer near the top, where the raising is.
     const cube = chance * chance * chance;
     strength = 0.75 * chance + 0.25 * cube * cube;
-    place = (prospects[Prospect.MeanPlace]! + 0.5) | 0;
+    tier = (prospects[Prospect.MeanTier]! + 0.5) | 0;
     const most = chance * (1 - chance);
     if (street < 7) draw = partOf(prospects[Prospect.Variance]! / (most * Math.sqrt(most) + 1e-9), 4);
   }
@@ -169,7 +169,7 @@ export function readCards(view: View, features: Int32Array): void {
   features[Feature.Strength] = step;
   features[Feature.HalfStrength] = step >> 1;
   features[Feature.RoughStrength] = (6 * step + 3) >> 5;
-  features[Feature.Hidden] = winsOf(place, myBoard) >> 13;
+  features[Feature.Hidden] = winsOf(tier, myBoard) >> 13;
   features[Feature.Draw] = draw;
 }
 
@@ -204,9 +204,9 @@ export function readBetting(view: View, features: Int32Array): void {
   features[Feature.Story] = (story + ending) % 125;
 }
 
-/** The chance that a final hand in this place beats a board, in 16 bits. */
-function winsOf(place: number, board: number): number {
-  return BEATS[PLACES * board + place]!;
+/** The chance that a final hand in this tier beats a board, in 16 bits. */
+function winsOf(tier: number, board: number): number {
+  return BEATS[TIERS * board + tier]!;
 }
 
 /** Which of `count` equal parts of 0 to 1 a value is in, or nearest to. */

@@ -2,7 +2,7 @@
 // boards, a class of holding and a context of betting. What this file returns is fixed by the files that exist.
 import { type Card, rankOf, type View, type Weights } from "razz-arena";
 import { BEATS, boardOf, CERTAIN, earlyChanceOf, leadOf, medianOf, ranksOf } from "./boards.ts";
-import { Draws, PLACES } from "./draws.ts";
+import { Draws, TIERS } from "./draws.ts";
 import { pairOf, partOf } from "./features.ts";
 
 const BOARDS = 54;
@@ -16,7 +16,7 @@ const POT_STEPS = [
   [3, 5, 6, 8],
   [4, 6, 8, 11],
 ];
-/** The place of a 9-8-3 low. */
+/** The tier of a 9-8-3 low. */
 const ROUGH_NINE = 30;
 
 /** The first spot of each street from fourth, and then the end. */
@@ -81,11 +81,11 @@ function classOfHolding(view: View, theirs: readonly Card[]): number {
   const { street } = view;
   const board = boardAt(theirs, theirs.length);
   if (street === 4) return partOf(1.2 * earlyChanceOf(view.rankMask, board) - 0.1, HOLDINGS);
-  const { length, places, ways, total } = draws.list(view.rankMask, street, theirs);
+  const { length, tiers, ways, total } = draws.list(view.rankMask, street, theirs);
   let sum = 0;
   let squares = 0;
   for (let i = 0; i < length; i++) {
-    const chance = BEATS[PLACES * board + places[i]!]! * (1 / CERTAIN);
+    const chance = BEATS[TIERS * board + tiers[i]!]! * (1 / CERTAIN);
     sum += ways[i]! * chance;
     squares += ways[i]! * chance * chance;
   }

@@ -1,14 +1,14 @@
 // How a hand of five to seven cards will fare against a board, over every draw. `Draws` is its plain twin.
 import { type Card, rankOf } from "razz-arena";
 import { BEATS, CERTAIN } from "./boards.ts";
-import { PLACE_OF, PLACES, RANK_COUNT } from "./draws.ts";
+import { TIER_OF, TIERS, RANK_COUNT } from "./draws.ts";
 
 export const enum Prospect {
   /** The chance to beat the board. */
   Chance,
   /** Of that chance, over the draws. */
   Variance,
-  MeanPlace,
+  MeanTier,
   Count,
 }
 
@@ -24,13 +24,13 @@ export function readProspects(
 ): void {
   // A bundler turns a module's constants into variables, which a loop would read again on each pass.
   const beats = BEATS;
-  const placeOf = PLACE_OF;
+  const tierOf = TIER_OF;
   const unseen = UNSEEN;
-  const row = PLACES * board;
+  const row = TIERS * board;
   let total = 1;
   let sum = 0;
   let squares = 0;
-  let places = 0;
+  let tiers = 0;
   let unchanged = 1;
   if (held < 7) {
     // With five ranks, nothing above the highest can help.
@@ -51,11 +51,11 @@ export function readProspects(
       let ways = held === 6 ? cards : cards * blanks + ((cards * (cards - 1)) >> 1);
       let second = 0;
       for (let higher = held === 6 ? 0 : first & (first - 1); ; higher ^= second) {
-        const place = placeOf[drawn | second]!;
-        const wins = beats[row + place]!;
+        const tier = tierOf[drawn | second]!;
+        const wins = beats[row + tier]!;
         sum += ways * wins;
         squares += ways * wins * wins;
-        places += ways * place;
+        tiers += ways * tier;
         if (higher === 0) break;
         second = higher & -higher;
         ways = cards * unseen[31 - Math.clz32(second)]!;
@@ -63,11 +63,11 @@ export function readProspects(
     }
     for (let i = 0; i < dead.length; i++) unseen[rankOf(dead[i]!) - 1] = 4;
   }
-  const place = placeOf[ranks]!;
-  const wins = beats[row + place]!;
+  const tier = tierOf[ranks]!;
+  const wins = beats[row + tier]!;
   const unit = 1 / (total * CERTAIN);
   const chance = (sum + unchanged * wins) * unit;
   prospects[Prospect.Chance] = chance;
   prospects[Prospect.Variance] = (squares + unchanged * wins * wins) * unit * unit * total - chance * chance;
-  prospects[Prospect.MeanPlace] = (places + unchanged * place) * unit * CERTAIN;
+  prospects[Prospect.MeanTier] = (tiers + unchanged * tier) * unit * CERTAIN;
 }

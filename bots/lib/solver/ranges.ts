@@ -173,13 +173,13 @@ function classesOf(endings: readonly (readonly Ending[])[], chances: readonly Fl
 /** The ranks that take a pair to one class are one draw. */
 function rangeOf(chances: Float64Array, endings: readonly Ending[], worst: readonly number[]): Range {
   const [from, to, draws]: [number[], number[], number[]] = [[], [], []];
-  const placeOfClass = new Int32Array(worst.length).fill(-1);
+  const drawOfClass = new Int32Array(worst.length).fill(-1);
   for (const { pair, low, draw } of endings) {
     const handClass = classOf(worst, low);
-    const place = placeOfClass[handClass]!;
-    if (place >= 0 && from[place] === pair) draws[place]! += draw;
+    const earlier = drawOfClass[handClass]!;
+    if (earlier >= 0 && from[earlier] === pair) draws[earlier]! += draw;
     else {
-      placeOfClass[handClass] = from.push(pair) - 1;
+      drawOfClass[handClass] = from.push(pair) - 1;
       to.push(handClass);
       draws.push(draw);
     }
