@@ -1,7 +1,7 @@
 // An entry that is a folder. Whoever wrote what is in it may be a stranger, so none of it is taken on trust, and what
 // is wrong with it is that entry's problem alone.
 import { accessSync, constants, lstatSync, realpathSync } from "node:fs";
-import { basename, isAbsolute, join, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { InputError } from "../base/errors.js";
 import { expandGlob, fileAt, findPath, isWithin, nameFrom, namesIn, realPath, statOf } from "../files/paths.js";
 import { isInstalled } from "../hosts/project.js";
@@ -33,13 +33,23 @@ function entryFileIn(folder: string): string | undefined {
   return ENTRY_FILES.filter((name) => names.includes(name)).map((name) => join(folder, name))[0];
 }
 
+/** The entry file of a folder that is one level too deep, as when an archive was made of the folder itself. */
+function entryFileBelow(folder: string): string | undefined {
+  const inner = namesIn(folder).map((name) => join(folder, name));
+  return inner
+    .filter((path) => lstatSync(path).isDirectory())
+    .map(entryFileIn)
+    .find(Boolean);
+}
+
 /**
  * The folders that a path or a glob means. Once one of a glob's folders has an entry file, all are entries, so that
  * none goes missing unseen.
  */
 export function findEntryFolders(text: string, root: string): EntryFolder[] {
   const path = findPath(text, root);
-  if (statOf(path)) return entryFileIn(path) ? [{ name: basename(path), path, isLink: false }] : [];
+  if (statOf(path))
+    return (entryFileIn(path) ?? entryFileBelow(path)) ? [{ name: basename(path), path, isLink: false }] : [];
   if (!text.includes("*") || text.includes("**")) return [];
   const steps = text.split(/[\\/]/).filter((step, at) => step !== "" || at === 0);
   const up = "../".repeat(steps.length - steps.findIndex((step) => step.includes("*")));
@@ -76,7 +86,14 @@ export function readEntryFolder({ path, isLink }: EntryFolder, root: string, san
 
 function contentsOf(folder: string, label: string, sandbox: boolean): Contents {
   const file = entryFileIn(folder);
-  if (file === undefined) throw new InputError(`${label} has no entry.yaml. Add one that says ${EXAMPLE}`);
+  if (file === undefined) {
+    const below = entryFileBelow(folder);
+    const name = below && nameFrom(folder, below);
+    const fix = name
+      ? `There is one at ${label}/${name}: move all that is in ${dirname(name)} up one folder`
+      : `Add one that says ${EXAMPLE}`;
+    throw new InputError(`${label} has no entry.yaml. ${fix}`);
+  }
   const fileLabel = `${label}/${basename(file)}`;
   if (!lstatSync(file).isFile()) throw new InputError(`${fileLabel} must be a plain file, and not a link`);
   const text = readConfigText(file, fileLabel);

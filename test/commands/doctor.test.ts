@@ -1,7 +1,8 @@
+import { chmodSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { doctor, makePlayer, spot } from "../../dist/index.js";
 import { program } from "../needs.js";
-import { folder, razz } from "../razz.js";
+import { folder, razz, start } from "../razz.js";
 
 const QUICK = ["--seed", "1", "--workers", "1", "--hands", "40"];
 
@@ -115,6 +116,59 @@ describe("razz doctor", () => {
     const { code, stdout } = await razz(folder({ "bot.py": script.join("\n") }), "doctor", "bot.py", ...QUICK);
     expect(code).toBe(3);
     expect(stdout).toMatch(/2 seats +ok[^]*3 seats +faulted[^]*too many[^]*Fix: Answer in place of exiting[^]*spot\(/);
+  });
+
+  it("keeps to a config's seats", async () => {
+    const cwd = folder({
+      "bot.js": bot(`if (view.seats !== 2) throw new Error("heads-up only")`),
+      "e.yaml": { format: "round-robin", seats: 2, bots: ["./bot.js", "builtin:call", "builtin:tight"] },
+    });
+    const { checks } = (await doctor(`${cwd}/e.yaml`, { seed: 1, workers: 1, hands: 40 })).bots[0];
+    expect(named(checks, "ok")).toEqual(expect.arrayContaining(["2 seats", "short stacks", "repeats"]));
+    expect(named(checks, "faulted")).toEqual([]);
+  });
+
+  it("checks a folder as it is handed in: in the sandbox, from inside too, and told if it is a level too deep", async () => {
+    const entry = (at) => ({ [`${at}/entry.yaml`]: "path: bot.js", [`${at}/bot.js`]: bot("Date.now()") });
+    const cwd = folder({ ...entry("ann"), ...entry("bob/mybot") });
+    const [ann, bob] = await Promise.all([
+      razz(`${cwd}/ann`, "doctor", ".", "--seats", "2", ...QUICK),
+      razz(cwd, "doctor", "bob", ...QUICK),
+    ]);
+    expect([ann.code, ann.stdout]).toEqual([3, expect.stringContaining("ann faulted, in the sandbox")]);
+    expect([bob.code, bob.stderr]).toEqual([2, expect.stringContaining("There is one at bob/mybot/entry.yaml")]);
+  });
+
+  it.skipIf(!program("python3"))(
+    "says so where there is no sandbox, and advises in Python's words (needs python3)",
+    async () => {
+      const script =
+        "from razz_arena import serve\nclass Bot:\n def __init__(self, setup): pass\n def act(self, view): 1 / 0\nserve(Bot)";
+      const cwd = folder({
+        "ann/entry.yaml": "command: [python3, bot.py]",
+        "ann/bot.py": script,
+        "bin/bwrap": "#!/bin/sh\nexit 1",
+      });
+      chmodSync(`${cwd}/bin/bwrap`, 0o755);
+      const args = ["doctor", "ann/entry.yaml", "--seats", "2", ...QUICK];
+      const { stdout, stderr } = await start(cwd, args, { PATH: `${cwd}/bin:${process.env.PATH}` }).done;
+      expect(stderr).toContain("cannot be sandboxed here");
+      expect(stdout).toMatch(/ann faulted\.[^]*bring_in_seat[^]*spot\("""/);
+    },
+  );
+
+  it("warns of a bot that plays the same only in its own folder", async () => {
+    const script = `read -r line; cat chart.txt >&2 || exit 1; exec "${process.execPath}" bot.cjs`;
+    const speak = `console.log('{"protocol":"razz-bot/1"}');
+      require("readline").createInterface({ input: process.stdin }).on("line", (line) => {
+        const { id, calls } = JSON.parse(line);
+        console.log(JSON.stringify({ id, answers: calls.map(() => "call") }));
+      });`;
+    const config = { seats: 2, bots: [{ command: ["sh", "bot.sh"], files: ["bot.cjs"] }, "builtin:call"] };
+    const cwd = folder({ "bot.sh": script, "bot.cjs": speak, "chart.txt": "", "e.yaml": config });
+    const { checks } = (await doctor(`${cwd}/e.yaml`, { seed: 1, workers: 1, hands: 4, onPrint() {} })).bots[0];
+    const found = checks.find(({ name }) => name === "repeats");
+    expect(found).toMatchObject({ status: "warning", fix: expect.stringContaining("chart.txt") });
   });
 
   it("tells once of a line that throws, whatever its messages say", async () => {

@@ -1,72 +1,112 @@
 // Tries a bot where bots break: at every table size, on short stacks and in the rare spots.
+import { InputError } from "../../base/errors.js";
 import { option } from "../../base/options.js";
 import { countUpTo } from "../../base/quantities.js";
+import { isBreakdown, sameCall } from "../../bot/fault.js";
 import type { Config } from "../../experiment/config.js";
 import { type Entry, entryNamed, type Experiment } from "../../experiment/experiment.js";
-import { isBuiltInSource, PYTHON } from "../../hosts/source.js";
-import { type Job, jobOf } from "../../pool/job.js";
-import type { PlayOptions } from "../../pool/play-options.js";
+import { MAX_SEATS, MIN_SEATS } from "../../game/seats.js";
+import { whyNotSandboxed } from "../../hosts/command/bubblewrap.js";
+import { hostOf } from "../../hosts/host.js";
+import { isBuiltInSource } from "../../hosts/source.js";
+import { type Dispatcher, UNSCORED } from "../../play/dispatcher.js";
+import { playChecked, type RepeatCheck } from "../../play/repeat-check.js";
 import { withWorkers } from "../../play/with-workers.js";
-import { examine } from "./examine.js";
-import { type Checkup, worstOf } from "./findings.js";
-import type { Observed } from "./task.js";
-import { PARTNERS, REPEATED, type Trial, trialsOf } from "./trials.js";
+import { FaultStop } from "../../pool/errors.js";
+import { type Job, jobOf } from "../../pool/job.js";
+import { type PlayOptions, warn } from "../../pool/play-options.js";
+import type { TaskName } from "../../pool/task.js";
+import { noteBreakdown } from "../../standings/bot-log.js";
+import {
+  type Check,
+  type Checkup,
+  type Diagnosis,
+  repeatCheck,
+  scenarioCheck,
+  skipped,
+  timeCheck,
+  worstOf,
+} from "./findings.js";
+import { nothingObserved, type Observed, PARTNERS, type Scenario, scenariosOf } from "./task.js";
+import type observe from "./task.js";
 
-export type { Check, Checkup } from "./findings.js";
+export type { Check, Checkup, Diagnosis } from "./findings.js";
 
 /** Which bots {@link doctor} checks, and for how long. */
 export interface DoctorOptions extends PlayOptions {
   /** The one entry to check. Default: all of a config's that are not built in. */
   readonly bot?: string | undefined;
-  /** Hands in each trial, rounded up to whole matches. Default: 400. */
+  /** The size of every table. Default: a config's `seats`, or else each size in turn. */
+  readonly seats?: number | string | undefined;
+  /** Hands in each scenario, rounded up to whole matches. Default: 400. */
   readonly hands?: number | string | undefined;
 }
 
-/** What {@link doctor} found. */
-export interface Diagnosis {
-  readonly format: "razz-doctor/1";
-  readonly seed: string;
-  /** The worst of the bots'. */
-  readonly status: Checkup["status"];
-  readonly bots: readonly Checkup[];
-}
-
+const DOCTOR: TaskName<typeof observe> = "doctor";
+/** The repeat check plays several matches at once, so that batches differ. */
+const REPEATED = { matches: 4, mostDeals: 100 };
 const DEFAULT_HANDS = 400;
 const MOST_HANDS = 100_000_000;
 
 /**
- * Checks a bot, or the bots of a config under its rules. `target` is a config, or the path of a module or a Python
- * script, or `"builtin:NAME"`. A fault is a finding; it rejects with `InputError` only if a bot does not load.
+ * Checks a bot, or the bots of a config under its rules. `target` is a config, or the path of a module, a Python
+ * script or an entry's folder, or `"builtin:NAME"`. A fault is a finding; it rejects with `InputError` only if a bot
+ * does not load.
  */
 export function doctor(target: string | Config, options: DoctorOptions = {}): Promise<Diagnosis> {
   return withWorkers(options, async (open) => {
     const hands = countUpTo(options.hands ?? DEFAULT_HANDS, option("hands"), MOST_HANDS);
     // Loaded only now, so that the workers boot meanwhile.
     const { loadExperiment } = await import("../../experiment/load.js");
-    const place = typeof target === "string" ? "doctor" : undefined;
-    const experiment = loadExperiment(configOf(target), { seed: options.seed, mayBeAlone: true, place });
+    const { experiment, seats } = await experimentOf(target, options);
     const partners = loadExperiment({ bots: PARTNERS.map((name) => `builtin:${name}`) }).entries;
     const chosen = options.bot === undefined ? ownEntries(experiment) : [entryNamed(experiment, options.bot)];
-    const trials = trialsOf(experiment.terms.rules);
-    const dispatcher = await open(await trialsJob(experiment, [...chosen, ...partners], trials, hands));
+    const scenarios = scenariosOf(experiment.terms, seats);
+    const dispatcher = await open(await scenariosJob(experiment, [...chosen, ...partners], scenarios, hands));
     await dispatcher.load();
 
     const progress = { hands: 0, share: 0, workers: dispatcher.pool.workers };
-    const onTrial = (observed: Observed): void => {
+    const onScenario = (observed: Observed): void => {
       progress.hands += observed.hands;
-      progress.share += 1 / (chosen.length * (trials.length + 1));
+      progress.share += 1 / (chosen.length * (scenarios.length + 1));
       options.onProgress?.({ ...progress });
     };
     const bots: Checkup[] = [];
-    for (const entry of chosen.keys()) bots.push(await examine(dispatcher, entry, trials, onTrial));
+    for (const entry of chosen.keys()) bots.push(await examine(dispatcher, entry, scenarios, onScenario));
     return { format: "razz-doctor/1", seed: experiment.terms.seed, status: worstOf(bots), bots };
   });
 }
 
-function configOf(target: string | Config): string | Config {
-  if (typeof target !== "string") return target;
-  if (/\.py$/i.test(target)) return { bots: [{ command: [PYTHON, target] }] };
-  return /^builtin:|\.[cm]?[jt]s$/i.test(target) ? { bots: [target] } : target;
+/** What is to be checked, and the size of table that it is for, if that is known. */
+async function experimentOf(
+  target: string | Config,
+  options: DoctorOptions,
+): Promise<{ experiment: Experiment; seats: number | null }> {
+  const { isBot, loadTargets } = await import("../../experiment/targets.js");
+  const { sourceOf } = await import("../../experiment/config-source.js");
+  const overrides = { seed: options.seed, place: typeof target === "string" ? "doctor" : undefined };
+  let experiment = loadTargets([target], overrides, true);
+  const isConfig = typeof target !== "string" || !isBot(target);
+  const { source } = experiment.entries[0]!;
+  const refusal = !isConfig && source.sandbox && source.kind === "command" ? whyNotSandboxed(source.folder!) : null;
+  if (refusal) {
+    warn(
+      options,
+      `It is run with your rights, and may still fail in a contest, since it cannot be sandboxed here: ${refusal}`,
+    );
+    experiment = loadTargets([target], overrides, false);
+  }
+  const given = options.seats ?? (isConfig ? (sourceOf(target, {}).value as Config).seats : undefined);
+  if (given === undefined) return { experiment, seats: null };
+  const seats =
+    options.seats === undefined ? experiment.terms.seats : countUpTo(options.seats, option("seats"), MAX_SEATS);
+  if (seats < MIN_SEATS) throw new InputError(`${option("seats")} must be at least ${MIN_SEATS}`);
+  return { experiment, seats };
+}
+
+/** The scenario whose table the repeat check is played at: of three seats, if there is such a one. */
+function repeatedAmong(scenarios: readonly Scenario[]): number {
+  return scenarios.findLastIndex(({ aim, partners }, index) => aim === "any" && (index === 0 || partners.length <= 2));
 }
 
 /** The entries that are not built in, or all if there are none. */
@@ -75,10 +115,16 @@ function ownEntries({ entries }: Experiment): readonly Entry[] {
   return own.length > 0 ? own : entries;
 }
 
-/** A table for each bot and trial, with the bot in slot 0. The terms are those of the repeat check. */
-async function trialsJob(experiment: Experiment, entries: Entry[], trials: Trial[], hands: number): Promise<Job> {
+/** A table for each bot and scenario, with the bot in slot 0. The terms are those of the repeat check. */
+async function scenariosJob(
+  experiment: Experiment,
+  entries: Entry[],
+  scenarios: Scenario[],
+  hands: number,
+): Promise<Job> {
   const bots = entries.length - PARTNERS.length;
-  const { seats } = REPEATED;
+  const repeated = scenarios[repeatedAmong(scenarios)]!;
+  const seats = repeated.partners.length + 1;
   const dealsPerMatch = Math.min(experiment.terms.dealsPerMatch, hands);
   const job = await jobOf({ ...experiment, entries, sample: null, terms: { ...experiment.terms, format: "table" } });
   return {
@@ -90,12 +136,108 @@ async function trialsJob(experiment: Experiment, entries: Entry[], trials: Trial
       dealsPerMatch,
       duplicate: true,
       onFault: "stop",
-      rules: trials[REPEATED.trial]!.rules,
+      rules: repeated.rules,
       start: [],
     },
     length: Math.ceil(hands / dealsPerMatch) * dealsPerMatch * seats,
     tables: Array.from({ length: bots }, (_, entry) =>
-      trials.map(({ partners }) => [entry, ...partners.map((name) => bots + PARTNERS.indexOf(name))]),
+      scenarios.map(({ partners }) => [entry, ...partners.map((name) => bots + PARTNERS.indexOf(name))]),
     ).flat(),
   };
+}
+
+/** Plays one bot through the scenarios. The dispatcher has a table for each bot and scenario, bot by bot. */
+async function examine(
+  dispatcher: Dispatcher,
+  entry: number,
+  scenarios: readonly Scenario[],
+  onScenario: (observed: Observed) => void,
+): Promise<Checkup> {
+  const { job } = dispatcher;
+  const { name, bot, repeatable } = job.entries[entry]!;
+  const python = bot.command.some((word) => /(^|[\\/])python[\d.]*(\.exe)?$|\.py$/i.test(word));
+  const repeated = repeatedAmong(scenarios);
+  const firstTable = entry * scenarios.length;
+  const total = nothingObserved();
+  const checks: Check[] = [];
+  const refusals = new Map<number, string>();
+  for (const [index, scenario] of scenarios.entries()) {
+    // Each hang costs a whole timeout, and each death a new process.
+    if (checks.some(({ fault }) => fault && isBreakdown(fault))) {
+      checks.push(skipped(scenario.name));
+      continue;
+    }
+    const observed = await playScenario(dispatcher, scenario, firstTable + index);
+    if (observed.refusal !== undefined) refusals.set(index, observed.refusal);
+    add(total, observed);
+    checks.push(scenarioCheck(scenario, observed, python));
+    onScenario(observed);
+  }
+  if (refusals.size === scenarios.length)
+    throw new InputError(`bot "${name}" refuses every table that it is tried at. ${refusals.get(0)}`);
+  const faulted = worstOf(checks) === "faulted";
+  checks.push(
+    faulted || refusals.has(repeated) || !repeatable
+      ? skipped("repeats")
+      : await checkRepeats(dispatcher, entry, firstTable + repeated, python),
+  );
+  const { decisions, totalMs, slowestMs } = total;
+  const time = totalMs > 0 ? { meanMs: totalMs / decisions, slowestMs } : null;
+  checks.push(timeCheck(time, decisions, job.limits.timeoutMs));
+  return { name, status: worstOf(checks), sandboxed: hostOf(bot).isUntrusted, python, time, checks };
+}
+
+/** Plays a scenario up to its first fault. */
+async function playScenario(dispatcher: Dispatcher, scenario: Scenario, table: number): Promise<Observed> {
+  const plan = { name: DOCTOR, input: scenario, from: 0, to: dispatcher.schedule.rounds, tables: [table] };
+  const observed = nothingObserved();
+  try {
+    for await (const { value } of dispatcher.rounds(plan)) {
+      if (value.refusal !== undefined) return value;
+      add(observed, value);
+      if (value.fault) return { ...observed, fault: value.fault, spot: value.spot };
+    }
+    return observed;
+  } catch (error) {
+    if (!(error instanceof FaultStop)) throw error;
+    const { report } = error;
+    if (report.call === null) return { ...observed, fault: report };
+    // The spot went down with the bot. With the breakdown stored, the match stops there without asking again.
+    noteBreakdown(dispatcher.botLog, report);
+    const { round } = report.call;
+    const again = await dispatcher.once({ ...plan, from: round, to: round + 1 }).catch((other: unknown) => {
+      if (!(other instanceof FaultStop)) throw other;
+    });
+    if (!again?.value.fault?.call || !sameCall(again.value.fault.call, report.call))
+      return { ...observed, fault: report };
+    add(observed, again.value);
+    return { ...observed, fault: report, spot: again.value.spot };
+  }
+}
+
+function add(total: Observed, part: Observed): void {
+  for (const key of ["hands", "decisions", "reached", "totalMs"] as const) total[key] += part[key];
+  total.slowestMs = Math.max(total.slowestMs, part.slowestMs);
+}
+
+async function checkRepeats(dispatcher: Dispatcher, entry: number, table: number, isPython: boolean): Promise<Check> {
+  const deals = Math.min(dispatcher.job.terms.dealsPerMatch, REPEATED.mostDeals);
+  const plan = { name: UNSCORED, input: null, from: 0, to: REPEATED.matches, tables: [table], deals };
+  const isFound = (): boolean => dispatcher.botLog.unrepeatable.includes(entry);
+  const play = async (check: RepeatCheck): Promise<void> => {
+    for await (const _ of check.rounds(plan)) continue;
+  };
+  let advice: string | null = null;
+  try {
+    await playChecked(
+      dispatcher,
+      (check) => (isFound() ? Promise.resolve() : play(check)),
+      () => {},
+      { onFailedTrial: (_, text) => (advice = text) },
+    );
+  } catch (error) {
+    // A fault that none of the scenarios met is left to a run to report.
+    if (!(error instanceof FaultStop)) throw error;
+  }
+  return repeatCheck(!isFound(), advice, isPython);
 }

@@ -1,9 +1,11 @@
-// What the doctor reports, and the fix for each thing that it can find.
+// What the doctor reports, the fix for each thing that it can find, and all of that as text.
 import { option } from "../../base/options.js";
+import { listOf } from "../../base/spelling.js";
 import { AFTER_HAND, BEFORE_PLAY, type FaultKind } from "../../bot/fault.js";
-import type { Rules } from "../../game/rules.js";
-import type { Observed } from "./task.js";
-import type { Trial } from "./trials.js";
+import { resolveRules, type Rules } from "../../game/rules.js";
+import { drawText, plainTable } from "../../output/table.js";
+import { formatCount, printable, printableLines, shellWord, wrap } from "../../output/text.js";
+import type { Observed, Scenario } from "./task.js";
 
 /** One thing that the doctor looked at. */
 export interface Check {
@@ -31,9 +33,22 @@ export interface Check {
 export interface Checkup {
   readonly name: string;
   readonly status: "healthy" | "failed" | "faulted";
+  /** Whether it was tried in a sandbox. */
+  readonly sandboxed: boolean;
+  /** Whether it is a Python script, so that the advice is in Python's words. */
+  readonly python: boolean;
   /** In milliseconds, with one decision under way at a time. It is `null` if the bot made none. */
   readonly time: { readonly meanMs: number; readonly slowestMs: number } | null;
   readonly checks: readonly Check[];
+}
+
+/** What `doctor` found. */
+export interface Diagnosis {
+  readonly format: "razz-doctor/1";
+  readonly seed: string;
+  /** The worst of the bots'. */
+  readonly status: Checkup["status"];
+  readonly bots: readonly Checkup[];
 }
 
 /** Above this mean, a million decisions take over a quarter of an hour of one core. */
@@ -48,7 +63,15 @@ const FIXES: Record<FaultKind, string> = {
   exit: "Answer in place of exiting. A command must keep reading its input until that ends.",
 };
 
-const UNREACHED: Record<Trial["aim"], string> = {
+/** Where a Python author needs other words. */
+const PYTHON_FIXES: Partial<typeof FIXES> = {
+  error:
+    "Mend what raised. Any table has 2 to 8 seats, stacks can be 0, and bring_in_seat and last_raiser can be None.",
+  answer: 'Have every path through act return "fold", "call", "raise" or a dict of weights.',
+  exit: "Answer in place of exiting, and end the script with serve(YourClass).",
+};
+
+const UNREACHED: Record<Scenario["aim"], string> = {
   any: "never had to act",
   allIn: "never had to act with a player all-in, or to call for its last chip",
   bringIn: "never had the highest door card",
@@ -64,13 +87,18 @@ export function skipped(name: string): Check {
   return check(name, "skipped", null);
 }
 
-export function trialCheck({ name, aim, rules }: Trial, { fault, spot, reached, hands, refusal }: Observed): Check {
+export function scenarioCheck(
+  { name, aim, rules }: Scenario,
+  { fault, spot, reached, hands, refusal }: Observed,
+  isPython: boolean,
+): Check {
   if (refusal !== undefined) return skipped(name);
   if (fault) {
     const { call, kind, message, where, detail = null } = fault;
-    const moment = call?.hand === BEFORE_PLAY ? "Its factory" : call?.step === AFTER_HAND ? "Its onHandEnd" : "It";
+    const [before, after] = isPython ? ["Its __init__", "Its on_hand_end"] : ["Its factory", "Its onHandEnd"];
+    const moment = call?.hand === BEFORE_PLAY ? before : call?.step === AFTER_HAND ? after : "It";
     return {
-      ...check(name, "faulted", reached, `${moment} ${message}`, FIXES[kind]),
+      ...check(name, "faulted", reached, `${moment} ${message}`, (isPython && PYTHON_FIXES[kind]) || FIXES[kind]),
       fault: { kind, where, detail, spot: spot === null ? null : { lines: spot, rules } },
     };
   }
@@ -79,15 +107,23 @@ export function trialCheck({ name, aim, rules }: Trial, { fault, spot, reached, 
   return check(name, "warning", 0, problem, `Give more ${option("hands")}, or test such a decision with spot().`);
 }
 
-export function repeatCheck(repeats: boolean): Check {
-  if (repeats) return check("repeats", "ok", null);
+/** `advice` is that of a trial which the bot has failed. */
+export function repeatCheck(repeats: boolean, advice: string | null, isPython: boolean): Check {
+  if (repeats && advice === null) return check("repeats", "ok", null);
+  if (repeats) {
+    const lines = advice!.split("\n");
+    return check("repeats", "warning", null, lines.slice(0, -1).map(wrap).join("\n"), lines.at(-1));
+  }
+  const state = isPython
+    ? "on self, and nothing in a global or on the class"
+    : "inside the factory, and nothing at the top of a file";
   return check(
     "repeats",
     "failed",
     null,
     "A fresh instance played the same cards differently, so no result with it can be reproduced.",
-    "Keep all that changes inside the factory, and nothing at the top of a file. Draw only from the player's own " +
-      "random, and never read the clock. An answer must not depend on its batch. If it has to be so, set repeatable: false.",
+    `Keep all that changes ${state}. Draw only from ${isPython ? "setup.random" : "the player's own random"}, and never ` +
+      "read the clock. An answer must not depend on its batch. If it has to be so, set repeatable: false.",
   );
 }
 
@@ -107,10 +143,70 @@ export function timeCheck(time: Checkup["time"], decisions: number, timeoutMs: n
   );
 }
 
-export function checkupOf(name: string, checks: readonly Check[], time: Checkup["time"]): Checkup {
-  return { name, status: worstOf(checks), time, checks };
-}
-
 export function worstOf(parts: readonly { readonly status: string }[]): Checkup["status"] {
   return (["faulted", "failed"] as const).find((bad) => parts.some(({ status }) => status === bad)) ?? "healthy";
+}
+
+const VERDICTS = { healthy: "is healthy", failed: "failed a check", faulted: "faulted" };
+
+export function formatDiagnosis({ bots, seed }: Diagnosis): string {
+  return [...bots.map(formatCheckup), `To deal these hands again: --seed ${shellWord(printable(seed))}`].join("\n\n");
+}
+
+function formatCheckup({ name, status, sandboxed, python, time, checks }: Checkup): string {
+  const rows = checks.map((check) => [
+    check.name,
+    check.status,
+    check.decisions === null ? "" : formatCount(check.decisions),
+  ]);
+  // One mistake often shows in many scenarios, and is told once, even if its message quotes the hand.
+  const findings = new Map<string, Check[]>();
+  for (const check of checks.filter(({ problem }) => problem !== null)) {
+    const key = check.fault?.where ?? check.problem!;
+    findings.set(key, [...(findings.get(key) ?? []), check]);
+  }
+  return [
+    `${printable(name)} ${VERDICTS[status]}${sandboxed ? ", in the sandbox" : ""}.`,
+    drawText(plainTable(["check", "result"], ["decisions"], rows)),
+    ...(time
+      ? [`A decision takes ${formatMs(time.meanMs)} on average, and the slowest took ${formatMs(time.slowestMs)}.`]
+      : []),
+    ...[...findings.values()].map((alike) => formatFinding(alike, python)),
+  ].join("\n\n");
+}
+
+function formatFinding(checks: readonly Check[], isPython: boolean): string {
+  const { problem, fix, fault } = checks[0]!;
+  const lines = [problem!.includes("\n") ? problem! : wrap(problem!)];
+  if (fault?.where) lines.push(`at ${fault.where}`);
+  if (fault?.detail) lines.push(fault.detail);
+  lines.push(wrap(`Fix: ${fix}`));
+  if (fault?.spot) {
+    const settings = settingsOf(fault.spot.rules)
+      .map(([key, value]) => `${key}${isPython ? "=" : ": "}${value}`)
+      .join(", ");
+    const options = settings && (isPython ? `, ${settings}` : `, { rules: { ${settings} } }`);
+    const quote = isPython ? '"""' : "`";
+    const heading = `To meet it in a test${isPython ? ", with the spot() that razz init --python writes" : ""}:`;
+    lines.push(heading, `  spot(${quote}`, indent(fault.spot.lines, 4), `  ${quote}${options})`);
+  }
+  const names = checks.map(({ name }) => name);
+  return `${wrap(`${listOf(names, "and")}:`)}\n${indent(printableLines(lines.join("\n")), 2)}`;
+}
+
+/** The settings that `spot` would not take by default, each with its value as code. */
+function settingsOf(rules: Rules): [string, string][] {
+  const usual = { ...resolveRules({ smallBet: rules.smallBet }), smallBet: resolveRules().smallBet };
+  return Object.entries(rules)
+    .filter(([key, value]) => value !== usual[key as keyof Rules])
+    .map(([key, value]) => [key, JSON.stringify(value).replaceAll(",", ", ")]);
+}
+
+function indent(text: string, spaces: number): string {
+  return text.replace(/^/gm, " ".repeat(spaces));
+}
+
+function formatMs(ms: number): string {
+  const [amount, unit] = ms < 1 ? [1000 * ms, "µs"] : ms < 1000 ? [ms, "ms"] : [ms / 1000, "s"];
+  return `${Number(amount.toPrecision(2))} ${unit}`;
 }

@@ -145,13 +145,15 @@ export function inBubblewrap(
 }
 
 /** What to throw, unless this machine can sandbox a command from the folder `root` that starts `program`. */
-export function sandboxRefusal(root: string, program: string = PYTHON): Outage | null {
-  // A script may start Python, whatever the command is.
-  const problem =
-    process.platform === "linux"
-      ? (whyNoSandbox() ?? whyInSight(root) ?? whyAnother(PYTHON) ?? whyAnother(program))
-      : "that needs Linux";
+export function sandboxRefusal(root: string, program?: string): Outage | null {
+  const problem = whyNotSandboxed(root, program);
   return problem === null ? null : new Outage(`a command cannot be sandboxed here, and so is not run: ${problem}`);
+}
+
+export function whyNotSandboxed(root: string, program: string = PYTHON): string | null {
+  if (process.platform !== "linux") return "that needs Linux";
+  // A script may start Python, whatever the command is.
+  return whyNoSandbox() ?? whyInSight(root) ?? whyAnother(PYTHON) ?? whyAnother(program);
 }
 
 function runInside(command: readonly string[]): SpawnSyncReturns<string> {
