@@ -1,5 +1,6 @@
 // The bots' bundles and data files, kept in the folder under their hashes, so that a run outlives edits to its bots.
 import { readdirSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
 import { join, relative, resolve, sep } from "node:path";
 import * as z from "zod";
 import { removeFile, writeWhole } from "../files/write.js";
@@ -28,7 +29,8 @@ export const STORED_BOT = z.object({
   files: hashes,
   found: hashes,
   unstored: hashes,
-  surroundings: hashes.default({}),
+  /** A name begins with `~` in place of the home folder, which would say who made the run. */
+  surroundings: hashes.default({}).transform((stamps) => renamed(stamps, "~", homedir())),
   problem: z.string().nullable(),
 });
 
@@ -36,6 +38,11 @@ export type StoredBot = z.infer<typeof STORED_BOT>;
 
 const STORE = "stored-bots";
 const HASH = /^[0-9a-f]{64}$/;
+
+function renamed(stamps: Readonly<Record<string, string>>, from: string, to: string): Record<string, string> {
+  const rename = (name: string): string => (name.startsWith(from + sep) ? to + name.slice(from.length) : name);
+  return Object.fromEntries(Object.entries(stamps).map(([name, stamp]) => [rename(name), stamp]));
+}
 
 /** A bot without whatever may hold a key. */
 function storable(bot: PackedBot): PackedBot {
@@ -69,7 +76,7 @@ export function describeBot(folder: string, whole: PackedBot): StoredBot {
     files: { ...hashesOf(bot.files), ...bot.withheld },
     found: hashesOf(bot.found),
     unstored: bot.unstored,
-    surroundings: bot.surroundings,
+    surroundings: renamed(bot.surroundings, homedir(), "~"),
     problem: bot.problem,
   };
 }

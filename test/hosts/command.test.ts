@@ -11,7 +11,7 @@ const python = program("python3");
 /** A bot that speaks the protocol by itself, and does `mischief` in place of its first decision. */
 const raw = (mischief) => `
 import json, os, sys, time
-open("pids", "a").write(f"{os.getpid()}\\n")
+open(os.environ.get("PIDS", "pids"), "a").write(f"{os.getpid()}\\n")
 input()
 print('{"protocol":"razz-bot/1"}', flush=True)
 for line in sys.stdin:
@@ -151,21 +151,24 @@ serve(P)`,
 
   it("does not pile up in a run, or outlive a coordinator that is killed", async () => {
     const home = folder({
-      "bot.py": raw('if len(request["calls"]) > 3: open("deep", "w"); time.sleep(600)'),
-      "c.yaml": { seed: 1, hands: "1M", bots: [{ command: [python, "bot.py"] }, "builtin:raise"] },
+      "bot.py": raw('if os.path.exists("hang"): open("hung", "w"); time.sleep(600)'),
+      "c.yaml": { seed: 1, hands: "1B", bots: [{ command: [python, "bot.py"] }, "builtin:raise"] },
     });
-    const scratch = folder();
-    const { child, done } = start(home, ["run", "c.yaml", "--workers", "1"], { TMPDIR: scratch });
+    // Outside the project, since the check's process sees only a copy of that.
+    const [scratch, notes] = [folder(), folder({ pids: "" })];
+    const pids = join(notes, "pids");
+    const { child, done } = start(home, ["run", "c.yaml", "--workers", "1"], { TMPDIR: scratch, PIDS: pids });
     try {
-      await until(() => existsSync(join(home, "deep")));
-      // On a slow machine, the repeat check has started a second one by now.
-      expect(read(home, "pids").trim().split("\n").length).toBeOneOf([1, 2]);
-      expect(survivors(home).length).toBeOneOf([1, 2]);
+      // The repeat check starts a second process, which must end while play goes on.
+      await until(() => read(pids).trim().includes("\n"));
+      await until(() => survivors(notes).length === 1);
+      write(home, { hang: "" });
+      await until(() => existsSync(join(home, "hung")));
     } finally {
       child.kill("SIGKILL");
     }
     await done;
-    await until(() => survivors(home).length === 0);
+    await until(() => survivors(notes).length === 0);
     await expect
       .poll(() => readdirSync(scratch).filter((name) => name.startsWith("razz-")), { timeout: 30_000 })
       .toEqual([]);

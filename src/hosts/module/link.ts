@@ -11,8 +11,14 @@ import { startLexer, WASM_ADVICE } from "../esbuild.js";
 import { API_NAMESPACE, type PackedBot } from "../packed.js";
 import { movedTo, packageOf } from "../project.js";
 
-/** The bundler's messages that say that a file loads code which it cannot follow. */
-const UNFOLLOWED = ["unsupported-require-call", "unsupported-dynamic-import", "indirect-require", "direct-eval"];
+/** The bundler's messages that say that a file loads code which it cannot follow, or is not of the kind that it took it for. */
+const UNFOLLOWED = [
+  "unsupported-require-call",
+  "unsupported-dynamic-import",
+  "indirect-require",
+  "direct-eval",
+  "commonjs-variable-in-esm",
+];
 const RESOLVING = Symbol("resolving");
 const ENTRY = "entry";
 
