@@ -165,7 +165,7 @@ function replayPlayed(from: string | Config, options: ReplayOptions): Promise<Re
   let close: (() => void) | undefined;
   const openHands = async (): Promise<HandSource> => {
     if ((options.bot ?? options.baseline) === undefined) return openSource(from, options);
-    const compared = await (await import("./compared.js")).openCompared(from, options);
+    const compared = await (await import("./sources.js")).openCompared(from, options);
     close = compared.close;
     return compared;
   };
@@ -216,7 +216,7 @@ async function replayRecorded(path: string, options: ReplayOptions): Promise<Rep
     throw new InputError(
       `${option(stray)} does not apply to a PHH file. Name a hand by its place in the file, with ${option("hand")}`,
     );
-  const { number, story, verdict } = await (await import("./phh.js")).storyInFile(path, options.hand ?? 1);
+  const { number, story, verdict } = await (await import("./sources.js")).storyInFile(path, options.hand ?? 1);
   if (verdict.kind === "unjudged") warn(options, `The hand is shown as far as it can be judged: ${verdict.reason}.`);
   // The reason quotes the record, face-down cards and all.
   const asSeen = (reason: string): string =>
