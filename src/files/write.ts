@@ -60,7 +60,8 @@ export class Draft {
 
   constructor(target: string) {
     this.target = target;
-    this.path = `${target}.partial`;
+    // What has this name is removed, so it must be no name that a user would give a file.
+    this.path = `${target}.razz.partial`;
     rmSync(this.path, { force: true });
     this.descriptor = openSync(this.path, "wx");
   }

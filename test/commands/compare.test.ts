@@ -196,7 +196,7 @@ describe("razz compare", () => {
     );
     expect(read(home, "out/r.xml")).toContain('<failure message="FAIL: quitter is worse than a&amp;b [c].js.">');
     expect(read(home, "out/r.md")).toContain(String.raw`### FAIL: quitter is worse than a\&b \[c\].js.`);
-    expect(existsSync(at("out/r.xml.partial"))).toBe(false);
+    expect(existsSync(at("out/r.xml.razz.partial"))).toBe(false);
 
     // Each version's hand, past the config's hands.
     const [, , chips, baselineChips, ...lines] = [

@@ -14,6 +14,12 @@ it("drafts that were never finished go with the next write", async () => {
   for (const draft of drafts) draft.close();
 });
 
+it("a user's file that looks like a draft is left alone", () => {
+  const root = folder({ "a.csv.partial": "mine" });
+  writeWhole(join(root, "a.csv"), "new");
+  expect(readFileSync(join(root, "a.csv.partial"), "utf8")).toBe("mine");
+});
+
 it("of two writers at once, the earlier fails and the file is the later one's", async () => {
   const path = join(folder(), "a");
   const earlier = writeFileWhole(path, true, async (write) => {

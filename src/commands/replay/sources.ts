@@ -12,8 +12,8 @@ import { type HandStory, storyOf } from "../../formats/story.js";
 import { aboutBaseline, openBaseline, originOf, subjectOf } from "../../play/baseline/baseline.js";
 import { type HandSource, readExperiment } from "../../play/hand-source.js";
 import { jobOf } from "../../pool/job.js";
+import type { PlayOptions } from "../../pool/play-options.js";
 import { runFolderAt } from "../../store/stored-run.js";
-import type { ReplayOptions } from "./replay.js";
 
 /** A comparison is not bound by the config's `hands`. */
 const ANY_LENGTH = 2 ** 52;
@@ -21,7 +21,7 @@ const ANY_LENGTH = 2 ** 52;
 /** A config as `compare` plays it, with the baseline in the bot's seats if one is given. `close` ends the baseline. */
 export async function openCompared(
   config: string | Config,
-  options: ReplayOptions,
+  options: PlayOptions & { readonly bot?: string | undefined; readonly baseline?: string | undefined },
 ): Promise<HandSource & { close: () => void }> {
   if (typeof config === "string" && runFolderAt(config) !== null) {
     throw new InputError(
