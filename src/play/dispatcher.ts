@@ -70,9 +70,9 @@ export interface Piece<Result> extends Done<Result> {
 }
 
 /** A task's place among those of one plan. */
-interface Turn {
+interface Ticket {
   /** Resolves once the caller has seen all earlier rounds, and wants more. */
-  readonly comes: Promise<void>;
+  readonly reached: Promise<void>;
   readonly isUnwanted: () => boolean;
   readonly isLook: boolean;
 }
@@ -143,7 +143,7 @@ export class Dispatcher {
     const { job, pool, schedule } = this;
     const concurrency = Math.max(...job.entries.map((entry) => entry.concurrency ?? 0));
     const size = new TaskSize(plan, schedule.fullRounds, (plan.tables ?? job.tables).length, concurrency);
-    const waiting: { piece: Promise<Piece<ResultOf<Name>>>; giveTurn: () => void }[] = [];
+    const waiting: { piece: Promise<Piece<ResultOf<Name>>>; reach: () => void }[] = [];
     let running = 0;
     let isSlow = false;
     /** Nothing from this round on is wanted any more. */
@@ -158,10 +158,10 @@ export class Dispatcher {
       while (size.next < end && running < 2 * threads && waiting.length < 6 * threads) {
         const { from, to, isLook } = size.cut(threads);
         running++;
-        let giveTurn!: () => void;
-        const comes = new Promise<void>((resolve) => (giveTurn = resolve));
-        const piece = this.attempt(plan, from, to, { comes, isUnwanted: () => from >= end, isLook });
-        waiting.push({ piece, giveTurn });
+        let reach!: () => void;
+        const reached = new Promise<void>((resolve) => (reach = resolve));
+        const piece = this.attempt(plan, from, to, { reached, isUnwanted: () => from >= end, isLook });
+        waiting.push({ piece, reach });
         piece.then(
           (done) => {
             running--;
@@ -179,7 +179,7 @@ export class Dispatcher {
     this.playing++;
     try {
       for (handOut(); waiting.length > 0; handOut()) {
-        waiting[0]!.giveTurn();
+        waiting[0]!.reach();
         const piece = await this.unlessStopped(waiting[0]!.piece, plan.signal);
         waiting.shift();
         yield piece;
@@ -195,16 +195,16 @@ export class Dispatcher {
 
   /**
    * Plays one task until it is done, storing each breakdown so that the next try gets past it. A breakdown counts only
-   * in its task's turn, so strikes fall in the order of play, whichever worker met them first.
+   * once all earlier tasks are in, so strikes fall in the order of play, whichever worker met them first.
    */
   private async attempt<Name extends TaskName>(
     plan: Plan<Name>,
     from: number,
     to: number,
-    turn: Turn | null,
+    ticket: Ticket | null,
   ): Promise<Piece<ResultOf<Name>>> {
     const { job, botLog } = this;
-    const isLook = turn?.isLook ?? false;
+    const isLook = ticket?.isLook ?? false;
     const pastNews: unknown[] = [];
     for (;;) {
       const tables = tablesInPlay(botLog, job, plan.tables);
@@ -214,10 +214,10 @@ export class Dispatcher {
       const outcome = await this.pool.run(task, (news) => {
         pastNews.push(news);
         if (isHandNews(news)) addCalls(botLog.meter, news.calls);
-        if (!turn?.isUnwanted()) plan.onNews?.(news);
+        if (!ticket?.isUnwanted()) plan.onNews?.(news);
       });
       if (outcome.kind === "done") return { ...(this.take(outcome) as Done<ResultOf<Name>>), from, to, tables, isLook };
-      if (turn?.isUnwanted()) throw new Interrupted();
+      if (ticket?.isUnwanted()) throw new Interrupted();
       if (outcome.kind === "refused" || outcome.kind === "bug") throw errorOf(outcome);
       if (outcome.kind === "fault" || job.terms.onFault === "stop") {
         throw outcome.kind === "unloadable" ? loadError(job, outcome.faults) : new FaultStop(job, outcome.fault);
@@ -227,9 +227,9 @@ export class Dispatcher {
         continue;
       }
       const { fault } = outcome;
-      await turn?.comes;
+      await ticket?.reached;
       if (!isInPlay(botLog, job, fault)) continue;
-      if (turn && (await this.isByChance(task, fault))) noteUnrepeatable(botLog, fault.entry);
+      if (ticket && (await this.isByChance(task, fault))) noteUnrepeatable(botLog, fault.entry);
       this.setBack(fault, noteBreakdown);
     }
   }

@@ -2,6 +2,7 @@
 import { Outage } from "../base/errors.js";
 import { option } from "../base/options.js";
 import type { Config } from "../experiment/config.js";
+import { hostOf } from "../hosts/host.js";
 import { playsPerMatch } from "../match/kind.js";
 import { isFreezeout, rotationsOf } from "../match/terms.js";
 import { FaultStop, Interrupted } from "../pool/errors.js";
@@ -100,8 +101,17 @@ async function playAndCheck(
     state.passed = latest.passed;
     state.unasked = latest.unasked();
   };
+  const advised = new Set<number>();
   const onProgress = (progress: Progress): void => {
     options.onProgress?.(progress);
+    for (const entry of botLog.fresh.filter((each) => !advised.has(each) && isHeldBack(dispatcher, each))) {
+      advised.add(entry);
+      warn(
+        options,
+        `Bot "${job.entries[entry]!.name}" does not repeat itself, so it plays one match at a time. ` +
+          'If its matches share no variable, set "concurrency" in its entry to play many at once.',
+      );
+    }
     folder?.checkpointIfDue(dispatcher.job, keepSamples);
   };
   const play = (check: RepeatCheck): Promise<void> => {
@@ -130,6 +140,14 @@ async function playAndCheck(
     if (error instanceof FaultStop || error instanceof Interrupted) return error;
     throw error;
   }
+}
+
+const NOTICEABLE_WAIT_MS = 5000;
+
+/** Whether play has spent long waiting for an entry with fresh cards, which `concurrency` would let it overlap. */
+function isHeldBack({ job, botLog }: Dispatcher, entry: number): boolean {
+  const { bot, concurrency } = job.entries[entry]!;
+  return concurrency === null && !hostOf(bot).isUntrusted && botLog.meter.waitedMs[entry]! > NOTICEABLE_WAIT_MS;
 }
 
 /** A run that stopped at its precision is from then on a run of the length that it had reached. */

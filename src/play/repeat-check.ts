@@ -178,6 +178,7 @@ function adviceAfterTrial({ name, bot }: JobEntry, { fault }: Failure, lacked: r
   const files = [
     ...new Set(lacked.length > 0 ? lacked : named.map((word) => nameFrom(bot.root, resolve(bot.root, word)))),
   ];
+  const listed = Object.keys(bot.files).filter((file) => !bot.command.some((word) => word.endsWith(file)));
   const outcome = fault
     ? `${fault.message.replace(/^(?!it )/, "it ")}${describeEvidence(fault)}`
     : "it played differently.";
@@ -185,7 +186,7 @@ function adviceAfterTrial({ name, bot }: JobEntry, { fault }: Failure, lacked: r
     `Bot "${name}" plays the same only in its own folder, so its results cannot be reproduced or reused.`,
     `With only its stored files, ${files.length > 0 ? `it lacked ${listOf(files, "and")}.` : withoutKeys(outcome)}`,
     files.length > 0
-      ? `Add this to its entry: files: ${JSON.stringify([...Object.keys(bot.files), ...files]).replaceAll('","', '", "')}`
+      ? `Add this to its entry: files: ${JSON.stringify([...listed, ...files]).replaceAll('","', '", "')}`
       : 'List each file that it opens in its entry, as in: files: ["data/chart.bin"]',
   ].join("\n");
 }

@@ -11,6 +11,7 @@ import { extremesOf } from "../stats/counts.js";
 import { blocksOf } from "../stats/timeline.js";
 import { rowOf, type Totals } from "../stats/totals.js";
 import { changedEntries } from "./repeat-check.js";
+import { entryAsked } from "./samples.js";
 import type { ReplayedHand } from "./tasks/replay.js";
 
 /** The most play, as the run itself measured it, that checking the matches around a hand may take. */
@@ -24,8 +25,8 @@ export async function changedBots(
 ): Promise<string[]> {
   const { job } = dispatcher;
   const seated = new Set(tables.flatMap((table) => job.tables[table]!));
-  const questions = state.passed.filter(({ table, slot }) => seated.has(job.tables[table]![slot]!));
-  const differing = await changedEntries(dispatcher, questions);
+  const samples = state.passed.filter((sample) => seated.has(entryAsked(job, sample)));
+  const differing = await changedEntries(dispatcher, samples);
   return [...seated].flatMap((entry) => {
     const bot = `bot "${job.entries[entry]!.name}"`;
     if (state.botLog.unrepeatable.includes(entry)) return `${bot} did not repeat itself even during the run`;
@@ -113,7 +114,7 @@ export function changesInHand(
     });
 
   const isOnRecord = state.passed.every(
-    (question) => !isHere(question) || question.rotation !== at.rotation || agree(question.moves, replayed.moves),
+    (sample) => !isHere(sample) || sample.rotation !== at.rotation || agree(sample.moves, replayed.moves),
   );
   const totals = totalsWith(state, at);
   const counts = totals !== null && tablesInPlay(state.botLog, job).includes(at.table);

@@ -2,6 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { InputError } from "../base/errors.js";
 import { option } from "../base/options.js";
+import { withPartsOnly } from "../hosts/packed.js";
 import type { Job } from "../pool/job.js";
 import type { BotLog } from "../standings/bot-log.js";
 import { LATEST, readCheckpoint } from "./checkpoint.js";
@@ -15,7 +16,7 @@ import { readSummary, SUMMARY } from "./summary.js";
 export interface StoredRun {
   readonly folder: string;
   readonly manifest: Manifest;
-  /** With the stored bots. */
+  /** With the stored bots. One that passed its trial gets its parts and nothing else of the project. */
   readonly job: Job;
   /** `null` if no checkpoint is whole, or the only one that is has fewer rounds than the summary. */
   readonly state: RunState | null;
@@ -42,7 +43,8 @@ export function readRun(folder: string): StoredRun {
   let state = readCheckpoint(folder, manifest.hash, job, (problem) => damage.push(problem));
   if (state && summary && nextRound(state) - state.from < summary.rounds) state = null;
   if (!state && summary && damage.length === 0) damage.push(`${join(folder, LATEST)} is missing`);
-  return { folder, manifest, job, state, botLog: state?.botLog ?? botLogOf(manifest, job), damage, summary };
+  const botLog = state?.botLog ?? botLogOf(manifest, job);
+  return { folder, manifest, job: withOnlyPartsOf(job, botLog.selfContained), state, botLog, damage, summary };
 }
 
 /** The actions that a run keeps, which may be none. Opening them reads them all once, to find any damage. */
@@ -66,4 +68,13 @@ export function runFolderAt(path: string): string | null {
   } catch {
     return null;
   }
+}
+
+/** The job with these entries' bots cut off from all of the project but their stored parts. */
+function withOnlyPartsOf(job: Job, selfContained: readonly number[]): Job {
+  const bots = new Map(job.entries.map(({ bot }) => [bot, withPartsOnly(bot)]));
+  const entries = job.entries.map((entry, index) =>
+    selfContained.includes(index) ? { ...entry, bot: bots.get(entry.bot)! } : entry,
+  );
+  return { ...job, entries };
 }

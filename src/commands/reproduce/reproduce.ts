@@ -1,9 +1,7 @@
 import { InputError } from "../../base/errors.js";
 import { VERSION } from "../../files/package.js";
-import { withPartsOnly } from "../../hosts/packed.js";
 import { playOn } from "../../play/play-rounds.js";
 import { makeBotLog } from "../../standings/bot-log.js";
-import type { Job } from "../../pool/job.js";
 import { type PlayOptions, warn } from "../../pool/play-options.js";
 import { withWorkers } from "../../play/with-workers.js";
 import { readGrade } from "../../store/grade-files.js";
@@ -51,10 +49,10 @@ export function reproduce(folder: string, options: PlayOptions = {}): Promise<Re
     if (readGrade(run)) warn(options, `${folder} also holds a grade. Its hands are checked, and the grade is not.`);
 
     // What time or memory decided is taken as read; everything else is found out again.
-    const { breakdowns, unloadable, unrepeatable, fresh, selfContained, needOwnFolder } = run.botLog;
+    const { breakdowns, unloadable, unrepeatable, fresh, needOwnFolder } = run.botLog;
     const botLog = { ...makeBotLog(job), breakdowns, unloadable, unrepeatable, fresh, needOwnFolder };
     const record = recordOf(run);
-    const dispatcher = await open(withOnlyPartsOf(job, selfContained), botLog);
+    const dispatcher = await open(job, botLog);
     const [from, end] = roundsOfShard(manifest.shard, dispatcher.schedule.rounds);
     const to = Math.min(from + stored.rounds, end);
     // A run that stopped before its new tables had caught up has only those in its summary.
@@ -95,15 +93,6 @@ export function reproduce(folder: string, options: PlayOptions = {}): Promise<Re
 
 function notPlayed(storedDigest: string | null, differences: readonly string[]): Reproduction {
   return { same: false, storedDigest, digest: null, hands: 0, differences, fromRecord: 0, reworked: [] };
-}
-
-/** The job with these entries' bots cut off from all of the project but their stored parts. */
-function withOnlyPartsOf(job: Job, selfContained: readonly number[]): Job {
-  const bots = new Map(job.entries.map(({ bot }) => [bot, withPartsOnly(bot)]));
-  const entries = job.entries.map((entry, index) =>
-    selfContained.includes(index) ? { ...entry, bot: bots.get(entry.bot)! } : entry,
-  );
-  return { ...job, entries };
 }
 
 /** What version 1 of the statistics worked out differently from the same totals. */

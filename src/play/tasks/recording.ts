@@ -8,7 +8,7 @@ import { hasFreshCards, type Job } from "../../pool/job.js";
 import { isHandNews, type Task } from "../../pool/task.js";
 import { SLOW } from "../../standings/meter.js";
 
-/** What cannot be played again is told hand by hand when a move takes only this much of a thread's time. */
+/** What cannot be played again is sent hand by hand when a move takes only this much of a thread's time. */
 const FRESH_WORK_MS = 0.2;
 /** Fewer moves than these say more of warming up than of the bots. */
 const ENOUGH_MOVES = 2000;
@@ -69,8 +69,8 @@ export class Recording {
     private readonly task: Task,
     private readonly tell: (piece: RecordedMatch, match: Match) => void,
   ) {
-    const told = task.pastNews?.filter(isHandNews).map(({ piece }) => piece) ?? [];
-    this.known = new RecordedMatches([...(task.known ?? []), ...told]);
+    const sentBefore = task.pastNews?.filter(isHandNews).map(({ piece }) => piece) ?? [];
+    this.known = new RecordedMatches([...(task.known ?? []), ...sentBefore]);
     this.kept = new Set(task.record?.tables);
     this.sampled = new Set(task.record?.samples.map((sample) => sample.join()));
   }
@@ -102,7 +102,8 @@ export class Recording {
 
     const recorder = this.recorders.get(match) ?? new Recorder(rotationsOf(job.terms), job.terms.seats);
     this.recorders.set(match, recorder);
-    let told: number[] | undefined;
+    /** By rotation: how many moves have been sent as news. */
+    let sent: number[] | undefined;
     let since = performance.now();
     const pieceOf = (deals: number, from?: readonly number[]): RecordedMatch => ({
       round,
@@ -115,8 +116,8 @@ export class Recording {
       faults: Array.from(recorder.faults),
     });
     const tell = (deals: number): void => {
-      this.tell(pieceOf(deals, told), match);
-      told = Array.from(recorder.lengths);
+      this.tell(pieceOf(deals, sent), match);
+      sent = Array.from(recorder.lengths);
     };
     const onHand = (moves: number): void => {
       since = pace.add(moves, since);
@@ -124,7 +125,7 @@ export class Recording {
     };
     recorder.onHand = fresh || !isQuick ? onHand : null;
     this.underWay.set(match, (deals) => {
-      if (told || (deals === 0 && (fresh || this.isSlow(table)))) tell(deals);
+      if (sent || (deals === 0 && (fresh || this.isSlow(table)))) tell(deals);
       if (deals > 0) (isAsked ? this.asked : this.unasked).push(pieceOf(deals));
     });
     return { ...fixture, recorder };

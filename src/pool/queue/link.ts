@@ -9,7 +9,7 @@ const CONNECT_MS = 5000;
 const RECONNECT_MS = 500;
 /** How long closing waits for a server that may be gone. */
 const CLOSING_MS = 3000;
-const TRIAL_MS = 10_000;
+const PROBE_MS = 10_000;
 const OLDEST_REDIS = "6.2";
 const SHORT_SECRET = 16;
 
@@ -63,10 +63,10 @@ export class Link {
     });
     this.redis.on("error", this.complain);
     this.redis.on("reconnecting", () => {
-      if (!this.isFailingOver) this.turn("up", "down", `Lost the queue at ${shown}. Waiting for it.`);
+      if (!this.isFailingOver) this.changeState("up", "down", `Lost the queue at ${shown}. Waiting for it.`);
       this.isFailingOver = false;
     });
-    this.redis.on("ready", () => this.turn("down", "up", `The queue at ${shown} is back.`));
+    this.redis.on("ready", () => this.changeState("down", "up", `The queue at ${shown} is back.`));
   }
 
   /** Tells of an error, once. Only its message is shown: the error itself may hold the command that logged in. */
@@ -80,14 +80,14 @@ export class Link {
   };
 
   /**
-   * Refuses a job that the server has no room for. It makes the bytes itself for the trial, since it hangs up on a value
+   * Refuses a job that the server has no room for. It makes the bytes itself for the probe, since it hangs up on a value
    * that is too long, which would then be sent again for ever.
    */
   async checkRoom(bytes: number): Promise<void> {
-    const key = `razz:trial:${randomUUID()}`;
-    const trial = this.redis.pipeline().set(key, "", "PX", TRIAL_MS).setrange(key, bytes, "x");
+    const key = `razz:probe:${randomUUID()}`;
+    const probe = this.redis.pipeline().set(key, "", "PX", PROBE_MS).setrange(key, bytes, "x");
     // Redis sees that it is full only at the write after the one that filled it.
-    const errors = (await trial.setrange(key, 0, "x").del(key).exec())!.map(([error]) => error?.message).join();
+    const errors = (await probe.setrange(key, 0, "x").del(key).exec())!.map(([error]) => error?.message).join();
     if (!/OOM|maximum allowed size/.test(errors)) return;
     throw new InputError(
       `the bots and their files come to ${(bytes / 2 ** 20).toFixed(1)} MB, and the queue at ${this.settings.shown} has no room for them. ` +
@@ -110,7 +110,7 @@ export class Link {
     this.redis.disconnect();
   }
 
-  private turn(from: Link["state"], to: Link["state"], news: string): void {
+  private changeState(from: Link["state"], to: Link["state"], news: string): void {
     if (this.state !== from) return;
     this.state = to;
     this.warn(news);

@@ -10,26 +10,26 @@ const OWN_BYTES = 128 * 2 ** 20;
 
 /** Gives a function to call at each tick. When the process first passes its limit, that says what to tell the coordinator. */
 export function watchMemory(
-  { job, onTrial }: Brief,
+  { job, hasSuspect }: Brief,
   workers: number,
   fileBytes: number,
 ): (threads: readonly WatchedThread[]) => FromSupervisor | null {
   let limit = OWN_BYTES + fileBytes + workers * (job.versions ?? 1) * job.limits.memoryBytes;
   let last = process.memoryUsage.rss();
-  /** On trial: by how much memory grew while each entry was at work, and its current call when that was last seen. */
+  /** With a suspect: by how much memory grew while each entry was at work, and its current call when that was last seen. */
   const growth = new Map<number, { bytes: number; currentCall: Int32Array }>();
 
   return (threads) => {
     const memory = process.memoryUsage.rss();
     const { currentCall, assignment } = threads[0]!;
-    const entry = onTrial ? entryOf(job, currentCall) : null;
+    const entry = hasSuspect ? entryOf(job, currentCall) : null;
     if (entry !== null)
       growth.set(entry, { bytes: (growth.get(entry)?.bytes ?? 0) + memory - last, currentCall: currentCall.slice() });
     last = memory;
     if (memory <= limit) return null;
 
     limit = Infinity;
-    if (!onTrial || !assignment)
+    if (!hasSuspect || !assignment)
       return { kind: "memory", ids: threads.flatMap((thread) => thread.assignment?.id ?? []) };
     // Whoever happens to be at work as the limit is passed may be innocent: the blame goes to whoever took the most.
     const [greediest] = [...growth.values()].toSorted((a, b) => b.bytes - a.bytes);

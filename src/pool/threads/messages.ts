@@ -35,7 +35,7 @@ export interface Brief {
   readonly job: Job;
   /** Where to note each call to a bot, if the process is expected to die without a word. */
   readonly tracePath: string | null;
-  readonly onTrial: boolean;
+  readonly hasSuspect: boolean;
   readonly isShort: boolean;
 }
 

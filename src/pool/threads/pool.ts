@@ -37,7 +37,7 @@ export interface ThreadOptions {
 
 /**
  * Threads on this machine, in one child process. If that process dies or runs out of memory, each task that may have
- * caused it is put on trial: played alone, in a process of its own, where the bot and the call can be named.
+ * caused it is a suspect, and is played alone, in a process of its own, where the bot and the call can be named.
  */
 export class ThreadPool implements Pool {
   readonly workers: number;
@@ -53,7 +53,8 @@ export class ThreadPool implements Pool {
   private closed = false;
   private job!: Job;
   private child: ChildProcess | null;
-  private onTrial: number | null = null;
+  /** The suspect that the present process is for. */
+  private suspectId: number | null = null;
   /** For a trace, and for copies of commands' files. Whoever first needs the folder makes it. */
   private readonly scratch = join(tmpdir(), `razz-${randomUUID()}`);
 
@@ -103,7 +104,7 @@ export class ThreadPool implements Pool {
     const id = this.nextId++;
     this.pending.set(id, pending);
     if (!this.child) this.restart();
-    else if (this.onTrial === null) this.send({ kind: "task", id, task: pending.task });
+    else if (this.suspectId === null) this.send({ kind: "task", id, task: pending.task });
   }
 
   /** Only a process of its own keeps a task's memory apart from the workers', and gives all of it back. */
@@ -140,12 +141,12 @@ export class ThreadPool implements Pool {
     return child;
   }
 
-  private brief(tracePath: string | null, onTrial: boolean): void {
+  private brief(tracePath: string | null, hasSuspect: boolean): void {
     // As with a message, a write that fails is reported by the process's exit.
     const pipe = this.child?.stdio?.[FILES_PIPE]?.on("error", () => {}) as Writable | undefined;
     const { terms, length, tables } = this.job;
     const isShort = !isFreezeout(terms) && length * tables.length <= FEW_HANDS;
-    this.send({ kind: "job", ...sendFiles(this.job, pipe), tracePath, onTrial, isShort });
+    this.send({ kind: "job", ...sendFiles(this.job, pipe), tracePath, hasSuspect, isShort });
   }
 
   private send(message: ToSupervisor): void {
@@ -169,16 +170,16 @@ export class ThreadPool implements Pool {
       return this.restart();
     }
     this.settle(message.id, message.outcome);
-    if (message.id === this.onTrial) this.restart();
+    if (message.id === this.suspectId) this.restart();
   }
 
   private handleExit(cause: string): void {
-    const tried = this.onTrial === null ? undefined : this.pending.get(this.onTrial);
+    const tried = this.suspectId === null ? undefined : this.pending.get(this.suspectId);
     if (tried?.suspectedOf === "death") {
       // V8 ends a process in one of these ways when an array or the heap can grow no more.
       const kind = ["SIGKILL", "SIGTRAP", "SIGABRT", "SIGILL"].includes(cause) ? "memory" : "exit";
       const message = `${kind === "memory" ? "ran out of memory or " : ""}crashed its process (${cause})`;
-      this.settle(this.onTrial!, blame(this.job, readTrace(this.tracePath()), kind, message));
+      this.settle(this.suspectId!, blame(this.job, readTrace(this.tracePath()), kind, message));
     } else {
       // Tasks start in order, so those that were being played are the oldest.
       for (const pending of tried ? [tried] : [...this.pending.values()].slice(0, this.workers))
@@ -192,16 +193,16 @@ export class ThreadPool implements Pool {
     this.pending.delete(id);
   }
 
-  /** Starts a new process: for the next trial if one is due, and otherwise for all the tasks that are left. */
+  /** Starts a new process: for the next suspect if there is one, and otherwise for all the tasks that are left. */
   private restart(): void {
     this.kill();
-    this.onTrial = null;
+    this.suspectId = null;
     if (this.pending.size === 0) return;
     const [id, suspect] = [...this.pending].find(([, { suspectedOf }]) => suspectedOf !== null) ?? [];
     const tracePath = suspect?.suspectedOf === "death" ? this.tracePath() : null;
     if (tracePath) rmSync(tracePath, { force: true });
     this.child = this.spawn(suspect ? 1 : this.workers);
-    this.onTrial = id ?? null;
+    this.suspectId = id ?? null;
     this.brief(tracePath, suspect !== undefined);
     if (suspect)
       this.send({ kind: "task", id: id!, task: { ...suspect.task, pastNews: suspect.pastNews, alone: true } });
