@@ -33,7 +33,7 @@ it("of two writers at once, the earlier fails and the file is the later one's", 
 
 it.skipIf(process.platform === "win32")("a working folder that has been deleted is an error, and no hang", () => {
   const code = `import { rmdirSync } from "node:fs";
-    import { writeWhole } from "${new URL("../../build/files/write.js", import.meta.url).href}";
+    import { writeWhole } from "${new URL("../../build/src/files/write.js", import.meta.url).href}";
     rmdirSync(process.cwd());
     writeWhole("results/a/summary.json", "");`;
   const { stderr } = spawnSync(process.execPath, ["--input-type=module", "-e", code], {
