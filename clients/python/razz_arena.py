@@ -16,29 +16,39 @@ List it in a config as `{ command: [python3, bot.py] }`. The arena puts this fil
 
 from __future__ import annotations
 
+# A sandboxed bot starts once for each player, so what is seldom needed and slow to import is imported where it is used.
 import json
 import math
 import os
 import random
 import re
 import sys
-import sysconfig
 import threading
-import traceback
 from array import array
 from collections import Counter
 from collections.abc import Awaitable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from copy import copy
-from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
 from itertools import combinations
 from pathlib import Path
-from queue import SimpleQueue
 from random import Random
-from typing import IO, TYPE_CHECKING, Any, Callable, Generic, Literal, Protocol, TypedDict, TypeVar, Union, overload
+from typing import (
+    IO,
+    TYPE_CHECKING,
+    Any,
+    Callable,
+    Generic,
+    Literal,
+    NamedTuple,
+    Protocol,
+    TypedDict,
+    TypeVar,
+    Union,
+    overload,
+)
 
 __all__ = [
     "Action", "Answer", "HandResult", "Outage", "Player", "Setup", "View",
@@ -399,8 +409,7 @@ def _cost_of_raise(view: View) -> int:
     return min(view.stack, level + view.bet_size - put_in[view.seat])
 
 
-@dataclass(frozen=True)
-class Setup:
+class Setup(NamedTuple):
     """What a bot is given to make a player. `random` is its own, and so is the module of that name while it is called."""
 
     params: Mapping[str, Any]
@@ -420,6 +429,8 @@ class Outage(BaseException):
 
 def _exit_at(error: BaseException) -> None:
     """Ends the process from any thread, with the protocol's exit code for an outage if it is one."""
+    import traceback
+
     traceback.print_exception(type(error), error, error.__traceback__)
     code = error.code if isinstance(error, SystemExit) and isinstance(error.code, int) else 1
     os._exit(75 if isinstance(error, Outage) else code)
@@ -513,6 +524,8 @@ def serve(
 
 
 def _on_threads(count: int, reply: Callable[[_Request], None], requests: Iterator[_Request]) -> None:
+    from queue import SimpleQueue
+
     queue: SimpleQueue[_Request] = SimpleQueue()
 
     def work() -> None:
@@ -729,6 +742,9 @@ def _plain(answer: object) -> object:
 
 def _report(error: Exception) -> dict[str, str]:
     """An exception, with the innermost line of the bot's own source that it passed through."""
+    import sysconfig
+    import traceback
+
     report = {"error": f"{type(error).__name__}: {error}"[:1000]}
     libraries = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
     for frame in traceback.extract_tb(error.__traceback__):

@@ -138,7 +138,7 @@ describe.concurrent("a run that is cut short", () => {
       2,
       expect.stringMatching(/cannot write out\/.*go on with --resume/s),
     ]);
-    expect(readdirSync(join(cwd, "out")).filter((name) => name.endsWith(".partial"))).toEqual([]);
+    expect(readdirSync(join(cwd, "out")).filter((name) => name.endsWith("partial"))).toEqual([]);
     await Promise.all([play("out", { resume: true }), play("straight")]);
     expect(bytes("out")).toBe(bytes("straight"));
   });

@@ -101,3 +101,9 @@ describe("a sandboxed entrant", () => {
     expect([code, stderr]).toEqual([2, expect.stringMatching(/its sandbox could not be made[^]*no\/such\/folder/)]);
   });
 });
+
+it("a missing python3 is the bot's load error, with the other name that Python may have", async () => {
+  const cwd = folder({ ...py("", "def"), "league.yaml": { bots: [PYTHON, "builtin:call"] } });
+  const { code, stderr } = await start(cwd, RUN, { PATH: folder() }).done;
+  expect([code, stderr]).toEqual([2, expect.stringMatching(/does not load: .*\[python, bot.py\]/)]);
+});

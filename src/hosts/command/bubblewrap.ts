@@ -1,12 +1,13 @@
 // What a sandboxed command can see. Nothing that its entry says has any bearing on that, apart from its own files.
 import { spawnSync, type SpawnSyncReturns } from "node:child_process";
-import { lstatSync, readlinkSync } from "node:fs";
+import { lstatSync, mkdirSync, readlinkSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { Outage } from "../../base/errors.js";
 import { Breakdown } from "../../bot/fault.js";
 import { packagePath } from "../../files/package.js";
 import { fileAt, isWithin, namesIn, realPath, statOf } from "../../files/paths.js";
+import { writing } from "../../files/write.js";
 import { PYTHON } from "../source.js";
 import { systemCallFilter } from "./system-calls.js";
 
@@ -19,6 +20,7 @@ export const FILTER_PIPE = 3;
 /** That of the pipe on which bubblewrap reports, which nothing inside can write to. */
 export const STATUS_PIPE = 4;
 
+const CLIENT = packagePath("clients/python/razz_arena.py");
 const CLIENT_FOLDER = "/razz";
 /** These are in memory, and end with the sandbox. */
 const SCRATCH = { folders: ["/tmp", "/dev/shm"], bytes: 64 * 2 ** 20 };
@@ -38,6 +40,9 @@ const ISOLATION = [
 const WHERE_PYTHON_IS = `import json, site, sys
 own = [site.USER_BASE, site.USER_SITE] if site.USER_SITE in sys.path else []
 print(json.dumps([sys.executable, [sys.prefix, sys.base_prefix], own]))`;
+/** Python would otherwise compile the client at each start, which is a quarter of what starting takes. */
+const COMPILE_CLIENT = `import py_compile, sys
+py_compile.compile(sys.argv[1], f"{sys.argv[2]}/razz_arena.{sys.implementation.cache_tag}.pyc")`;
 /** Its version, and the folders of its library and packages. */
 const WHICH_PYTHON = `import os, site, sys
 packages = [path for path in sys.path if path in [site.USER_SITE, *site.getsitepackages()]]
@@ -54,6 +59,8 @@ interface Machine {
   readonly shown: readonly string[];
   /** The links that lead from outside those to Python: each one's target, and its path. */
   readonly links: readonly (readonly [target: string, path: string])[];
+  /** The folder of the compiled Python client, where there is a scratch folder for it. */
+  readonly compiled: string | undefined;
   readonly variables: Readonly<Record<string, string>>;
 }
 
@@ -75,6 +82,12 @@ function findMachine(): Machine {
     ...new Set([...SYSTEM, ...settings, ...interpreters.filter((path) => !isWithinAny(SYSTEM, path))]),
   ].filter(statOf);
   const links = (python ? linksFrom(python) : []).filter(([, path]) => !isWithinAny(shown, path));
+  const { RAZZ_SCRATCH } = process.env;
+  const compiled = python && RAZZ_SCRATCH ? join(RAZZ_SCRATCH, "compiled") : undefined;
+  if (compiled) {
+    writing(tmpdir(), () => mkdirSync(compiled, { recursive: true, mode: 0o700 }));
+    spawnSync(python!, ["-I", "-S", "-c", COMPILE_CLIENT, CLIENT, compiled]);
+  }
 
   // The PATH keeps its order, so that a name means inside what it means outside. A shim's folder is not shown.
   const outside = (process.env.PATH ?? "").split(":").filter(isAbsolute);
@@ -91,6 +104,7 @@ function findMachine(): Machine {
     bwrap: outside.map((folder) => join(folder, "bwrap")).find(fileAt),
     shown,
     links,
+    compiled,
     variables: {
       PATH: [...new Set(inside)].join(":"),
       HOME: "/tmp",
@@ -127,7 +141,7 @@ export function inBubblewrap(
   cwd: string,
   pipes: readonly number[] = [FILTER_PIPE, STATUS_PIPE],
 ): string[] {
-  const { bwrap = "bwrap", shown, links, variables } = (machine ??= findMachine());
+  const { bwrap = "bwrap", shown, links, compiled, variables } = (machine ??= findMachine());
   return [
     bwrap,
     ISOLATION,
@@ -136,7 +150,8 @@ export function inBubblewrap(
     ...SCRATCH.folders.map((folder) => ["--size", String(SCRATCH.bytes), "--tmpfs", folder]),
     ...shown.map((path) => ["--ro-bind", path, path]),
     ...links.map((link) => ["--symlink", ...link]),
-    ["--ro-bind", packagePath("clients/python/razz_arena.py"), `${CLIENT_FOLDER}/razz_arena.py`],
+    ["--ro-bind", CLIENT, `${CLIENT_FOLDER}/razz_arena.py`],
+    compiled === undefined ? [] : ["--ro-bind-try", compiled, `${CLIENT_FOLDER}/__pycache__`],
     ["--ro-bind", copy, OWN_FOLDER],
     ...["/proc", "/dev", "/"].map((folder) => ["--remount-ro", folder]),
     ...Object.entries(variables).map((pair) => ["--setenv", ...pair]),

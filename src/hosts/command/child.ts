@@ -34,6 +34,11 @@ const SHORTAGES: Readonly<Record<string, string>> = {
   ENFILE: "open files",
 };
 const WINDOWS_LINES = "its #! line ends as on Windows (CRLF). Save the script with LF line ends";
+const BATCH_FILE =
+  "Windows runs a .cmd or .bat file only through a shell. Name the program that it starts, or begin with [cmd, /c, …]";
+const NO_PYTHON3 = "Python may be called python on this machine. Try that in the command, as in [python, bot.py]";
+/** The exit code of the program that Windows has in the place of a missing Python. */
+const APP_STORE_CODE = 9009;
 const UNFLUSHED =
   "waits for input, and its greeting has not arrived. End each reply with a newline, and flush standard output";
 
@@ -222,6 +227,7 @@ function deathBy(code: number | null, signal: string | null, tail: string): Brea
   // With "#!/usr/bin/env python3" it is env that fails, and it looks for a name that ends in a carriage return.
   if (code === 127 && /env: .*(\r|\\r).*: /.test(tail))
     return new Breakdown("exit", `could not start: ${WINDOWS_LINES}`);
+  if (code === APP_STORE_CODE) return new Breakdown("exit", `could not start (exit code ${code}). ${NO_PYTHON3}`);
   if (signal === "SIGKILL") return new Breakdown("memory", "was killed (SIGKILL), perhaps for want of memory");
   return new Breakdown("exit", signal === null ? `exited with code ${code}` : `crashed (${signal})`);
 }
@@ -236,20 +242,23 @@ export function unstartable(
   // What was started is bubblewrap. Only the length and the letters of its arguments are the entrant's.
   if (placement.isSandboxed && (code === "ENOENT" || code === "EACCES")) return new Outage(message);
   const [program = ""] = bot.command;
-  const advice =
-    code === "ENOENT"
-      ? whatIsMissing(placement)
-      : code === "EACCES"
-        ? "it is not executable. Use chmod +x, or name its interpreter, as in [python3, bot.py]"
-        : code;
+  let advice = code;
+  if (code === "ENOENT") advice = whatIsMissing(placement);
+  if (code === "EACCES")
+    advice = "it is not executable. Use chmod +x, or name its interpreter, as in [python3, bot.py]";
+  if (code === "EINVAL" && /\.(cmd|bat)$/i.test(program)) advice = BATCH_FILE;
   return new Breakdown("exit", `could not start ${JSON.stringify(program)}: ${advice}`);
 }
 
 /** The system says "no such file" of a script whose interpreter is missing too. */
 function whatIsMissing({ command: [program = ""], folder }: Placement): string {
   const folders = /[\\/]/.test(program) ? [""] : (process.env.PATH ?? "").split(delimiter);
-  const path = folders.map((each) => resolvePath(folder, each, program)).find(fileAt);
+  const find = (name: string): string | undefined =>
+    folders.map((each) => resolvePath(folder, each, name)).find(fileAt);
+  if (process.platform === "win32" && (find(`${program}.cmd`) ?? find(`${program}.bat`))) return BATCH_FILE;
+  const path = find(program);
   if (path === undefined) {
+    if (program === "python3") return `there is no such program. ${NO_PYTHON3}`;
     return "there is no such program. Install it, or give its path from the config's folder, as in ./bot";
   }
   const interpreter = /^#![ \t]*([^ \t\n]+)/.exec(readFileSync(path).toString("utf8", 0, 256))?.[1];
