@@ -3,8 +3,19 @@ import { realpathSync } from "node:fs";
 import { basename, isAbsolute, join, parse, posix } from "node:path";
 import { InputError } from "../base/errors.js";
 import { fold, listOf } from "../base/spelling.js";
-import { expandGlob, fileAt, findPath, isWithin, namesIn, pathInside, similarFile, statOf } from "../files/paths.js";
+import {
+  expandGlob,
+  fileAt,
+  findPath,
+  isWithin,
+  nameFrom,
+  namesIn,
+  pathInside,
+  similarFile,
+  statOf,
+} from "../files/paths.js";
 import { BUILTIN_ROOT } from "../hosts/packed.js";
+import { filesUnder, MOST_IN_FOLDER } from "../hosts/reads.js";
 import type { DataFile } from "../hosts/source.js";
 
 /** A bot that was found. */
@@ -94,13 +105,18 @@ export function modulesMatching(glob: string, root: string): FoundModule[] {
   });
 }
 
-/** An item of a bot's `files`. */
-export function resolveDataFile(text: string, root: string, looked: string): DataFile {
+/** An item of a bot's `files`. A folder stands for the files in and under it. */
+export function resolveDataFiles(text: string, root: string, looked: string): DataFile[] {
   const path = findPath(text, root);
   const stats = statOf(path);
   if (!stats) throw new InputError(`no file at ${text} (looked ${looked})${similarFile(path)}`);
-  if (!stats.isFile()) throw new InputError(`${text} is not a file. List each file that the bot needs`);
-  return { name: posix.normalize(text.replaceAll("\\", "/")).normalize(), path };
+  const name = posix.normalize(text.replaceAll("\\", "/")).normalize();
+  if (stats.isFile()) return [{ name, path }];
+  const paths = stats.isDirectory() ? filesUnder(path).filter(fileAt) : [];
+  if (paths.length === 0) throw new InputError(`${text} is not a file, or a folder that has one`);
+  if (paths.length > MOST_IN_FOLDER.files)
+    throw new InputError(`${text} has more than ${MOST_IN_FOLDER.files} files. List those that the bot needs`);
+  return paths.map((each) => ({ name: posix.join(name, nameFrom(path, each)).normalize(), path: each }));
 }
 
 /** A command, with the words that name files spelled as this system needs, and those under `root` as its `files`. */

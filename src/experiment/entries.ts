@@ -1,5 +1,5 @@
 import { InputError } from "../base/errors.js";
-import { type FoundModule, modulesMatching, resolveBotGlob, resolveCommand, resolveDataFile } from "./bot-files.js";
+import { type FoundModule, modulesMatching, resolveBotGlob, resolveCommand, resolveDataFiles } from "./bot-files.js";
 import { runBuild } from "./build.js";
 import { findEntryFolders, readEntryFolder } from "./entry-folder.js";
 import type { Entry } from "./experiment.js";
@@ -66,7 +66,7 @@ function expand(bot: BotSettings, at: Path, { root, looked }: Home, problems: Pr
   const listed = (bot.files ?? []).flatMap((file, index) =>
     file === undefined
       ? []
-      : (problems.attempt([...at, "files", index], () => resolveDataFile(file, root, looked)) ?? []),
+      : (problems.attempt([...at, "files", index], () => resolveDataFiles(file, root, looked)) ?? []),
   );
   const entry = (name: string, source: Entry["source"], own: Entry["files"], ownParams = {}): Entry => {
     const files = [...new Map([...own, ...listed].map((file) => [file.name, file])).values()];

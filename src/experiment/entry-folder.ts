@@ -5,8 +5,9 @@ import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { InputError } from "../base/errors.js";
 import { expandGlob, fileAt, findPath, isWithin, nameFrom, namesIn, realPath, statOf } from "../files/paths.js";
 import { isInstalled } from "../hosts/project.js";
+import { filesUnder, MOST_IN_FOLDER } from "../hosts/reads.js";
 import type { BotSource, DataFile } from "../hosts/source.js";
-import { resolveBotPath, resolveCommand, resolveDataFile } from "./bot-files.js";
+import { resolveBotPath, resolveCommand, resolveDataFiles } from "./bot-files.js";
 import { readConfigText } from "./config-file.js";
 import type { Entry } from "./experiment.js";
 import { MAX_PARAMS_LENGTH, paramsOf } from "./params.js";
@@ -16,7 +17,7 @@ import { readYaml } from "./yaml-source.js";
 
 const ENTRY_FILES = ["entry.yaml", "entry.yml"];
 const EXAMPLE = `"command: [python3, bot.py]" or "path: bot.ts"`;
-const MOST = { files: 1000, bytes: 256 * 2 ** 20, paramsLength: MAX_PARAMS_LENGTH / MAX_ENTRIES };
+const MOST = { ...MOST_IN_FOLDER, paramsLength: MAX_PARAMS_LENGTH / MAX_ENTRIES };
 
 export interface EntryFolder {
   /** What to call it if the config does not say. */
@@ -107,9 +108,9 @@ function contentsOf(folder: string, label: string, sandbox: boolean): Contents {
   problems.throwIfAny();
 
   const looked = `in ${label}`;
-  const files = listed.flatMap(
-    (each, at) => problems.attempt(["files", at], () => resolveDataFile(inside(folder, each!), folder, looked)) ?? [],
-  );
+  const filesIn = (text: string): DataFile[] =>
+    resolveDataFiles(inside(folder, text), folder, looked).filter(({ name }) => inside(folder, name));
+  const files = listed.flatMap((each, at) => problems.attempt(["files", at], () => filesIn(each!)) ?? []);
   const source = problems.attempt([path === undefined ? "command" : "path"], (): BotSource => {
     if ((path === undefined) === (command === undefined)) throw new InputError(`an entry says either ${EXAMPLE}`);
     if (path !== undefined) {
@@ -120,7 +121,7 @@ function contentsOf(folder: string, label: string, sandbox: boolean): Contents {
     const words = command!.map((word) => (isSystems(word!, folder) ? word! : inside(folder, word!)));
     const found = resolveCommand(words, folder);
     // A sandbox has only what is stored, and what a stranger's program opens cannot be watched from within it.
-    files.push(...found.files, ...(sandbox ? filesUnder(folder, folder) : []));
+    files.push(...found.files, ...(sandbox ? allOf(folder) : []));
     return { kind: "command", command: found.command, sandbox, folder };
   });
   problems.throwIfAny();
@@ -158,15 +159,12 @@ function isSystems(word: string, folder: string): boolean {
   return isAbsolute(word) && (!fileAt(word) || isInstalled(resolve(word), folder));
 }
 
-/** Every file in or under a folder, but for hidden ones and Python's caches. A link to a file counts as that file. */
-function filesUnder(top: string, folder: string): DataFile[] {
-  return namesIn(folder).flatMap((each) => {
-    if (each.startsWith(".") || each === "__pycache__") return [];
-    const path = join(folder, each);
-    const name = nameFrom(top, path);
-    if (!isWithin(top, realPath(path))) throw outside(name);
-    if (fileAt(path)) return [{ name, path }];
-    if (statOf(path)?.isDirectory() && realPath(path) === path) return filesUnder(top, path);
-    throw new InputError(`${name} is neither a plain file nor a folder. Remove it`);
+/** Every file in or under a folder. A link to a file counts as that file. */
+function allOf(folder: string): DataFile[] {
+  return filesUnder(folder).map((path) => {
+    const name = nameFrom(folder, path);
+    if (!isWithin(folder, realPath(path))) throw outside(name);
+    if (!fileAt(path)) throw new InputError(`${name} is neither a plain file nor a folder. Remove it`);
+    return { name, path };
   });
 }

@@ -10,11 +10,8 @@ import { whyWithheld } from "./credentials.js";
 import { LoadFailure } from "./host.js";
 import { BUILTIN_ROOT, type PackedBot, sha256 } from "./packed.js";
 import { isEnvironment, isInstalled, programOnPath } from "./project.js";
-import { filesUnder, Inventory, MAX_FILE_BYTES } from "./reads.js";
+import { filesUnder, Inventory, MAX_FILE_BYTES, MOST_IN_FOLDER } from "./reads.js";
 import type { BotSource, DataFile } from "./source.js";
-
-/** The most that is stored of an entry's folder. */
-export const MOST_IN_FOLDER: { readonly files: number; readonly bytes: number } = { files: 1000, bytes: 256 * 2 ** 20 };
 
 /**
  * Reads a bot and its data files once. What is wrong with its code comes back as the `problem`, and is not thrown.

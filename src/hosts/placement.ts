@@ -8,7 +8,7 @@ import { isWithin, nameFrom, namesIn, realPath } from "../files/paths.js";
 import { writing } from "../files/write.js";
 import { inBubblewrap, OWN_FOLDER } from "./command/bubblewrap.js";
 import { ABSENT, OUTPUT, type PackedBot, sha256 } from "./packed.js";
-import { ARENA, isEnvironment, type Move, programOnPath, projectOf } from "./project.js";
+import { ARENA, isEnvironment, type Move, movedTo, programOnPath, projectOf } from "./project.js";
 
 export interface Placement {
   /** The working folder. */
@@ -93,12 +93,11 @@ export function processFolderOf(bots: readonly PackedBot[]): string | null {
   const withAddons = bots.filter(needsOwnProcess);
   const [first] = withAddons;
   if (!first || withAddons.some(({ hasPartsOnly }) => !hasPartsOnly)) return null;
+  const cwd = first.checkout ? movedTo([first.checkout.workTree, first.checkout.copy], first.cwd) : first.cwd;
   const parts = withAddons.flatMap((bot) =>
-    Object.entries(storedFiles(bot)).map(
-      ([name, bytes]) => [nameFrom(first.cwd, resolve(bot.root, name)), bytes] as const,
-    ),
+    Object.entries(storedFiles(bot)).map(([name, bytes]) => [nameFrom(cwd, resolve(bot.root, name)), bytes] as const),
   );
-  return placementOf({ ...first, root: first.cwd, files: {}, found: Object.fromEntries(parts) }, "process").folder;
+  return placementOf({ ...first, root: cwd, files: {}, found: Object.fromEntries(parts) }, "process").folder;
 }
 
 /** Whether the file at a path has just these bytes. */

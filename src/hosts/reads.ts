@@ -1,7 +1,7 @@
 // The files that a bot opens by itself: noting them as it plays, and sorting them into its parts and its surroundings.
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { isAbsolute, join, resolve } from "node:path";
-import { fileAt, isWithin, nameFrom, realPath, statOf } from "../files/paths.js";
+import { fileAt, isWithin, nameFrom, namesIn, realPath, statOf } from "../files/paths.js";
 import type { Read } from "../match/chair.js";
 import { whyWithheld } from "./credentials.js";
 import { ABSENT, inOrder, OUTPUT, type PackedBot, sha256 } from "./packed.js";
@@ -9,6 +9,9 @@ import type { Placement } from "./placement.js";
 import { ARENA, isHidden, isInstalled, movedBack, movedTo, packageOf, projectOf } from "./project.js";
 
 export const MAX_FILE_BYTES: number = 2 ** 30;
+
+/** The most that is stored of one folder. */
+export const MOST_IN_FOLDER: { readonly files: number; readonly bytes: number } = { files: 1000, bytes: 256 * 2 ** 20 };
 
 /** To `look` is to ask about a file without opening it. */
 export type Use = "read" | "write" | "look";
@@ -176,10 +179,13 @@ export function stampOf(path: string): string {
 
 /** The files in and under a folder, but for hidden ones, Python's caches, and the folders that `skips` names. */
 export function filesUnder(folder: string, skips = (_folder: string): boolean => false): string[] {
-  const entries = readdirSync(folder, { withFileTypes: true }).toSorted((a, b) => (a.name < b.name ? -1 : 1));
-  return entries.flatMap((entry) => {
-    const path = join(folder, entry.name);
-    if (isHidden(entry.name) || entry.name === "__pycache__") return [];
-    return entry.isDirectory() ? (skips(path) ? [] : filesUnder(path, skips)) : path;
+  return namesIn(folder).flatMap((name) => {
+    const path = join(folder, name);
+    if (isHidden(name) || name === "__pycache__") return [];
+    return lstatSync(path, { throwIfNoEntry: false })?.isDirectory()
+      ? skips(path)
+        ? []
+        : filesUnder(path, skips)
+      : path;
   });
 }

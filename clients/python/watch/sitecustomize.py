@@ -146,7 +146,7 @@ class _Finder:
         is_astray = origin and not _is_library(origin) and os.path.abspath(origin) not in _plan["stored"]
         if path is None and (spec is None or is_astray):
             spec = self._stored(name) or spec
-        if spec is None:
+        if spec is None and _plan["moves"]:
             self._note_missing(name, folders)
         return spec
 
