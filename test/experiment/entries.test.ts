@@ -169,13 +169,18 @@ it.each([
   ["{ path: a.ts, command: [x] }", /not both/],
   ["{ path: a.ts, enterWith: 8 }", /go under "params"/],
   ["{ path: a.ts, files: [w.bin] }", /^e.yaml:4:27: no file at w.bin/],
-  ["{ path: a.ts, files: [folder] }", /is not a file/],
+  ["{ path: a.ts, files: [hidden] }", /is not a file, or a folder that has one/],
   ["{ path: a.ts, params: [1] }", /params must be a mapping/],
   ["{ path: a.ts, params: { x: .inf } }", /params.x must be a finite number/],
   ["{ path: a.ts, params: { x: 9007199254740993 } }", /would be rounded/],
   ["command: python3 bot.py 'a b'", /as a list: command: \[python3, bot.py, 'a b'\]$/],
   ["command: []", /must begin with a program/],
 ])("the bot %j is refused", (item, message) => {
-  const root = folderWith("a.ts", "b.ts", "bot.py", "folder/c.ts");
+  const root = folderWith("a.ts", "b.ts", "bot.py", "folder/c.ts", "hidden/.d");
   expect(problemsOf(config([item]), root)).toEqual([expect.stringMatching(message)]);
+});
+
+it("takes a folder in files for the files under it, but for hidden ones", () => {
+  const [entry] = entries(folderWith("a.ts", "data/1", "data/more/2", "data/.env"), "{ path: a.ts, files: [./data/] }");
+  expect(entry!.files.map(({ name }) => name)).toEqual(["data/1", "data/more/2"]);
 });
