@@ -19,7 +19,7 @@ const TASKS = {
   grade: () => import("./commands/grade/task.js"),
   practice: () => import("./commands/report/task.js"),
   turn: () => import("./commands/play/task.js"),
-  sweep: () => import("./commands/sweep/task.js"),
+  versions: () => import("./play/tasks/versions.js"),
 };
 
 serveTasks(TASKS);

@@ -76,7 +76,8 @@ const LANGUAGES = {
     file: "bot.ts",
     mistypes: [`if (view.cards[2] <= 8) return "raise";`],
     start: "act(view) {",
-    callsDown: `if (view.street > 3 && view.street < 7 && view.bets > 0 && view.lowCards(10) < 5 && view.seats === 2 && view.lowCards(13) > 3) return "call";`,
+    stealsAndChecks: `if (view.seats === 2 && view.street === 3 && view.lowCards(10) >= 2) return "raise";
+      if (view.seats === 2 && view.street > 3 && view.bets === 0) return "call";`,
     ruinedAtSix: `if (view.seats === 6) return "raise";`,
     work: (count) =>
       `let sum = 1; for (let i = 0; i < ${count}; i++) sum = (sum * 31 + view.pot) % 1009; if (sum < 0) return "fold";`,
@@ -87,7 +88,8 @@ const LANGUAGES = {
     file: "bot.c",
     mistypes: [],
     start: "Answer act(const View *view) {",
-    callsDown: `if (view->street > 3 && view->street < 7 && view->bets > 0 && low_cards(view, 10) < 5 && view->seats == 2 && low_cards(view, 13) > 3) return CALL;`,
+    stealsAndChecks: `if (view->seats == 2 && view->street == 3 && low_cards(view, 10) >= 2) return RAISE;
+      if (view->seats == 2 && view->street > 3 && view->bets == 0) return CALL;`,
     ruinedAtSix: `if (view->seats == 6) return RAISE;`,
     work: (count) =>
       `volatile int sum = 1; for (int i = 0; i < 8 * ${count}; i++) sum = (sum * 31 + view->pot) % 1009;`,
@@ -130,10 +132,10 @@ describe.skipIf(!program("git") || !program("cc") || !program("make")).each(Obje
       expect(shell("git status --porcelain", home, readersEnvironment())).toBe("");
     });
 
-    it("fails a change that loses against one opponent", async () => {
-      const { status, printed, summary } = await push("", language.callsDown);
+    it("fails a change that gains on average, and loses against one opponent", async () => {
+      const { status, printed, summary } = await push(language.stealsAndChecks, "");
       expect(status, printed).toBe(1);
-      expect(summary).toContain("It is significantly worse against tight.");
+      expect(summary).toMatch(/significantly worse against tight.\n- Difference: \+/);
     });
 
     it("fails a bot that is ruined six-handed", async () => {

@@ -87,7 +87,7 @@ async function compareOne(challenger: Challenger, criteria: Criteria, options: C
       // First, so that a bot too slow to be judged in time is still found to be slow.
       time ??= await timeVersions(dispatcher, challenger, criteria.maxSlowdown);
       await playVersions(dispatcher, options, (check) =>
-        (tally = new Tally(seating)).playToVerdict(dispatcher, criteria, { ...options, check }),
+        (tally = new Tally(seating)).playToVerdict(dispatcher, criteria, { ...options, check }, time?.isTooSlow),
       );
     });
     isFinished = true;

@@ -291,6 +291,11 @@ function trendBlocks({ hands, rows, complete }: Trend): Block[] {
     { text: `The bot at each commit that changed it, over ${counted(hands, "hand")} at each table:` },
     { table },
     ...rows.flatMap((row) => (row.problem === null ? [] : { text: `${nameOf(row)}: ${row.problem.split("\n")[0]}` })),
+    ...rows.flatMap((row) =>
+      row.faults === 0
+        ? []
+        : { text: `${nameOf(row)}: today's bot answered for it at ${counted(row.faults, "fault")}.` },
+    ),
     ...(complete ? [] : [{ text: "The trend was stopped before its last commit." }]),
   ];
 }

@@ -1,7 +1,7 @@
 // Where two versions first part ways in a hand, and what that costs.
 import { ACTION_NAMES, type ActionName, type History } from "../../game/history.js";
 import type { Match } from "../../match/match.js";
-import { VersionScore } from "../../play/version-score.js";
+import { VersionScore } from "../../play/tasks/versions.js";
 
 /** The first action of a hand that was not the same with the bot as with its baseline. */
 export interface Fork {

@@ -67,7 +67,8 @@ export async function againstBaseline<T>(
         dispatcher = await open(job);
         await dispatcher.load().catch(adviseOnLoad);
         await judgeFiles();
-        if (substitute.substitute === undefined) await about(() => controls.afterStart(baseline, origin));
+        if (substitute.substitute === undefined)
+          await about(() => controls.afterStart({ ...baseline, entry: versionsIn(dispatcher!)[1] }, origin));
         return play(dispatcher);
       });
       await judgeFiles();

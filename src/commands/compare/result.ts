@@ -52,6 +52,8 @@ export interface TrendRow {
   readonly stepCi95: readonly [number, number] | null;
   /** Whether that step is significantly below 0. */
   readonly fell: boolean;
+  /** How often it threw or gave no answer, and today's bot answered in its place. */
+  readonly faults: number;
   /** Why it could not be built, loaded or played. */
   readonly problem: string | null;
 }

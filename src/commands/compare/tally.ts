@@ -29,8 +29,11 @@ export class Tally {
     this.tables = seating.slots.map(() => new Sequence(seats, most, seating.slots.length));
   }
 
-  /** Plays a dispatcher of the two versions until the criteria give a verdict. It throws as `playUntil` does. */
-  playToVerdict(dispatcher: Dispatcher, criteria: Criteria, driving: Driving): Promise<boolean> {
+  /**
+   * Plays a dispatcher of the two versions until the criteria give a verdict, or if the bot `hasFailed` already, until
+   * there is an interval. It throws as `playUntil` does.
+   */
+  playToVerdict(dispatcher: Dispatcher, criteria: Criteria, driving: Driving, hasFailed = false): Promise<boolean> {
     const began = performance.now();
     const expected = (): number => {
       const inTime =
@@ -39,7 +42,7 @@ export class Tally {
     };
     return playPairs(dispatcher, this.seating, driving, {
       add: ({ from, to, value }) => this.add(dispatcher, from, to, value),
-      isMet: () => this.verdict(criteria) !== "undecided",
+      isMet: () => (hasFailed ? this.mean.interval !== null : this.verdict(criteria) !== "undecided"),
       hands: () => ({ played: this.mean.hands, expected: expected() }),
     });
   }

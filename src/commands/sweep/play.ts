@@ -2,6 +2,7 @@
 import { InputError } from "../../base/errors.js";
 import type { JsonObject } from "../../base/json.js";
 import { playUntil, type Rule } from "../../play/driver.js";
+import type scoreVersions from "../../play/tasks/versions.js";
 import type { RepeatCheck } from "../../play/repeat-check.js";
 import { bigBetsIn, handsInRound, jobOfVersions, type Seating, playVersions, renumbered } from "../../play/versions.js";
 import type { Dispatcher, Plan } from "../../play/dispatcher.js";
@@ -12,9 +13,8 @@ import type { TaskName } from "../../pool/task.js";
 import { addRound, estimate, type Samples } from "../../stats/interval.js";
 import { Race } from "../../stats/race.js";
 import { describeSetting, withSetting } from "./grid.js";
-import type sweepTask from "./task.js";
 
-const SWEEP: TaskName<typeof sweepTask> = "sweep";
+const VERSIONS: TaskName<typeof scoreVersions> = "versions";
 
 /** The winner against the present setting, on deals that had no part in choosing it. */
 export interface Confirmation {
@@ -70,9 +70,9 @@ function oncePerCause(problems: readonly string[]): string[] {
   return problems.filter((_, index) => causes.indexOf(causes[index]!) === index);
 }
 
-function planOf({ slots }: Seating, versions: readonly number[], from: number, to: number): Plan<typeof SWEEP> {
+function planOf({ slots }: Seating, versions: readonly number[], from: number, to: number): Plan<typeof VERSIONS> {
   const tables = versions.flatMap((version) => slots.map((_, table) => version * slots.length + table));
-  return { name: SWEEP, input: slots, from, to, tables };
+  return { name: VERSIONS, input: slots, from, to, tables };
 }
 
 /**

@@ -1,12 +1,13 @@
 // Shows, before a verdict counts, that a baseline has all that it had and shares nothing with today's bot. A bot that
 // repeats itself is tried by experiment. Any bot is judged by the files that it is seen to open.
 import { readFileSync } from "node:fs";
-import { basename, dirname, join, relative } from "node:path";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import { InputError, isOutage } from "../../base/errors.js";
 import { isBuiltInSource } from "../../hosts/source.js";
 import { fileAt, isWithin, namesIn, realPath, statOf } from "../../files/paths.js";
-import type { PackedBot } from "../../hosts/packed.js";
+import { type PackedBot, withPartsOnly } from "../../hosts/packed.js";
 import { pathsUsedBy } from "../../hosts/parts.js";
+import { holds, needsOwnProcess } from "../../hosts/placement.js";
 import { isInstalled } from "../../hosts/project.js";
 import { FaultStop, withoutAddress } from "../../pool/errors.js";
 import type { Job, JobEntry } from "../../pool/job.js";
@@ -31,6 +32,8 @@ const TRIES = 3;
 const ANOTHER_CHECKOUT =
   "check the commit out in another folder, give it its own copy, and give that folder as the baseline";
 
+const FOR_ADDONS = 'List the file in "files", hand the addon its bytes, commit that, and compare with that commit';
+
 /** How a version played the sample, as a number, or why it could not. */
 type Play = number | string;
 
@@ -42,8 +45,8 @@ export class Controls {
   /** How today's bot played before any baseline was started, if it repeats itself. */
   private before: number | null = null;
   private rounds: number | null = null;
-  /** Today's bot, with the files that it has opened in samples. */
-  private opened: PackedBot;
+  /** Each version's bot, with the files that it opened in its last sample. */
+  private readonly opened = new Map<JobEntry, PackedBot>();
 
   /** `today` is the subject's entry in `job`. */
   constructor(
@@ -51,9 +54,7 @@ export class Controls {
     private readonly job: Job,
     private readonly today: JobEntry,
     private readonly signal: PlayOptions["signal"],
-  ) {
-    this.opened = today.bot;
-  }
+  ) {}
 
   /** The first control: with only the files that the baseline can have, today's bot plays as it does in place. */
   async beforeCheckout(origin: Origin): Promise<void> {
@@ -68,7 +69,7 @@ export class Controls {
       async (again) => (inPlace = again ? await this.play(today) : inPlace),
       () => this.play(copy ?? today),
     );
-    this.refuseUnkept(this.opened);
+    this.refuseUnkept(this.opened.get(today)!);
     if (differing !== "unsteady" && differing !== null) {
       throw new InputError(
         `"${today.name}" needs something that ${origin.kind === "commit" ? "git does not keep" : "that checkout lacks"}, so the baseline would lack it too. ` +
@@ -97,9 +98,20 @@ export class Controls {
           "folder. Build today's bot again from clean, and have each checkout build inside its own folder",
       );
     }
-    // A file that was never added is in the copy of the first control, and in no commit.
-    const untracked = origin.kind === "commit" ? listFiles(checkout.top, "--others", "--exclude-standard") : [];
-    const missing = untracked.filter((path) => !statOf(checkout.copyOf(path)));
+    if ([this.opened.get(today)!, entry.bot].some(needsOwnProcess)) await this.refuseAddonsFiles(entry);
+    if (origin.kind === "commit") await this.refuseUntracked(entry, checkout);
+  }
+
+  /** An addon opens a relative path from the process's folder, which is today's. So the baseline is tried in its own. */
+  private async refuseAddonsFiles(entry: JobEntry): Promise<void> {
+    const alone = (): Promise<Play> => this.play({ ...entry, bot: withPartsOnly(this.opened.get(entry) ?? entry.bot) });
+    if (isDifferent(await steadyDifference(() => this.play(entry), alone)))
+      throw new InputError(`its addon opens a file by itself, and would get the work tree's. ${FOR_ADDONS}`);
+  }
+
+  /** A file that was never added is in the copy of the first control, and in no commit. */
+  private async refuseUntracked(entry: JobEntry, checkout: Checkout): Promise<void> {
+    const missing = untrackedIn(checkout.top).filter((path) => !statOf(checkout.copyOf(path)));
     if (missing.length === 0) return;
     const withThem = async (): Promise<Play> => {
       const takeBack = checkout.lend(missing);
@@ -118,6 +130,14 @@ export class Controls {
     if (checkout === null) return;
     this.refuseUnkept(today);
     refuseWorkTree(checkout, baseline);
+    const isChanged = (name: string): boolean => !holds(resolve(today.root, name), baseline.files[name]!);
+    const changed = this.before === null && needsOwnProcess(baseline) && Object.keys(baseline.files).find(isChanged);
+    if (changed) {
+      throw new InputError(
+        `its addon may open the work tree's ${changed}, and only a bot that repeats itself can be shown not to. ` +
+          'Have both versions draw from the "random" that they are given',
+      );
+    }
     refuseOtherPins(checkout, baseline);
   }
 
@@ -130,7 +150,7 @@ export class Controls {
     const top = origin.kind === "commit" ? origin.top : origin.checkout.top;
     if (repositoryOf(top) !== top) return null;
     const isCommit = origin.kind === "commit";
-    const unignored = listFiles(top, "--cached", "--others", "--exclude-standard");
+    const unignored = [...listFiles(top, "--cached"), ...untrackedIn(top)];
     const kept = (this.kept = Checkout.ofFiles(top, unignored, isCommit ? "git" : origin.checkout.label));
     if (isCommit) kept.withHiddenFiles();
     const alsoThere = isCommit
@@ -159,7 +179,7 @@ export class Controls {
   private async refuseProgramElsewhere(top: string): Promise<void> {
     const { subject, today } = this;
     if (programOf(subject) !== undefined || this.before === null) return;
-    if (ownFilesOf(this.opened, this.kept!).length > 0) return;
+    if (ownFilesOf(this.opened.get(today)!, this.kept!).length > 0) return;
     const empty = Checkout.ofFiles(top, [], "an empty folder");
     try {
       const entry = await packVersion(subject.entry, { entry: subject.entry, root: empty.copy }, empty, empty.label);
@@ -208,7 +228,7 @@ export class Controls {
       await withWorkers({ workers: 1, signal: this.signal, onPrint() {}, onWarning() {} }, async (open) => {
         const dispatcher = await open(job);
         await playUntil(dispatcher, plan, rule, {});
-        if (entry === this.today) this.opened = dispatcher.job.entries[0]!.bot;
+        this.opened.set(entry, dispatcher.job.entries[0]!.bot);
       });
     } catch (error) {
       if (error instanceof FaultStop) return withoutAddress(error).message;
@@ -241,6 +261,11 @@ function isDifferent(difference: Difference): boolean {
   return difference !== null && difference !== "unsteady";
 }
 
+/** The files that git neither tracks nor ignores, but for installed packages, which every copy shares. */
+function untrackedIn(top: string): string[] {
+  return listFiles(top, "--others", "--exclude-standard").filter((path) => !isInstalled(path, top));
+}
+
 /** The files of the work tree that a bot uses, but for its surroundings. */
 function ownFilesOf(bot: PackedBot, checkout: Checkout): string[] {
   const isHidden = (path: string): boolean => basename(path).startsWith(".");
@@ -254,10 +279,7 @@ function ownFilesOf(bot: PackedBot, checkout: Checkout): string[] {
 /** Python and Node are led from the work tree to the checkout. Nothing else can be. */
 function refuseWorkTree(checkout: Checkout, bot: PackedBot): void {
   const advice = "Have it use a relative path, commit that, and compare with that commit";
-  const contentsOf = (path: string): Buffer | undefined => fileAt(path) && readFileSync(path);
-  const changed = ownFilesOf(bot, checkout).find(
-    (path) => !contentsOf(checkout.copyOf(path))?.equals(readFileSync(path)),
-  );
+  const changed = ownFilesOf(bot, checkout).find((path) => !holds(checkout.copyOf(path), readFileSync(path)));
   if (changed)
     throw new InputError(`it reads the work tree's ${checkout.nameOf(changed)}, which is not its own. ${advice}`);
 

@@ -1,6 +1,6 @@
 // An entry as another checkout has it.
 import { mkdirSync } from "node:fs";
-import { basename, delimiter, isAbsolute, join, resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../../base/errors.js";
 import { runBuild } from "../../experiment/build.js";
@@ -11,7 +11,7 @@ import type { Entry } from "../../experiment/experiment.js";
 import { validate } from "../../experiment/validate.js";
 import { readYaml } from "../../experiment/yaml-source.js";
 import { fileAt, findPath, isWithin, realPath, statOf } from "../../files/paths.js";
-import { isInstalled } from "../../hosts/project.js";
+import { isInstalled, programOnPath } from "../../hosts/project.js";
 import { type BotSource, isBuiltInSource } from "../../hosts/source.js";
 import type { Checkout } from "./checkout.js";
 
@@ -29,11 +29,9 @@ export interface Subject extends RootedEntry {
 /** Whether a file came with the machine, as an interpreter does: it is installed, or it is a program of the PATH. */
 function isMachines(path: string, root: string): boolean {
   const real = realPath(path);
-  const isOnPath = (folder: string): boolean => realPath(join(folder, basename(path))) === real;
-  const folders = (process.env.PATH ?? "")
-    .split(delimiter)
-    .filter((folder) => isAbsolute(folder) && !isWithin(root, folder));
-  return isInstalled(path, root) || isInstalled(real, root) || folders.some(isOnPath);
+  const namesake = programOnPath(basename(path));
+  const isOnPath = namesake !== undefined && !isWithin(root, namesake) && realPath(namesake) === real;
+  return isInstalled(path, root) || isInstalled(real, root) || isOnPath;
 }
 
 /** The file that holds an entry's own code: its module, or the first that its command names, interpreters aside. */

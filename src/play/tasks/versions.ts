@@ -1,9 +1,12 @@
-import type { Mixture } from "../bot/answer.js";
-import type { Intent } from "../game/hand.js";
-import { PARTS_OF_A_CHIP } from "../match/kind.js";
-import { Luck } from "../match/luck/luck.js";
-import type { Match, MatchListener } from "../match/match.js";
-import type { Terms } from "../match/terms.js";
+// Scores several versions of one entry.
+import type { Mixture } from "../../bot/answer.js";
+import type { Intent } from "../../game/hand.js";
+import { PARTS_OF_A_CHIP } from "../../match/kind.js";
+import { Luck } from "../../match/luck/luck.js";
+import type { Match, MatchListener } from "../../match/match.js";
+import type { Terms } from "../../match/terms.js";
+import type { Task } from "../../pool/task.js";
+import type { TaskContext } from "./context.js";
 
 /** One version's score in one match at a time, by the experiment's estimator. */
 export class VersionScore implements MatchListener {
@@ -50,4 +53,23 @@ export class VersionScore implements MatchListener {
     for (let slot = 0; slots >> slot !== 0; slot++) parts += ((slots >> slot) & 1) * luck.parts[slot]!;
     return parts;
   }
+}
+
+/**
+ * Plays the versions whose tables the task lists. The input is the seating's `slots`. The result has, by round and then
+ * by version, the score over its tables in parts of a chip.
+ */
+export default async function scoreVersions(
+  context: TaskContext,
+  task: Task<readonly number[]>,
+): Promise<Float64Array> {
+  const { input: slots } = task;
+  const scores = new Float64Array(((task.to - task.from) * task.tables.length) / slots.length);
+  await context.playRounds(
+    task,
+    () => new VersionScore(context.job.terms),
+    (version, { table }) => version.begin(slots[table % slots.length]!),
+    (version, _, index) => (scores[Math.floor(index / slots.length)]! += version.score),
+  );
+  return scores;
 }
