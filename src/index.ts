@@ -11,8 +11,7 @@ export { init, type InitOptions, type Project } from "./commands/init/init.js";
 
 // Playing an experiment.
 export { run } from "./commands/run/run.js";
-export type { RunOptions, RunStart } from "./play/prepare-run.js";
-export type { ReusedTables } from "./play/reuse.js";
+export type { ReusedTables, RunOptions, RunStart } from "./play/run-options.js";
 export type { BotConfig, Config, LevelConfig, RulesConfig } from "./experiment/config.js";
 export type { Json, JsonObject } from "./base/json.js";
 export type { PlayOptions, Progress, QueueOptions } from "./pool/play-options.js";

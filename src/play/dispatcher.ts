@@ -5,8 +5,8 @@ import { needsOwnProcess } from "../hosts/placement.js";
 import { type Schedule, scheduleOf } from "../match/kind.js";
 import type { RecordedMatch } from "../match/record.js";
 import { FaultStop, Interrupted, loadError } from "../pool/errors.js";
-import { addCalls } from "../standings/meter.js";
 import {
+  addCalls,
   type BotLog,
   disqualified,
   isInPlay,

@@ -2,8 +2,7 @@
 import { playsPerMatch } from "../match/kind.js";
 import { isFreezeout } from "../match/terms.js";
 import { isHandNews } from "../pool/task.js";
-import { isSlowBot } from "../standings/meter.js";
-import { noteFirstFault, tablesInPlay } from "../standings/bot-log.js";
+import { isSlowBot, noteFirstFault, tablesInPlay } from "../standings/bot-log.js";
 import { type Dispatcher, type Piece, type Plan, PLAY } from "./dispatcher.js";
 import { hasFreshCards } from "../pool/job.js";
 import type { RunRecord } from "../store/record.js";

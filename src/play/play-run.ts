@@ -16,8 +16,9 @@ import { ResultsFolder } from "../store/results-folder.js";
 import { roundsOfShard, type Shard } from "../store/shard.js";
 import { type Dispatcher, nothingLeft } from "./dispatcher.js";
 import { hasPrecision, playOn } from "./play-rounds.js";
-import { type PreparedRun, prepareRun, type RunOptions } from "./prepare-run.js";
+import { type PreparedRun, prepareRun } from "./prepare-run.js";
 import { describeRestart, playChecked, type RepeatCheck } from "./repeat-check.js";
+import type { RunOptions } from "./run-options.js";
 import { confirmStart, type StartingPoint, startingPointOf } from "./starting-point.js";
 import type { OpenDispatcher } from "./with-workers.js";
 

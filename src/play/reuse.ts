@@ -37,6 +37,7 @@ import { readRun, recordOf, runFolderAt, type StoredRun } from "../store/stored-
 import { placesOf, type Summary } from "../standings/summary.js";
 import type { Dispatcher } from "./dispatcher.js";
 import { changedEntries, entriesFailingTrial } from "./repeat-check.js";
+import type { ReusedTables } from "./run-options.js";
 import { entryAsked } from "./samples.js";
 
 /** A run that is whole and finished. */
@@ -65,25 +66,6 @@ interface Reason {
   readonly why: string;
   /** False if it may well be the same bot, and nothing proves that. */
   readonly isChange: boolean;
-}
-
-/** What a run takes over from an earlier one, and what it plays. */
-export interface ReusedTables {
-  /** The earlier run. */
-  readonly folder: string;
-  /** How many tables are taken over, and their hands, or tournaments. */
-  readonly kept: number;
-  readonly length: number;
-  /** Whether they are then played further. */
-  readonly isExtended: boolean;
-  /** How many tables are played from the start. */
-  readonly played: number;
-  /** The entries that are new, or have changed. */
-  readonly changed: readonly string[];
-  /** Why each entry is played again: those, and the ones that are not proven to be unchanged. */
-  readonly reasons: readonly { readonly name: string; readonly why: string }[];
-  /** How many of the tables played have unchanged bots, which now sit in another order. */
-  readonly reordered: number;
 }
 
 const GIVE_A_VERSION = 'To keep its tables in later runs, give its entry a "version"';

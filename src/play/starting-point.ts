@@ -6,8 +6,7 @@ import { hashesOf } from "../hosts/packed.js";
 import { kindOf, scheduleOf } from "../match/kind.js";
 import { type Job, unitOf } from "../pool/job.js";
 import { warn } from "../pool/play-options.js";
-import { forgetBreakdownsFrom, makeBotLog, noteUnrepeatable } from "../standings/bot-log.js";
-import { isSlowBot } from "../standings/meter.js";
+import { forgetBreakdownsFrom, isSlowBot, makeBotLog, noteUnrepeatable } from "../standings/bot-log.js";
 import { makeRunState, nextRound, type RunState } from "../standings/run-state.js";
 import type { Summary } from "../standings/summary.js";
 import { readCheckpoint } from "../store/checkpoint.js";
@@ -20,9 +19,10 @@ import { restoreBots } from "../store/stored-bots.js";
 import { DamagedError } from "../store/stored-json.js";
 import { readSummary } from "../store/summary.js";
 import type { Dispatcher } from "./dispatcher.js";
-import type { PreparedRun, RunOptions } from "./prepare-run.js";
+import type { PreparedRun } from "./prepare-run.js";
 import { changedEntries } from "./repeat-check.js";
-import { confirmKept, copyKeptActions, type Reuse, type ReusedTables, stateWith } from "./reuse.js";
+import { confirmKept, copyKeptActions, type Reuse, stateWith } from "./reuse.js";
+import type { ReusedTables, RunOptions } from "./run-options.js";
 import { entryAsked } from "./samples.js";
 
 export interface StartingPoint extends Omit<Beginning, "workers" | "soFar"> {

@@ -5,7 +5,7 @@ import { Exit, exitCodeOf, stoppedExit, stopSignal } from "../../src/output/exit
 import { parseCount } from "../../src/base/quantities.ts";
 import { InputError } from "../../src/base/errors.ts";
 import { formatCount } from "../../src/output/text.ts";
-import { usableCores } from "../../src/pool/cores.ts";
+import { usableCores } from "../../src/pool/play-options.ts";
 import { recipeNamed, RECIPES } from "./recipes.ts";
 import { train, type Training } from "./train.ts";
 

@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Config } from "../../experiment/config.js";
-import type { RunStart } from "../../play/prepare-run.js";
+import type { RunStart } from "../../play/run-options.js";
 import type { PlayOptions } from "../../pool/play-options.js";
 import { withWorkers } from "../../play/with-workers.js";
 import type { Grade } from "../../standings/grade.js";

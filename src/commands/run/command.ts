@@ -10,8 +10,7 @@ import {
 } from "../../output/command.js";
 import { Exit, isInterruption, stoppedExit } from "../../output/exit.js";
 import { counted, formatCount, formatSeconds, paragraph, printable, shellWord } from "../../output/text.js";
-import type { RunOptions } from "../../play/prepare-run.js";
-import type { ReusedTables } from "../../play/reuse.js";
+import type { ReusedTables, RunOptions } from "../../play/run-options.js";
 
 export default playingCommand({
   usage: "run <config>",

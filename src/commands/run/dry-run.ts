@@ -3,13 +3,14 @@ import { hostOf } from "../../hosts/host.js";
 import { playsPerMatch } from "../../match/kind.js";
 import { isFreezeout } from "../../match/terms.js";
 import { type Dispatcher, PLAY } from "../../play/dispatcher.js";
-import { prepareRun, type RunOptions } from "../../play/prepare-run.js";
+import { prepareRun } from "../../play/prepare-run.js";
+import { confirmKept, stateWith } from "../../play/reuse.js";
+import type { ReusedTables, RunOptions } from "../../play/run-options.js";
 import type { Job } from "../../pool/job.js";
 import type { Task } from "../../pool/task.js";
 import { tablesInPlay } from "../../standings/bot-log.js";
 import { withWorkers } from "../../play/with-workers.js";
 import { keptRounds, otherTables } from "../../standings/run-state.js";
-import { confirmKept, type ReusedTables, stateWith } from "../../play/reuse.js";
 import { roundsOfShard } from "../../store/shard.js";
 
 /** What a run would come to. */

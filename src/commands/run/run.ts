@@ -1,6 +1,6 @@
 import type { Config } from "../../experiment/config.js";
 import type { RunResult } from "../../play/play-run.js";
-import type { RunOptions } from "../../play/prepare-run.js";
+import type { RunOptions } from "../../play/run-options.js";
 import { FaultStop } from "../../pool/errors.js";
 import { withWorkers } from "../../play/with-workers.js";
 import type { Summary } from "../../standings/summary.js";

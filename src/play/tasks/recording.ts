@@ -6,7 +6,7 @@ import { type RecordedMatch, RecordedMatches, Recorder } from "../../match/recor
 import { rotationsOf } from "../../match/terms.js";
 import { hasFreshCards, type Job } from "../../pool/job.js";
 import { isHandNews, type Task } from "../../pool/task.js";
-import { SLOW } from "../../standings/meter.js";
+import { SLOW } from "../../standings/bot-log.js";
 
 /** What cannot be played again is sent hand by hand when a move takes only this much of a thread's time. */
 const FRESH_WORK_MS = 0.2;

@@ -5,11 +5,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Writable } from "node:stream";
 import { packagePath } from "../../files/package.js";
+import { killGroup } from "../../hosts/command/process-tree.js";
 import { isFreezeout } from "../../match/terms.js";
 import { botForTrial, type Job } from "../job.js";
 import type { Outcome, Pool, Task } from "../task.js";
 import { blame, readTrace } from "./blame.js";
-import { killGroup } from "./kill.js";
 import { FILES_PIPE, type FromSupervisor, sendFiles, type ToSupervisor } from "./messages.js";
 
 /** A thread takes as long to boot and warm up as fast bots take over this many hands. */

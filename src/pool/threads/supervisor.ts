@@ -1,8 +1,8 @@
 // The entry point of the child process that holds the threads. A thread does not contain a bot (a growing array aborts
 // the whole process), so this process is the one that is lost, and the coordinator carries on.
 import { rmSync } from "node:fs";
+import { killGroup } from "../../hosts/command/process-tree.js";
 import { processFolderOf } from "../../hosts/placement.js";
-import { killGroup } from "./kill.js";
 import { freeDeadBuffers, watchMemory } from "./memory.js";
 import { type Assignment, type Brief, type FromSupervisor, receiveFiles, type ToSupervisor } from "./messages.js";
 import { type ThreadListener, TICK_MS, WatchedThread } from "./watched-thread.js";
