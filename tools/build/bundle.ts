@@ -1,6 +1,6 @@
 // Bundles build/ into dist/. Node takes about a millisecond to load a file, and a short run needs hundreds, so each
 // kind of process and thread has a bundle. Rolldown, unlike esbuild, leaves a `const` a `const`, as the hot loop needs.
-import { chmodSync, readFileSync } from "node:fs";
+import { chmodSync, readFileSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { build, type BuildOptions, type OutputOptions, type Plugin } from "rolldown";
 import { builtInBots } from "./built-in-bots.ts";
@@ -27,6 +27,24 @@ const BUNDLED = [
   "zod",
 ];
 
+/**
+ * What a run loads, in order. Each stage is one chunk, of these modules and what they import that no earlier stage has.
+ * The workers start in the second, so the rest load while they boot. Left to itself, Rolldown makes some 90 chunks of
+ * the same code, and a run of 1,000 hands takes about 14% longer.
+ */
+const STAGES = {
+  cli: ["cli/program.js", "base/options.js", "output/exit.js"],
+  "run-start": ["commands/run/run.js"],
+  "run-play": ["play/play-run.js"],
+  config: ["experiment/load.js"],
+  summary: ["standings/summarize.js", "output/results.js"],
+};
+const groups = Object.entries(STAGES).map(([name, modules], index, all) => {
+  // This throws if a module has moved, which would otherwise only make runs slower.
+  const paths = modules.map((module) => realpathSync(`build/src/${module}`));
+  return { name, priority: all.length - index, test: (path: string) => paths.includes(resolve(path)) };
+});
+
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8")) as { dependencies: Record<string, string> };
 
 /** `entries` gives each entry's name, and its file in build/src/. */
@@ -49,9 +67,11 @@ function bundle(entries: Record<string, string>, output: OutputOptions = {}, plu
 }
 
 await build([
-  bundle({ index: "index.js", "cli/razz": "cli/razz.js" }, { chunkFileNames: "chunks/[name].js" }, [
-    publicTypes("build/src"),
-  ]),
+  bundle(
+    { index: "index.js", "cli/razz": "cli/razz.js" },
+    { chunkFileNames: "chunks/[name].js", codeSplitting: { groups } },
+    [publicTypes("build/src")],
+  ),
   bundle({ supervisor: "pool/threads/supervisor.js" }),
   bundle({ main: "thread.js" }, { dir: "dist/thread" }, [constants()]),
   bundle({ main: "hosts/module/bot-worker.js" }, { dir: "dist/bot-worker" }),
