@@ -48,8 +48,8 @@ export class State {
 
   static {
     reach = {
-      make: (stakes, players) => new State(new Hand(stakes, stakes.seats), players),
-      handOf: (state) => state.#hand,
+      make: (stakes: Stakes, players: ArrayLike<number>): State => new State(new Hand(stakes, stakes.seats), players),
+      handOf: (state: State): Hand => state.#hand,
     };
   }
 

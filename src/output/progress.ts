@@ -85,3 +85,11 @@ export class ProgressMeter {
     return [...parts, counted(last.workers, "worker")].join(", ");
   }
 }
+
+/** How long a worker's questions to a bot will take, to say before they start. `null` if that is under a minute. */
+export function describeWait(name: string, msPerQuestion: number, questions: number): string | null {
+  const seconds = (msPerQuestion * questions) / 1000;
+  if (seconds < 60) return null;
+  const each = Number(msPerQuestion.toPrecision(1));
+  return `Bot "${name}" takes about ${each} ms for each question about an imagined hand, so this will take roughly ${formatSeconds(seconds)}.`;
+}

@@ -16,9 +16,9 @@ import { viewOf } from "../../src/bot/view.js";
 import { cardAt, parseCards } from "../../src/game/cards.js";
 import type { Hand } from "../../src/game/hand.js";
 import { Stream } from "../../src/game/stream.js";
-import { mayFold } from "../../src/kit/imagined.js";
+import { handOf } from "../../src/kit/state.js";
 import { bucketsAt, type Decision, emptyDealt, type Node } from "../../tools/train/cfr/game.js";
-import { makeRazz, newHand } from "../../tools/train/cfr/razz.js";
+import { headsUp, makeRazz } from "../../tools/train/cfr/razz.js";
 import { play } from "../game/table.js";
 import { ROOT } from "../razz.js";
 
@@ -121,7 +121,7 @@ describe("the abstraction", () => {
       const stream = (): Stream => new Stream().seed([1, 2, 3, 4], number, 0);
       const dealt = emptyDealt();
       game.deal(stream(), dealt);
-      const hand = newHand(preset);
+      const hand = handOf(headsUp(preset));
       const words = stream();
       hand.deal.shuffle([words.next(), words.next(), words.next(), words.next()], 0, 2);
       hand.start();
@@ -132,7 +132,7 @@ describe("the abstraction", () => {
         const { seat, round, pot, contexts, fold, call, raise } = node as Decision;
         const rows = contexts.map((each, table) => dealt.buckets[bucketsAt(round, seat) + table] + each);
         expect([seat, pot, rows]).toEqual([hand.actor, hand.pot, rowsOf(hand)]);
-        expect([!!fold, !!raise]).toEqual([mayFold(hand), hand.canRaise()]);
+        expect([!!fold, !!raise]).toEqual([hand.canFold(), hand.canRaise()]);
         expect(featuresOf(hand).findIndex((value, at) => value < 0 || value >= sizeOf(at, hand.street))).toBe(-1);
         const intent = answers[hand.history.length];
         node = [fold, call, raise][intent] ?? call;
@@ -170,7 +170,7 @@ describe("the strategy file", () => {
     // That strategy is from a short training. With every spot filled, a wrong spot is all but sure to show.
     for (let at = 11; at < file.length; at++) file[at] = 16 * (at % 7) + ((at % 1009) % 9);
     const player = playerOf(cfr, { "cfr.bin": file });
-    const played = newHand("classic");
+    const played = handOf(headsUp("classic"));
     const stream = new Stream().seed([1, 2, 3, 4], 0, 0);
     const hash = createHash("sha256");
     for (let number = 0; number < 2000; number++) {

@@ -21,6 +21,7 @@ const root = folder({
   "moody.js": `import { randomInt } from "node:crypto";
     const raise = randomInt(2 ** 40) / 2 ** 40;
     export default () => ({ act: () => ({ call: 1, raise }) });`,
+  "slow.js": `export default () => ({ act() { Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1); return "call"; } });`,
   "partial.js": `export default () => ({ act: (view) => (view.street === 4 ? undefined : "call") });`,
   "unseeded.js": `import { randomInt } from "node:crypto";
     export default () => ({ act: () => (randomInt(2) ? "call" : "raise") });`,
@@ -50,6 +51,14 @@ describe("a graded run", () => {
     const extended = await grade(config, { ...options, hands: 110, out: longer, resume: true });
     expect(asked).toBe(extended.decisions);
     expect(await grade(config, { ...options, hands: 110, workers: 2 })).toEqual(extended);
+  });
+
+  test("is not asked for again without a word: it points to resume, which shows it", async () => {
+    await expect(grade(config, { ...options, out })).rejects.toThrow(
+      /already holds a grade of "counted".*`resume: true`/,
+    );
+    const before = asked;
+    expect([await grade(config, { ...options, out, resume: true }), asked]).toEqual([result, before]);
   });
 
   test("leaves no grade behind in a folder that is overwritten by a run that faults", async () => {
@@ -116,16 +125,26 @@ test.each([
   expect([asked, existsSync(join(root, "refused"))]).toEqual([before, false]);
 });
 
-test("hands that were played again, after the checkpoint and the record were lost, are graded again", async () => {
+test("hands that were played again, after the checkpoint, the record and the summary were lost, are graded again", async () => {
   const lost = join(root, "lost");
   const own = { seed: 1, bots: [join(root, "unseeded.js")] };
   const asked = { ...options, bot: "unseeded", against: "builtin:call", out: lost };
   await grade(own, { ...asked, hands: 10 });
-  for (const name of ["checkpoint.json", "checkpoint.previous.json", "record.bin"])
+  for (const name of ["checkpoint.json", "checkpoint.previous.json", "record.bin", "summary.json"])
     rmSync(join(lost, name), { force: true });
   const resumed = await grade(own, { ...asked, hands: 12, resume: true });
   rmSync(join(lost, "decisions.json"));
   expect(resumed).toEqual(await grade(own, { ...asked, resume: true, hands: 12 }));
+});
+
+test("says how long a slow opponent will take, before the bot is asked", async () => {
+  const stop = new AbortController();
+  const before = asked;
+  let said = "";
+  const onWarning = (text) => ((said = text), stop.abort());
+  const slow = { ...options, against: join(root, "slow.js"), effort: 1000, signal: stop.signal, onWarning };
+  await expect(grade(config, slow)).rejects.toMatchObject({ name: "AbortError" });
+  expect([said, asked]).toEqual([expect.stringMatching(/"slow" takes about \d+ ms .* will take roughly \d/), before]);
 });
 
 test("an opponent's fault says what it was shown", async () => {

@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { assignSuits, scanCards } from "../../src/game/cards.js";
 import { Hand, Intent } from "../../src/game/hand.js";
 import { resolveRules, type RuleSettings } from "../../src/game/rules.js";
+import { handOf, type State, stateAt } from "../../src/kit/state.js";
 
 const INTENTS = { f: Intent.Fold, c: Intent.Call, r: Intent.Raise };
 
@@ -70,4 +71,11 @@ export function playOn(hand: Hand, { answers }: Game, until = 10_000): Hand {
   while (hand.actor >= 0 && hand.history.length < until)
     hand.act(INTENTS[answers[hand.history.length % answers.length]]);
   return hand;
+}
+
+/** The same hand as a state. */
+export function stateOf(hand: Hand): State {
+  const state = stateAt(hand.stakes);
+  handOf(state).copyFrom(hand);
+  return state;
 }

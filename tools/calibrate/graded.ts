@@ -1,8 +1,8 @@
 // Graded hands, played in this process by the product's own match and grader, and the long runs to hold them against.
-import { Grader } from "#src/commands/grade/grader.js";
-import { KnownOpponent } from "#src/commands/grade/opponent.js";
+import { Grader, knownAnswers } from "#src/commands/grade/grader.js";
 import { gradeOf } from "#src/commands/grade/totals.js";
 import { keyOf } from "#src/game/keys.js";
+import { Asker } from "#src/play/asker.js";
 import type { Job } from "#src/pool/job.js";
 import type { Grade, GradedHand } from "#src/standings/grade.js";
 import type { Estimate } from "#src/stats/interval.js";
@@ -32,8 +32,9 @@ function settingsOf({ bot, against, seats = 2, rules = {} }: Pairing): TableSett
 /** Plays and grades whole matches. */
 export async function gradePool(pairing: Pairing, seed: string, count: number, effort: number): Promise<Pool> {
   const table = await openTable({ ...settingsOf(pairing), duplicate: false, fresh: true });
-  const opponent = await new KnownOpponent(table.loadedBots[1]!, () => {}).open();
-  const grader = new Grader(opponent.answer, keyOf(seed, "grade"), effort);
+  const key = keyOf(seed, "grade");
+  const opponent = await new Asker({ loadedBot: table.loadedBots[1]!, beat() {} }).open(key);
+  const grader = new Grader(knownAnswers(opponent), key, effort);
   const hands: GradedHand[] = [];
   let micros = 0;
   const play = playerOf(table, seed, {

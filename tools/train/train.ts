@@ -1,6 +1,8 @@
 // A training run from start to finish: batches on every thread, checkpoints, progress, and the strategy file.
+import { once } from "node:events";
 import { existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
+import { Worker } from "node:worker_threads";
 import { InputError } from "../../src/base/errors.ts";
 import { makeFolder, writeWhole } from "../../src/files/write.ts";
 import { keyOf } from "../../src/game/keys.ts";
@@ -8,8 +10,8 @@ import { note, print } from "../../src/output/command.ts";
 import { ProgressMeter } from "../../src/output/progress.ts";
 import { counted, formatCount, formatPercent, printable } from "../../src/output/text.ts";
 import { loadCheckpoint, type Run, saveCheckpoint, sha256Of } from "./checkpoint.ts";
-import { Crew } from "./crew.ts";
 import type { Recipe } from "./recipe.ts";
+import type { Order, WorkerData } from "./worker.ts";
 
 const CHECKPOINT_MS = 60_000;
 
@@ -22,6 +24,29 @@ export interface Training {
   readonly checkpoint: string;
   readonly resume?: boolean;
   readonly force?: boolean;
+}
+
+/** The threads of a run. Which thread takes which piece of an order changes nothing in the result. */
+class Crew {
+  private readonly taken = new Int32Array(new SharedArrayBuffer(4));
+  private readonly workers: Worker[];
+
+  constructor(threads: number, shared: Pick<WorkerData, "recipe" | "memory" | "key">) {
+    this.workers = Array.from({ length: threads }, (_, thread) => {
+      const workerData: WorkerData = { ...shared, thread, taken: this.taken };
+      return new Worker(new URL("./worker.js", import.meta.url), { workerData });
+    });
+  }
+
+  async carryOut(order: Order): Promise<void> {
+    Atomics.store(this.taken, 0, 0);
+    for (const worker of this.workers) worker.postMessage(order);
+    await Promise.all(this.workers.map((worker) => once(worker, "message")));
+  }
+
+  async dismiss(): Promise<void> {
+    await Promise.all(this.workers.map((worker) => worker.terminate()));
+  }
 }
 
 /** Trains, and writes the strategy. Stopped by the signal, it keeps its work in the checkpoint and returns false. */

@@ -1,27 +1,56 @@
 // What each decision of one hand was worth: every choice is played out on the same imagined cards, with the known
 // opponent in every seat. It never asks the bot.
-import type { Mixture } from "../../bot/answer.js";
+import { isPromise, type Mixture } from "../../bot/answer.js";
 import { formatCards } from "../../game/cards.js";
-import { Hand, Intent } from "../../game/hand.js";
-import { listSeats } from "../../game/seats.js";
+import { type Hand, Intent } from "../../game/hand.js";
+import { freshKeysOf, keysOf } from "../../game/keys.js";
+import { listSeats, MAX_SEATS } from "../../game/seats.js";
 import { type Key, Stream } from "../../game/stream.js";
-import { chanceOf, ImaginedHands, mayFold, type Turn } from "../../kit/imagined.js";
-import { intentOf, letterAt } from "../../match/record.js";
+import { dealNumbered, handOf, type State, stateAt } from "../../kit/state.js";
+import { stakesOf } from "../../kit/table.js";
+import { shuffleDeal, slotAt } from "../../match/deals-match.js";
+import { PARTS_OF_A_CHIP } from "../../match/kind.js";
+import { Luck } from "../../match/luck/luck.js";
+import { intentOf, type RecordedMatch } from "../../match/record.js";
+import type { Terms } from "../../match/terms.js";
+import { type Asker, chanceOf, INTENTS } from "../../play/asker.js";
 import type { Choice, GradedHand } from "../../standings/grade.js";
+import { ImaginedHands, type PastDecision } from "./holdings.js";
 import { hasBetterBoard, STRATA, stratumOf } from "./strata.js";
 
 /** The opponent has shown that its answers cannot be known. The message says how, to follow its name. */
 export class NotKnown extends Error {}
 
-export const DEFAULT_EFFORT = 1000;
+/** Of an opponent that was caught with two answers to one question. */
+export const UNSTEADY =
+  "does not give the same answer whenever it is shown the same view. It may remember its earlier turns, or have its own source of chance";
 
-const INTENTS = [Intent.Fold, Intent.Call, Intent.Raise];
+/** The answers of a known opponent: one whose answer depends on nothing but the view. Each is good until the next. */
+export function knownAnswers(asker: Asker): (state: State) => Mixture {
+  if (asker.listens) throw new NotKnown("has onHandEnd, and so may learn");
+  return (state) => {
+    const answer = asker.ask(state);
+    if (!asker.hasDrawn && !asker.hasWaited) return answer as Mixture;
+    if (!isPromise(answer)) throw new NotKnown("draws random numbers for itself, in place of answering with weights");
+    answer.then(null, () => {});
+    throw new NotKnown(
+      "answers with a promise, which is too slow for the millions of questions that it would be asked",
+    );
+  };
+}
+
+export const DEFAULT_EFFORT = 360;
+
+/** The luck of an imagined hand is kept by seat. */
+const SEATS = Uint8Array.of(0, 1, 2, 3, 4, 5, 6, 7);
 /** By intent. */
-export const CHOICES: readonly Choice[] = ["fold", "call", "raise"];
-/** Imagined hands follow on from each other, so their spread is taken over this many batches of them. */
-const BATCHES = 8;
+const CHOICES: readonly Choice[] = ["fold", "call", "raise"];
+/** However low the effort, a decision has so many imagined hands, whose spread says how noisy its cost is. */
+const FEWEST_HANDS = 8;
 /** The share of the effort for a decision that the reference makes alike. It costs nothing, whatever is imagined. */
 const LEAST_SHARE = 1 / 16;
+/** The share for learning how often each kind of first decision comes. */
+const FIRST_SHARE = 1 / 4;
 
 function rounded(value: number): number {
   return Math.round(value * 1e4) / 1e4 + 0;
@@ -35,14 +64,15 @@ export class Grader {
   private readonly stream = new Stream();
   /** The draws among weights in a line of play, which are the same after each choice. */
   private readonly draws = new Stream();
-  private readonly line = new Hand();
+  private line!: State;
+  private luck: Luck | undefined;
   private readonly surprises = new Float64Array(STRATA);
   /** The bot's, in the hand that is being graded. */
   private seat = 0;
 
-  /** `answer` is the known opponent's, for whoever is to act, and is good until it is asked again. */
+  /** `answer` is the known opponent's, for whoever is to act. */
   constructor(
-    private readonly answer: (hand: Hand) => Mixture,
+    private readonly answer: (state: State) => Mixture,
     private readonly key: Key,
     private readonly effort: number,
   ) {}
@@ -53,16 +83,18 @@ export class Grader {
     this.seat = seat;
     this.stream.seed(this.key, number, 0);
     surprises.fill(0);
-    const hand = played.clone();
-    hand.start();
-    this.expectFirstDecision(hand);
-    const turns: Turn[] = [];
+    const state = stateAt(played.stakes);
+    const hand = handOf(state).copyFrom(played);
+    this.line = state.rewind().clone();
+    this.luck ??= new Luck({ seats: state.seats, duplicate: true, rules: state.rules, start: [] });
+    this.expectFirstDecision();
+    const past: PastDecision[] = [];
     const decisions: GradedHand["decisions"][number][] = [];
-    while (hand.actor >= 0) {
-      const intent = intentOf(letterAt(played.history, hand.history.length));
-      if (hand.actor === seat) decisions.push(this.gradeDecision(hand, turns, intent));
-      else turns.push({ hand: hand.clone(), intent });
-      hand.act(intent);
+    while (!state.done) {
+      const intent = played.intentAt(hand.history.length);
+      if (state.actor === seat) decisions.push(this.gradeDecision(state, past, intent));
+      else past.push({ state: state.clone(), intent });
+      state.step(intent);
     }
     return {
       chips: played.net(seat),
@@ -71,59 +103,57 @@ export class Grader {
     };
   }
 
-  private chancesIn(hand: Hand, mixture: Mixture = this.answer(hand)): number[] {
-    return INTENTS.map((intent) => chanceOf(mixture, intent, hand));
+  private chancesIn(state: State, mixture: Mixture = this.answer(state)): number[] {
+    return INTENTS.map((intent) => chanceOf(mixture, intent, handOf(state)));
   }
 
   /** Deals new hands, with the bot in any seat, as far as its first decision. */
-  private expectFirstDecision(real: Hand): void {
+  private expectFirstDecision(): void {
     const { line, stream } = this;
     const key: Key = [stream.next(), stream.next(), stream.next(), stream.next()];
-    const deals = Math.ceil(this.effort * LEAST_SHARE);
-    line.copyFrom(real);
+    const deals = Math.ceil(this.effort * FIRST_SHARE);
     for (let deal = 0; deal < deals; deal++) {
-      line.deal.shuffle(key, deal, line.seats);
       const seat = stream.below(line.seats);
-      for (line.start(); line.actor >= 0 && line.actor !== seat;) line.act(this.answer(line).pick(stream.next()));
-      if (line.actor === seat) this.surprises[stratumOf(line, this.chancesIn(line))]! -= 1 / deals;
+      for (dealNumbered(line, key, deal); !line.done && line.actor !== seat;)
+        line.step(this.answer(line).pick(stream.next()));
+      if (line.actor === seat) this.surprises[stratumOf(handOf(line), this.chancesIn(line))]! -= 1 / deals;
     }
   }
 
-  private gradeDecision(hand: Hand, turns: readonly Turn[], did: Intent): GradedHand["decisions"][number] {
-    const reference = this.chancesIn(hand);
+  private gradeDecision(state: State, past: readonly PastDecision[], did: Intent): GradedHand["decisions"][number] {
+    const hand = handOf(state);
+    const reference = this.chancesIn(state);
     const stratum = stratumOf(hand, reference);
     this.surprises[stratum]!++;
-    const imagined = new ImaginedHands(hand, turns, this.answer, this.stream);
+    const sizeFor = (share: number): number =>
+      Math.max(FEWEST_HANDS, Math.ceil(this.effort * Math.max(LEAST_SHARE, share)));
+    const [size, few] = [sizeFor(1 - reference[did]!), sizeFor(0)];
+    const imagined = new ImaginedHands(state, past, size, this.answer, this.stream);
     if (!imagined.isExplained) throw new NotKnown("answers otherwise than it did at the table");
 
-    const isOpen = [mayFold(hand), true, hand.canRaise()];
+    const isOpen = [hand.canFold(), true, hand.canRaise()];
     const stays = INTENTS.filter((intent) => intent !== Intent.Fold && isOpen[intent]);
     const counted = stays.filter((intent) => intent === did || reference[intent]! > 0);
-    const sizeFor = (share: number): number => Math.ceil((this.effort * Math.max(LEAST_SHARE, share)) / BATCHES);
-    const [size, few] = [sizeFor(1 - reference[did]!), sizeFor(0)];
-    const batches = Array.from({ length: BATCHES }, () => {
-      const values = [0, 0, 0];
-      for (let count = 0; count < size; count++) {
-        const from = imagined.next();
-        const word = this.stream.next() >>> 0;
-        let chips = 0;
-        for (const intent of counted) {
-          chips = this.playOut(from, intent, word, intent === did ? 1 / (size * BATCHES) : 0);
-          values[intent]! += chips / size;
-        }
-        // A choice that neither would make is no part of the cost. A few hands tell how it differs from one that is.
-        for (const intent of stays) {
-          if (counted.includes(intent)) continue;
-          values[intent]! += chips / size + (count < few ? (this.playOut(from, intent, word, 0) - chips) / few : 0);
-        }
+    const uncounted = stays.filter((intent) => !counted.includes(intent));
+    const values = [0, 0, 0];
+    let cost = 0;
+    let squares = 0;
+    for (let count = 0; count < size; count++) {
+      const from = imagined.next();
+      const word = this.stream.next() >>> 0;
+      let chips = 0;
+      let loss = 0;
+      for (const intent of counted) {
+        chips = this.playOut(from, intent, word, intent === did ? 1 / size : 0);
+        values[intent]! += chips / size;
+        loss += (reference[intent]! - +(intent === did)) * chips;
       }
-      return values;
-    });
-    const meanOf = (values: readonly number[]): number => values.reduce((sum, value) => sum + value) / BATCHES;
-    const costs = batches.map((values) =>
-      values.reduce((sum, value, at) => sum + reference[at]! * value, -values[did]!),
-    );
-    const cost = meanOf(costs);
+      cost += loss / size;
+      squares += (loss * loss) / size;
+      // A choice that neither would make is no part of the cost. A few hands tell how it differs from one that is.
+      for (const intent of uncounted)
+        values[intent]! += chips / size + (count < few ? (this.playOut(from, intent, word, 0) - chips) / few : 0);
+    }
     return {
       step: hand.history.length,
       street: hand.street,
@@ -134,26 +164,69 @@ export class Grader {
       toCall: hand.toCall(this.seat),
       did: CHOICES[did]!,
       reference: byChoice((intent) => rounded(reference[intent]!)),
-      values: byChoice((intent) => (isOpen[intent] ? rounded(meanOf(batches.map((each) => each[intent]!))) : null)),
+      values: byChoice((intent) => (isOpen[intent] ? rounded(values[intent]!) : null)),
       cost: rounded(cost),
-      stderr: rounded(Math.sqrt(meanOf(costs.map((each) => (each - cost) ** 2)) / (BATCHES - 1))),
+      stderr: rounded(Math.sqrt(Math.max(0, squares - cost * cost) / (size - 1))),
       stratum,
     };
   }
 
-  /** The chips that the bot's seat wins from here on. `word` seeds the draws. Its next decision is expected, by `weight`. */
-  private playOut(from: Hand, intent: Intent, word: number, weight: number): number {
+  /**
+   * The chips that the bot's seat wins from here on, less the luck of the later cards. `word` seeds the draws.
+   * Its next decision is expected, by `weight`.
+   */
+  private playOut(from: State, intent: Intent, word: number, weight: number): number {
     const { line, seat } = this;
+    const hand = handOf(line);
     this.draws.seed(this.key, word, 1);
-    line.copyFrom(from).act(intent);
-    while (line.actor >= 0 && line.isLive(seat)) {
+    const luck = this.luck!;
+    luck.clearAfter(from.street);
+    line.copyFrom(from).step(intent);
+    while (!line.done && hand.isLive(seat)) {
       const mixture = this.answer(line);
       if (weight > 0 && line.actor === seat) {
-        this.surprises[stratumOf(line, this.chancesIn(line, mixture))]! -= weight;
+        this.surprises[stratumOf(hand, this.chancesIn(line, mixture))]! -= weight;
         weight = 0;
       }
-      line.act(mixture.pick(this.draws.next()));
+      line.step(mixture.pick(this.draws.next()));
     }
-    return line.net(seat) + from.invested(seat);
+    // Eight seats may be dealt what a folded seat never got, which the luck of an imagined hand takes to be gone.
+    if (line.seats < MAX_SEATS) luck.addCards(hand, SEATS, 0);
+    return hand.net(seat) + handOf(from).invested(seat) - luck.parts[seat]! / PARTS_OF_A_CHIP;
   }
+}
+
+/**
+ * The hands with these numbers, out of the matches that hold them, which are in order, and the bot's seat in each.
+ * A hand is over, and good until the next.
+ */
+export function* playedHands(
+  terms: Terms,
+  matches: readonly RecordedMatch[],
+  from: number,
+  to: number,
+): Generator<{ number: number; hand: Hand; seat: number }> {
+  const { cards } = freshKeysOf(keysOf(terms.seed), 0);
+  const hand = handOf(stateAt(stakesOf(terms)));
+  for (const { round, moves } of matches) {
+    const first = round * terms.dealsPerMatch;
+    for (let number = first, at = 0; number < Math.min(to, first + terms.dealsPerMatch); number++) {
+      shuffleDeal(hand.deal, terms, cards, number);
+      let seat = 0;
+      while (slotAt(hand.deal, 0, seat) !== 0) seat++;
+      for (hand.start(); hand.actor >= 0;) hand.act(intentOf(moves[0]![at + hand.history.length]!));
+      at += hand.history.length;
+      if (number >= from) yield { number, hand, seat };
+    }
+  }
+}
+
+/** Whether these are the decisions that a seat made in a hand that is over. */
+export function isGradeOf({ decisions }: GradedHand, played: Hand, seat: number): boolean {
+  const state = stateAt(played.stakes);
+  const { history } = handOf(state).copyFrom(played);
+  const made: string[] = [];
+  for (state.rewind(); !state.done; state.step(played.intentAt(history.length)))
+    if (state.actor === seat) made.push(`${history.length} ${CHOICES[played.intentAt(history.length)]}`);
+  return made.join() === decisions.map(({ step, did }) => `${step} ${did}`).join();
 }

@@ -1,12 +1,14 @@
 // A grade from its config to its folder: try the opponent out, play, grade the record, and go on if that is too rough.
-import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../../base/errors.js";
 import { option } from "../../base/options.js";
 import { countUpTo } from "../../base/quantities.js";
 import type { Config } from "../../experiment/config.js";
 import { hostOf } from "../../hosts/host.js";
 import type { RecordedMatch } from "../../match/record.js";
+import { describeWait } from "../../output/progress.js";
+import { isPace } from "../../play/asker.js";
 import { Dispatcher } from "../../play/dispatcher.js";
+import { playUntil } from "../../play/driver.js";
 import { playPrepared } from "../../play/play-run.js";
 import { prepareRun } from "../../play/prepare-run.js";
 import { FaultStop, withoutAddress } from "../../pool/errors.js";
@@ -26,11 +28,8 @@ import { lockFolder } from "../../store/lock.js";
 import { readManifest } from "../../store/manifest.js";
 import { DamagedError } from "../../store/stored-json.js";
 import { readRun, recordOf, type StoredRun } from "../../store/stored-run.js";
-import type { GradeOptions } from "./grade.js";
-import { CHOICES, DEFAULT_EFFORT } from "./grader.js";
-import { UNSTEADY } from "./opponent.js";
-import { playedHands } from "./recorded.js";
-import { gradedExperiment, notKnown } from "./table.js";
+import { DEFAULT_EFFORT, isGradeOf, playedHands, UNSTEADY } from "./grader.js";
+import { gradedExperiment, type GradeOptions, notKnown } from "./table.js";
 import type { Graded } from "./task.js";
 import type gradeTask from "./task.js";
 import { gradeOf } from "./totals.js";
@@ -45,6 +44,8 @@ const MOST_HANDS = 200_000;
 /** A precision is first looked for after this many hands, and then each time that they have grown by a quarter. */
 const FIRST_LOOK = 300;
 const SAVE_MS = 5000;
+/** Roughly how often the opponent is asked for a hand, for each unit of effort and each seat. */
+const QUESTIONS = 4;
 
 export async function playAndGrade(
   open: OpenDispatcher,
@@ -59,21 +60,34 @@ export async function playAndGrade(
   const { job, path, request } = prepared;
   refuseForeignGrade(path!);
   const { precision } = request;
-  const stored = options.resume ? readManifest(path!)?.config.length : undefined;
+  const earlier = options.force && !options.resume ? null : readManifest(path!);
+  if (!options.resume && earlier?.name === job.name) {
+    throw new InputError(
+      `${path} already holds a grade of "${job.entries[0]!.name}". To show, finish or extend it without asking the bot again, add ${option("resume", true)}. ` +
+        `For a new one, choose another ${option("out")}, or overwrite it with ${option("force", true)}`,
+    );
+  }
+  const stored = earlier && options.resume ? earlier.config.length : undefined;
   const ceiling = options.hands === undefined && precision === null ? (stored ?? asked) : asked;
+  let length = precision === null ? ceiling : (stored ?? Math.min(ceiling, FIRST_LOOK));
 
   let first: Dispatcher | undefined;
+  const onNews = (news: unknown): void => {
+    if (!isPace(news)) return;
+    const questions = (length - (stored ?? 0)) * (effort ?? DEFAULT_EFFORT) * job.terms.seats * QUESTIONS;
+    const wait = describeWait(job.entries[1]!.name, news.msPerQuestion, questions / first!.pool.workers);
+    if (wait !== null) warn(options, `${wait} ${option("hands")} and ${option("effort")} lower that.`);
+  };
   // The workers take their job once, and it differs from stage to stage only in its length.
   const openStage: OpenDispatcher = async (stage, botLog) => {
     if (first) return new Dispatcher(stage, first.pool, options.signal, botLog);
     refuseUnfit(stage);
     first = await open(stage, botLog);
-    const tried = first.once({ name: GRADE, input: { effort: 0 }, from: 0, to: 0, tables: [] });
+    const tried = first.once({ name: GRADE, input: { effort: 0 }, from: 0, to: 0, tables: [], onNews });
     handsOf(stage, (await tried.catch(rethrowImagined)).value);
     return first;
   };
 
-  let length = precision === null ? ceiling : (stored ?? Math.min(ceiling, FIRST_LOOK));
   for (let stage = options; ; stage = { ...options, resume: true, force: false, onStart: undefined }) {
     const { onStart } = stage;
     const { state, stop } = await playPrepared(
@@ -83,9 +97,10 @@ export async function playAndGrade(
     );
     if (stop) throw stop;
     if (state.botLog.unrepeatable.includes(1)) throw notKnown(job.entries[1]!.name, UNSTEADY);
-    const result = await gradeFolder(path!, first!, effort, options);
-    if (precision === null || isPrecise(result, precision)) return result;
-    if (length >= ceiling) {
+    const isLast = (grade: Grade): boolean => precision === null || length >= ceiling || isPrecise(grade, precision);
+    const result = await gradeFolder(path!, first!, effort, isLast, options);
+    if (isLast(result)) {
+      if (precision === null || isPrecise(result, precision)) return result;
       warn(
         options,
         `The grade reached its ceiling before a precision of ±${precision}. Extend it with ${option("resume", true)} and more ${option("hands")}.`,
@@ -153,18 +168,17 @@ function countStanding(
   hands: readonly GradedHand[],
 ): number {
   const count = Math.min(length, hands.length);
-  for (const { number, turns } of playedHands(terms, matches, 0, count)) {
-    const graded = hands[number]!.decisions.map(({ step, did }) => [step, CHOICES.indexOf(did)]);
-    if (!isDeepStrictEqual(graded, turns)) return number;
-  }
+  for (const { number, hand, seat } of playedHands(terms, matches, 0, count))
+    if (!isGradeOf(hands[number]!, hand, seat)) return number;
   return count;
 }
 
-/** Grades the hands of a finished run that are not graded yet, and writes the grade. */
+/** Grades the hands of a finished run that are not graded yet, and writes the grade if play will not go on. */
 async function gradeFolder(
   path: string,
   { pool }: Dispatcher,
   effort: number | null,
+  isLast: (grade: Grade) => boolean,
   options: GradeOptions,
 ): Promise<Grade> {
   const unlock = await lockFolder(path);
@@ -175,7 +189,7 @@ async function gradeFolder(
     const entries = run.job.entries.map((entry) => ({ ...entry, concurrency: null }));
     await gradeRest(new Dispatcher({ ...run.job, entries }, pool, options.signal), run, graded, options);
     const result = gradeOf(run.job, graded.effort, graded.hands);
-    writeGrade(run, result);
+    if (isLast(result)) writeGrade(run, result);
     return result;
   } finally {
     unlock();
@@ -196,16 +210,23 @@ async function gradeRest(
   const known = ({ from, to }: Task): RecordedMatch[] =>
     matches.slice(Math.floor(from / dealsPerMatch), Math.ceil(to / dealsPerMatch));
   const plan = { name: GRADE, input: { effort }, from: hands.length, to: job.length, tables: [], known };
+  // From now on the folder says that it is being graded, even after a kill.
+  writeGradedHands(run, graded);
   let saveAt = performance.now() + SAVE_MS;
+  const add = ({ value }: { value: Graded }): void => {
+    for (const hand of handsOf(job, value)) hands.push(hand);
+    if (performance.now() < saveAt) return;
+    writeGradedHands(run, graded);
+    // The file grows, so it is written less and less often.
+    saveAt = performance.now() + SAVE_MS + 2 * hands.length;
+  };
   try {
-    for await (const { value } of dispatcher.rounds(plan)) {
-      for (const hand of handsOf(job, value)) hands.push(hand);
-      onProgress?.({ hands: hands.length, share: hands.length / job.length, workers: dispatcher.pool.workers });
-      if (performance.now() < saveAt) continue;
-      writeGradedHands(run, graded);
-      // The file grows, so it is written less and less often.
-      saveAt = performance.now() + SAVE_MS + 2 * hands.length;
-    }
+    await playUntil(
+      dispatcher,
+      plan,
+      { add, hands: () => ({ played: hands.length, expected: job.length }) },
+      { onProgress },
+    );
   } catch (error) {
     rethrowImagined(error);
   } finally {

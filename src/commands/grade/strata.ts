@@ -2,7 +2,6 @@
 // imagined hands. So the luck of meeting more than one's share of a costly kind can be taken out of the score.
 import { type Hand, Intent } from "../../game/hand.js";
 import { listSeats } from "../../game/seats.js";
-import { mayFold } from "../../kit/imagined.js";
 import { type GradedHand, HOLDINGS } from "../../standings/grade.js";
 
 /** By street, holding, whether a bet is faced, the reference's likeliest choice, and whose board is better. */
@@ -27,7 +26,7 @@ export function stratumOf(hand: Hand, [fold, call, raise]: readonly number[]): n
   const { street, actor } = hand;
   const holding = holdingOf(hand.deal.rankMask(actor, street), [3, 3, 4, 5, 5][street - 3]!);
   const likeliest = fold! > 0.5 ? Intent.Fold : raise! > call! ? Intent.Raise : Intent.Call;
-  const situation = ((street - 3) * HOLDINGS.length + holding) * 2 + +mayFold(hand);
+  const situation = ((street - 3) * HOLDINGS.length + holding) * 2 + +hand.canFold();
   return (situation * 3 + likeliest) * 2 + +hasBetterBoard(hand);
 }
 

@@ -1,4 +1,4 @@
-// The experiment that a grade plays: one table, with the bot in one seat and the opponent in all the others.
+// What a grade is asked for, and the experiment that it plays: one table, with the bot in one seat and the opponent in all the others.
 import { InputError } from "../../base/errors.js";
 import { option } from "../../base/options.js";
 import { parseCount } from "../../base/quantities.js";
@@ -10,8 +10,32 @@ import { loadExperiment } from "../../experiment/load.js";
 import { mostLoss, ruleProblems } from "../../game/rules.js";
 import { MAX_SEATS, MIN_SEATS } from "../../game/seats.js";
 import { isFreezeout, type Terms } from "../../match/terms.js";
-import { warn } from "../../pool/play-options.js";
-import type { GradeOptions } from "./grade.js";
+import type { RunStart } from "../../play/run-options.js";
+import { type PlayOptions, warn } from "../../pool/play-options.js";
+
+/** Which bot `grade` plays, against whom, and for how long. */
+export interface GradeOptions extends PlayOptions {
+  /** The name of the entry to grade. Default: the only one that is not built in. */
+  readonly bot?: string | undefined;
+  /** The known opponent: an entry's name, or a bot's path. Default: `builtin:cfr`, or `builtin:blueprint` above two seats. */
+  readonly against?: string | undefined;
+  /** The size of the table, where the opponent has every other seat. Default: 2. */
+  readonly seats?: number | string | undefined;
+  /** Default: 1,000; with `precision`, it is the ceiling, and 20,000 by default. */
+  readonly hands?: number | string | undefined;
+  /** Stops once the interval is within this many bb100 either way. */
+  readonly precision?: number | string | undefined;
+  /** The most hands imagined for one decision: 360 by default. */
+  readonly effort?: number | string | undefined;
+  /** The results folder, or `true` for `results/BOT-graded-XXXXXXXX`. Without it, the library keeps nothing. */
+  readonly out?: string | boolean | undefined;
+  /** Overwrites whatever the folder holds. */
+  readonly force?: boolean | undefined;
+  /** Goes on with the folder's run, without asking the bot again. With more hands, it extends a finished one. */
+  readonly resume?: boolean | undefined;
+  /** Called once the bots have loaded, before the first hand. */
+  readonly onStart?: ((start: RunStart) => void) | undefined;
+}
 
 /** The built-in bots that can be the opponent, at a table that they accept. */
 const KNOWN = ["cfr", "blueprint", "tight", "loose", "call", "raise", "random"].map((name) => `builtin:${name}`);

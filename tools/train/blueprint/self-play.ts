@@ -3,12 +3,12 @@
 import type { Preset } from "../../../bots/lib/presets.ts";
 import { readView } from "../../../bots/lib/blueprint/inputs.ts";
 import { makePass, type Pass, run } from "../../../bots/lib/blueprint/network.ts";
-import type { View } from "../../../src/bot/contract.ts";
-import { viewOf } from "../../../src/bot/view.ts";
-import { Hand, Intent } from "../../../src/game/hand.ts";
+import { Stakes } from "../../../src/game/betting.ts";
+import { Intent } from "../../../src/game/hand.ts";
+import { resolveRules, startingStacks } from "../../../src/game/rules.ts";
 import { fractionOf, type Key, mix, Stream } from "../../../src/game/stream.ts";
+import { dealNumbered, handOf, type State, stateAt } from "../../../src/kit/state.ts";
 import { Gradient } from "./gradient.ts";
-import { drawTable } from "./tables.ts";
 
 /** An action with this chance or more is always played out. A rarer one is played out less often, and counts more. */
 const USUAL = 1 / 4;
@@ -23,6 +23,9 @@ const WILD_CALLS = 0.65;
 const WILD_RAISES = 0.2;
 /** Setting a table allocates, so each serves for this many deals in a row. */
 const DEALS_AT_TABLE = 4;
+/** Of 64 tables, so many have short stacks, and so many of those have stakes in other proportions too. */
+const SHORT = 12;
+const OTHER_STAKES = 6;
 
 /** A decision of the hand that is being played, with what each action won for the player. */
 class Lesson {
@@ -38,10 +41,8 @@ class Lesson {
 
 export class SelfPlay {
   private readonly stream = new Stream();
-  private readonly hand = new Hand();
-  private readonly view = viewOf(this.hand);
-  private readonly branch = new Hand();
-  private readonly branchView = viewOf(this.branch);
+  private state!: State;
+  private branch!: State;
   private readonly branchPass = makePass();
   private readonly lessons: Lesson[] = [];
   private readonly slopes = new Float64Array(3);
@@ -65,13 +66,15 @@ export class SelfPlay {
    * `temperature` pots more than another has a score that is higher by 1.
    */
   play(from: number, to: number, temperature: number, sums: Float64Array): void {
-    const { hand, stream, key } = this;
+    const { stream, key } = this;
     this.temperature = temperature;
     for (let deal = from; deal < to; deal++) {
       const table = Math.floor(deal / DEALS_AT_TABLE);
-      if (deal === from || deal % DEALS_AT_TABLE === 0)
-        this.isShort = drawTable(hand, this.preset, stream.seed(key, table, -1));
-      hand.deal.shuffle(key, deal, hand.seats);
+      if (deal === from || deal % DEALS_AT_TABLE === 0) {
+        const { stakes, isShort } = drawTable(this.preset, stream.seed(key, table, -1));
+        [this.state, this.branch, this.isShort] = [stateAt(stakes), stateAt(stakes), isShort];
+      }
+      dealNumbered(this.state, key, deal);
       this.luck = stream.seed(key, deal, -2).next();
       this.wildSeats = stream.fraction() < WILD_HANDS ? stream.next() & 0xff : 0;
       const count = this.playHand();
@@ -81,13 +84,13 @@ export class SelfPlay {
 
   /** Plays the hand, and returns how many lessons it has. */
   private playHand(): number {
-    const { hand, lessons } = this;
+    const { state, lessons } = this;
     let count = 0;
-    for (hand.start(); hand.actor >= 0;) {
+    while (!state.done) {
       const lesson = (lessons[count] ??= new Lesson());
-      const taken = this.choose(hand, this.view, lesson.pass);
-      if (!this.isWild(hand.actor) && this.tryOthers(lesson, taken)) count++;
-      hand.act(taken);
+      const taken = this.choose(state, lesson.pass);
+      if (!this.isWild(state.actor) && this.tryOthers(lesson, taken)) count++;
+      state.step(taken);
     }
     return count;
   }
@@ -104,8 +107,9 @@ export class SelfPlay {
       tried += +(chance > least);
     }
     if (tried < 2) return false;
-    lesson.seat = this.hand.actor;
-    lesson.pot = this.hand.pot + this.hand.betSize;
+    const { seat, pot, betSize } = this.state.view();
+    lesson.seat = seat;
+    lesson.pot = pot + betSize;
     lesson.taken = taken;
     for (let intent = Intent.Fold; intent <= Intent.Raise; intent++)
       won[intent] = shares[intent]! > 0 && intent !== taken ? this.playOut(intent) : 0;
@@ -114,17 +118,18 @@ export class SelfPlay {
 
   /** What the actor ends with if it does this, and everyone plays on. */
   private playOut(intent: Intent): number {
-    const { hand, branch } = this;
-    const seat = hand.actor;
-    if (intent === Intent.Fold) return -hand.invested(seat);
-    branch.copyFrom(hand).act(intent);
-    while (branch.actor >= 0 && branch.isLive(seat)) branch.act(this.choose(branch, this.branchView, this.branchPass));
-    return branch.net(seat);
+    const { state, branch } = this;
+    const seat = state.actor;
+    if (intent === Intent.Fold) return -state.view().invested(seat);
+    const hand = handOf(branch.copyFrom(state).step(intent));
+    while (!branch.done && hand.isLive(seat)) branch.step(this.choose(branch, this.branchPass));
+    return hand.net(seat);
   }
 
-  private choose(hand: Hand, view: View, pass: Pass): Intent {
-    let point = fractionOf(mix((this.luck + 64 * hand.bets + 8 * hand.street + hand.actor) | 0));
-    if (this.isWild(hand.actor)) {
+  private choose(state: State, pass: Pass): Intent {
+    const view = state.view();
+    let point = fractionOf(mix((this.luck + 64 * view.bets + 8 * view.street + view.seat) | 0));
+    if (this.isWild(view.seat)) {
       const wild = WILD_CALLS + WILD_RAISES;
       if (point < wild) return point < WILD_RAISES ? Intent.Raise : Intent.Call;
       point = (point - wild) / (1 - wild);
@@ -141,7 +146,7 @@ export class SelfPlay {
 
   private learn({ pass, won, shares, seat, taken, pot }: Lesson, sums: Float64Array): void {
     const { slopes, temperature } = this;
-    won[taken] = this.hand.net(seat);
+    won[taken] = handOf(this.state).net(seat);
     let mean = 0;
     for (let intent = 0; intent < 3; intent++) {
       slopes[intent] = shares[intent]! > 0 ? won[intent]! / pot - temperature * pass.scores[intent]! : 0;
@@ -151,4 +156,32 @@ export class SelfPlay {
     for (let intent = 0; intent < 3; intent++) slopes[intent] = shares[intent]! * (slopes[intent]! - mean);
     this.gradient.add(pass, slopes, sums);
   }
+}
+
+/** A table of 2 to 8 seats: mostly the preset's, and otherwise one that a freezeout comes to. */
+function drawTable(preset: Preset, stream: Stream): { stakes: Stakes; isShort: boolean } {
+  const seats = 2 + stream.below(7);
+  const kind = stream.below(64);
+  if (kind >= SHORT) {
+    const rules = resolveRules({ preset });
+    return { stakes: new Stakes(rules, startingStacks(rules, seats)), isShort: false };
+  }
+  const rules = resolveRules({
+    preset,
+    smallBet: 20,
+    ante: 4,
+    ...(kind < OTHER_STAKES && otherStakes(preset, stream)),
+  });
+  // Half of the stacks are under four big bets, and one in four is under one.
+  const stacks = Array.from({ length: seats }, () => {
+    const share = stream.fraction();
+    return 1 + Math.floor(16 * rules.bigBet * share * share);
+  });
+  return { stakes: new Stakes(rules, stacks), isShort: true };
+}
+
+/** For a small bet of 20: any ante up to a little over that, and a bring-in that is nearer this preset's than the other's. */
+function otherStakes(preset: Preset, stream: Stream): { ante: number; bringIn: number } {
+  const bringIn = preset === "casino" ? 2 + stream.below(12) : Math.min(20, 14 + stream.below(24));
+  return { ante: stream.below(1 + stream.below(24)), bringIn };
 }

@@ -2,12 +2,11 @@
 import { Feature, readBetting, readCards } from "../../../bots/lib/cfr/features.ts";
 import { spotOf, SPOTS } from "../../../bots/lib/cfr/format-1.ts";
 import { findRows, MOST_TABLES, oddsOf, ROWS } from "../../../bots/lib/cfr/tables.ts";
-import { viewOf } from "../../../src/bot/view.ts";
 import { Intent } from "../../../src/game/hand.ts";
 import { keyOf } from "../../../src/game/keys.ts";
 import { Stream } from "../../../src/game/stream.ts";
-import { mayFold } from "../../../src/kit/imagined.ts";
-import { newHand } from "./razz.ts";
+import { dealNumbered } from "../../../src/kit/state.ts";
+import { headsUp } from "./razz.ts";
 import { GRAINS, Ledger, makeTables, settle } from "./tables.ts";
 
 /** That ledger has seven numbers for a spot. From the fourth on, three say how much it folded, called and raised. */
@@ -29,20 +28,20 @@ export function migrate(old: Float32Array, deals: number): Float32Array | undefi
   const tally = tables.tallies[0]!;
   const key = keyOf("migration", "training");
   const stream = new Stream().seed(key, 0, 0);
-  const hand = newHand("classic");
-  const view = viewOf(hand);
+  const state = headsUp("classic");
   const features = new Int32Array(Feature.Count);
   const found = new Int32Array(MOST_TABLES);
 
   /** Tallies how far the scores are from these chances, at the hand's decision. */
   function fit(folds: number, raises: number): void {
+    const view = state.view();
     readCards(view, features);
     readBetting(view, features);
-    const rows = found.subarray(0, findRows(hand.street, features, found));
+    const rows = found.subarray(0, findRows(view.street, features, found));
     const oddsAt = (cell: number): number =>
       oddsOf(Math.round(rows.reduce((sum, row) => sum + ledger[Ledger.Size * (2 * row + cell) + Ledger.Score]!, 0)));
-    const fold = mayFold(hand) ? oddsAt(0) : 0;
-    const raise = hand.canRaise() ? oddsAt(1) : 0;
+    const fold = state.legal().includes("fold") ? oddsAt(0) : 0;
+    const raise = view.canRaise ? oddsAt(1) : 0;
     for (const row of rows) {
       tally[2 * row]! += Math.round(GRAINS * MISS * (folds - fold / (fold + 1 + raise)));
       tally[2 * row + 1]! += Math.round(GRAINS * MISS * (raises - raise / (fold + 1 + raise)));
@@ -50,15 +49,14 @@ export function migrate(old: Float32Array, deals: number): Float32Array | undefi
   }
 
   for (let number = 1; number <= Math.min(deals, MOST_HANDS); number++) {
-    hand.deal.shuffle(key, number, 2);
-    for (hand.start(); hand.actor >= 0;) {
-      const at = SPOT_SIZE * spotOf(view) + PLAYED;
+    for (dealNumbered(state, key, number); !state.done;) {
+      const at = SPOT_SIZE * spotOf(state.view()) + PLAYED;
       const [fold, raise] = [old[at]!, old[at + 2]!];
       const total = fold + old[at + 1]! + raise;
       if (total > 0) fit(fold / total, raise / total);
       const point = total * stream.fraction();
-      if (stream.fraction() < EXPLORE) hand.act(stream.below(2) === 0 ? Intent.Call : Intent.Raise);
-      else hand.act(point < fold ? Intent.Fold : point < fold + raise ? Intent.Raise : Intent.Call);
+      if (stream.fraction() < EXPLORE) state.step(stream.below(2) === 0 ? Intent.Call : Intent.Raise);
+      else state.step(point < fold ? Intent.Fold : point < fold + raise ? Intent.Raise : Intent.Call);
     }
     if (number % HANDS_PER_BATCH === 0) settle(tables, number / HANDS_PER_BATCH, 0, ROWS);
   }

@@ -3,41 +3,39 @@ import { Feature, readBetting, readCards } from "../../../bots/lib/cfr/features.
 import type { Preset } from "../../../bots/lib/presets.ts";
 import { findRows, MOST_TABLES, ROWS } from "../../../bots/lib/cfr/tables.ts";
 import { parseCards } from "../../../src/game/cards.ts";
-import { Hand, Intent } from "../../../src/game/hand.ts";
-import { resolveRules } from "../../../src/game/rules.ts";
-import { viewOf } from "../../../src/bot/view.ts";
-import { mayFold } from "../../../src/kit/imagined.ts";
+import { Intent } from "../../../src/game/hand.ts";
+import { dealNumbered, handOf, type State, stateAt } from "../../../src/kit/state.ts";
+import { stakesOf } from "../../../src/kit/table.ts";
 import { bucketsAt, type Ending, type Game, type Node } from "./game.ts";
 
 const LOW_BOARD = parseCards("Ac 2c 3c 4c");
 const HIGH_BOARD = parseCards("Kc Qc Jc Tc");
 
 export function makeRazz(preset: Preset): Game {
-  const hand = newHand(preset);
-  const view = viewOf(hand);
+  const state = headsUp(preset);
   const features = new Int32Array(Feature.Count);
   return {
     rows: ROWS,
     root: bettingTree(preset),
     deal(stream, dealt) {
-      hand.deal.shuffle([stream.next(), stream.next(), stream.next(), stream.next()], 0, 2);
-      hand.start();
+      dealNumbered(state, [stream.next(), stream.next(), stream.next(), stream.next()], 0);
       // A raise and a call on third street, and two checks on the others, show each street to each seat once.
       for (let round = 0; round < 5; round++) {
-        dealt.openers[round] = hand.actor;
+        dealt.openers[round] = state.actor;
         for (let turn = 0; turn < 2; turn++) {
-          readCards(view, features);
-          findRows(round + 3, features, dealt.buckets, bucketsAt(round, hand.actor));
-          hand.act(round + turn === 0 ? Intent.Raise : Intent.Call);
+          readCards(state.view(), features);
+          findRows(round + 3, features, dealt.buckets, bucketsAt(round, state.actor));
+          state.step(round + turn === 0 ? Intent.Raise : Intent.Call);
         }
       }
-      dealt.showdown = Math.sign(hand.net(0));
+      dealt.showdown = Math.sign(state.payoffs()[0]!);
     },
   };
 }
 
-export function newHand(preset: Preset): Hand {
-  return new Hand().setRules(resolveRules({ preset }), 2);
+/** A table that is still to be dealt. */
+export function headsUp(preset: Preset): State {
+  return stateAt(stakesOf({ rules: { preset } }));
 }
 
 /** What the betting adds to a row of each table. A row is a sum over its features, so the cards' part stands apart. */
@@ -51,36 +49,33 @@ function contextsOf(street: number, betting: Int32Array): number[] {
 function bettingTree(preset: Preset): Node {
   const known = new Map<string, Node>();
   const betting = new Int32Array(Feature.Count);
-  /** One for each depth, since making a hand costs far more than copying one. */
-  const hands: Hand[] = [];
 
-  /** Where a step leads. If it ends the street, it is taken once with each seat holding the lower board. */
-  function follow(from: Hand, depth: number, turn: number, step: (hand: Hand) => void): Node {
-    const withLowBoard = (seat: number): Hand => {
-      const hand = (hands[depth] ??= new Hand()).copyFrom(from);
+  /** Where a step leads, or with `null` the deal. If it ends the street, it is taken once with each seat holding the lower board. */
+  function follow(from: State, intent: Intent | null, turn: number): Node {
+    const withLowBoard = (seat: number): State => {
+      const state = from.clone();
       for (let i = 0; i < 4; i++) {
-        hand.deal.replace(seat, 2 + i, LOW_BOARD[i]!);
-        hand.deal.replace(1 - seat, 2 + i, HIGH_BOARD[i]!);
+        handOf(state).deal.replace(seat, 2 + i, LOW_BOARD[i]!);
+        handOf(state).deal.replace(1 - seat, 2 + i, HIGH_BOARD[i]!);
       }
-      step(hand);
-      return hand;
+      return intent === null ? state.rewind() : state.step(intent);
     };
     const first = withLowBoard(0);
-    if (first.actor < 0) {
-      const shown = first.wentToShowdown();
-      return { kind: "ending", chips: shown ? 0 : first.net(0), stake: shown ? first.invested(0) : 0 };
+    if (first.done) {
+      const hand = handOf(first);
+      const shown = hand.wentToShowdown();
+      return { kind: "ending", chips: shown ? 0 : hand.net(0), stake: shown ? hand.invested(0) : 0 };
     }
-    if (depth > 0 && first.street === from.street) return decisionAt(first, depth, turn);
-    const [round, opener] = [first.street - 3, first.actor];
-    const [one, other] = [decisionAt(first, depth, 0), decisionAt(withLowBoard(1), depth, 0)];
-    return { kind: "opening", round, bySeat: opener === 0 ? [one, other] : [other, one] };
+    if (intent !== null && first.street === from.street) return decisionAt(first, turn);
+    const [one, other] = [decisionAt(first, 0), decisionAt(withLowBoard(1), 0)];
+    return { kind: "opening", round: first.street - 3, bySeat: first.actor === 0 ? [one, other] : [other, one] };
   }
 
-  function decisionAt(hand: Hand, depth: number, turn: number): Node {
-    const { actor: seat, street, pot } = hand;
-    readBetting(viewOf(hand), betting);
+  function decisionAt(state: State, turn: number): Node {
+    const { seat, street, pot } = state.view();
+    readBetting(state.view(), betting);
     const name = [street, seat, pot, betting[Feature.Turn], betting[Feature.Story]].join();
-    const after = (intent: Intent): Node => follow(hand, depth + 1, turn + 1, (next) => next.act(intent));
+    const legal = state.legal();
     const node = known.get(name) ?? {
       kind: "decision",
       seat,
@@ -88,15 +83,13 @@ function bettingTree(preset: Preset): Node {
       turn,
       pot,
       contexts: contextsOf(street, betting),
-      fold: mayFold(hand) ? (after(Intent.Fold) as Ending) : null,
-      call: after(Intent.Call),
-      raise: hand.canRaise() ? after(Intent.Raise) : null,
+      fold: legal.includes("fold") ? (follow(state, Intent.Fold, turn + 1) as Ending) : null,
+      call: follow(state, Intent.Call, turn + 1),
+      raise: legal.includes("raise") ? follow(state, Intent.Raise, turn + 1) : null,
     };
     known.set(name, node);
     return node;
   }
 
-  const hand = newHand(preset);
-  hand.deal.shuffle([0, 0, 0, 0], 0, 2);
-  return follow(hand, 0, 0, (next) => next.start());
+  return follow(dealNumbered(headsUp(preset), [0, 0, 0, 0], 0), null, 0);
 }

@@ -1,0 +1,198 @@
+// Asking a bot about imagined hands. An asker is a player of its own, from an instance that plays no real hand. So its
+// questions never reach the player at the table, and that player's cards and random stream never reach the asker.
+import { isOutage } from "../base/errors.js";
+import { isPromise, Mixture } from "../bot/answer.js";
+import type { HandResult, Player } from "../bot/contract.js";
+import { formatCards } from "../game/cards.js";
+import { type Hand, Intent } from "../game/hand.js";
+import { listSeats } from "../game/seats.js";
+import { type Key, Stream } from "../game/stream.js";
+import { lendMathRandom } from "../hosts/math-random.js";
+import { handOf, type State, stateAt } from "../kit/state.js";
+import { stakesOf } from "../kit/table.js";
+import type { LoadedBot } from "../match/chair.js";
+
+export const INTENTS: readonly Intent[] = [Intent.Fold, Intent.Call, Intent.Raise];
+
+/** The chance that an answer comes out as this intent in a hand, where folding may check and raising may call. */
+export function chanceOf({ fold, call, raise }: Mixture, intent: Intent, hand: Hand): number {
+  const folds = hand.canFold() ? fold : 0;
+  const raises = hand.canRaise() ? raise : 0;
+  const total = fold + call + raise;
+  if (intent !== Intent.Call) return (intent === Intent.Fold ? folds : raises) / total;
+  return (call + (fold - folds) + (raise - raises)) / total;
+}
+
+/** The bot that is asked. */
+export interface Subject {
+  readonly loadedBot: LoadedBot;
+  /** Called before each call to it, so that a long search is not taken for a hang. */
+  readonly beat: () => void;
+}
+
+/** A task's news of how slow its subject is. It has no say in any result. */
+export interface Pace {
+  readonly msPerQuestion: number;
+}
+
+export function isPace(news: unknown): news is Pace {
+  return typeof news === "object" && news !== null && "msPerQuestion" in news;
+}
+
+/** A subject warms up for this long, and is then timed for this long. */
+const WARMING_MS = 150;
+const TIMED_MS = 400;
+
+/** The same subject, which tells its pace once, if it is asked for long enough. */
+export function timed({ loadedBot, beat }: Subject, tell: (pace: Pace) => void): Subject {
+  let since = performance.now();
+  let questions = 0;
+  let isTold = false;
+  const time = (): void => {
+    const ms = performance.now() - since;
+    if (questions === 0 && ms < WARMING_MS) return;
+    if (questions++ === 0) since += ms;
+    else if ((isTold = ms >= TIMED_MS)) tell({ msPerQuestion: ms / (questions - 1) });
+  };
+  return {
+    loadedBot,
+    beat() {
+      beat();
+      if (!isTold) time();
+    },
+  };
+}
+
+/** Carries what the bot threw, to tell it from a bug of ours. The message says when, since no hand can be replayed. */
+export class ImaginedFault extends Error {}
+
+function describeQuestion(hand: Hand): string {
+  const { actor, live, pot } = hand;
+  const boards = listSeats(live & ~(1 << actor)).map((seat) => formatCards(hand.upCardsOf(seat)));
+  return `in an imagined hand: ${formatCards(hand.cardsOf(actor))} against ${boards.join(", ")}; pot ${pot}, ${hand.toCall(actor)} to call`;
+}
+
+export class Asker {
+  /** A hand for whoever uses this asker to imagine, which no other asker changes while an answer is awaited. */
+  readonly state: State = stateAt(stakesOf({}));
+  /** Feeds the player's `random()`. */
+  readonly stream: Stream = new Stream();
+  /** Whether the bot has drawn a random number, and whether it has answered a question with a promise. */
+  hasDrawn = false;
+  hasWaited = false;
+  private player: Player | null = null;
+  private asked: State | null = null;
+  private readonly mixture = new Mixture();
+  private readonly act = (): unknown => this.player!.act(this.asked!.view());
+  private readonly read = (answer: unknown): Mixture => this.mixture.read(answer);
+  private readonly random = (): number => {
+    this.hasDrawn = true;
+    return this.stream.fraction();
+  };
+
+  constructor(private readonly subject: Subject) {}
+
+  /** Whether the player hears how hands end, and so may learn. */
+  get listens(): boolean {
+    return this.player!.onHandEnd !== undefined;
+  }
+
+  /** Makes the player. `key` and the asker's number seed the `random()` of its factory. */
+  async open(key: Key, number: number = 0): Promise<this> {
+    this.stream.seed(key, 0, -2 - number);
+    this.player = await this.call(
+      () => this.subject.loadedBot.makePlayer(this.random),
+      (made) => made as Player,
+    );
+    return this;
+  }
+
+  close(): void {
+    if (this.player) this.subject.loadedBot.dismiss?.(this.player);
+  }
+
+  /** The bot's answer for whoever is to act, which is good until the next question. The state must stay until it comes. */
+  ask(state: State): Mixture | Promise<Mixture> {
+    this.asked = state;
+    const answer = this.call(this.act, this.read);
+    if (answer !== this.mixture) this.hasWaited = true;
+    return answer;
+  }
+
+  /** Tells the player how a real hand ended, so that a bot that learns is asked as it now stands. */
+  tell(result: HandResult): void | Promise<void> {
+    this.asked = null;
+    return this.call(
+      () => this.player!.onHandEnd?.(result),
+      () => {},
+    );
+  }
+
+  private call<T>(bot: () => unknown, use: (value: unknown) => T): T | Promise<T> {
+    this.subject.beat();
+    try {
+      const value = lendMathRandom(this.random, bot);
+      return isPromise(value) ? Promise.resolve(value).then(use).catch(this.fail) : use(value);
+    } catch (error) {
+      return this.fail(error);
+    }
+  }
+
+  private readonly fail = (cause: unknown): never => {
+    if (isOutage(cause)) throw cause;
+    const when = this.asked ? describeQuestion(handOf(this.asked)) : this.player ? "in onHandEnd" : "in its factory";
+    throw new ImaginedFault(when, { cause });
+  };
+}
+
+/**
+ * A player answers one question at a time, so many questions at once take as many askers. Which asker gets which
+ * question depends on nothing but their order, however long the answers take.
+ */
+export class Askers {
+  readonly all: Asker[] = [];
+
+  /** `key` seeds their factories. */
+  constructor(
+    private readonly subject: Subject,
+    private readonly key: Key,
+  ) {}
+
+  /** Opens askers until there are so many. */
+  async open(count: number): Promise<this> {
+    const first = this.all.length;
+    while (this.all.length < count) this.all.push(new Asker(this.subject));
+    await together(this.all.slice(first).map((asker, index) => asker.open(this.key, first + index)));
+    return this;
+  }
+
+  close(): void {
+    for (const asker of this.all) asker.close();
+  }
+
+  /** Calls `use` for each index below `count`, in order, with as many calls under way as there are askers. */
+  async map<T>(count: number, use: (asker: Asker, index: number) => T | Promise<T>): Promise<T[]> {
+    const { all } = this;
+    const results: T[] = [];
+    while (results.length < count) {
+      const from = results.length;
+      if (all.length === 1) {
+        // A bot that answers at once is asked millions of times, and must not cost a promise each time.
+        const result = use(all[0]!, from);
+        results.push(isPromise(result) ? await result : result);
+      } else {
+        const asked = all.slice(0, count - from).map(async (asker, index) => use(asker, from + index));
+        results.push(...(await together(asked)));
+      }
+    }
+    return results;
+  }
+}
+
+/** As `Promise.all`, but it waits for all, and then rejects as the first in the list did: time has no say. */
+async function together<T>(promises: readonly Promise<T>[]): Promise<T[]> {
+  return (await Promise.allSettled(promises)).map((outcome) => {
+    if (outcome.status === "rejected") throw outcome.reason;
+    return outcome.value;
+  });
+}
