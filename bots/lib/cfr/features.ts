@@ -38,7 +38,7 @@ export const enum Feature {
   /** How many of my ranks they need: eights and lower that are not on their board. */
   Blocked,
   /** The bets on this street, and whether it began with a check or a bring-in. */
-  Turn,
+  Bets,
   /** The same, without the check from two bets on, and with three bets as four. */
   Facing,
   /** What each player had put in when the street began. */
@@ -100,7 +100,7 @@ export function sizeOf(feature: Feature, street: number): number {
       return 4;
     case Feature.Aggressor:
       return 3;
-    case Feature.Turn:
+    case Feature.Bets:
       return 10;
     case Feature.Pot:
       return street === 4 ? 5 : street === 5 ? 9 : 12;
@@ -173,7 +173,7 @@ export function readCards(view: View, features: Int32Array): void {
   features[Feature.Draw] = draw;
 }
 
-/** Sets the features from `Turn` on. */
+/** Sets the features from `Bets` on. */
 export function readBetting(view: View, features: Int32Array): void {
   const { seat, street, bets, history } = view;
   let paid = 0;
@@ -196,7 +196,7 @@ export function readBetting(view: View, features: Int32Array): void {
     if (past.seat === seat) paid += past.chips;
     if (action === "bet" || action === "raise") ending = (ending > 0 ? 3 : 1) + +(past.seat !== seat);
   }
-  features[Feature.Turn] = 2 * bets + checked;
+  features[Feature.Bets] = 2 * bets + checked;
   features[Feature.Facing] = bets < 2 ? 2 * bets + checked : Math.min(bets + 2, 5);
   features[Feature.Pot] = POTS[Math.min((paid / view.rules.smallBet) | 0, POTS.length - 1)]!;
   features[Feature.Ending] = ending;

@@ -4,14 +4,14 @@ import { Feature as F, sizeOf } from "./features.ts";
 
 const THIRD_STREET: readonly (readonly F[])[] = [
   [F.MyDoor, F.TheirDoor, F.Hole, F.Facing],
-  [F.MyDoor, F.TheirDoor, F.Turn],
-  [F.MyDoor, F.Hole, F.Turn],
-  [F.TheirDoor, F.HandShape, F.Turn],
-  [F.HandShape, F.Turn],
+  [F.MyDoor, F.TheirDoor, F.Bets],
+  [F.MyDoor, F.Hole, F.Bets],
+  [F.TheirDoor, F.HandShape, F.Bets],
+  [F.HandShape, F.Bets],
 ];
 
 const LATER_STREETS: readonly (readonly F[])[] = [
-  [F.RoughLead, F.Strength, F.Ending, F.Turn],
+  [F.RoughLead, F.Strength, F.Ending, F.Bets],
   [F.Draw, F.Strength, F.Pot, F.Facing],
   [F.Hidden, F.HalfStrength, F.RoughLead, F.Aggressor, F.Facing],
   [F.Lead, F.HalfStrength, F.Pot, F.Facing],

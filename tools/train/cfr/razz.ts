@@ -74,7 +74,7 @@ function bettingTree(preset: Preset): Node {
   function decisionAt(state: State, turn: number): Node {
     const { seat, street, pot } = state.view();
     readBetting(state.view(), betting);
-    const name = [street, seat, pot, betting[Feature.Turn], betting[Feature.Story]].join();
+    const name = [street, seat, pot, betting[Feature.Bets], betting[Feature.Story]].join();
     const legal = state.legal();
     const node = known.get(name) ?? {
       kind: "decision",
