@@ -16,8 +16,7 @@ export type { BotConfig, Config, LevelConfig, RulesConfig } from "./experiment/c
 export type { Json, JsonObject } from "./base/json.js";
 export type { PlayOptions, Progress, QueueOptions } from "./pool/play-options.js";
 export type { Place, Ranking, Row, Summary, TableSummary, TournamentRecord, Winnings } from "./standings/summary.js";
-export type { Gauntlet, Opponent } from "./stats/gauntlet.js";
-export type { HeadsUp } from "./stats/heads-up.js";
+export type { Gauntlet, HeadsUp, Opponent } from "./stats/head-to-head.js";
 export type { Estimate } from "./stats/interval.js";
 export type { Slice, Style } from "./stats/style.js";
 export { dryRun, type RunPlan } from "./commands/run/dry-run.js";
@@ -26,30 +25,35 @@ export { merge, type MergeOptions } from "./commands/merge/merge.js";
 export { worker, type WorkerOptions } from "./commands/worker/worker.js";
 
 // Judging a bot.
-export { compare } from "./commands/compare/compare.js";
-export type {
-  CompareOptions,
-  Comparison,
-  Comparisons,
-  CostlyHand,
-  OpponentDifference,
-  Parting,
-  Timing,
-  Trend,
-  TrendRow,
+export {
+  compare,
+  type CompareOptions,
+  type Comparison,
+  type Comparisons,
+  type CostlyHand,
+  type OpponentDifference,
+  type Parting,
+  type Timing,
+  type Trend,
+  type TrendRow,
 } from "./commands/compare/compare.js";
 export { formatComparison } from "./commands/compare/output.js";
-export { sweep } from "./commands/sweep/sweep.js";
-export type { Confirmation, Sweep, SweepGrid, SweepOptions, SweepSetting } from "./commands/sweep/sweep.js";
+export {
+  type Confirmation,
+  sweep,
+  type Sweep,
+  type SweepGrid,
+  type SweepOptions,
+  type SweepSetting,
+} from "./commands/sweep/sweep.js";
 export { exploit, type Exploitation, type ExploitOptions, type Leak } from "./commands/exploit/exploit.js";
 export { grade, type GradeOptions } from "./commands/grade/grade.js";
 export type { ChartCell, Choice, Cost, Grade, GradedDecision, GradeSpot } from "./standings/grade.js";
 
 // Seeing what happened.
-export { type Replay, replay, type ReplayOptions } from "./commands/replay/replay.js";
+export { formatReplay, type Replay, replay, type ReplayOptions } from "./commands/replay/replay.js";
 export type { ReplayNote } from "./output/hand.js";
-export { formatReplay } from "./commands/replay/replay.js";
-export type { HandAddress } from "./match/address.js";
+export type { HandAddress } from "./match/kind.js";
 export type { HandStory, StoryAction, StoryPot, StorySeat } from "./formats/story.js";
 export { exportHands, type ExportOptions, type HandExport, type HandFormat } from "./commands/export/export.js";
 export type { RowKind } from "./commands/export/columns.js";

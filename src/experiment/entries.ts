@@ -3,11 +3,9 @@ import { type FoundModule, modulesMatching, resolveBotGlob, resolveCommand, reso
 import { runBuild } from "./build.js";
 import { findEntryFolders, readEntryFolder } from "./entry-folder.js";
 import type { Entry } from "./experiment.js";
-import { MAX_PARAMS_LENGTH, paramsOf } from "./params.js";
-import type { Path, Problems } from "./problems.js";
+import { builtInProblems, MAX_PARAMS_LENGTH, paramsOf } from "./validate.js";
+import { type Path, type Problems, show } from "./problems.js";
 import { type BotSettings, ENTRY_KEYS, MAX_NAME, type Settings } from "./schema.js";
-import { builtInProblems } from "./validate.js";
-import { show } from "./written.js";
 
 /** Where a config's paths begin, and how a message says so: `beside experiment.yaml`. */
 export interface Home {

@@ -8,12 +8,10 @@ import { isInstalled } from "../hosts/project.js";
 import { filesUnder, MOST_IN_FOLDER } from "../hosts/reads.js";
 import type { BotSource, DataFile } from "../hosts/source.js";
 import { resolveBotPath, resolveCommand, resolveDataFiles } from "./bot-files.js";
-import { readConfigText } from "./config-file.js";
+import { readConfigText, readYaml } from "./yaml.js";
 import type { Entry } from "./experiment.js";
-import { MAX_PARAMS_LENGTH, paramsOf } from "./params.js";
+import { MAX_PARAMS_LENGTH, paramsOf, validateEntryFile } from "./validate.js";
 import { MAX_ENTRIES } from "./tables.js";
-import { validateEntryFile } from "./validate.js";
-import { readYaml } from "./yaml-source.js";
 
 const ENTRY_FILES = ["entry.yaml", "entry.yml"];
 const EXAMPLE = `"command: [python3, bot.py]" or "path: bot.ts"`;

@@ -1,14 +1,19 @@
+// From a config's file, a config as an object, or the bots that a command names, to an experiment.
 import { randomBytes } from "node:crypto";
+import { basename, dirname, join, parse, resolve } from "node:path";
 import { InputError } from "../base/errors.js";
 import { option } from "../base/options.js";
+import { findPath, isWithin, realPath, similarFile, statOf } from "../files/paths.js";
+import { refuseSiteText } from "../formats/phh.js";
+import { PYTHON } from "../hosts/source.js";
 import { kindOf } from "../match/kind.js";
 import type { Format } from "../match/terms.js";
-import { sourceOf } from "./config-source.js";
-import type { Config, Overrides } from "./config.js";
-import { entriesOf } from "./entries.js";
+import { readConfigText, readYaml } from "./yaml.js";
+import type { BotConfig, Config, Overrides } from "./config.js";
+import { entriesOf, type Home, takeName } from "./entries.js";
 import type { Entry, Experiment } from "./experiment.js";
 import { gameOf, keysOfOtherFormats } from "./game.js";
-import type { Problems } from "./problems.js";
+import { formatPath, Problems } from "./problems.js";
 import { LENGTH_KEYS, LIMIT_KEYS, RUN_KEYS, type Settings, TERM_KEYS } from "./schema.js";
 import { MAX_TABLES, PAIRINGS, sizesOf, tablesOf } from "./tables.js";
 import { validate, validateOne } from "./validate.js";
@@ -136,4 +141,78 @@ function longestExact(experiment: Experiment): number {
   const tables = tablesOf(experiment);
   const counts = experiment.entries.map((_, entry) => tables.filter((table) => table.includes(entry)).length);
   return longest(Math.max(...counts), tables.length);
+}
+
+/** Files that are given in a config's place by mistake, where errors of YAML would only puzzle. */
+const NOT_CONFIGS: readonly (readonly [RegExp, (path: string) => string])[] = [
+  [/\.[cm]?[jt]s$/i, (path) => `a bot, not a config. List it in a YAML file: "bots: [${path}, builtin:tight]"`],
+  [
+    /\.py$/i,
+    (path) => `a bot, not a config. List it in a YAML file: "bots: [{ command: [python3, ${path}] }, builtin:tight]"`,
+  ],
+  [/\.phhs?$/i, () => "a hand history, not a config. Give it to razz verify or razz replay"],
+];
+
+/** A config that is not yet checked. */
+interface Source extends Home {
+  readonly value: unknown;
+  readonly name: string;
+  readonly problems: Problems;
+}
+
+export function sourceOf(config: string | Config, overrides: Overrides): Source {
+  return typeof config === "string" ? fileSource(config) : objectSource(config, overrides);
+}
+
+function fileSource(text: string): Source {
+  if (text.trim() === "") throw new InputError("the config's path is empty. Name a YAML file, such as experiment.yaml");
+  const file = findPath(text, process.cwd());
+  if (!statOf(file)) throw new InputError(`${text}: there is no such config file${similarFile(file)}`);
+  const advice = NOT_CONFIGS.find(([ending]) => ending.test(file))?.[1];
+  if (advice) throw new InputError(`${text} is ${advice(text)}`);
+  const name = takeName(parse(file).name, new Set());
+  // A pipe has no folder of its own.
+  const root = statOf(file)!.isFile() ? dirname(file) : process.cwd();
+  const looked = root === dirname(file) ? `beside ${basename(file)}` : `in ${root}`;
+  return { ...readYaml(refuseSiteText(readConfigText(file, text), `${text}: `), text), name, root, looked };
+}
+
+function objectSource(value: unknown, { root: folder = ".", place }: Overrides): Source {
+  const root = resolve(folder);
+  const problems = new Problems((path) => ({ text: place ?? (formatPath(path) || "config"), offset: 0 }));
+  return { value, name: "experiment", root, looked: `in ${root}`, problems };
+}
+
+/** The folder of the entry that a word names, by that folder or by its entry file. */
+function entryFolderOf(target: string): string | null {
+  return /^entry\.ya?ml$/.test(basename(target)) ? dirname(target) : statOf(target)?.isDirectory() ? target : null;
+}
+
+/** Whether a word names a module, a Python script, a built-in bot or an entry's folder, and not a config. */
+export function isBot(target: string): boolean {
+  return /^builtin:|\.(py|[cm]?[jt]s)$/i.test(target) || entryFolderOf(target) !== null;
+}
+
+/** One config, or bots. `sandbox` is for those that are folders. */
+export function loadTargets(targets: readonly (string | Config)[], overrides: Overrides, sandbox = false): Experiment {
+  const words = targets.filter((target) => typeof target === "string");
+  const config = targets.find((target) => typeof target !== "string" || !isBot(target));
+  if (config !== undefined && targets.length > 1) {
+    const other = words.find((word) => !isBot(word));
+    throw new InputError(`${other} is no bot. Name one config, or modules, Python scripts, folders and builtin:NAME`);
+  }
+  // A sandboxed folder may not hold the place where a config's paths begin, as it would when it is named from inside.
+  const around = words
+    .map(entryFolderOf)
+    .find((folder) => sandbox && folder && isWithin(realPath(folder), process.cwd()));
+  const bots = words.map((word): BotConfig => {
+    const folder = entryFolderOf(word);
+    if (folder !== null) return { path: around ? resolve(folder) : folder, sandbox };
+    return /\.py$/i.test(word) ? { command: [PYTHON, word] } : { path: word };
+  });
+  return loadExperiment(config ?? { bots }, {
+    ...overrides,
+    mayBeAlone: true,
+    ...(around && { root: join(around, "..") }),
+  });
 }

@@ -1,10 +1,11 @@
+// A config before it is checked: its values as they were written, and what is wrong with them.
 import { InputError } from "../base/errors.js";
 
 /** The keys and indexes that lead to a value in a config. */
 export type Path = readonly (string | number)[];
 
 /** Where something is in a config. */
-export interface Place {
+export interface Location {
   /** What a message begins with. */
   readonly text: string;
   /** Messages are sorted by this. */
@@ -24,7 +25,7 @@ export function formatPath(path: Path): string {
 export class Problems {
   private readonly found: { path: Path | null; offset: number; line: string }[] = [];
 
-  constructor(readonly locate: (path: Path) => Place) {}
+  constructor(readonly locate: (path: Path) => Location) {}
 
   add(path: Path, message: string): void {
     const { text, offset } =
@@ -62,4 +63,35 @@ export class Problems {
     const escape = (control: string): string => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`;
     throw new InputError(lines.map((line) => line.replace(/\p{Cc}/gu, escape)));
   }
+}
+
+/** What YAML took for a number or a truth value, with the text that it was typed as: `1.000`, `042`, `True`. */
+export class Bare {
+  constructor(
+    readonly text: string,
+    readonly value: number | boolean,
+  ) {}
+}
+
+/** Whether this is a plain object, from any realm. */
+export function isMapping(value: unknown): value is Record<string, unknown> {
+  if (typeof value !== "object" || value === null) return false;
+  const prototype: unknown = Object.getPrototypeOf(value);
+  return prototype === null || Object.getPrototypeOf(prototype) === null;
+}
+
+/** A single value as it was typed, or `undefined` for anything else. */
+export function textOf(value: unknown): string | undefined {
+  if (value instanceof Bare) return value.text;
+  return ["string", "number", "bigint", "boolean"].includes(typeof value) ? String(value) : undefined;
+}
+
+/** A value as a message shows it. */
+export function show(value: unknown): string {
+  const text = textOf(value);
+  if (text !== undefined) return JSON.stringify(text.length > 70 ? `${text.slice(0, 70)}…` : text);
+  if (value === null || value === undefined) return "empty";
+  if (Array.isArray(value)) return value.length === 0 ? "an empty list" : "a list";
+  if (isMapping(value)) return "a mapping";
+  return typeof value === "object" ? `an instance of ${value.constructor?.name}` : `a ${typeof value}`;
 }

@@ -9,7 +9,7 @@ import { MAX_BETS, MAX_STACK, type RuleSettings } from "../game/rules.js";
 import type { Format } from "../match/terms.js";
 import type { BotConfig, Config } from "./config.js";
 import { MAX_ENTRIES, MAX_TABLES, PAIRINGS } from "./tables.js";
-import { isMapping, textOf } from "./written.js";
+import { isMapping, textOf } from "./problems.js";
 
 export const MAX_NAME = 64;
 const MAX_LENGTH = 1e12;

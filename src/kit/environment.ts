@@ -7,7 +7,7 @@ import { keyOf } from "../game/keys.js";
 import type { Rules } from "../game/rules.js";
 import { fractionOf, type Key, keyedWord, mix } from "../game/stream.js";
 import { scanStart, shuffleDeal, slotAt } from "../match/deals-match.js";
-import { wordForDecision } from "../match/sampler.js";
+import { wordForDecision } from "../match/chair.js";
 import type { Terms } from "../match/terms.js";
 import { handOf, type State, stateAt } from "./state.js";
 import { stakesOf, type TableOptions } from "./table.js";

@@ -9,10 +9,9 @@ import { Hand, Intent } from "../game/hand.js";
 import { freshKeysOf, type Keys } from "../game/keys.js";
 import { startingStacks } from "../game/rules.js";
 import { highWord } from "../game/stream.js";
-import { ABSENT, Chair, type LoadedBot, type MatchState } from "./chair.js";
+import { ABSENT, Chair, type LoadedBot, type MatchState, Sampler } from "./chair.js";
 import { CallCell, IDLE } from "./current-call.js";
 import { intentOf, type RecordedMatch, type Recorder } from "./record.js";
-import { Sampler } from "./sampler.js";
 import { rotationsOf, type Terms } from "./terms.js";
 
 /** Which match to play. */

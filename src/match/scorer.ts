@@ -2,7 +2,7 @@ import type { Mixture } from "../bot/answer.js";
 import type { Fault } from "../bot/fault.js";
 import { type Intent, SHOWDOWN } from "../game/hand.js";
 import { mix } from "../game/stream.js";
-import { Count, EXTREME_SIZE, EXTREMES, leastToEnter, noteExtreme } from "../stats/counts.js";
+import { Count, EXTREME_SIZE, EXTREMES, leastToEnter, noteExtreme } from "../stats/style.js";
 import { rowOf, type Totals } from "../stats/totals.js";
 import { measuresOf, PARTS_OF_A_CHIP, PARTS_OF_A_PLACE, PARTS_OF_A_PRIZE } from "./kind.js";
 import { Luck } from "./luck/luck.js";

@@ -1,6 +1,6 @@
 // A run's leaderboard: its columns, its figures in full, and the notes that explain them.
 import { type Place, placesOf, type Ranking, type Row, type Summary } from "../standings/summary.js";
-import type { Gauntlet, Opponent } from "../stats/gauntlet.js";
+import type { Gauntlet, Opponent } from "../stats/head-to-head.js";
 import type { Estimate } from "../stats/interval.js";
 import { type Column, type Figures, type Table, tableOf } from "./table.js";
 import { formatCount, formatPercent, formatRoughly, formatSigned } from "./text.js";

@@ -1,6 +1,5 @@
 import { SHORT_STREET_NAMES } from "../game/rules.js";
-import { addressFlags, addressOf } from "../match/address.js";
-import { kindOf } from "../match/kind.js";
+import { addressFlags, addressOf, kindOf } from "../match/kind.js";
 import { isFreezeout } from "../match/terms.js";
 import type { RunResult } from "../play/play-run.js";
 import { describeFault } from "../pool/errors.js";

@@ -1,8 +1,8 @@
 // The sentence that gives a result. It claims no more than the intervals show.
 import { listOf } from "../base/spelling.js";
 import { type Ranking, type Row, scoreOf, type Summary } from "../standings/summary.js";
-import type { Gauntlet, Opponent } from "../stats/gauntlet.js";
-import { FEWEST_TELLING_ROUNDS } from "../stats/precision.js";
+import type { Gauntlet, Opponent } from "../stats/head-to-head.js";
+import { FEWEST_TELLING_ROUNDS } from "../stats/stopping.js";
 import { displayOf, RANKED_BY, scoredRows } from "./leaderboard.js";
 import { counted, formatPercent } from "./text.js";
 

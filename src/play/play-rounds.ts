@@ -15,7 +15,7 @@ import {
   type RunState,
   waitingTables,
 } from "../standings/run-state.js";
-import { isPrecise, isPrecisionLook, nextPrecisionLook } from "../stats/precision.js";
+import { isPrecise, isPrecisionLook, nextPrecisionLook } from "../stats/stopping.js";
 import { addTotals } from "../stats/totals.js";
 import { type Driving, playUntil, type Rule } from "./driver.js";
 import type { Played } from "./tasks/play.js";

@@ -11,7 +11,7 @@ import { type PlayOptions, type Progress, warn } from "../pool/play-options.js";
 import { storable, tablesInPlay } from "../standings/bot-log.js";
 import { nextRound, restartRunState, type RunState } from "../standings/run-state.js";
 import type { Summary } from "../standings/summary.js";
-import { FEWEST_TELLING_ROUNDS } from "../stats/precision.js";
+import { FEWEST_TELLING_ROUNDS } from "../stats/stopping.js";
 import { ResultsFolder } from "../store/results-folder.js";
 import { roundsOfShard, type Shard } from "../store/shard.js";
 import { type Dispatcher, nothingLeft } from "./dispatcher.js";

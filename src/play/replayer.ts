@@ -1,6 +1,6 @@
 import { InputError } from "../base/errors.js";
 import { isBreakdown } from "../bot/fault.js";
-import type { HandPosition } from "../match/address.js";
+import type { HandPosition } from "../match/kind.js";
 import { isFreezeout } from "../match/terms.js";
 import type { RecordedMatch } from "../match/record.js";
 import type { TaskName } from "../pool/task.js";

@@ -1,15 +1,14 @@
 // Even with no record, a results folder keeps enough to show that play has changed since.
 import { sameCall } from "../bot/fault.js";
-import type { HandPosition } from "../match/address.js";
+import type { HandPosition } from "../match/kind.js";
 import { tablesInPlay } from "../standings/bot-log.js";
 import { type Dispatcher, PLAY, UNSCORED } from "./dispatcher.js";
 import type { Job } from "../pool/job.js";
 import type { Task } from "../pool/task.js";
 import { handsPlayed, nextRound, type RunState, waitingTables } from "../standings/run-state.js";
 import type { StoredRun } from "../store/stored-run.js";
-import { extremesOf } from "../stats/counts.js";
-import { blocksOf } from "../stats/timeline.js";
-import { rowOf, type Totals } from "../stats/totals.js";
+import { extremesOf } from "../stats/style.js";
+import { blocksOf, rowOf, type Totals } from "../stats/totals.js";
 import { changedEntries } from "./repeat-check.js";
 import { entryAsked } from "./samples.js";
 import type { ReplayedHand } from "./tasks/replay.js";

@@ -1,6 +1,6 @@
 import { InputError } from "../base/errors.js";
 import { AFTER_HAND, BEFORE_PLAY, type Evidence, type FaultKind } from "../bot/fault.js";
-import { addressOf, describeAddress, type HandAddress } from "../match/address.js";
+import { addressOf, describeAddress, type HandAddress } from "../match/kind.js";
 import type { Job } from "./job.js";
 import type { FaultReport } from "./task.js";
 

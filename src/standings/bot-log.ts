@@ -2,7 +2,7 @@
 import { type Fault, sameCall } from "../bot/fault.js";
 import { withoutKeys } from "../hosts/credentials.js";
 import { hostOf } from "../hosts/host.js";
-import { compareCalls } from "../match/address.js";
+import { compareCalls } from "../match/kind.js";
 import type { Job, JobEntry } from "../pool/job.js";
 import type { Calls, FaultReport } from "../pool/task.js";
 

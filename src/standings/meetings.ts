@@ -1,8 +1,7 @@
 // How each bot did against each other one.
 import { kindOf } from "../match/kind.js";
 import type { Job } from "../pool/job.js";
-import { bounded } from "../stats/bounded.js";
-import type { Estimate } from "../stats/interval.js";
+import { bounded, type Estimate } from "../stats/interval.js";
 import { type Subject, subjectsAt } from "../stats/scores.js";
 import type { RunState } from "./run-state.js";
 import { prizeRangeOf, Standings } from "./standings.js";

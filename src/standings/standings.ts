@@ -3,10 +3,9 @@ import { type Measure, measuresOf } from "../match/kind.js";
 import { isFreezeout } from "../match/terms.js";
 import { disqualified, tablesInPlay } from "./bot-log.js";
 import type { Job } from "../pool/job.js";
-import { bounded } from "../stats/bounded.js";
-import { Count, Kind } from "../stats/counts.js";
-import { type Estimate, holm } from "../stats/interval.js";
-import { FEWEST_TELLING_ROUNDS } from "../stats/precision.js";
+import { bounded, type Estimate, holm } from "../stats/interval.js";
+import { Count, Kind, rateOf, styleOf, wholeOf } from "../stats/style.js";
+import { FEWEST_TELLING_ROUNDS } from "../stats/stopping.js";
 import {
   type Basis,
   type Measured,
@@ -17,7 +16,6 @@ import {
   type Subject,
   subjectsAt,
 } from "../stats/scores.js";
-import { rateOf, styleOf, wholeOf } from "../stats/style.js";
 import { countedTables, handsAt, nextRound, partsOf, type RunState, scaleOf } from "./run-state.js";
 import type { Row, TournamentRecord, Winnings } from "./summary.js";
 

@@ -1,6 +1,5 @@
 // The shape of summary.json. It holds nothing of the machine or the time, so one experiment always gives the same bytes.
-import type { Gauntlet } from "../stats/gauntlet.js";
-import type { HeadsUp } from "../stats/heads-up.js";
+import type { Gauntlet, HeadsUp } from "../stats/head-to-head.js";
 import type { Estimate } from "../stats/interval.js";
 import type { Style } from "../stats/style.js";
 

@@ -1,8 +1,6 @@
 // Reads means, differences and their intervals out of totals.
-import { sumAt } from "./exact-sums.js";
+import { type Block, blocksOf, entryPairIndex, type Shape, slotPairIndex, sumAt, type Totals } from "./totals.js";
 import { criticalValue, type Estimate, estimate, roundsOf, type Sample } from "./interval.js";
-import { type Block, blocksOf } from "./timeline.js";
-import { entryPairIndex, type Shape, slotPairIndex, type Totals } from "./totals.js";
 
 /** Rounds of one length. A run has its full rounds, and perhaps a short last one. */
 export interface Part {

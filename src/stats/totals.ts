@@ -1,8 +1,6 @@
 // Everything that is kept of some rounds. It is all whole numbers, so totals add up to the same bytes in any order,
 // and it is plain data, so it passes between threads, processes and machines.
-import { Count, EXTREME_SIZE, EXTREMES, noteExtreme } from "./counts.js";
-import { addProduct, addSums, type ExactSums, makeSums } from "./exact-sums.js";
-import { addTimeline, blockAt, makeTimeline, type Timeline } from "./timeline.js";
+import { Count, EXTREME_SIZE, EXTREMES, noteExtreme } from "./style.js";
 
 export interface Shape {
   readonly tables: number;
@@ -163,4 +161,91 @@ export function copyTables(totals: Totals, other: Totals, tables: ReadonlyMap<nu
     block.rounds = rounds;
     eachCell(block.sums.length, measures, (to, from) => (block.sums[to] = sums[from]!));
   }
+}
+
+const SAFE = 2 ** 52;
+
+/** A row of whole-number sums that never round. Each stays in a double while it can, since `BigInt` allocates. */
+export interface ExactSums {
+  readonly small: Float64Array;
+  /** What has outgrown `small`, by index. */
+  readonly big: Map<number, bigint>;
+}
+
+export function makeSums(length: number): ExactSums {
+  return { small: new Float64Array(length), big: new Map() };
+}
+
+export function addBig(sums: ExactSums, index: number, amount: bigint): void {
+  sums.big.set(index, (sums.big.get(index) ?? 0n) + amount);
+}
+
+/** Adds `a * b`, for whole numbers `a` and `b`. */
+export function addProduct(sums: ExactSums, index: number, a: number, b: number): void {
+  const product = a * b;
+  const sum = sums.small[index]! + product;
+  if (Math.abs(product) < SAFE && Math.abs(sum) < SAFE) sums.small[index] = sum;
+  else addBig(sums, index, BigInt(a) * BigInt(b));
+}
+
+export function addSums(sums: ExactSums, other: ExactSums): void {
+  for (let index = 0; index < other.small.length; index++) addProduct(sums, index, other.small[index]!, 1);
+  for (const [index, amount] of other.big) addBig(sums, index, amount);
+}
+
+export function sumAt(sums: ExactSums, index: number): bigint {
+  return BigInt(sums.small[index]!) + (sums.big.get(index) ?? 0n);
+}
+
+const MOST_BLOCKS = 64;
+
+/** The scores of some rounds that lie close together. */
+export interface Block {
+  rounds: number;
+  /** Whole numbers, by measure and row. */
+  readonly sums: Float64Array;
+}
+
+/**
+ * Scores in at most 64 blocks of rounds, however long the run. Block `i` holds rounds from `i * width`. The width is a
+ * power of two that depends only on the last round, so timelines add up to the same one in any order.
+ */
+export interface Timeline {
+  width: number;
+  blocks: Map<number, Block>;
+}
+
+export function makeTimeline(): Timeline {
+  return { width: 1, blocks: new Map() };
+}
+
+/** The block that holds a round. It is made, with `size` sums, if it is new. */
+export function blockAt(timeline: Timeline, round: number, size: number): Block {
+  if (round >= timeline.width * MOST_BLOCKS) widen(timeline, round);
+  const index = Math.floor(round / timeline.width);
+  let block = timeline.blocks.get(index);
+  if (!block) timeline.blocks.set(index, (block = { rounds: 0, sums: new Float64Array(size) }));
+  return block;
+}
+
+export function addTimeline(timeline: Timeline, other: Timeline): void {
+  // Widest first: the other's blocks must not be split.
+  if (timeline.width < other.width) widen(timeline, other.width * MOST_BLOCKS - 1);
+  for (const [index, { rounds, sums }] of other.blocks) {
+    const block = blockAt(timeline, index * other.width, sums.length);
+    block.rounds += rounds;
+    for (let i = 0; i < sums.length; i++) block.sums[i]! += sums[i]!;
+  }
+}
+
+/** The blocks, earliest first. */
+export function blocksOf(timeline: Timeline): Block[] {
+  return [...timeline.blocks].toSorted(([a], [b]) => a - b).map(([, block]) => block);
+}
+
+function widen(timeline: Timeline, round: number): void {
+  const narrow = { ...timeline };
+  while (round >= timeline.width * MOST_BLOCKS) timeline.width *= 2;
+  timeline.blocks = new Map();
+  addTimeline(timeline, narrow);
 }

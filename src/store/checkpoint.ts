@@ -5,8 +5,7 @@ import * as z from "zod";
 import { writeWhole } from "../files/write.js";
 import { sha256 } from "../hosts/packed.js";
 import type { Job } from "../pool/job.js";
-import { addBig, type ExactSums, sumAt } from "../stats/exact-sums.js";
-import { makeTotals, type Totals } from "../stats/totals.js";
+import { addBig, type ExactSums, makeTotals, sumAt, type Totals } from "../stats/totals.js";
 import { type Kept, type RunState, shapeOf } from "../standings/run-state.js";
 import { checksumOf, count, DamagedError, faultKind, numbers, positive, readStored } from "./stored-json.js";
 

@@ -7,9 +7,8 @@ import { resolveRules, type RuleSettings } from "../../src/game/rules.js";
 import { Mixture } from "../../src/bot/answer.js";
 import type { Answer, View } from "../../src/bot/contract.js";
 import { DealsMatch, shuffleDeal } from "../../src/match/deals-match.js";
-import { Estimate } from "../../src/match/luck/estimate.js";
+import { Forecast, Undealt } from "../../src/match/luck/forecast.js";
 import { Luck, LUCK_VERSION } from "../../src/match/luck/luck.js";
-import { Pool } from "../../src/match/luck/pool.js";
 import { PARTS_OF_A_CHIP } from "../../src/match/kind.js";
 import { Scorer } from "../../src/match/scorer.js";
 import type { Terms } from "../../src/match/terms.js";
@@ -86,8 +85,8 @@ function luckOverAll(terms: Terms, deck: number[], open: [seat: number, index: n
     deck.slice(7 * seat, 7 * seat + 7),
   );
   for (const [seat, index] of open) start[seat]![index] = null;
-  const pool = DECK.filter((card) => !start.flat().includes(card));
-  return choices(pool, open.length).map((choice) => {
+  const undealt = DECK.filter((card) => !start.flat().includes(card));
+  return choices(undealt, open.length).map((choice) => {
     const cards = structuredClone(start);
     for (const [i, [seat, index]] of open.entries()) cards[seat]![index] = choice[i]!;
     return luckOf({ ...terms, start }, play(terms, cards, policy));
@@ -235,7 +234,7 @@ describe("the luck of the cards", () => {
 
   test.each([2, 3, 6, 8])("is the same in vectors as rank by rank, with %i seats", (seats) => {
     const terms = termsOf(seats, { duplicate: false });
-    const lucks = [new Luck(terms), new Luck(terms, new Estimate())];
+    const lucks = [new Luck(terms), new Luck(terms, new Forecast())];
     const hand = new Hand().setRules(terms.rules, seats);
     for (let deal = 0; deal < 4000 / seats; deal++) {
       shuffleDeal(hand.deal, terms, KEYS.cards, deal);
@@ -259,7 +258,7 @@ describe("the luck of the cards", () => {
   test("of heads-up rotations is the same in vectors, over enough cards to meet every way that floats round", () => {
     const terms = termsOf(2);
     const hand = new Hand().setRules(terms.rules, 2);
-    const [quick, plain] = [new Luck(terms), new Luck(terms, new Estimate())].map((luck) => {
+    const [quick, plain] = [new Luck(terms), new Luck(terms, new Forecast())].map((luck) => {
       for (let deal = 0; deal < 30_000; deal++) {
         shuffleDeal(hand.deal, terms, KEYS.cards, deal);
         for (const [policy, slots] of [
@@ -277,14 +276,14 @@ describe("the luck of the cards", () => {
   });
 });
 
-test("a pool holds the cards of each rank that have not been taken", () => {
+test("a undealt holds the cards of each rank that have not been taken", () => {
   const property = fc.property(fc.shuffledSubarray(DECK), (taken) => {
-    const pool = new Pool();
-    pool.fill();
-    for (const card of taken) pool.take(card);
+    const undealt = new Undealt();
+    undealt.fill();
+    for (const card of taken) undealt.take(card);
     const ranks = DECK.slice(0, 13);
     const left = ranks.map((rank) => 4 - taken.filter((card) => Math.floor(card / 4) === rank).length);
-    expect([pool.total, ranks.map((rank) => pool.of(rank))]).toEqual([52 - taken.length, left]);
+    expect([undealt.total, ranks.map((rank) => undealt.of(rank))]).toEqual([52 - taken.length, left]);
   });
   fc.assert(property, { seed: 6, numRuns: 50 });
 });

@@ -1,9 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { Intent } from "../../src/game/hand.js";
 import { resolveRules } from "../../src/game/rules.js";
-import { addressOf, positionOf } from "../../src/match/address.js";
+import { addressOf, positionOf, scheduleOf } from "../../src/match/kind.js";
 import { Mixture } from "../../src/bot/answer.js";
-import { scheduleOf } from "../../src/match/kind.js";
 import { always, beginMatch, coinFlipper, handsOf, termsOf } from "./table.js";
 
 function chipsOf(hands) {

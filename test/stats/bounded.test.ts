@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { bounded } from "../../src/stats/bounded.js";
+import { bounded } from "../../src/stats/interval.js";
 
 /** The interval of `rounds` rounds, of which `hits` score `hit` and the rest score `usual`. */
 function intervalOf(rounds, hits, usual, hit, range) {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { keyOf } from "#src/game/keys.js";
 import { Stream } from "#src/game/stream.js";
-import { groupsDiffer, skewedEstimate } from "#src/stats/skewed.js";
+import { groupsDiffer, skewedEstimate } from "#src/stats/interval.js";
 
 test("with no skew, the interval is Student's", () => {
   const { ci95 } = skewedEstimate([1, 2, 3, 4, 5]);

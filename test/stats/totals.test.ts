@@ -1,12 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { noteExtreme } from "../../src/stats/counts.js";
-import { addProduct, makeSums, sumAt } from "../../src/stats/exact-sums.js";
-import { headsUpOf } from "../../src/stats/heads-up.js";
+import { noteExtreme } from "../../src/stats/style.js";
+import { addProduct, addRounds, addTotals, blocksOf, makeSums, makeTotals, sumAt } from "../../src/stats/totals.js";
+import { headsUpOf } from "../../src/stats/head-to-head.js";
 import { criticalValue, estimate, holm } from "../../src/stats/interval.js";
 import { measureOf, subjectsAt } from "../../src/stats/scores.js";
-import { blocksOf } from "../../src/stats/timeline.js";
-import { addRounds, addTotals, makeTotals } from "../../src/stats/totals.js";
 
 const TABLES = [
   [0, 1],

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { Deal } from "#src/game/dealer.js";
 import type { TaskContext } from "#src/play/tasks/context.js";
-import type { Verdict } from "#src/stats/sequential.js";
+import type { Verdict } from "#src/stats/stopping.js";
 import { compare, type Config, type Player } from "razz-arena";
 import { loadedBotsOf, type MakePlayer } from "./bots.ts";
 import type { Cut, Figure } from "./study.ts";

@@ -1,6 +1,6 @@
 // How often a 95% interval holds the long-run value, for runs of a fixed length and for runs that stop at a precision.
 import { randomInt } from "node:crypto";
-import { isPrecise, nextPrecisionLook } from "#src/stats/precision.js";
+import { isPrecise, nextPrecisionLook } from "#src/stats/stopping.js";
 import type { MakePlayer } from "./bots.ts";
 import learner from "./learner.ts";
 import type { Cut, Figure } from "./study.ts";

@@ -6,7 +6,7 @@ import type { Mixture } from "#src/bot/answer.js";
 import { packagePath } from "#src/files/package.js";
 import { rankOf } from "#src/game/cards.js";
 import type { Hand, Intent } from "#src/game/hand.js";
-import { Estimate, SCALE, STEP, ZERO_CODE } from "#src/match/luck/estimate.js";
+import { Forecast, SCALE, STEP, ZERO_CODE } from "#src/match/luck/forecast.js";
 import { Luck } from "#src/match/luck/luck.js";
 import { KINDS } from "#src/match/luck/outlook.js";
 import type { MatchListener } from "#src/match/match.js";
@@ -60,7 +60,7 @@ interface LookUp {
 }
 
 /** Notes the look-ups that the estimate makes, and answers each with 0. */
-class Probe extends Estimate {
+class Probe extends Forecast {
   lookUps: LookUp[] = [];
 
   protected override swingOf(stage: number, kind: number, rivalKind: number, best: number, edge: number): number {
@@ -83,7 +83,7 @@ function addLookUp({ stage, kind, rivalKind, best, edge }: LookUp, chips: number
 /** What the fit needs of `Luck`, which keeps most of it private. Each type is taken from there, so a change shows. */
 interface OpenLuck extends Pick<Luck, "addCards" | "clear" | "parts"> {
   estimate: Probe;
-  pool: Luck["pool"];
+  undealt: Luck["undealt"];
   pairs: Luck["pairs"];
   rates: Luck["rates"];
   transfers: Luck["transfers"];
@@ -103,8 +103,8 @@ class Pupil extends (Luck as unknown as new (...args: ConstructorParameters<type
     const first = this.transfers;
     super.addTransfers(hand, layer, seat, rivals);
     for (let at = first; at < this.transfers; at++) this.lookUps[at] = lookUps;
-    for (let rank = 0; rank < 13; rank++) lookUps[rank]!.surprise = -this.pool.of(rank);
-    lookUps[rankOf(hand.deal.card(seat, layer)) - 1]!.surprise += this.pool.total;
+    for (let rank = 0; rank < 13; rank++) lookUps[rank]!.surprise = -this.undealt.of(rank);
+    lookUps[rankOf(hand.deal.card(seat, layer)) - 1]!.surprise += this.undealt.total;
   }
 
   override payTransfer(at: number, slots: Uint8Array, edgeStake: number, swingStake: number): void {

@@ -13,7 +13,7 @@ import { LoadedBots } from "#src/pool/loaded-bots.js";
 import { TaskContext } from "#src/play/tasks/context.js";
 import type { Outcome, Pool, Task } from "#src/pool/task.js";
 import type { Estimate } from "#src/stats/interval.js";
-import type { Verdict } from "#src/stats/sequential.js";
+import type { Verdict } from "#src/stats/stopping.js";
 import { type BotChoice, loadedBotsOf } from "./bots.ts";
 
 /** A round that this rules out is counted without being played: its difference is 0 either way. */

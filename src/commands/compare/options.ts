@@ -2,7 +2,7 @@ import { InputError } from "../../base/errors.js";
 import { option } from "../../base/options.js";
 import { parseCount, parseDuration } from "../../base/quantities.js";
 import type { QueueOptions } from "../../pool/play-options.js";
-import type { Claim } from "../../stats/sequential.js";
+import type { Claim } from "../../stats/stopping.js";
 
 /** What `compare` is to judge, and within what budget. */
 export interface CompareOptions extends QueueOptions {

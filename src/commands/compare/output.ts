@@ -1,7 +1,7 @@
 import { InputError } from "../../base/errors.js";
 import { listOf } from "../../base/spelling.js";
 import { STREET_NAMES } from "../../game/rules.js";
-import { addressFlags, type HandAddress } from "../../match/address.js";
+import { addressFlags, type HandAddress } from "../../match/kind.js";
 import { drawMarkdown, drawText, escapeMarkdown, plainTable, type Table, tableOf } from "../../output/table.js";
 import {
   counted,

@@ -1,5 +1,5 @@
 // What a comparison gives: the public types.
-import type { HandAddress } from "../../match/address.js";
+import type { HandAddress } from "../../match/kind.js";
 import type { Fork } from "./partings.js";
 
 /** One way in which the two versions first part in a hand. */

@@ -4,7 +4,7 @@ import type { Dispatcher } from "../../play/dispatcher.js";
 import { type Driving, playUntil, type Rule } from "../../play/driver.js";
 import { bigBetsIn, handsInRound, type Seating } from "../../play/versions.js";
 import type { TaskName } from "../../pool/task.js";
-import { type Claim, nextVerdictLook, Sequence, type Verdict, verdictOf } from "../../stats/sequential.js";
+import { type Claim, nextVerdictLook, Sequence, type Verdict, verdictOf } from "../../stats/stopping.js";
 import type { Criteria } from "./options.js";
 import { addPartings, forkOf, makePartings } from "./partings.js";
 import type { Comparison } from "./result.js";

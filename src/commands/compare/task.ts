@@ -1,4 +1,4 @@
-import { addressOf } from "../../match/address.js";
+import { addressOf } from "../../match/kind.js";
 import type { MatchListener } from "../../match/match.js";
 import type { TaskContext } from "../../play/tasks/context.js";
 import type { Task } from "../../pool/task.js";

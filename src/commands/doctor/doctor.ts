@@ -82,8 +82,7 @@ async function experimentOf(
   target: string | Config,
   options: DoctorOptions,
 ): Promise<{ experiment: Experiment; seats: number | null }> {
-  const { isBot, loadTargets } = await import("../../experiment/targets.js");
-  const { sourceOf } = await import("../../experiment/config-source.js");
+  const { isBot, loadTargets, sourceOf } = await import("../../experiment/load.js");
   const overrides = { seed: options.seed, place: typeof target === "string" ? "doctor" : undefined };
   let experiment = loadTargets([target], overrides, true);
   const isConfig = typeof target !== "string" || !isBot(target);

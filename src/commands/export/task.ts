@@ -8,7 +8,7 @@ import {
 } from "../../formats/hand-sheets.js";
 import type { ParquetPage } from "../../formats/parquet.js";
 import type { Hand } from "../../game/hand.js";
-import { addressOf } from "../../match/address.js";
+import { addressOf } from "../../match/kind.js";
 import type { Match, MatchListener } from "../../match/match.js";
 import { Scorer } from "../../match/scorer.js";
 import { isFreezeout, rotationsOf } from "../../match/terms.js";

@@ -15,9 +15,8 @@ import {
   type GradeSpot,
   HOLDINGS,
 } from "../../standings/grade.js";
-import type { Estimate } from "../../stats/interval.js";
-import { FEWEST_TELLING_ROUNDS } from "../../stats/precision.js";
-import { groupsDiffer, skewedEstimate } from "../../stats/skewed.js";
+import { type Estimate, groupsDiffer, skewedEstimate } from "../../stats/interval.js";
+import { FEWEST_TELLING_ROUNDS } from "../../stats/stopping.js";
 import { holdingOf, scoresOf } from "./strata.js";
 
 const COSTLIEST = 10;

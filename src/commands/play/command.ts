@@ -1,7 +1,7 @@
 import { command, JSON_FLAG, note, print, printJson } from "../../output/command.js";
 import { Exit, isInterruption, stoppedExit, stopSignal } from "../../output/exit.js";
 import { counted, formatInterval, formatSigned, paragraph, printable, shellWord } from "../../output/text.js";
-import { FEWEST_TELLING_ROUNDS } from "../../stats/precision.js";
+import { FEWEST_TELLING_ROUNDS } from "../../stats/stopping.js";
 import type { Game, GameOptions } from "./play.js";
 
 export default command({

@@ -6,7 +6,7 @@ import { option } from "../../base/options.js";
 import { countUpTo } from "../../base/quantities.js";
 import { takeName } from "../../experiment/entries.js";
 import { type Entry, entryNamed, type Experiment } from "../../experiment/experiment.js";
-import { loadTargets } from "../../experiment/targets.js";
+import { loadTargets } from "../../experiment/load.js";
 import { MAX_SEATS } from "../../game/seats.js";
 import { BUILTIN_ROOT } from "../../hosts/packed.js";
 import { PERSON } from "../../hosts/source.js";

@@ -1,8 +1,7 @@
 // What a report shows that the summary does not hold: each bot's course through the run, and the hands to step through.
 import { InputError, isOutage } from "../../base/errors.js";
 import type { HandStory } from "../../formats/story.js";
-import { addressOf, type HandAddress, type HandPosition, positionOf } from "../../match/address.js";
-import { kindOf, measuresOf } from "../../match/kind.js";
+import { addressOf, type HandAddress, type HandPosition, kindOf, measuresOf, positionOf } from "../../match/kind.js";
 import { isFreezeout } from "../../match/terms.js";
 import { type Published, published } from "../../output/disclosure.js";
 import { type Matrix, matrixOf } from "../../output/matrix.js";
@@ -17,14 +16,11 @@ import { subjectAt } from "../../standings/meetings.js";
 import { partsOf, type RunState, scaleOf } from "../../standings/run-state.js";
 import { prizeRangeOf } from "../../standings/standings.js";
 import { type Row, scoreOf, type Summary } from "../../standings/summary.js";
-import { bounded } from "../../stats/bounded.js";
-import { type Extreme, EXTREMES, extremesOf } from "../../stats/counts.js";
-import type { Opponent } from "../../stats/gauntlet.js";
-import type { Estimate } from "../../stats/interval.js";
+import { bounded, type Estimate } from "../../stats/interval.js";
+import { type Extreme, EXTREMES, extremesOf, type Slice } from "../../stats/style.js";
+import type { Opponent } from "../../stats/head-to-head.js";
 import type { Subject } from "../../stats/scores.js";
-import type { Slice } from "../../stats/style.js";
-import { blocksOf } from "../../stats/timeline.js";
-import { rowOf } from "../../stats/totals.js";
+import { blocksOf, rowOf } from "../../stats/totals.js";
 import { readFinishedGrade, readGradedHands } from "../../store/grade-files.js";
 import { refuseOtherSeed, type StoredRun } from "../../store/stored-run.js";
 import { readResults } from "../../store/stored-summary.js";

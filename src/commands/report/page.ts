@@ -1,8 +1,7 @@
 import { readFileSync } from "node:fs";
 import { basename, isAbsolute } from "node:path";
 import { packagePath } from "../../files/package.js";
-import { addressFlags } from "../../match/address.js";
-import { kindOf } from "../../match/kind.js";
+import { addressFlags, kindOf } from "../../match/kind.js";
 import { isFreezeout } from "../../match/terms.js";
 import { gradeHeadline } from "../../output/grade-words.js";
 import { verdictOf } from "../../output/verdict.js";

@@ -2,7 +2,7 @@
 import { listOf } from "../../base/spelling.js";
 import { RANK_LETTERS } from "../../game/cards.js";
 import { SHORT_STREET_NAMES } from "../../game/rules.js";
-import { describeAddress } from "../../match/address.js";
+import { describeAddress } from "../../match/kind.js";
 import { type FreezeoutTerms, isFreezeout } from "../../match/terms.js";
 import { formatNet } from "../../output/hand.js";
 import { leaderboardOf, leaderboardTitle, movesOf } from "../../output/leaderboard.js";

@@ -10,7 +10,7 @@ import { hostOf, isBuiltIn } from "../../hosts/host.js";
 import { bigBetsIn, type Seating, seatingOf, repeatWarnings } from "../../play/versions.js";
 import type { QueueOptions } from "../../pool/play-options.js";
 import { withWorkers } from "../../play/with-workers.js";
-import { FEWEST_TELLING_ROUNDS } from "../../stats/precision.js";
+import { FEWEST_TELLING_ROUNDS } from "../../stats/stopping.js";
 import type { Race } from "../../stats/race.js";
 import { gridOption, settingsOf, type SweepGrid, withSetting } from "./grid.js";
 import { confirm, type Confirmation, search } from "./play.js";

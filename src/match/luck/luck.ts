@@ -7,9 +7,8 @@ import { startingStacks } from "../../game/rules.js";
 import { lowestSeat } from "../../game/seats.js";
 import { PARTS_OF_A_CHIP } from "../kind.js";
 import type { Terms } from "../terms.js";
-import { BATCH, type Estimate, SCALE } from "./estimate.js";
-import { Pool } from "./pool.js";
-import { VectorEstimate } from "./vector-estimate.js";
+import { BATCH, type Forecast, Undealt, SCALE } from "./forecast.js";
+import { VectorForecast } from "./vector-forecast.js";
 
 /** Goes up whenever the same hands would get other luck. Adjusted totals of different versions must not be added. */
 export const LUCK_VERSION = 1;
@@ -23,7 +22,7 @@ const enum Worked {
   /** Where its transfers start and end. */
   Start,
   End,
-  /** The pool that it leaves. */
+  /** The cards that it leaves undealt. */
   Low,
   High,
   Total,
@@ -39,7 +38,7 @@ const PAYMENTS_OF_A_HAND = 7 * 8 * 7;
 const PAYMENTS = new Int32Array(1024);
 const WEIGHTS = new Float64Array(2 * PAYMENTS.length);
 
-/** By the cards in a pool: the parts that a chip at stake makes of a surprise of one. */
+/** By the number of undealt cards: the parts that a chip at stake makes of a surprise of one. */
 const RATES = Float64Array.from({ length: 53 }, (_, total) => PARTS_OF_A_CHIP / SCALE / total);
 
 /** Whose payments and trials those on this thread are. */
@@ -61,7 +60,7 @@ export class Luck {
   private readonly settled = new Float64Array(new ArrayBuffer(64));
   /** The share of {@link parts} that came from draws among weights, which the cards and the actions do not tell. */
   readonly drawParts: Float64Array = new Float64Array(new ArrayBuffer(64));
-  private readonly estimate: Estimate;
+  private readonly forecast: Forecast;
   private readonly seats: number;
   /** Over the rotations of a deal, third street's luck adds up to 0, so it is left out. */
   private firstLayer: number;
@@ -74,8 +73,8 @@ export class Luck {
   private readonly isHeadsUp: boolean;
 
   /** The cards that are not fixed, and those that could come next. */
-  private readonly deck = new Pool();
-  private readonly pool = new Pool();
+  private readonly deck = new Undealt();
+  private readonly undealt = new Undealt();
 
   /** The deal that the tree is of, its first trial, and how much of `tree` and of the transfers it takes up. */
   private deal = -1;
@@ -83,7 +82,7 @@ export class Luck {
   private treeSize = 0;
   private transfers = 0;
   private readonly tree: Int32Array;
-  /** By transfer: `seat << 3 | rival`; its trial; and the rival's share of the pool's rate. */
+  /** By transfer: `seat << 3 | rival`; its trial; and the rival's share of the rate in {@link RATES}. */
   private readonly pairs: Uint8Array;
   private readonly trialOf: Int32Array;
   private readonly rates: Float64Array;
@@ -99,15 +98,15 @@ export class Luck {
 
   constructor(
     terms: Pick<Terms, "seats" | "duplicate" | "rules" | "start">,
-    estimate: Estimate = new VectorEstimate(),
+    forecast: Forecast = new VectorForecast(),
   ) {
-    this.estimate = estimate;
+    this.forecast = forecast;
     this.seats = terms.seats;
     this.duplicate = terms.duplicate;
     this.firstLayer = terms.duplicate ? 3 : 0;
     this.stacks = startingStacks(terms.rules, terms.seats);
     this.deep = terms.rules.stack === "deep";
-    this.isHeadsUp = estimate instanceof VectorEstimate && terms.seats === 2 && this.deep && terms.start.length === 0;
+    this.isHeadsUp = forecast instanceof VectorForecast && terms.seats === 2 && this.deep && terms.start.length === 0;
     // Four layers for each rotation, or the seven of one hand.
     const layers = terms.duplicate ? 4 * terms.seats : 7;
     const transfers = layers * terms.seats * (terms.seats - 1);
@@ -160,16 +159,16 @@ export class Luck {
     const foldLuck = +(intent === Intent.Fold) - fold / total;
     const raiseLuck = +(intent === Intent.Raise) - raise / total;
     if (foldLuck === 0 && raiseLuck === 0) return;
-    const { estimate } = this;
+    const { forecast } = this;
     const rivals = hand.live & ~(1 << hand.actor);
     this.hold(hand, hand.live, hand.street);
-    estimate.face(rivals);
+    forecast.face(rivals);
     let chips = 0;
-    if (foldLuck !== 0) chips += foldLuck * estimate.gainByFold(hand);
-    if (raiseLuck !== 0) chips += raiseLuck * estimate.gainByRaise(hand);
+    if (foldLuck !== 0) chips += foldLuck * forecast.gainByFold(hand);
+    if (raiseLuck !== 0) chips += raiseLuck * forecast.gainByRaise(hand);
     for (let rest = rivals; rest !== 0; rest &= rest - 1) {
       const rival = lowestSeat(rest);
-      const luck = Math.round(chips * estimate.shares[rival]! * PARTS_OF_A_CHIP);
+      const luck = Math.round(chips * forecast.shares[rival]! * PARTS_OF_A_CHIP);
       this.addDrawn(slots[hand.actor]!, luck);
       this.addDrawn(slots[rival]!, -luck);
     }
@@ -184,7 +183,7 @@ export class Luck {
   private addLayers(hand: Hand, slots: Uint8Array, deal: number): void {
     const mayNotFit = this.treeSize + (7 - this.firstLayer) * Worked.Size > this.tree.length;
     if (deal !== this.deal || mayNotFit) this.beginDeal(hand, deal);
-    // Whether the estimate has noted the live seats' cards up to this layer, as it has after working out the last.
+    // Whether the forecast has noted the live seats' cards up to this layer, as it has after working out the last.
     let isHeld = false;
     for (let layer = this.firstLayer, worked = ROOT; layer < hand.street; layer++) {
       const live = hand.liveAt(layer + 1);
@@ -199,32 +198,32 @@ export class Luck {
   /** The same, in half the steps. Both seats are live in every layer, so a deal's trials lie in a row and need no tree. */
   private addHeadsUp(hand: Hand, slots: Uint8Array, deal: number): void {
     if (deal !== this.deal) this.beginDeal(hand, deal);
-    const { estimate, pool, firstLayer, firstTrial } = this;
+    const { forecast, undealt, firstLayer, firstTrial } = this;
     const { street } = hand;
     let trial = this.trials;
     let layer = firstLayer + ((trial - firstTrial) >> 1);
     if (layer < street) {
-      estimate.hold(hand, 0, layer);
-      estimate.hold(hand, 1, layer);
+      forecast.hold(hand, 0, layer);
+      forecast.hold(hand, 1, layer);
       for (; layer < street; layer++) {
-        estimate.tryRanks(trial++, hand, 0, 0b10, layer, pool);
+        forecast.tryRanks(trial++, hand, 0, 0b10, layer, undealt);
         this.takeCard(hand, 0, layer);
-        estimate.tryRanks(trial++, hand, 1, 0b01, layer, pool);
+        forecast.tryRanks(trial++, hand, 1, 0b01, layer, undealt);
         this.takeCard(hand, 1, layer);
       }
       this.trials = trial;
     }
     for (layer = firstLayer, trial = firstTrial; layer < street; layer++) {
       const pot = hand.potAt(layer + 1);
-      const swingStake = estimate.swingStake(hand, pot, 1);
+      const swingStake = forecast.swingStake(hand, pot, 1);
       this.pay(trial++, slots[0]!, slots[1]!, RATES[52 - 2 * layer]!, 0.5 * pot, swingStake);
       this.pay(trial++, slots[1]!, slots[0]!, RATES[51 - 2 * layer]!, 0.5 * pot, swingStake);
     }
   }
 
   private takeCard(hand: Hand, seat: number, layer: number): void {
-    this.pool.take(+hand.deal.card(seat, layer));
-    this.estimate.hold(hand, seat, layer + 1);
+    this.undealt.take(+hand.deal.card(seat, layer));
+    this.forecast.hold(hand, seat, layer + 1);
   }
 
   private takeOver(): void {
@@ -240,9 +239,9 @@ export class Luck {
   }
 
   private settle(): void {
-    const { estimate, settled, payments } = this;
-    const { surprises } = estimate;
-    if (this.finished < this.trials) estimate.finish(this.finished, this.trials);
+    const { forecast, settled, payments } = this;
+    const { surprises } = forecast;
+    if (this.finished < this.trials) forecast.finish(this.finished, this.trials);
     for (let at = 0; at < payments; at++) {
       const payment = PAYMENTS[at]!;
       const trial = payment >> 6;
@@ -255,11 +254,11 @@ export class Luck {
   }
 
   private hold(hand: Hand, seats: number, count: number): void {
-    for (let rest = seats; rest !== 0; rest &= rest - 1) this.estimate.hold(hand, lowestSeat(rest), count);
+    for (let rest = seats; rest !== 0; rest &= rest - 1) this.forecast.hold(hand, lowestSeat(rest), count);
   }
 
   private beginDeal(hand: Hand, deal: number): void {
-    const { deck, pool } = this;
+    const { deck, undealt } = this;
     if (this.trials >= BATCH) {
       this.settle();
       this.forgetTrials();
@@ -267,10 +266,10 @@ export class Luck {
     this.deal = deal;
     this.firstTrial = this.trials;
     this.treeSize = this.transfers = 0;
-    pool.set(deck.low, deck.high, deck.total);
+    undealt.set(deck.low, deck.high, deck.total);
     for (let layer = 0; layer < this.firstLayer; layer++) {
       for (let rest = ((1 << this.seats) - 1) & ~this.fixed[layer]!; rest !== 0; rest &= rest - 1)
-        pool.take(+hand.deal.card(lowestSeat(rest), layer));
+        undealt.take(+hand.deal.card(lowestSeat(rest), layer));
     }
     this.keepLayer(0, 0, 0);
   }
@@ -283,35 +282,35 @@ export class Luck {
     return child;
   }
 
-  /** Works out a layer's transfers, and the pool that it leaves. It returns the layer's place in the tree. */
+  /** Works out a layer's transfers, and the cards that it leaves undealt. It returns the layer's place in the tree. */
   private dealLayer(hand: Hand, layer: number, live: number, parent: number): number {
-    const { pool, tree, transfers } = this;
+    const { undealt, tree, transfers } = this;
     const shared = layer === 6 && hand.community >= 0;
-    pool.set(tree[parent + Worked.Low]!, tree[parent + Worked.High]!, tree[parent + Worked.Total]!);
+    undealt.set(tree[parent + Worked.Low]!, tree[parent + Worked.High]!, tree[parent + Worked.Total]!);
     for (let rest = this.drawnSeats(layer, live, shared); rest !== 0; rest &= rest - 1) {
       const seat = lowestSeat(rest);
       this.addTransfers(hand, layer, seat, live & ~(1 << seat));
-      // A community card is one event for all: each seat meets the same pool, and rivals that don't hold it yet.
+      // A community card is one event for all: each seat meets the same undealt cards, and rivals that lack it.
       if (!shared) this.takeCard(hand, seat, layer);
     }
     return (tree[parent + Worked.Child] = this.keepLayer(live, tree[parent + Worked.Child]!, transfers));
   }
 
   private keepLayer(live: number, sibling: number, start: number): number {
-    const { tree, pool, treeSize: at } = this;
+    const { tree, undealt, treeSize: at } = this;
     tree[at + Worked.Live] = live;
     tree[at + Worked.Child] = 0;
     tree[at + Worked.Sibling] = sibling;
     tree[at + Worked.Start] = start;
     tree[at + Worked.End] = this.transfers;
-    tree[at + Worked.Low] = pool.low;
-    tree[at + Worked.High] = pool.high;
-    tree[at + Worked.Total] = pool.total;
+    tree[at + Worked.Low] = undealt.low;
+    tree[at + Worked.High] = undealt.high;
+    tree[at + Worked.Total] = undealt.total;
     this.treeSize = at + Worked.Size;
     return at;
   }
 
-  /** The live seats whose card is as likely to be any of the pool. */
+  /** The live seats whose card is as likely to be any of those undealt. */
   private drawnSeats(layer: number, live: number, shared: boolean): number {
     const { fixed } = this;
     if (layer < 6 || this.seats < 8) return live & ~fixed[layer]!;
@@ -323,15 +322,15 @@ export class Luck {
   }
 
   private addTransfers(hand: Hand, layer: number, seat: number, rivals: number): void {
-    const { estimate, pool } = this;
+    const { forecast, undealt } = this;
     const trial = this.trials++;
-    estimate.tryRanks(trial, hand, seat, rivals, layer, pool);
-    const rate = RATES[pool.total]!;
+    forecast.tryRanks(trial, hand, seat, rivals, layer, undealt);
+    const rate = RATES[undealt.total]!;
     for (let rest = rivals; rest !== 0; rest &= rest - 1) {
       const at = this.transfers++;
       this.pairs[at] = (seat << 3) | lowestSeat(rest);
       this.trialOf[at] = trial;
-      this.rates[at] = rate * estimate.shares[lowestSeat(rest)]!;
+      this.rates[at] = rate * forecast.shares[lowestSeat(rest)]!;
     }
   }
 
@@ -352,7 +351,7 @@ export class Luck {
     const { tree, edgeStakes, swingStakes, deep } = this;
     const live = tree[worked + Worked.Live]!;
     const pot = hand.potAt(layer + 1);
-    const wholeSwingStake = this.estimate.swingStake(hand, pot, countBits(live) - 1);
+    const wholeSwingStake = this.forecast.swingStake(hand, pot, countBits(live) - 1);
     if (!deep) this.setStakes(hand, layer, live, wholeSwingStake);
     for (let at = tree[worked + Worked.Start]!, end = tree[worked + Worked.End]!; at < end; at++) {
       const pair = this.pairs[at]!;

@@ -1,6 +1,6 @@
 import type { Fault } from "../../bot/fault.js";
 import { sha256 } from "../../hosts/packed.js";
-import { compareCalls } from "../../match/address.js";
+import { compareCalls } from "../../match/kind.js";
 import { Scorer } from "../../match/scorer.js";
 import { isFreezeout, rotationsOf } from "../../match/terms.js";
 import type { Fingerprint } from "../../pool/queue/messages.js";

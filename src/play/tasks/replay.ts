@@ -1,9 +1,8 @@
 import { AFTER_HAND, BEFORE_PLAY, type Fault } from "../../bot/fault.js";
 import { type HandStory, storyOf } from "../../formats/story.js";
 import { listenToPrinting } from "../../hosts/printing.js";
-import type { HandPosition } from "../../match/address.js";
+import { type HandPosition, kindOf } from "../../match/kind.js";
 import type { DealsMatch } from "../../match/deals-match.js";
-import { kindOf } from "../../match/kind.js";
 import type { Match, MatchListener } from "../../match/match.js";
 import { letterAt } from "../../match/record.js";
 import type { Terms } from "../../match/terms.js";

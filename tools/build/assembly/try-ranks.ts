@@ -1,5 +1,5 @@
-// Works out a batch of trials, four ranks at a time. It gives the same numbers as `Estimate.tryRanks` in
-// src/match/luck/estimate.ts, which cuts doubles to whole numbers. This finds each edge in floats, cuts both ends of
+// Works out a batch of trials, four ranks at a time. It gives the same numbers as `Forecast.tryRanks` in
+// src/match/luck/forecast.ts, which cuts doubles to whole numbers. This finds each edge in floats, cuts both ends of
 // the range that the true one lies in, and takes doubles only for the rare trial in which the two ends differ.
 // This is AssemblyScript: `npm run assemble` compiles it into assets/try-ranks.wasm.json.
 
@@ -15,7 +15,7 @@ const SWING_SHIFT = FRACTION - 5;
 /** The roundings of floats move that number by less than 3. */
 const SLACK = 4;
 
-// The bytes of a trial, as src/match/luck/vector-estimate.ts describes them.
+// The bytes of a trial, as src/match/luck/vector-forecast.ts describes them.
 const RIVAL_MEAN = 0;
 const RIVAL_VARIANCE = 8;
 const RIVAL = 16;
@@ -23,7 +23,7 @@ const HELD = 20;
 const STAGE = 24;
 const BEST = 28;
 const DEALT = 32;
-const POOL = 36;
+const UNDEALT = 36;
 const TOTAL = 44;
 // What one pass leaves for the next: two addresses; and by rank, a place in the row of swings, the steps that are
 // there, the low end of the edge, and the weight.
@@ -46,7 +46,7 @@ const FUTURES_SIZE = 128;
 export const SURPRISES = memory.data(MOST_TRIALS * 8, 8);
 // The rest lies past the module's own data, and ends in its 30th page.
 export const TRIALS = 0x1000;
-// src/match/luck/vector-estimate.ts fills these three.
+// src/match/luck/vector-forecast.ts fills these three.
 export const MOMENTS = TRIALS + MOST_TRIALS * TRIAL;
 export const KIND_OF = MOMENTS + 8 * OUTLOOKS;
 /** By stage, rival's kind, kind and best board: two bytes, the swing's steps with no edge, and those that an edge adds. */
@@ -142,9 +142,28 @@ function edgesOf(means: v128, variances: v128, most: v128, rest: v128, rivalVari
 }
 
 function addUp(trial: i32, surprises: i32): void {
-  // A rank's weight is the pool's total if it was dealt, less its cards in the pool.
-  const pool = v128.load64_zero(trial, POOL);
-  const nibbles = v128.shuffle<u8>(pool, i16x8.shr_u(pool, 4), 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+  // A rank's weight is the number of undealt cards if it was dealt, less those of its own.
+  const undealt = v128.load64_zero(trial, UNDEALT);
+  const nibbles = v128.shuffle<u8>(
+    undealt,
+    i16x8.shr_u(undealt, 4),
+    0,
+    16,
+    1,
+    17,
+    2,
+    18,
+    3,
+    19,
+    4,
+    20,
+    5,
+    21,
+    6,
+    22,
+    7,
+    23,
+  );
   const isDealt = i8x16.eq(v128.load8_splat(trial, DEALT), i8x16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15));
   const weights = i8x16.sub(v128.and(isDealt, v128.load8_splat(trial, TOTAL)), v128.and(nibbles, i8x16.splat(15)));
   v128.store(trial, weights, WEIGHTS);

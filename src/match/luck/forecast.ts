@@ -6,7 +6,6 @@ import type { Hand } from "../../game/hand.js";
 import { addRank } from "../../game/low.js";
 import { lowestSeat } from "../../game/seats.js";
 import { KINDS, outlookAt, type Outlooks, outlooks } from "./outlook.js";
-import type { Pool } from "./pool.js";
 
 /** Edges and swings are whole numbers, in this many parts of one. */
 export const SCALE = 256;
@@ -56,7 +55,7 @@ export function stageOf(seat: number, rival: number, count: number): number {
 }
 
 /** One seat's position against the other live ones, which count as one rival: the best of them. */
-export class Estimate {
+export class Forecast {
   /** After {@link face}: the part of the seat's winnings that each rival pays. */
   readonly shares: Float64Array = new Float64Array(new ArrayBuffer(64));
   /** By trial, after {@link finish}: the surprise in edge, and then in swing. */
@@ -119,10 +118,10 @@ export class Estimate {
 
   /**
    * Faces the rivals, and tries each rank as the next card of a seat that was noted to hold `count`. A *surprise* is the
-   * value of the card dealt, less the pool's mean, all times the pool's total. That keeps it whole, so the surprises of a
-   * pool's cards add up to exactly 0.
+   * value of the card dealt, less the mean of the undealt cards, all times their number. That keeps it whole, so the
+   * surprises of the undealt cards add up to exactly 0.
    */
-  tryRanks(trial: number, { deal }: Hand, seat: number, rivals: number, count: number, pool: Pool): void {
+  tryRanks(trial: number, { deal }: Hand, seat: number, rivals: number, count: number, undealt: Undealt): void {
     this.face(rivals);
     const { moments, kinds, rivalKind, rivalBoard, rivalMean, rivalVariance } = this;
     const held = outlookAt(count + 1, count === 0 ? 0 : deal.rankMask(seat, count));
@@ -135,7 +134,7 @@ export class Estimate {
       const at = held | (1 << rank);
       const edge = edgeOf(rivalMean - moments[2 * at]!, rivalVariance + moments[2 * at + 1]!);
       const best = +((count < 6 ? addRank(board, 4 * rank) : board) <= rivalBoard);
-      const weight = (rank === dealt ? pool.total : 0) - pool.of(rank);
+      const weight = (rank === dealt ? undealt.total : 0) - undealt.of(rank);
       const swing = count < 3 ? THIRD_STREET_SWING * edge : this.swingOf(stage, kinds[at]!, rivalKind, best, edge);
       edges = (edges + Math.imul(weight, SCALE * edge)) | 0;
       swings = (swings + Math.imul(weight, SCALE * swing)) | 0;
@@ -191,4 +190,36 @@ export class Estimate {
 function threatOf(mean: number): number {
   const fourth = mean * mean * mean * mean;
   return 1 / (fourth * fourth);
+}
+
+/** How many cards of each rank could come next. Ranks count from 0 here. */
+export class Undealt {
+  /** Four bits for each rank, from the ace to the eight, and from the nine to the king. Two words are quick to copy. */
+  low = 0;
+  high = 0;
+  total = 0;
+
+  set(low: number, high: number, total: number): void {
+    this.low = low;
+    this.high = high;
+    this.total = total;
+  }
+
+  /** Becomes a whole deck. */
+  fill(): void {
+    this.set(0x44444444, 0x44444, 52);
+  }
+
+  take(card: number): void {
+    const step = 1 << (card & 28);
+    // All ones from the nine up. A branch on a card would often be mispredicted.
+    const isHigh = (31 - card) >> 31;
+    this.low = (this.low - (step & ~isHigh)) | 0;
+    this.high = (this.high - (step & isHigh)) | 0;
+    this.total = (this.total - 1) | 0;
+  }
+
+  of(rank: number): number {
+    return ((rank < 8 ? this.low : this.high) >> ((rank & 7) << 2)) & 15;
+  }
 }

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { Race } from "../../src/stats/race.js";
-import { nextVerdictLook, Sequence, verdictOf } from "../../src/stats/sequential.js";
+import { nextVerdictLook, Sequence, verdictOf } from "../../src/stats/stopping.js";
 
 const NOT_WORSE = { expect: "not-worse", margin: 1 } as const;
 

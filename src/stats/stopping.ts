@@ -1,4 +1,30 @@
-// An interval that holds however often it is looked at: a normal-mixture confidence sequence, over paired rounds.
+// When play may stop: at a precision, or at a verdict. A verdict's interval holds however often it is looked at, since it
+// is a normal-mixture confidence sequence over paired rounds.
+
+/** With fewer rounds than this that have a result other than zero, an interval cannot be trusted. */
+export const FEWEST_TELLING_ROUNDS = 30;
+
+const FIRST_PRECISION_LOOK = 100;
+
+/** The first round number after this one at which a precision is looked for. */
+export function nextPrecisionLook(round: number): number {
+  return lookAfter(round, FIRST_PRECISION_LOOK);
+}
+
+/** Whether a precision is looked for after so many rounds. */
+export function isPrecisionLook(rounds: number): boolean {
+  return nextPrecisionLook(rounds - 1) === rounds;
+}
+
+/** Whether a run may stop after so many rounds. Each estimate comes with its count of rounds that were not zero. */
+export function isPrecise(
+  rounds: number,
+  estimates: readonly (readonly [{ readonly mean: number; readonly ci95: readonly [number, number] | null }, number])[],
+  target: number,
+): boolean {
+  if (!isPrecisionLook(rounds)) return false;
+  return estimates.every(([{ mean, ci95 }, nonZero]) => nonZero >= FEWEST_TELLING_ROUNDS && ci95![1] - mean <= target);
+}
 
 export type Verdict = "pass" | "fail" | "undecided";
 
@@ -12,12 +38,12 @@ export interface Claim {
 export type Interval = readonly [number, number];
 
 /** There is no interval before this many rounds. */
-const FIRST_LOOK = 30;
+const FIRST_VERDICT_LOOK = 30;
 const CHANCE = 0.05;
 
 /** The first round number after this one at which a verdict is looked for. */
 export function nextVerdictLook(round: number): number {
-  return lookAfter(round, FIRST_LOOK);
+  return lookAfter(round, FIRST_VERDICT_LOOK);
 }
 
 /** What an interval of the difference, in bb100, says of a claim. */
@@ -64,7 +90,7 @@ export class Sequence {
   }
 
   get interval(): Interval | null {
-    return this.rounds < FIRST_LOOK ? null : this.intervalAt(this.rounds);
+    return this.rounds < FIRST_VERDICT_LOOK ? null : this.intervalAt(this.rounds);
   }
 
   /** The hands in all that a verdict would take if the mean and the spread stayed as they are, or `null` if none would do. */
@@ -85,7 +111,7 @@ export class Sequence {
 }
 
 /** Stopping rules look at fixed round numbers: `first`, and then every 5% more. This is the first look after `round`. */
-export function lookAfter(round: number, first: number): number {
+function lookAfter(round: number, first: number): number {
   let look = first;
   while (look <= round) look += Math.ceil(look / 20);
   return look;

@@ -1,11 +1,10 @@
-// The estimate that play uses. Trying the ranks is most of the luck term's work, so tools/build/assembly does it.
+// The forecast that play uses. Trying the ranks is most of the luck term's work, so tools/build/assembly does it.
 import TRY_RANKS_WASM from "../../../assets/try-ranks.wasm.json" with { type: "json" };
 import { startWasm, type WasmAddress, type WasmProgram } from "../../base/wasm.js";
 import type { Hand } from "../../game/hand.js";
 import { atMostOne, lowestSeat } from "../../game/seats.js";
-import { CARD_STAGES, Estimate, MOST_TRIALS, stageOf, STEP, THIRD_STREET_SWING } from "./estimate.js";
+import { CARD_STAGES, Forecast, MOST_TRIALS, type Undealt, stageOf, STEP, THIRD_STREET_SWING } from "./forecast.js";
 import { KINDS, outlookAt, outlooks } from "./outlook.js";
-import type { Pool } from "./pool.js";
 
 interface Program extends WasmProgram, Record<"TRIALS" | "SURPRISES" | "MOMENTS" | "KIND_OF" | "SWINGS", WasmAddress> {
   readonly listFutures: () => void;
@@ -24,9 +23,9 @@ const enum Trial {
   /** The ranks that would leave the seat the best board. */
   Best,
   Dealt,
-  PoolLow,
-  PoolHigh,
-  PoolTotal,
+  UndealtLow,
+  UndealtHigh,
+  UndealtTotal,
   /** The rest are the program's own. */
   Size = 48,
 }
@@ -37,7 +36,7 @@ const THIRD_STREET = CARD_STAGES;
 let started: Program | null = null;
 
 /** It puts its trials off until {@link finish}. All on a thread keep them, and their surprises, in the same place. */
-export class VectorEstimate extends Estimate {
+export class VectorForecast extends Forecast {
   private readonly program: Program["tryRanks"];
   private readonly cells: Int32Array;
   private readonly doubles: Float64Array;
@@ -61,7 +60,14 @@ export class VectorEstimate extends Estimate {
     this.writeSwings(new Int8Array(memory.buffer, SWINGS.value));
   }
 
-  override tryRanks(trial: number, { deal }: Hand, seat: number, rivals: number, count: number, pool: Pool): void {
+  override tryRanks(
+    trial: number,
+    { deal }: Hand,
+    seat: number,
+    rivals: number,
+    count: number,
+    undealt: Undealt,
+  ): void {
     const { cells, doubles, outlook, boards } = this;
     // The mask tells V8 that the places below cannot overflow.
     const at = (trial & 1023) * Trial.Size;
@@ -82,9 +88,9 @@ export class VectorEstimate extends Estimate {
     cells[at + Trial.Stage] = count < 3 ? THIRD_STREET : stageOf(seat, rival, count);
     cells[at + Trial.Best] = ranksWithin(boards[seat]!, rivalBoard, count < 6);
     cells[at + Trial.Dealt] = +deal.card(seat, count) >> 2;
-    cells[at + Trial.PoolLow] = pool.low;
-    cells[at + Trial.PoolHigh] = pool.high;
-    cells[at + Trial.PoolTotal] = pool.total;
+    cells[at + Trial.UndealtLow] = undealt.low;
+    cells[at + Trial.UndealtHigh] = undealt.high;
+    cells[at + Trial.UndealtTotal] = undealt.total;
   }
 
   override finish(from: number, to: number): void {
