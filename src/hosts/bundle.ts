@@ -68,7 +68,8 @@ export async function bundle(path: string, root: string, options: BundleOptions 
     const result = await build({ ...OUTPUT, ...way, entryPoints: [path], absWorkingDir: root, keepNames }).catch(
       asFailure,
     );
-    if (linker.mustTryAgain(result)) return attempt(keepNames);
+    // Nearly any package has a name that it could see changed.
+    if (linker.mustTryAgain(result)) return attempt(keepNames || linker.hasPackages);
     if (result instanceof Error)
       return { code: "", sourceMap: "", problem: result.errors.slice(0, 5).map(describe).join("\n") };
     const made = confinement === undefined ? await asBody(result) : codeIn(result);
@@ -147,6 +148,8 @@ function readSources(root: string, linker: Linker | null, onRead: (name: string,
         if (/\.json$/i.test(path)) return { contents: text, loader: "json" };
         if (isPackage && OF_A_FILE.test(text)) linker?.leave(path);
         let contents = text.replace(/^#!/, "//");
+        // A package's own source map is several times its size.
+        if (isPackage) contents = contents.replace(/\n\/\/# sourceMappingURL=[^\s`"']*\s*$/, "");
         // The bundler would read whatever file a source-map comment names.
         if (!linker) contents = contents.replace(/(\/[/*][#@]\s*)sourceMappingURL=/g, "$1sourceMappingURL ");
         else if (/import\s*\.\s*meta|__dirname|__filename/.test(contents)) {

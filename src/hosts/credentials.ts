@@ -14,7 +14,7 @@ const FORMS = new RegExp(
     /\b([sr]k_live_|gsk_|xai-|hf_|gh[pousr]_)[A-Za-z0-9]{24,}/,
     /\b(github_pat_\w{40,}|glpat-[\w-]{20,}|xox[abp]-\d{8}[\w-]+|AIza[\w-]{35}|A[KS]IA[A-Z0-9]{16}\b)/,
     /\beyJ[\w-]{10,200}\.eyJ[\w.-]+/,
-    /(?<=[a-z]{3}:\/\/[\w.%-]{0,64}):[\w.%!*+=~-]{3,200}(?=@\w)/,
+    /:(?<=[a-z]{3}:\/\/[\w.%-]{0,64}:)[\w.%!*+=~-]{3,200}(?=@\w)/,
     /\bBearer (?=[\w.~+/-]{0,200}\d)[\w.~+/=-]{16,}/,
   ]
     .map(({ source }) => source)
@@ -75,8 +75,11 @@ export function withoutKeys(text: string): string {
 export function withKeysHashed<T>(json: T): T {
   const text = JSON.stringify(json);
   const keys = keysIn(text).map((key) => key.replace(/\\+$/, ""));
-  const hashed = keys.reduce((rest, key) => rest.replaceAll(key, `<left out: ${sha256(key).slice(0, 16)}>`), text);
-  return keys.length === 0 ? json : (JSON.parse(hashed) as T);
+  const hashed = (quoted: string): string =>
+    keys.reduce((rest, key) => rest.replaceAll(key, `<left out: ${sha256(key).slice(0, 16)}>`), quoted);
+  const inText = (_: string, value: unknown): unknown =>
+    typeof value === "string" ? JSON.parse(hashed(JSON.stringify(value))) : value;
+  return keys.length === 0 ? json : (JSON.parse(text, inText) as T);
 }
 
 /** Why a file must stay out of a results folder, if it must. `name` is its path from the bot's folder. */

@@ -84,8 +84,13 @@ export async function mergeShards(folders: readonly string[], { out, force }: Me
 function withFilesOf(job: Job, other: Job): Job {
   const bots = new Map<PackedBot, PackedBot>();
   job.entries.forEach(({ bot }, entry) => {
-    const { found, unstored } = other.entries[entry]!.bot;
-    bots.set(bot, { ...bot, found: { ...found, ...bot.found }, unstored: { ...unstored, ...bot.unstored } });
+    const { found, unstored, surroundings } = other.entries[entry]!.bot;
+    bots.set(bot, {
+      ...bot,
+      found: { ...found, ...bot.found },
+      unstored: { ...unstored, ...bot.unstored },
+      surroundings: { ...surroundings, ...bot.surroundings },
+    });
   });
   return { ...job, entries: job.entries.map((entry) => ({ ...entry, bot: bots.get(entry.bot)! })) };
 }

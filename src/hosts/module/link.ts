@@ -39,18 +39,25 @@ export class Linker {
   private readonly left = new Set<string | undefined>();
   private readonly imports = new Map<string | undefined, Set<string>>();
   private readonly bundled = new Set<string>();
+  /** The first build takes in no package, so that little is lost if it has to be made in another way. */
+  private isFirst = true;
 
   constructor(
     private readonly root: string,
     private readonly checkout: PackedBot["checkout"],
   ) {}
 
+  /** Whether the bot imports a package that is not yet known to stay out. */
+  get hasPackages(): boolean {
+    return [...(this.imports.get(undefined) ?? [])].some((each) => !this.left.has(each));
+  }
+
   /** Notes that a file must be loaded as a file, or loads others so. */
   leave(file: string): void {
     this.left.add(packageOf(resolve(this.root, file)));
   }
 
-  /** Takes in how a build went, and says whether it bundled a package that must stay out. */
+  /** Takes in how a build went, and says whether it had the wrong packages. */
   mustTryAgain({
     errors,
     warnings,
@@ -65,7 +72,8 @@ export class Linker {
     );
     for (const file of [...failed, ...unfollowed, ...globbing]) this.leave(file);
     for (const each of this.left) for (const imported of this.imports.get(each) ?? []) this.left.add(imported);
-    const isWrong = [...this.bundled].some((each) => this.left.has(each));
+    const isWrong = this.isFirst ? this.hasPackages : [...this.bundled].some((each) => this.left.has(each));
+    this.isFirst = false;
     this.bundled.clear();
     return isWrong;
   }
@@ -116,7 +124,7 @@ export class Linker {
     // A bare name may also be an alias for one of the bot's own files, from its tsconfig.json or package.json.
     if (to === undefined || to === from) return file === found ? null : { path: file };
     this.imports.set(from, (this.imports.get(from) ?? new Set<string>()).add(to));
-    if (this.left.has(to) || this.left.has(undefined)) return outside(path, name, kind);
+    if (this.isFirst || this.left.has(to) || this.left.has(undefined)) return outside(path, name, kind);
     this.bundled.add(to);
     if (kind.startsWith("require") || /\.m[jt]s$/.test(importer) || !(await isCommonJs(file))) return null;
     // As in Node, the default import of CommonJS is all of its exports. The bundler does that for an .mjs file.
