@@ -276,7 +276,7 @@ describe("the luck of the cards", () => {
   });
 });
 
-test("a undealt holds the cards of each rank that have not been taken", () => {
+test("the undealt cards of each rank are those that have not been taken", () => {
   const property = fc.property(fc.shuffledSubarray(DECK), (taken) => {
     const undealt = new Undealt();
     undealt.fill();

@@ -59,7 +59,7 @@ interface LookUp {
   surprise: number;
 }
 
-/** Notes the look-ups that the estimate makes, and answers each with 0. */
+/** Notes the look-ups that the forecast makes, and answers each with 0. */
 class Probe extends Forecast {
   lookUps: LookUp[] = [];
 
@@ -82,7 +82,7 @@ function addLookUp({ stage, kind, rivalKind, best, edge }: LookUp, chips: number
 
 /** What the fit needs of `Luck`, which keeps most of it private. Each type is taken from there, so a change shows. */
 interface OpenLuck extends Pick<Luck, "addCards" | "clear" | "parts"> {
-  estimate: Probe;
+  forecast: Probe;
   undealt: Luck["undealt"];
   pairs: Luck["pairs"];
   rates: Luck["rates"];
@@ -99,7 +99,7 @@ class Pupil extends (Luck as unknown as new (...args: ConstructorParameters<type
   lookUps: LookUp[][] = [];
 
   override addTransfers(hand: Hand, layer: number, seat: number, rivals: number): void {
-    const lookUps: LookUp[] = (this.estimate.lookUps = []);
+    const lookUps: LookUp[] = (this.forecast.lookUps = []);
     const first = this.transfers;
     super.addTransfers(hand, layer, seat, rivals);
     for (let at = first; at < this.transfers; at++) this.lookUps[at] = lookUps;
@@ -116,12 +116,12 @@ class Pupil extends (Luck as unknown as new (...args: ConstructorParameters<type
   }
 
   override addDraw(hand: Hand, slots: Uint8Array, mixture: Mixture, intent: Intent): void {
-    const lookUps: LookUp[] = (this.estimate.lookUps = []);
+    const lookUps: LookUp[] = (this.forecast.lookUps = []);
     super.addDraw(hand, slots, mixture, intent);
     const seat = slots.indexOf(this.slot);
     if (lookUps.length === 0 || !hand.isLive(seat)) return;
     const surprise = +(intent === 2) - mixture.raise / (mixture.fold + mixture.call + mixture.raise);
-    addLookUp(lookUps[0]!, surprise * hand.betSize * (seat === hand.actor ? 1 : -this.estimate.shares[seat]!));
+    addLookUp(lookUps[0]!, surprise * hand.betSize * (seat === hand.actor ? 1 : -this.forecast.shares[seat]!));
   }
 }
 
