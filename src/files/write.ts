@@ -23,6 +23,10 @@ export class WriteError extends Outage {
   }
 }
 
+export function isShortOfRoom(error: unknown): boolean {
+  return ["ENOSPC", "EDQUOT"].includes((error as NodeJS.ErrnoException).code ?? "");
+}
+
 /** Does work on the arena's own files at `path`, where a failure is the machine's. */
 export function writing<T>(path: string, work: () => T): T {
   try {

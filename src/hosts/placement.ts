@@ -5,7 +5,7 @@ import * as fs from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { isWithin, nameFrom, namesIn, realPath } from "../files/paths.js";
-import { writing } from "../files/write.js";
+import { isShortOfRoom, writing } from "../files/write.js";
 import { inBubblewrap, OWN_FOLDER } from "./command/bubblewrap.js";
 import { ABSENT, OUTPUT, type PackedBot, sha256 } from "./packed.js";
 import { ARENA, isEnvironment, type Move, movedTo, programOnPath, projectOf } from "./project.js";
@@ -213,8 +213,9 @@ function link(original: string, copy: string): void {
       fs.mkdirSync(dirname(copy), { recursive: true });
       fs.symlinkSync(original, copy, "junction");
     }
-  } catch {
-    // This machine allows no links. The bot says so if it misses anything.
+  } catch (error) {
+    // A machine may allow no links, and the bot then says so if it misses anything. A full disk is another matter.
+    if (isShortOfRoom(error)) throw error;
   }
 }
 

@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
-import { InputError, messageOf } from "../base/errors.js";
+import { InputError, isOutage, messageOf } from "../base/errors.js";
 import { deepFreeze, type JsonObject } from "../base/json.js";
 import { sketch } from "../base/sketch.js";
 import type { AnyParams, Bot, Player, Setup } from "../bot/contract.js";
@@ -65,6 +65,7 @@ export async function loadFile(file: string | URL, params: JsonObject, files: Se
       ? withStandIns(loadedBot, (player) => ({ ...player, act: (view) => player.act(asView(view)) }))
       : loadedBot;
   } catch (error) {
+    if (isOutage(error)) throw error;
     throw Object.assign(new InputError(`${path} does not load: ${messageOf(error)}`), { cause: error });
   }
 }

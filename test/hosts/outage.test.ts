@@ -1,9 +1,10 @@
 // A failure that is not a bot's play stops the run, and counts against nobody.
+import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { program } from "../needs.js";
-import { folder, razz, read, start } from "../razz.js";
+import { folder, RAZZ, razz, read, start } from "../razz.js";
 
 const [python, bwrap] = [program("python3"), program("bwrap")];
 const leagueOf = (bot) => ({
@@ -100,6 +101,16 @@ describe("a sandboxed entrant", () => {
     const { code, stderr } = await start(cwd, RUN, { PATH: `${tools}:${process.env.PATH}` }).done;
     expect([code, stderr]).toEqual([2, expect.stringMatching(/its sandbox could not be made[^]*no\/such\/folder/)]);
   });
+});
+
+it.skipIf(process.platform !== "linux")("a limit on the machine's addresses disqualifies nobody", () => {
+  const bot = { path: "ann/bot.js", sandbox: true };
+  const cwd = folder({ "ann/bot.js": 'export default () => ({ act: () => "call" });', "league.yaml": leagueOf(bot) });
+  const words = ["-c", 'ulimit -v 4000000; exec "$@"', "sh", process.execPath, RAZZ, ...RUN];
+  const { status, stderr } = spawnSync("sh", words, { cwd, encoding: "utf8" });
+  // A Node that can do with fewer addresses plays the run.
+  expect(status === 0 ? mineIn(cwd).status : `${status} ${stderr}`).toMatch(/^ok$|^2 [^]*ulimit -v/);
+  expect(stderr).not.toContain("disqualified");
 });
 
 it("a missing python3 is the bot's load error, with the other name that Python may have", async () => {

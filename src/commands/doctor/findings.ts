@@ -92,7 +92,10 @@ export function scenarioCheck(
   { fault, spot, reached, hands, refusal }: Observed,
   isPython: boolean,
 ): Check {
-  if (refusal !== undefined) return skipped(name);
+  if (refusal !== undefined) {
+    const fix = `If it is made for one size of table, give that as ${option("seats")}, to try the rest there.`;
+    return check(name, "skipped", null, "It refuses this table.", fix);
+  }
   if (fault) {
     const { call, kind, message, where, detail = null } = fault;
     const [before, after] = isPython ? ["Its __init__", "Its on_hand_end"] : ["Its factory", "Its onHandEnd"];

@@ -4,6 +4,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Config } from "../../experiment/config.js";
+import { writing } from "../../files/write.js";
 import { withWorkers } from "../../play/with-workers.js";
 import type { Grade } from "../../standings/grade.js";
 import type { GradeOptions } from "./table.js";
@@ -17,7 +18,7 @@ export type { GradeOptions };
  */
 export async function grade(config: string | Config, options: GradeOptions): Promise<Grade> {
   const isKept = (options.out ?? false) !== false || options.resume === true;
-  const scratch = isKept ? null : mkdtempSync(join(tmpdir(), "razz-grade-"));
+  const scratch = isKept ? null : writing(tmpdir(), () => mkdtempSync(join(tmpdir(), "razz-grade-")));
   try {
     return await withWorkers(options, async (open) => {
       const { playAndGrade } = await import("./play.js");

@@ -6,6 +6,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { writing } from "../../files/write.js";
 import { mostBets, upperBounds } from "../../bot/encoding-1.js";
 import { encodingLength } from "../../bot/encoding.js";
 import type { TaskContext } from "../../play/tasks/context.js";
@@ -62,7 +63,7 @@ export default async function dealForGym(context: TaskContext, task: Task<Seatin
 /** Takes one connection, at an address that only this user can reach and that is gone afterwards. */
 async function accept(announce: (address: string) => void): Promise<Socket> {
   const home = Buffer.byteLength(tmpdir()) <= LONGEST_FOLDER ? tmpdir() : "/tmp";
-  const folder = process.platform === "win32" ? null : mkdtempSync(join(home, "razz-"));
+  const folder = process.platform === "win32" ? null : writing(home, () => mkdtempSync(join(home, "razz-")));
   const address = folder === null ? `\\\\.\\pipe\\razz-${randomUUID()}` : join(folder, "gym");
   const server = createServer().listen(address, () => announce(address));
   try {

@@ -9,7 +9,6 @@ import {
   realpathSync,
   statSync,
   symlinkSync,
-  writeFileSync,
 } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { gzipSync } from "node:zlib";
@@ -17,7 +16,7 @@ import { createTar } from "nanotar";
 import { InputError, messageOf } from "../../base/errors.js";
 import { option } from "../../base/options.js";
 import { PACKAGE_ROOT, VERSION } from "../../files/package.js";
-import { makeFolder } from "../../files/write.js";
+import { makeFolder, writeWhole } from "../../files/write.js";
 import { PYTHON } from "../../hosts/source.js";
 
 /** Which kind of project {@link init} writes. */
@@ -99,7 +98,7 @@ export async function init(folder = ".", options: InitOptions = {}): Promise<Pro
     return { folder: resolve(folder), written, kept, tarball: TARBALL, prepare, test, variables };
   } catch (error) {
     const { code, path } = error as NodeJS.ErrnoException;
-    if (code === undefined) throw error;
+    if (code === undefined || error instanceof InputError) throw error;
     const cause = code === "EEXIST" || code === "ENOTDIR" ? `a file is in the way of ${path}` : messageOf(error);
     throw new InputError(`${folder}: cannot write a project here: ${cause}. Name another folder`);
   }
@@ -151,7 +150,7 @@ function manifest(kind: Kind): string {
 /** Writes a file unless anything, even a broken link, has its name. */
 function create(path: string, content: string | Uint8Array): boolean {
   if (exists(path)) return false;
-  writeFileSync(path, content, { flag: "wx" });
+  writeWhole(path, content);
   return true;
 }
 

@@ -12,6 +12,7 @@ import {
   type QuickJSFFI,
   type QuickJSSyncVariant,
 } from "quickjs-emscripten-core";
+import { reserving } from "../../base/wasm.js";
 
 interface Memory {
   readonly buffer: ArrayBuffer;
@@ -74,10 +75,13 @@ export class Machine {
   static async take(mostBytes: number): Promise<Machine> {
     const used = spare.get(mostBytes)?.pop();
     if (used) return used;
-    const wasmMemory = new WebAssembly.Memory({
-      initial: FIRST_BYTES / PAGE_BYTES,
-      maximum: Math.ceil(mostBytes / PAGE_BYTES),
-    });
+    const wasmMemory = reserving(
+      () =>
+        new WebAssembly.Memory({
+          initial: FIRST_BYTES / PAGE_BYTES,
+          maximum: Math.ceil(mostBytes / PAGE_BYTES),
+        }),
+    );
     const build = newVariant(variant as unknown as QuickJSSyncVariant, { wasmModule: wasm, wasmMemory });
     const load = (await build.importModuleLoader()) as EmscriptenModuleLoader<QuickJSEmscriptenModule>;
     const module = await load();

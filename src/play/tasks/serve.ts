@@ -11,7 +11,7 @@ import { CallCell, IDLE } from "../../match/current-call.js";
 import { entryInStack, LoadedBots, outageOf } from "../../pool/loaded-bots.js";
 import { TaskContext, type Work } from "./context.js";
 import { Cut, type Outcome, type Task } from "../../pool/task.js";
-import { entryOf, followOwners, onInterrupt, openTrace, owningEntry } from "../../pool/threads/blame.js";
+import { entryOf, followOwners, onInterrupt, openTrace, outage, owningEntry } from "../../pool/threads/blame.js";
 import type { FromThread, Shared, Sighting, ToThread } from "../../pool/threads/messages.js";
 
 const port = parentPort!;
@@ -55,11 +55,11 @@ async function perform(tasks: TaskList, task: Task): Promise<Outcome> {
   }
 }
 
-function stoppedBy(outage: Outage): Outcome {
+function stoppedBy(error: Outage): Outcome {
   const { job } = context;
   const { message } =
-    outage instanceof OutageInCall ? outageOf(job, job.tables[outage.call.table]![outage.call.slot]!, outage) : outage;
-  return { kind: "refused", problems: [message], isOutage: true };
+    error instanceof OutageInCall ? outageOf(job, job.tables[error.call.table]![error.call.slot]!, error) : error;
+  return outage(message);
 }
 
 function sight(error: unknown, isCalled: boolean): Sighting {

@@ -1,10 +1,12 @@
 // Finds which bot broke a thread down: from the current call, a trace, the stack, or who set the code going.
 import { AsyncLocalStorage, createHook } from "node:async_hooks";
-import { openSync, readFileSync, writeSync } from "node:fs";
+import { mkdirSync, openSync, readFileSync, writeFileSync, writeSync } from "node:fs";
+import { dirname } from "node:path";
 import { threadId } from "node:worker_threads";
 import type { Evidence, FaultKind } from "../../bot/fault.js";
+import { writing } from "../../files/write.js";
 import { hostOf } from "../../hosts/host.js";
-import { CallCell, callOf } from "../../match/current-call.js";
+import { CallCell, callOf, IDLE } from "../../match/current-call.js";
 import type { Job } from "../job.js";
 import type { Outcome } from "../task.js";
 
@@ -13,6 +15,11 @@ export function entryOf(job: Job, currentCall: Int32Array): number | null {
   if (currentCall[CallCell.Loading]! > 0) return currentCall[CallCell.Loading]! - 1;
   const call = callOf(currentCall);
   return call && (job.tables[call.table]?.[call.slot] ?? null);
+}
+
+/** The outcome of a task that the machine, and no bot, has kept from being done. */
+export function outage(problem: string): Outcome {
+  return { kind: "refused", problems: [problem], isOutage: true };
 }
 
 /** What becomes of a task whose thread broke down with this current call. `message` is what the bot did. */
@@ -24,8 +31,7 @@ export function blame(
   evidence: Evidence = {},
 ): Outcome {
   const entry = currentCall && entryOf(job, currentCall);
-  if (currentCall === null || entry === null)
-    return { kind: "bug", stack: `A worker ${message}, with no bot at work.` };
+  if (currentCall === null || entry === null) return outage(`a worker ${message}, with no bot at work`);
   if (currentCall[CallCell.Loading]! > 0) {
     const moment = hostOf(job.entries[entry]!.bot).whileLoading;
     return {
@@ -39,16 +45,23 @@ export function blame(
 // Shared memory dies with its process. So when a process has died without a word, its tasks are played again with
 // the current call written to a file before each call to a bot, and the file then names the call that it died in.
 
+/** Makes a trace of no call. It has its full size, so that the disk need not find room while a bot is being called. */
+export function makeTrace(path: string): void {
+  writing(path, () => {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    writeFileSync(path, new Int32Array(CallCell.Size).with(CallCell.Step, IDLE));
+  });
+}
+
 export function openTrace(path: string, currentCall: Int32Array): () => void {
-  const file = openSync(path, "w");
+  const file = openSync(path, "r+");
   return () => void writeSync(file, currentCall, 0, currentCall.byteLength, 0);
 }
 
-/** The last call written, if any was. */
+/** The last call written, unless the trace is gone. */
 export function readTrace(path: string): Int32Array | null {
   try {
-    const bytes = new Uint8Array(readFileSync(path));
-    return bytes.length === 0 ? null : new Int32Array(bytes.buffer);
+    return new Int32Array(new Uint8Array(readFileSync(path)).buffer);
   } catch {
     return null;
   }

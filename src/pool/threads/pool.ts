@@ -1,15 +1,16 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { mkdirSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Writable } from "node:stream";
+import { messageOf } from "../../base/errors.js";
 import { packagePath } from "../../files/package.js";
 import { killGroup } from "../../hosts/command/process-tree.js";
 import { isFreezeout } from "../../match/terms.js";
 import { botForTrial, type Job } from "../job.js";
 import type { Outcome, Pool, Task } from "../task.js";
-import { blame, readTrace } from "./blame.js";
+import { blame, makeTrace, outage, readTrace } from "./blame.js";
 import { FILES_PIPE, type FromSupervisor, sendFiles, type ToSupervisor } from "./messages.js";
 
 /** A thread takes as long to boot and warm up as fast bots take over this many hands. */
@@ -57,6 +58,7 @@ export class ThreadPool implements Pool {
   private suspectId: number | null = null;
   /** For a trace, and for copies of commands' files. Whoever first needs the folder makes it. */
   private readonly scratch = join(tmpdir(), `razz-${randomUUID()}`);
+  private readonly tracePath = join(this.scratch, "trace");
 
   /** The supervisor starts at once, so that it boots while the job is being made. */
   constructor(options: ThreadOptions) {
@@ -137,7 +139,13 @@ export class ThreadPool implements Pool {
     for (const stream of [child.stdout, child.stderr]) stream?.setEncoding("utf8").on("data", this.options.onPrint);
     child.on("message", (message: FromSupervisor) => child === this.child && this.hear(message));
     child.on("exit", (code, signal) => child === this.child && this.handleExit(signal ?? `code ${code}`));
-    child.on("error", (error) => child === this.child && child.pid === undefined && this.handleExit(error.message));
+    child.on(
+      "error",
+      (error) =>
+        child === this.child &&
+        child.pid === undefined &&
+        this.giveUp(`no process can be started for the workers: ${error.message}`),
+    );
     return child;
   }
 
@@ -179,7 +187,7 @@ export class ThreadPool implements Pool {
       // V8 ends a process in one of these ways when an array or the heap can grow no more.
       const kind = ["SIGKILL", "SIGTRAP", "SIGABRT", "SIGILL"].includes(cause) ? "memory" : "exit";
       const message = `${kind === "memory" ? "ran out of memory or " : ""}crashed its process (${cause})`;
-      this.settle(this.suspectId!, blame(this.job, readTrace(this.tracePath()), kind, message));
+      this.settle(this.suspectId!, blame(this.job, readTrace(this.tracePath), kind, message));
     } else {
       // Tasks start in order, so those that were being played are the oldest.
       for (const pending of tried ? [tried] : [...this.pending.values()].slice(0, this.workers))
@@ -199,8 +207,12 @@ export class ThreadPool implements Pool {
     this.suspectId = null;
     if (this.pending.size === 0) return;
     const [id, suspect] = [...this.pending].find(([, { suspectedOf }]) => suspectedOf !== null) ?? [];
-    const tracePath = suspect?.suspectedOf === "death" ? this.tracePath() : null;
-    if (tracePath) rmSync(tracePath, { force: true });
+    const tracePath = suspect?.suspectedOf === "death" ? this.tracePath : null;
+    try {
+      if (tracePath) makeTrace(tracePath);
+    } catch (error) {
+      return this.giveUp(messageOf(error));
+    }
     this.child = this.spawn(suspect ? 1 : this.workers);
     this.suspectId = id ?? null;
     this.brief(tracePath, suspect !== undefined);
@@ -211,8 +223,8 @@ export class ThreadPool implements Pool {
         this.send({ kind: "task", id: each, task: { ...task, pastNews } });
   }
 
-  private tracePath(): string {
-    mkdirSync(this.scratch, { recursive: true, mode: 0o700 });
-    return join(this.scratch, "trace");
+  private giveUp(problem: string): void {
+    this.kill();
+    for (const id of this.pending.keys()) this.settle(id, outage(problem));
   }
 }

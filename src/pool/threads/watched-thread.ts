@@ -5,7 +5,7 @@ import { killTree } from "../../hosts/command/process-tree.js";
 import { CallCell, callOf, IDLE, isInBot } from "../../match/current-call.js";
 import type { Job } from "../job.js";
 import type { FaultReport, Outcome } from "../task.js";
-import { blame, entryOf, interrupt, NOBODY } from "./blame.js";
+import { blame, entryOf, outage, interrupt, NOBODY } from "./blame.js";
 import type { Assignment, Brief, FromThread, Shared, Sighting, ToThread } from "./messages.js";
 
 /** The watchdog's tick. It counts ticks, and does not read the clock, so a laptop that sleeps times nobody out. */
@@ -59,6 +59,8 @@ export class WatchedThread {
     this.worker.on("message", (message: FromThread) => this.hear(message));
     this.worker.on("error", (error: NodeJS.ErrnoException) => {
       if (error.code === "ERR_WORKER_OUT_OF_MEMORY") this.breakDown("memory", "ran out of memory");
+      else if (error.code === "ERR_WORKER_INIT_FAILED")
+        this.finish(outage(`no thread can be started: ${error.message}`), true);
       else this.finish({ kind: "bug", stack: String(error.stack) }, true);
     });
     this.worker.on("exit", (code) => this.breakDown("exit", `ended its thread with code ${code}`));
