@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../base/errors.js";
 import { option } from "../base/options.js";
-import { isWithin, realPath } from "../files/paths.js";
+import { isWithin, realPath, statOf } from "../files/paths.js";
 import type { PackedBot } from "../hosts/packed.js";
 import { changesSince, hashWithSurroundings, withOpenedOf } from "../hosts/parts.js";
 import { kindOf, scheduleOf } from "../match/kind.js";
@@ -21,7 +21,7 @@ import { hasFreshCards, isChecked, type Job, type JobEntry, unitOf } from "../po
 import type { FaultReport } from "../pool/task.js";
 import { copyTables, makeTotals, type Totals } from "../stats/totals.js";
 import { changesBetween, termsOf } from "../store/identity.js";
-import { describeJob, luckVersionOf } from "../store/manifest.js";
+import { describeJob, luckVersionOf, type Manifest } from "../store/manifest.js";
 import type { RunRecord } from "../store/record.js";
 import {
   dropKept,
@@ -112,17 +112,30 @@ export function refuseSameFolder({ folder }: EarlierRun, out: string): void {
 }
 
 /** Why an entry's tables cannot be those of an entry of the earlier run, as far as that is known without asking it. */
-function reasonAgainst({ job: before, botLog }: EarlierRun, source: number, entry: JobEntry): Reason | null {
-  const changes = changesSince(entry, before.entries[source]!);
+function reasonAgainst({ job: before, botLog, manifest }: EarlierRun, source: number, entry: JobEntry): Reason | null {
+  const changes = changesSince(entry, withUnnoted(before.entries[source]!, entry, manifest));
   const isDealtAlike = entry.repeatable ? before.entries[source]!.repeatable : botLog.fresh.includes(source);
   if (!isDealtAlike) changes.push("repeatable has changed");
   if (changes.length > 0) return { why: changes.join("; "), isChange: true };
   if (disqualified(botLog).has(source)) return { why: "it was disqualified", isChange: false };
-  if (playsByItsParts(before, botLog, source)) return null;
+  if (isVouchedFor(entry) || playsByItsParts(before, botLog, source)) return null;
   const why = botLog.unrepeatable.includes(source)
     ? `it does not repeat itself, so nothing can show that it is unchanged. ${GIVE_A_VERSION}`
     : NEEDS_ITS_FOLDER;
   return { why, isChange: false };
+}
+
+/**
+ * The first packing noted no surroundings and had no `version`. So today's version is taken for its own, and so is each
+ * of today's surroundings that has not been touched since that run.
+ */
+function withUnnoted(was: JobEntry, { bot, version }: JobEntry, { startedAt }: Manifest): JobEntry {
+  if (was.bot.packing !== 1) return was;
+  const untouched = Object.entries(bot.surroundings).filter(
+    ([name]) => (statOf(resolve(bot.root, name))?.ctimeMs ?? 0) < Date.parse(startedAt),
+  );
+  const surroundings = { ...Object.fromEntries(untouched), ...was.bot.surroundings };
+  return { ...was, version: was.version ?? version, bot: { ...was.bot, surroundings } };
 }
 
 /** Finds each entry in the earlier run: under its name, or else under any. */

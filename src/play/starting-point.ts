@@ -55,7 +55,7 @@ export async function confirmStart(
     "the run cannot be resumed, because stored matches no longer come out as they did:",
     ...changed.map(
       (entry) =>
-        `  bot "${job.entries[entry]!.name}" plays differently. Has a data file or a package that it uses changed?`,
+        `  bot "${job.entries[entry]!.name}" plays differently. Has its environment changed, or a file that is not stored?`,
     ),
     `Undo that, or start again with ${option("force", true)} in place of ${option("resume", true)}`,
   ]);

@@ -3,7 +3,7 @@ import { appendFileSync, cpSync, existsSync, readdirSync, rmSync, truncateSync }
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { merge, reproduce, run } from "../../dist/index.js";
 import { keyOf } from "../../src/game/keys.js";
 import { Stream } from "../../src/game/stream.js";
@@ -165,9 +165,9 @@ describe.concurrent("a run that is cut short", () => {
   });
 });
 
-test("--resume refuses, saying what changed: a setting, a bot's source, a file that it reads, a package, or a shorter length", async () => {
+test("--resume refuses, saying what changed: a setting, a bot's source, a file that it reads, a package, its environment, or a shorter length", async () => {
   const reader =
-    'import least from "least"; import { readFileSync } from "node:fs"; const rank = +readFileSync(new URL("rank.txt", import.meta.url)); export default () => ({ act: (view) => (view.lowCards(rank) > least ? "raise" : "call") });';
+    'import least from "least"; import { readFileSync } from "node:fs"; const rank = +readFileSync(new URL("rank.txt", import.meta.url)); export default () => ({ act: (view) => (view.lowCards(rank) + +(process.env.READER_BONUS ?? 0) > least ? "raise" : "call") });';
   const config = { seed: 1, hands: 1000, bots: ["reader.js", "builtin:call"] };
   const files = {
     "reader.js": reader,
@@ -188,8 +188,10 @@ test("--resume refuses, saying what changed: a setting, a bot's source, a file t
   await expect(resume({ "reader.js": `${reader}// edited` })).rejects.toThrow('bot "reader": reader.js has changed');
   await expect(resume({ "rank.txt": "8" })).rejects.toThrow('bot "reader": rank.txt has changed');
   await expect(resume({ "node_modules/least/index.js": "module.exports = 1;" })).rejects.toThrow(
-    'bot "reader" plays differently',
+    'bot "reader": node_modules/least/index.js has changed',
   );
+  vi.stubEnv("READER_BONUS", "1");
+  await expect(resume({}).finally(() => vi.unstubAllEnvs())).rejects.toThrow('bot "reader" plays differently');
   await expect(resume({}, 500)).rejects.toThrow("has already played 1000 hands");
   expect(read(cwd, "out/summary.json")).toBe(stored);
   expect((await resume({ "x.yaml": { ...config, timeout: "5s" } })).hands).toBe(2000);

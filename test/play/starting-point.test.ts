@@ -129,6 +129,9 @@ test("a mended entry is listed as changed, even if it is now a copy of another",
 test("a run of the first release is reused, with the streams that it had", async () => {
   const cwd = folder();
   cpSync(join(ROOT, "test/fixtures/release-1"), cwd, { recursive: true });
-  const summary = await run(join(cwd, "table.yaml"), { ...quiet, reuse: join(cwd, "table") });
+  let reused;
+  const onStart = (start) => (reused = start.reused);
+  const summary = await run(join(cwd, "table.yaml"), { ...quiet, reuse: join(cwd, "table"), onStart });
+  expect(reused).toMatchObject({ kept: 1, played: 0 });
   expect(summary.digest).toBe(JSON.parse(read(cwd, "table/summary.json")).digest);
 });

@@ -57,14 +57,15 @@ test("a reused run that is stopped goes on without the old folder, and reproduce
   expect(await reproduce(out)).toMatchObject({ differences: [], fromRecord: whole.hands });
 });
 
-test("the tables of a bot that does not repeat itself keep their cards and their record when they move", async () => {
+test("the tables of a bot that does not repeat itself, and has a version, keep their cards and their record when they move", async () => {
   const dice = `import { randomInt } from "node:crypto";
     export default () => ({ act: () => ["fold", "call", "raise"][randomInt(3)] });`;
+  const entry = { path: "dice.js", version: "1" };
   const { next, reuse, out, before } = await league(
-    { bots: ["dice.js", ...builtin("tight", "call")] },
+    { bots: [entry, ...builtin("tight", "call")] },
     { "dice.js": dice },
   );
-  const config = next({ bots: ["builtin:raise", "dice.js", ...builtin("tight", "call")] });
+  const config = next({ bots: ["builtin:raise", entry, ...builtin("tight", "call")] });
   const { reused, summary } = await reusing(config, { reuse, out });
   expect([reused.kept, summary.freshCards]).toEqual([3, ["dice"]]);
   expect(summary.tables.slice(3).map(({ bots }) => bots)).toEqual(before.tables.map(({ bots }) => bots));

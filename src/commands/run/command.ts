@@ -85,7 +85,7 @@ function describeReuse(
   ];
   const lines = reasons
     .filter(({ name }) => isDryRun || !changed.includes(name))
-    .map(({ name, why }) => printable(`  ${name} is played${changed.includes(name) ? "" : " again"}: ${why}.`));
+    .map(({ name, why }) => paragraph(`${name} is played${changed.includes(name) ? "" : " again"}: ${why}.`));
   return [paragraph(sentences.filter(Boolean).join(" ")), ...lines].join("\n");
 }
 

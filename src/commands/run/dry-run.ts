@@ -98,7 +98,7 @@ async function timeMatches(
   const isSandboxed = tables.some((table) =>
     job.tables[table]!.some((entry) => hostOf(job.entries[entry]!.bot).isUntrusted),
   );
-  const began = performance.now();
+  let spentMs = 0;
   let before = { deals: 0, ms: 0 };
   for (let size = 1; ; size *= isSandboxed && size < deals ? 16 : 2) {
     const rounds = Math.min(Math.max(1, Math.floor(size / deals)), to - from);
@@ -110,8 +110,10 @@ async function timeMatches(
     );
     const meanOf = (amounts: number[]): number => amounts.reduce((sum, each) => sum + each) / (rounds * tables.length);
     const ms = meanOf(pieces.map((piece) => piece.ms));
+    // The clock would also count the loading of each thread's bots.
+    spentMs += Math.max(...pieces.map((piece) => piece.ms));
     const needsSecond = isSandboxed && size === 1 && ms < SAMPLE_MS;
-    if (size >= deals * (to - from) || (performance.now() - began >= SAMPLE_MS && !needsSecond)) {
+    if (size >= deals * (to - from) || (spentMs >= SAMPLE_MS && !needsSecond)) {
       // What a sandboxed match costs to start is paid once, so only the growth since the last sample is scaled up.
       const base = isSandboxed ? before : { deals: 0, ms: 0 };
       const msPerDeal = plan.deals < deals ? Math.max(0, ms - base.ms) / (plan.deals - base.deals) : 0;
