@@ -99,6 +99,7 @@ const LANGUAGES = {
 
 describe.skipIf(!program("git") || !program("cc") || !program("make")).each(Object.entries(LANGUAGES))(
   "the workflow of a %s bot in a subfolder (needs git, cc and make)",
+  { timeout: 600_000 },
   (_, language) => {
     /** Commits the bot with `before`, pushes it with `after`, and runs the job's steps until one fails. */
     async function push(before, after, rename = (text) => text) {

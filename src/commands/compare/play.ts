@@ -114,15 +114,18 @@ export async function againstBaseline<T>(
 const WAY_ON =
   "A baseline that cannot play gives no verdict. Name one that can, such as the last commit or tag that worked";
 
-/** Matches are short and many, so that a command is asked in batches, as it is in play. */
-const TURN = { deals: 10, rounds: 32 };
 /**
- * A turn grows until each version takes `leastMs`, or both together take `mostMs`. With a limit, the bot is too slow if
+ * A turn has at least these matches, if time allows. A command's are short and many, so that it is asked in full
+ * batches: the wait for its process to be scheduled would otherwise hide its own time.
+ */
+const MATCHES = { module: { deals: 20, rounds: 16 }, command: { deals: 2, rounds: 256 } };
+/**
+ * A turn grows until each version thinks for `leastMs`, or it takes `mostMs` in all. With a limit, the bot is too slow if
  * it is past the limit in all but four of 24 turns: for a bot just at the limit, that has a chance of under 0.1%.
  */
 const TURNS = {
-  withLimit: { count: 24, excused: 4, leastMs: 5, mostMs: 200 },
-  without: { count: 8, excused: 0, leastMs: 0.5, mostMs: 80 },
+  withLimit: { count: 24, excused: 4, leastMs: 5, mostMs: 500 },
+  without: { count: 8, excused: 0, leastMs: 0.5, mostMs: 100 },
 };
 
 /**
@@ -140,6 +143,7 @@ export async function timeVersions(
   )
     return null;
   const { count, excused, leastMs, mostMs } = maxSlowdown === null ? TURNS.without : TURNS.withLimit;
+  const matches = versionsIn(dispatcher).some(({ bot }) => bot.command.length > 0) ? MATCHES.command : MATCHES.module;
   const slot = 31 - Math.clz32(slots[0]!);
   const turns: Sampled[][] = [];
   try {
@@ -150,13 +154,13 @@ export async function timeVersions(
         input: slot,
         from,
         to: from + rounds,
-        deals: TURN.deals,
+        deals: matches.deals,
         tables: order([0, slots.length]),
       };
-      const turn = order((await dispatcher.once(plan)).value);
-      if (turn.some(({ decisions }) => decisions === 0) && rounds >= TURN.rounds) return null;
-      const [own = 0, other = 0] = turn.map(({ ms }) => ms);
-      isGrown ||= own + other >= mostMs || (rounds >= TURN.rounds && Math.min(own, other) >= leastMs);
+      const piece = await dispatcher.once(plan);
+      const turn = order(piece.value);
+      if (turn.some(({ decisions }) => decisions === 0) && rounds >= matches.rounds) return null;
+      isGrown ||= piece.ms >= mostMs || (rounds >= matches.rounds && turn.every(({ ms }) => ms >= leastMs));
       if (isGrown) turns.push(turn);
       else rounds *= 2;
     }
