@@ -1,5 +1,5 @@
 import type { Mixture } from "../bot/answer.js";
-import type { Fault } from "../bot/fault.js";
+import { type Fault, isBreakdown } from "../bot/fault.js";
 import { type Intent, SHOWDOWN } from "../game/hand.js";
 import { mix } from "../game/stream.js";
 import { Count, EXTREME_SIZE, EXTREMES, leastToEnter, noteExtreme } from "../stats/style.js";
@@ -98,6 +98,7 @@ export class Scorer implements MatchListener {
   onFault(fault: Fault): void {
     const { slot } = fault.call;
     this.tallies[slot * Tally.Size + Count.Faults]!++;
+    if (!isBreakdown(fault)) this.totals!.faultKinds[2 * this.rows[slot]! + Number(fault.kind === "answer")]!++;
     if (((this.faulted >> slot) & 1) === 0) this.faults.push(fault);
     this.faulted |= 1 << slot;
   }

@@ -23,6 +23,8 @@ export interface Totals {
   readonly digests: Int32Array;
   /** By row, then {@link Count}. */
   readonly counts: Float64Array;
+  /** By row: how many of its faults are known to be errors, and how many to be illegal answers. */
+  readonly faultKinds: Float64Array;
   /** By row: its biggest wins, then its biggest losses. */
   readonly extremes: Float64Array;
   /** Of each round's score, by measure and row. */
@@ -67,6 +69,7 @@ export function makeTotals(shape: Shape): Totals {
     hands: new Float64Array(shape.tables),
     digests: new Int32Array(2 * shape.tables),
     counts: new Float64Array(rows * Count.Size),
+    faultKinds: new Float64Array(2 * rows),
     extremes: new Float64Array(rows * 2 * EXTREMES * EXTREME_SIZE),
     sums: makeSums(measures * rows),
     tableProducts: makeSums(measures * shape.tables * pairsOf(shape.seats)),
@@ -119,6 +122,7 @@ export function addTotals(totals: Totals, other: Totals): void {
   addEach(totals.hands, other.hands);
   addEach(totals.digests, other.digests);
   addEach(totals.counts, other.counts);
+  addEach(totals.faultKinds, other.faultKinds);
   addEach(totals.nonZero, other.nonZero);
   addSums(totals.sums, other.sums);
   addSums(totals.tableProducts, other.tableProducts);
@@ -146,7 +150,7 @@ export function copyTables(totals: Totals, other: Totals, tables: ReadonlyMap<nu
         for (let i = 0; i < size; i++) copy((list * own + table) * size + i, (list * theirs + source) * size + i);
     }
   };
-  for (const key of ["hands", "digests", "counts", "extremes"] as const)
+  for (const key of ["hands", "digests", "counts", "faultKinds", "extremes"] as const)
     eachCell(totals[key].length, 1, (to, from) => (totals[key][to] = other[key][from]!));
   for (const key of ["sums", "tableProducts"] as const) {
     eachCell(totals[key].small.length, measures, (to, from) => {

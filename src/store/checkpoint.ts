@@ -17,6 +17,7 @@ const storedTotals = z.object({
   hands: numbers,
   digests: numbers,
   counts: numbers,
+  faultKinds: numbers.default([]),
   extremes: numbers,
   nonZero: numbers,
   sums,
@@ -87,7 +88,7 @@ const KIND = "razz-checkpoint";
 export const LATEST = "checkpoint.json";
 export const PREVIOUS = "checkpoint.previous.json";
 
-const LISTS = ["hands", "digests", "counts", "extremes", "nonZero"] as const;
+const LISTS = ["hands", "digests", "counts", "faultKinds", "extremes", "nonZero"] as const;
 const SUMS = ["sums", "tableProducts", "entryProducts"] as const;
 
 /** The totals of some full rounds and of a short one, in either form. */
@@ -204,6 +205,7 @@ export function storeTotals(totals: Totals): StoredTotals {
     hands: Array.from(totals.hands),
     digests: Array.from(totals.digests),
     counts: Array.from(totals.counts),
+    faultKinds: Array.from(totals.faultKinds),
     extremes: Array.from(totals.extremes),
     nonZero: Array.from(totals.nonZero),
     sums: sumsOf(totals.sums),

@@ -15,7 +15,9 @@ import type { PlayOptions } from "../../pool/play-options.js";
 import type { FaultReport } from "../../pool/task.js";
 import { storable, strikesOf, tablesInPlay } from "../../standings/bot-log.js";
 import type { Meeting } from "../../standings/meetings.js";
+import { partsOf } from "../../standings/run-state.js";
 import { placesOf, type Row, scoreOf, type Summary } from "../../standings/summary.js";
+import { rowOf } from "../../stats/totals.js";
 import { refuseOtherSeed, type StoredRun } from "../../store/stored-run.js";
 import { readResults } from "../../store/stored-summary.js";
 import { intervalChart } from "./charts.js";
@@ -73,15 +75,25 @@ function opponentsSection({ meetings, format, unit }: Matrix, name: string, unit
     ${figure({ file: "opponents", title: `${name} against each opponent`, key }, chart)}${drawHtml(table)}</section>`;
 }
 
-/** The contest's faults by kind. Its totals do not keep errors and wrong answers apart. */
+/** The contest's faults by kind. A record, and a folder of an earlier release, have errors and illegal answers as one count. */
 function faultCounts({ job, state }: StoredRun, entry: number, { faults, reason }: Row): string[][] {
-  if (!state) return [["of any kind", formatCount(faults)]];
+  if (!state) return faults === 0 ? [] : [["had a fault of any kind", formatCount(faults)]];
   const inPlay = tablesInPlay(state.botLog, job);
-  const breakdowns = strikesOf(state.botLog, entry).filter(
-    ({ call }) => reason !== undefined || !call || inPlay.includes(call.table),
+  const counts = new Map<string, number>();
+  const add = (kind: string, count: number): void => void counts.set(kind, (counts.get(kind) ?? 0) + count);
+  for (const table of inPlay.filter((each) => job.tables[each]!.includes(entry))) {
+    const row = rowOf(table, job.tables[table]!, job.tables[table]!.indexOf(entry));
+    for (const { totals } of partsOf(job, state)) {
+      add(KINDS.error, totals.faultKinds[2 * row]!);
+      add(KINDS.answer, totals.faultKinds[2 * row + 1]!);
+    }
+  }
+  for (const { kind, call } of strikesOf(state.botLog, entry))
+    if (reason !== undefined || !call || inPlay.includes(call.table)) add(KINDS[kind], 1);
+  add(
+    `${KINDS.error}, or ${KINDS.answer}`,
+    [...counts.values()].reduce((left, count) => left - count, faults),
   );
-  const counts = new Map([[`${KINDS.error}, or ${KINDS.answer}`, faults - breakdowns.length]]);
-  for (const { kind } of breakdowns) counts.set(KINDS[kind], (counts.get(KINDS[kind]) ?? 0) + 1);
   return [...counts].filter(([, count]) => count > 0).map(([kind, count]) => [kind, formatCount(count)]);
 }
 
