@@ -39,26 +39,26 @@ export function isPace(news: unknown): news is Pace {
   return typeof news === "object" && news !== null && "msPerQuestion" in news;
 }
 
-/** A subject warms up for this long, and is then timed for this long. */
-const WARMING_MS = 150;
-const TIMED_MS = 400;
-
-/** The same subject, which tells its pace once, if it is asked for long enough. */
-export function timed({ loadedBot, beat }: Subject, tell: (pace: Pace) => void): Subject {
+/**
+ * The same subject, which tells its pace once, if it is asked for long enough. It warms up for `stageMs`, and is then
+ * timed for as long; or for up to four times that, while its questions are too few to go by.
+ */
+export function timed({ loadedBot, beat }: Subject, stageMs: number, tell: (pace: Pace) => void): Subject {
   let since = performance.now();
   let questions = 0;
-  let isTold = false;
+  let stage = 0;
   const time = (): void => {
     const ms = performance.now() - since;
-    if (questions === 0 && ms < WARMING_MS) return;
-    if (questions++ === 0) since += ms;
-    else if ((isTold = ms >= TIMED_MS)) tell({ msPerQuestion: ms / (questions - 1) });
+    if (ms < (++questions < 1000 ? 4 * stageMs : stageMs)) return;
+    if (++stage === 2) tell({ msPerQuestion: ms / questions });
+    since += ms;
+    questions = 0;
   };
   return {
     loadedBot,
     beat() {
       beat();
-      if (!isTold) time();
+      if (stage < 2) time();
     },
   };
 }

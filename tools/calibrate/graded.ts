@@ -18,7 +18,7 @@ export interface Pairing {
   rules?: RuleSettings;
 }
 
-export interface Pool {
+export interface GradedSample {
   hands: GradedHand[];
   grade: Grade;
   /** Of one core, for the grading alone. */
@@ -30,7 +30,7 @@ function settingsOf({ bot, against, seats = 2, rules = {} }: Pairing): TableSett
 }
 
 /** Plays and grades whole matches. */
-export async function gradePool(pairing: Pairing, seed: string, count: number, effort: number): Promise<Pool> {
+export async function gradePool(pairing: Pairing, seed: string, count: number, effort: number): Promise<GradedSample> {
   const table = await openTable({ ...settingsOf(pairing), duplicate: false, fresh: true });
   const key = keyOf(seed, "grade");
   const opponent = await new Asker({ loadedBot: table.loadedBots[1]!, beat() {} }).open(key);

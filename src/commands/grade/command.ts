@@ -25,7 +25,7 @@ export default playingCommand({
   .option("--seats <n>", "the size of the table, with the opponent in every other seat (default: 2)")
   .option("--hands <n>", "hands to play (default: 1,000; with --precision, at most 20,000)")
   .option("--precision <bb100>", "stop once the interval is within this either way")
-  .option("--effort <n>", "the most hands to imagine for one decision (default: 360)")
+  .option("--effort <n>", "how much to imagine for each decision (default: 1,000)")
   .option("--out <dir>", "the results folder (default: results/BOT-graded-XXXXXXXX)")
   .option("--force", "overwrite whatever that folder holds")
   .option("--resume", "go on where it stopped; with more hands, extend a finished grade");

@@ -39,7 +39,9 @@ export function knownAnswers(asker: Asker): (state: State) => Mixture {
   };
 }
 
-export const DEFAULT_EFFORT = 360;
+export const DEFAULT_EFFORT = 1000;
+/** The most hands that are imagined for a decision, for each unit of effort. */
+const HANDS_FOR_EFFORT = 0.36;
 
 /** The luck of an imagined hand is kept by seat. */
 const SEATS = Uint8Array.of(0, 1, 2, 3, 4, 5, 6, 7);
@@ -49,8 +51,8 @@ const CHOICES: readonly Choice[] = ["fold", "call", "raise"];
 const FEWEST_HANDS = 8;
 /** The share of the effort for a decision that the reference makes alike. It costs nothing, whatever is imagined. */
 const LEAST_SHARE = 1 / 16;
-/** The share for learning how often each kind of first decision comes. */
-const FIRST_SHARE = 1 / 4;
+/** The deals that say how often each kind of first decision comes, for each unit of effort. */
+const FIRST_DEALS = 0.09;
 
 function rounded(value: number): number {
   return Math.round(value * 1e4) / 1e4 + 0;
@@ -111,7 +113,7 @@ export class Grader {
   private expectFirstDecision(): void {
     const { line, stream } = this;
     const key: Key = [stream.next(), stream.next(), stream.next(), stream.next()];
-    const deals = Math.ceil(this.effort * FIRST_SHARE);
+    const deals = Math.ceil(this.effort * FIRST_DEALS);
     for (let deal = 0; deal < deals; deal++) {
       const seat = stream.below(line.seats);
       for (dealNumbered(line, key, deal); !line.done && line.actor !== seat;)
@@ -126,9 +128,9 @@ export class Grader {
     const stratum = stratumOf(hand, reference);
     this.surprises[stratum]!++;
     const sizeFor = (share: number): number =>
-      Math.max(FEWEST_HANDS, Math.ceil(this.effort * Math.max(LEAST_SHARE, share)));
+      Math.max(FEWEST_HANDS, Math.ceil(this.effort * HANDS_FOR_EFFORT * Math.max(LEAST_SHARE, share)));
     const [size, few] = [sizeFor(1 - reference[did]!), sizeFor(0)];
-    const imagined = new ImaginedHands(state, past, size, this.answer, this.stream);
+    const imagined = new ImaginedHands(state, past, size + 3 * few, this.answer, this.stream);
     if (!imagined.isExplained) throw new NotKnown("answers otherwise than it did at the table");
 
     const isOpen = [hand.canFold(), true, hand.canRaise()];

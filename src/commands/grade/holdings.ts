@@ -24,12 +24,12 @@ interface Rival {
   readonly sums: readonly number[];
 }
 
-/** A live seat has so many pairs of first cards weighed, and one more for each imagined hand. */
-const FEWEST_PAIRS = 64;
-/** Each pair is tried with every fourth last card, which is about one of each rank. */
+/** Each pair of first cards is tried with every fourth last card, which is about one of each rank. */
 const LAST_CARD_STEP = 4;
-/** A folded seat matters less, and gets this share of them. */
+/** A folded seat matters less, and gets this share of the pairs. */
 const FOLDED_SHARE = 1 / 8;
+/** Among other seats, a live one is offered so many holdings for each imagined hand. */
+const OFFERS = 3;
 /** Steps of this size round a circle spread evenly, wherever they stop. */
 const GOLDEN = (Math.sqrt(5) - 1) / 2;
 
@@ -49,11 +49,11 @@ export class ImaginedHands {
   private readonly random = (): number => this.stream.fraction();
   private point: number;
 
-  /** For about `count` hands. It changes the down cards in `past`. `answer` says how the others play. */
+  /** It weighs about so many `pairs` of first cards for a live seat, and changes the down cards in `past`. `answer` says how the others play. */
   constructor(
     real: State,
     past: readonly PastDecision[],
-    count: number,
+    pairs: number,
     private readonly answer: (state: State) => Mixture,
     private readonly stream: Stream,
   ) {
@@ -64,9 +64,9 @@ export class ImaginedHands {
     const seen = this.everyone.flatMap((seat) => (seat === hand.actor ? hand.cardsOf(seat) : hand.upCardsOf(seat)));
     const unseen = Array.from({ length: 52 }, (_, card) => cardAt(card)).filter((card) => !seen.includes(card));
     this.rivals = listSeats(hand.liveAt(3) & ~(1 << hand.actor)).map((seat) => {
-      const pairs = (FEWEST_PAIRS + count) * (hand.isLive(seat) ? 1 : FOLDED_SHARE);
+      const share = hand.isLive(seat) ? 1 : FOLDED_SHARE;
       const own = past.filter(({ state }) => state.actor === seat);
-      return { seat, ...this.weigh(downCardsOf(hand, seat), unseen, own, pairs) };
+      return { seat, ...this.weigh(downCardsOf(hand, seat), unseen, own, share * pairs) };
     });
   }
 
@@ -76,9 +76,13 @@ export class ImaginedHands {
     this.point = (this.point + GOLDEN) % 1;
     // Several seats may want one card. They are then a Metropolis chain from the real cards, which needs separate draws.
     for (const rival of rivals) {
-      const cards = holdingAt(rival, rivals.length === 1 ? this.point : this.random());
-      if (rivals.some((other) => other !== rival && other.held.some((card) => cards.includes(card)))) continue;
-      state.setDownCards(rival.seat, (rival.held = cards));
+      const before = rival.held;
+      for (let offers = rivals.length === 1 || !handOf(state).isLive(rival.seat) ? 1 : OFFERS; offers > 0; offers--) {
+        const cards = holdingAt(rival, rivals.length === 1 ? this.point : this.random());
+        if (rivals.every((other) => other === rival || !other.held.some((card) => cards.includes(card))))
+          rival.held = cards;
+      }
+      if (rival.held !== before) state.setDownCards(rival.seat, rival.held);
     }
     return state.street < 7 ? state.resample(this.everyone, this.random) : state;
   }

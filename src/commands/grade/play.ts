@@ -44,7 +44,7 @@ const MOST_HANDS = 200_000;
 /** A precision is first looked for after this many hands, and then each time that they have grown by a quarter. */
 const FIRST_LOOK = 300;
 const SAVE_MS = 5000;
-/** Roughly how often the opponent is asked for a hand, for each unit of effort and each seat. */
+/** Roughly how often the opponent is asked for a hand, for each unit of effort. */
 const QUESTIONS = 4;
 
 export async function playAndGrade(
@@ -74,7 +74,7 @@ export async function playAndGrade(
   let first: Dispatcher | undefined;
   const onNews = (news: unknown): void => {
     if (!isPace(news)) return;
-    const questions = (length - (stored ?? 0)) * (effort ?? DEFAULT_EFFORT) * job.terms.seats * QUESTIONS;
+    const questions = (length - (stored ?? 0)) * (effort ?? DEFAULT_EFFORT) * QUESTIONS;
     const wait = describeWait(job.entries[1]!.name, news.msPerQuestion, questions / first!.pool.workers);
     if (wait !== null) warn(options, `${wait} ${option("hands")} and ${option("effort")} lower that.`);
   };

@@ -25,7 +25,7 @@ export interface GradeOptions extends PlayOptions {
   readonly hands?: number | string | undefined;
   /** Stops once the interval is within this many bb100 either way. */
   readonly precision?: number | string | undefined;
-  /** The most hands imagined for one decision: 360 by default. */
+  /** How much is imagined for each decision: 1,000 by default. */
   readonly effort?: number | string | undefined;
   /** The results folder, or `true` for `results/BOT-graded-XXXXXXXX`. Without it, the library keeps nothing. */
   readonly out?: string | boolean | undefined;

@@ -16,6 +16,8 @@ import type { GradedHand } from "../../standings/grade.js";
 import { Grader, knownAnswers, NotKnown, playedHands, UNSTEADY } from "./grader.js";
 
 const TRIED_HANDS = 1000;
+/** A quick opponent has answered them all before it can be timed. */
+const TIMED_MS = 400;
 const OTHER_PLAYERS = [1, 0, 7, 6, 5, 4, 3, 2];
 
 /** The opponent's entry, and the first of its slots. The bot's are 0. */
@@ -45,7 +47,7 @@ export default async function gradeHands(context: TaskContext, task: Task<{ effo
   try {
     const graded: GradedHand[] = [];
     if (task.from === task.to) {
-      await tryOut(timed(subject, context.tell), { loadedBot: spare.get(OPPONENT)!, beat }, terms);
+      await tryOut(timed(subject, TIMED_MS, context.tell), { loadedBot: spare.get(OPPONENT)!, beat }, terms);
       return graded;
     }
     const key = keyOf(terms.seed, "grade");

@@ -3,23 +3,22 @@ import { type Figure, node, sized } from "../measure.ts";
 const HANDS = sized(1e6, 2000);
 
 /**
- * Both play `tight` against `loose` and read the payoffs. A state is made from the view of a hand's first decision, so
+ * Both always call, so that nothing but the engine is timed. A state is made from the view of a hand's first decision, so
  * that the whole hand is still to be played. It prints each one's nanoseconds, at its best of three.
  */
 const timing = (seats: number): string => `
-  import { Environment, makePlayer, State } from "./dist/index.js";
-  const players = [await makePlayer("builtin:tight"), await makePlayer("builtin:loose")];
+  import { Environment, State } from "./dist/index.js";
   const environment = new Environment({ seats: ${seats} });
   const views = Array.from({ length: 1024 }, (_, deal) => (environment.reset("bench", deal), environment.clone().view()));
   const works = {
     environment(deal) {
       environment.reset("bench", deal);
-      for (let view; !environment.done; ) environment.step(players[(view = environment.view()).seat & 1].act(view));
+      while (!environment.done) environment.step(environment.view().street > 0 ? "call" : "fold");
       return environment.payoffs()[0];
     },
     state(deal) {
       const state = State.from(views[deal & 1023], Math.random);
-      while (!state.done) state.step(players[state.actor & 1].act(state.view()), Math.random);
+      while (!state.done) state.step(state.view().street > 0 ? "call" : "fold");
       return state.payoffs()[0];
     },
   };
