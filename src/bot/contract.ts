@@ -67,6 +67,12 @@ type Snapshot<T> = {
 /** A view as plain data. `upCards[seat]` is `upCards(seat)`, and `seen[rank]` is `seen(rank)`, with 0 at index 0. */
 export type ViewData = Snapshot<View>;
 
+/** Whether the seventh card is one for all, as the deck ran short. A fold spares that seat's later cards. */
+export function hasCommunityCard({ street, seats, history }: Pick<View, "street" | "seats" | "history">): boolean {
+  if (street < 7 || seats < 8) return false;
+  return history.reduce((dealt, each) => dealt - (each.action === "fold" ? 7 - each.street : 0), 7 * seats) > 52;
+}
+
 /** How a hand ended. It is good only until `onHandEnd` is done: keep `toJSON()` instead. */
 export interface HandResult {
   /** My seat in this hand. */

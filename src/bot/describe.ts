@@ -3,7 +3,7 @@ import { formatCards } from "../game/cards.js";
 import type { ActionName } from "../game/history.js";
 import { describeLow } from "../game/low.js";
 import { streetName } from "../game/rules.js";
-import type { View, ViewData } from "./contract.js";
+import { hasCommunityCard, type View, type ViewData } from "./contract.js";
 
 const GAME =
   "You are playing Razz: limit seven-card stud, where the lowest five of seven cards win. Aces are low, pairs are bad, " +
@@ -45,14 +45,6 @@ export function describeView(view: View | ViewData): string {
     "Your choices:",
     ...describeChoices(data),
   ].join("\n");
-}
-
-/** Whether the cards that sixth street left over were too few to go round. */
-function hasCommunityCard({ street, upCards, isLive, history }: ViewData): boolean {
-  if (street < 7) return false;
-  const dealt = upCards.reduce((sum, board) => sum + 2 + board.length, 0);
-  const lateFolds = history.filter((each) => each.street === 7 && each.action === "fold");
-  return 52 - dealt < isLive.filter(Boolean).length + lateFolds.length;
 }
 
 function describeSeat(data: ViewData, seat: number): string {

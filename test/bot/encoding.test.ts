@@ -1,12 +1,13 @@
+import { createHash } from "node:crypto";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { upperBounds } from "#src/bot/encoding-1.js";
-import { encodeHand, encodeView, encodingLength, newRows, rowWidth } from "#src/bot/encoding.js";
+import { encodeHand, encodeView, encodingLength, newRows, rowWidth, upperBounds } from "#src/bot/encoding.js";
 import { viewOf } from "#src/bot/view.js";
 import { Hand } from "#src/game/hand.js";
 import { keyOf } from "#src/game/keys.js";
 import { resolveRules } from "#src/game/rules.js";
 import { Stream } from "#src/game/stream.js";
+import { Environment } from "#src/kit/environment.js";
 import { handOf, stateAt } from "#src/kit/state.js";
 import { stakesOf } from "#src/kit/table.js";
 import { anyGame, play, playOn, startGame } from "../game/table.js";
@@ -14,7 +15,7 @@ import { read, ROOT } from "../razz.js";
 
 const onesOf = (view) => [...encodeView(view, { encoding: 2 })].flatMap((byte, at) => (byte === 0 ? [] : at));
 
-it.each([{}, { preset: "casino" }, { stack: 33 }])("the fast encodings are the plain ones, under %j", (rules) => {
+it.each([{}, { preset: "casino" }, { stack: 33 }])("a hand encodes as its actor's view does, under %j", (rules) => {
   const key = keyOf("1", "cards");
   const stream = new Stream().seed(key, 0, 0);
   let communities = 0;
@@ -33,6 +34,23 @@ it.each([{}, { preset: "casino" }, { stack: 33 }])("the fast encodings are the p
     }
   }
   expect(communities).toBeGreaterThan(0);
+});
+
+it("version 1 has its golden digest, at every size of table", () => {
+  const hash = createHash("sha256");
+  let word = 1;
+  const random = () => (word = (Math.imul(word, 1103515245) + 12345) >>> 0) / 2 ** 32;
+  for (const rules of [{}, { preset: "casino" }, { stack: 33 }]) {
+    for (let seats = 2; seats <= 8; seats++) {
+      const environment = new Environment({ seats, rules });
+      for (let deal = 0; deal < 40; deal++) {
+        environment.reset(1, deal);
+        for (; !environment.done; environment.step(random() < 0.04 ? 0 : random() < 0.2 ? 2 : 1))
+          hash.update(encodeView(environment.view()));
+      }
+    }
+  }
+  expect(hash.digest("hex").slice(0, 16)).toBe("fef48296377e522e");
 });
 
 it("no number of version 1 passes its bound, and none of version 2 passes 1, under any rules", () => {

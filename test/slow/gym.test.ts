@@ -75,6 +75,52 @@ for adjusted, mode in (False, "NextStep"), (True, "SameStep"):
     expect(variance(adjusted)).toBeLessThan(variance(plain));
   });
 
+  it("has each hand's reward and length told by RecordEpisodeStatistics, in both modes of reset", async () => {
+    const hands = await runScript(
+      python,
+      `
+import gymnasium
+for mode in "SameStep", "NextStep":
+    with RazzVectorEnv(8, autoreset_mode=mode) as env:
+        counted = gymnasium.wrappers.vector.RecordEpisodeStatistics(env, buffer_length=1000)
+        counted.reset(seed=1)
+        random, steps, paid, lengths = np.random.default_rng(1), np.zeros(8, int), [], []
+        for _ in range(60):
+            _, rewards, ended, _, info = counted.step(random.integers(3, size=8))
+            steps += 1
+            if ended.any():
+                assert (info["_episode"] == ended).all() and (info["episode"]["r"] == rewards).all()
+            paid, lengths = paid + rewards[ended].tolist(), lengths + steps[ended].tolist()
+            steps[ended] = 0 if mode == "SameStep" else -1
+        assert list(counted.return_queue) == paid and list(counted.length_queue) == lengths
+        tell(lengths.count(1))`,
+    );
+    expect(hands).toHaveLength(2);
+    expect(Math.min(...hands)).toBeGreaterThan(20);
+  });
+
+  it("shows a seat the same, whatever the cards that it has not seen", async () => {
+    const decisions = await runScript(
+      python,
+      `
+random = np.random.default_rng(1)
+for seats, rules, encoding in (2, None, 1), (8, None, 1), (8, {"preset": "casino", "stack": 40}, 2):
+    with RazzGame(seats, rules=rules, encoding=encoding) as game:
+        states, count = game.deal(60, seed=1), 0
+        while len(states):
+            other = game.resample(states, states.current_player, seed=count)
+            assert (other._rows != states._rows).mean() > 0.9
+            assert (other.observation == states.observation).all() and (other.key == states.key).all()
+            assert repr(other) == repr(states) and game.view(other).data == game.view(states).data
+            count += len(states)
+            states = game.step(states, random.choice(3, len(states), p=[0.03, 0.87, 0.1]))
+            states = states[~states.terminated]
+        tell(count)`,
+    );
+    expect(decisions).toHaveLength(3);
+    expect(Math.min(...decisions)).toBeGreaterThan(300);
+  });
+
   it("in self-play, gives every seat the JavaScript environment's views and payoffs", async () => {
     const [states] = await runScript(
       python,
@@ -171,7 +217,7 @@ with gymnasium.make_vec("Razz-v0", 3, encoding=2, render_mode="ansi", max_episod
     assert ["is over" in text for text in envs.render()] == ended.tolist()
     tell([failure(call) for call in (
         lambda: copy.copy(envs), lambda: pickle.dumps(envs), lambda: RazzVectorEnv(2, max_episode_steps=24),
-        lambda: RazzEnv(render_mode="rgb_array"), lambda: RazzVectorEnv(2, autoreset_mode="SameStep"),
+        lambda: RazzEnv(render_mode="rgb_array"),
         lambda: RazzVectorEnv(1024, [{"command": ["python3", "-c", ""], "sandbox": True}]),
     )])`,
     );
@@ -182,7 +228,6 @@ with gymnasium.make_vec("Razz-v0", 3, encoding=2, render_mode="ansi", max_episod
       expect.stringMatching(/^TypeError: a RazzVectorEnv cannot be copied/),
       expect.stringMatching(/^ValueError: a hand is never cut short, and can take 25 steps/),
       expect.stringMatching(/^TypeError: .*render_mode must be "ansi"/),
-      expect.stringMatching(/^UserWarning: in SameStep mode, the RecordEpisodeStatistics/),
       expect.stringMatching(/^ValueError: RazzVectorEnv: a sandboxed command .* not 1,024/),
     ]);
   });

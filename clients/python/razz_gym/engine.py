@@ -164,7 +164,7 @@ def _send(process: subprocess.Popen[bytes], line: bytes) -> None:
 def _stop(process: subprocess.Popen[bytes], streams: list[io.RawIOBase], owner: int) -> None:
     if os.getpid() != owner:
         return
-    # EngineOwner its input would not do, since a forked process may hold that open too.
+    # Closing its input would not do, since a forked process may hold that open too.
     _send(process, b"stop\n")
     try:
         process.wait(10)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import warnings
+import time
 from collections.abc import Sequence
+from functools import cache, wraps
 from typing import Any
 
 import gymnasium
@@ -11,6 +12,7 @@ import numpy as np
 from gymnasium.spaces import Discrete
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
+from gymnasium.wrappers.vector import RecordEpisodeStatistics
 from numpy.typing import ArrayLike, NDArray
 
 from .arguments import MOST_ENVS, Rules, checked_actions, checked_count, checked_seed, config_of
@@ -117,7 +119,7 @@ class RazzVectorEnv(VectorEnv[Observations, Any, NDArray[Any]], EngineOwner):
             raise ValueError(f'autoreset_mode must be "NextStep" or "SameStep", not {autoreset_mode!r}')
         self.metadata = {**_RENDERING, "autoreset_mode": AutoresetMode(autoreset_mode)}
         if self.metadata["autoreset_mode"] is AutoresetMode.SAME_STEP:
-            warnings.warn(_MISCOUNT, stacklevel=2)
+            _mend_episode_statistics()
         self.render_mode = _checked_render_mode(render_mode)
         self.num_envs = checked_count("num_envs", num_envs, 1, MOST_ENVS)
         config = config_of(rules, start, adjusted, timeout=timeout, memoryLimit=memory_limit)
@@ -176,10 +178,29 @@ class RazzVectorEnv(VectorEnv[Observations, Any, NDArray[Any]], EngineOwner):
             self._tables.engine.close()
 
 
-_MISCOUNT = (
-    "in SameStep mode, the RecordEpisodeStatistics of Gymnasium 1.2.3 and 1.3.0 leaves out the reward of every hand "
-    "that takes one step, and so reports a wrong mean. Use the default mode, or add up the rewards yourself"
-)
+@cache
+def _mend_episode_statistics() -> None:
+    """Has Gymnasium's vector `RecordEpisodeStatistics` count rightly when it wraps a `RazzVectorEnv` in SameStep mode.
+
+    Up to Gymnasium 1.3.0 it takes the step after each episode for a reset, in any mode, and drops that step's reward.
+    Nothing that an environment returns can prevent that, so its `step` is extended to start the next episode at once.
+    That changes nothing over any other environment, or in a Gymnasium that already does so.
+    """
+    step = RecordEpisodeStatistics.step
+
+    @wraps(step)
+    def mended(self: RecordEpisodeStatistics, actions: Any) -> Any:
+        result = step(self, actions)
+        env = self.unwrapped
+        if isinstance(env, RazzVectorEnv) and env.metadata["autoreset_mode"] is AutoresetMode.SAME_STEP:
+            ended = result[2] | result[3]
+            self.episode_returns[ended] = 0
+            self.episode_lengths[ended] = 0
+            self.episode_start_times[ended] = time.perf_counter()
+            self.prev_dones = np.zeros_like(ended)
+        return result
+
+    RecordEpisodeStatistics.step = mended  # type: ignore[method-assign]
 
 
 def _checked_render_mode(mode: str | None) -> str | None:
