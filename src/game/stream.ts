@@ -1,4 +1,4 @@
-// Counter-keyed random numbers. What a seed deals is a stored format: docs/rules.md gives it, and golden tests hold it.
+// Counter-keyed random numbers. What a seed deals is a stored format: docs/formats.md gives it, and golden tests hold it.
 
 /** 128 bits, as four signed 32-bit words. */
 export type Key = readonly [number, number, number, number];

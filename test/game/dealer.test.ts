@@ -94,7 +94,7 @@ describe("the mapping from seed to cards", () => {
     `);
   });
 
-  test("is the one that docs/rules.md gives", () => {
+  test("is the one that docs/formats.md gives", () => {
     const numbers = fc.oneof(fc.nat(), fc.maxSafeNat());
     const property = fc.property(
       fc.string({ unit: "grapheme" }),

@@ -1,4 +1,4 @@
-// docs/rules.md, followed word for word in BigInt. It shares no code with the dealer.
+// docs/formats.md, followed word for word in BigInt. It shares no code with the dealer.
 import { createHash } from "node:crypto";
 import seedrandom from "seedrandom";
 

@@ -1,4 +1,4 @@
-// Shuffles and deals four deals at once, one in each column of a vector. docs/rules.md gives the steps.
+// Shuffles and deals four deals at once, one in each column of a vector. docs/formats.md gives the steps.
 // This is AssemblyScript: `npm run assemble` compiles it into assets/shuffle.wasm.json.
 // Dealing is a third of a plain hand's work, has no branch that depends on the cards, and JavaScript has no vectors.
 
