@@ -4,8 +4,8 @@ import { type Intent, SHOWDOWN } from "../game/hand.js";
 import { mix } from "../game/stream.js";
 import { Count, EXTREME_SIZE, EXTREMES, leastToEnter, noteExtreme } from "../stats/style.js";
 import { rowOf, type Totals } from "../stats/totals.js";
-import { measuresOf, PARTS_OF_A_CHIP, PARTS_OF_A_PLACE, PARTS_OF_A_PRIZE } from "./kind.js";
-import { Luck } from "./luck/luck.js";
+import { PARTS_OF_A_CHIP, PARTS_OF_A_PLACE, PARTS_OF_A_PRIZE } from "./kind.js";
+import { type Luck, luckFor } from "./luck/luck.js";
 import type { Match, MatchListener } from "./match.js";
 import { isFreezeout, type Terms } from "./terms.js";
 
@@ -44,7 +44,7 @@ export class Scorer implements MatchListener {
 
   constructor(terms: Terms) {
     this.terms = terms;
-    this.luck = measuresOf(terms).includes("adjusted") ? new Luck(terms) : null;
+    this.luck = luckFor(terms);
   }
 
   begin(totals: Totals, table: number, entries: readonly number[], earlyHands: number): void {

@@ -63,6 +63,8 @@ class States:
         """Several batches of one table as one."""
         if any(batch._table != batches[0]._table for batch in batches):
             raise ValueError("these states are of tables with different seats, rules or stacks")
+        if any(batch.observation.dtype != batches[0].observation.dtype for batch in batches):
+            raise ValueError("these states have different encodings")
         arrays: dict[str, Any] = {name: np.concatenate([getattr(each, name) for each in batches]) for name in _ARRAYS}
         return replace(batches[0], **arrays)
 
@@ -132,6 +134,8 @@ class RazzGame(EngineOwner):
         """What the seat to act can see in one state of a batch, as a bot is handed it."""
         _given(states)
         index = checked_count("index", index, -len(states), len(states) - 1)
+        if states.terminated[index]:
+            raise ValueError(f"the hand is over in state {index}, so nobody has a view. Look at `terminated` first")
         return View(self._ask({"call": "view", **_given(states[index])})["view"])
 
     def close(self) -> None:

@@ -1,4 +1,7 @@
 import { type Encoding, type Rows, rowWidth } from "../../bot/encoding.js";
+import type { Hand } from "../../game/hand.js";
+import { PARTS_OF_A_CHIP } from "../../match/kind.js";
+import type { Luck } from "../../match/luck/luck.js";
 
 /** What Python is sent of many hands: arrays by hand that lie in one buffer, in this order. */
 export class Batch {
@@ -23,4 +26,9 @@ export class Batch {
     this.actors = new Int8Array(buffer, size - 2 * count, count);
     this.ended = new Uint8Array(buffer, size - count, count);
   }
+}
+
+/** What a seat won in a hand that is over, in big bets, less any luck that its slot had. */
+export function rewardOf(hand: Hand, seat: number, luck: Luck | null, slot: number): number {
+  return (hand.net(seat) - (luck?.parts[slot] ?? 0) / PARTS_OF_A_CHIP) / hand.rules.bigBet;
 }

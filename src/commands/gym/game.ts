@@ -14,12 +14,11 @@ import { Stream } from "../../game/stream.js";
 import { handOf, State, stateAt } from "../../kit/state.js";
 import type { LoadedBot } from "../../match/chair.js";
 import { shuffleDeal, slotAt } from "../../match/deals-match.js";
-import { PARTS_OF_A_CHIP } from "../../match/kind.js";
-import { Luck } from "../../match/luck/luck.js";
+import { type Luck, luckFor } from "../../match/luck/luck.js";
 import type { Terms } from "../../match/terms.js";
 import { loadFile } from "../../play/make-player.js";
 import { objectionTo } from "../../pool/loaded-bots.js";
-import { Batch } from "./batch.js";
+import { Batch, rewardOf } from "./batch.js";
 
 /** Callers pickle their states, so another layout of a row is another version. */
 const VERSION = 1;
@@ -61,7 +60,7 @@ export class Game {
     private readonly hasKeys: boolean,
     private readonly signal: AbortSignal,
   ) {
-    this.luck = terms.estimator === "adjusted" ? new Luck(terms) : null;
+    this.luck = luckFor(terms);
   }
 
   async answer(call: GameCall): Promise<Reply> {
@@ -141,8 +140,7 @@ export class Game {
       }
       luck?.clear();
       luck?.addCards(hand, BY_SEAT, index);
-      for (let seat = 0; seat < seats; seat++)
-        rewards[index * seats + seat] = (hand.net(seat) - (luck?.parts[seat] ?? 0) / PARTS_OF_A_CHIP) / rules.bigBet;
+      for (let seat = 0; seat < seats; seat++) rewards[index * seats + seat] = rewardOf(hand, seat, luck, seat);
     }
     const table = { version: VERSION, rules, stacks: limits.map((limit, seat) => limit + antes[seat]!) };
     const line = { table, rows, keys, used, length: encodingLength(encoding, seats) };

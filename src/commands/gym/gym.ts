@@ -37,12 +37,12 @@ interface Request {
   readonly config: Config;
   /** How many of a table's players the caller is. They come before the config's bots. */
   readonly learners: number;
-  readonly encoding?: Encoding;
+  readonly encoding: Encoding;
   readonly game?: { readonly hasKeys: boolean };
   readonly tables: number;
-  /** For each other seat, how many of the config's bots it is drawn from. Default: one each. */
-  readonly pools?: readonly number[];
-  readonly functions?: readonly number[];
+  /** For each other seat, how many of the config's bots it is drawn from. */
+  readonly pools: readonly number[];
+  readonly functions: readonly number[];
 }
 
 export async function serveGym(signal: AbortSignal): Promise<Exit> {
@@ -61,7 +61,7 @@ export async function serveGym(signal: AbortSignal): Promise<Exit> {
       }
       const request = readRequest(line);
       if (!request.game) return (await deal(request, stop.signal)) === "lost" ? fail("engine", LOST) : Exit.Done;
-      game = new Game(experimentOf(request).terms, request.encoding ?? 1, request.game.hasKeys, stop.signal);
+      game = new Game(experimentOf(request).terms, request.encoding, request.game.hasKeys, stop.signal);
       print("{}");
     }
     return Exit.Done;
@@ -77,8 +77,10 @@ export async function serveGym(signal: AbortSignal): Promise<Exit> {
 }
 
 function readRequest(line: string): Request {
-  if (line.startsWith(`{"protocol":"${PROTOCOL}",`)) return JSON.parse(line) as Request;
-  throw new InputError(`razz ${VERSION} speaks ${PROTOCOL}. Use the razz_gym that came with it`);
+  if (!line.startsWith(`{"protocol":"${PROTOCOL}",`))
+    throw new InputError(`razz ${VERSION} speaks ${PROTOCOL}. Use the razz_gym that came with it`);
+  const given = JSON.parse(line) as Omit<Request, "encoding" | "pools" | "functions">;
+  return { encoding: 1, pools: given.config.bots.map(() => 1), functions: [], ...given };
 }
 
 /** A wrong call is refused, and the game goes on. */
@@ -93,7 +95,7 @@ async function answer(game: Game, call: GameCall): Promise<void> {
   }
 }
 
-function experimentOf({ place, learners, config, pools = config.bots.map(() => 1) }: Request): Experiment {
+function experimentOf({ place, learners, config, pools }: Request): Experiment {
   // These entries only hold the learners' places at the table.
   const held = Array.from({ length: learners }, (_, slot) => ({ name: `(learner ${slot})`, path: "builtin:call" }));
   const bots = [...held, ...config.bots];
@@ -102,7 +104,7 @@ function experimentOf({ place, learners, config, pools = config.bots.map(() => 1
 }
 
 function deal(request: Request, signal: AbortSignal): Promise<"closed" | "lost"> {
-  const { tables, learners, encoding = 1, functions = [] } = request;
+  const { tables, learners, encoding, functions } = request;
   const onPrint = (text: string): void => void process.stderr.write(printableLines(text));
   return withWorkers({ workers: 1, signal, onPrint, onWarning: note }, async (open) => {
     const job = await jobOf(experimentOf(request));
@@ -114,10 +116,7 @@ function deal(request: Request, signal: AbortSignal): Promise<"closed" | "lost">
 }
 
 /** Every way to fill the seats from their pools, as entries. */
-function lineupsOf(
-  { place, tables, learners, config, pools = config.bots.map(() => 1) }: Request,
-  job: Job,
-): number[][] {
+function lineupsOf({ place, tables, learners, pools }: Request, job: Job): number[][] {
   const refuse = (problem: string): InputError => new InputError(`${place}: ${problem}`);
   let lineups = [Array.from({ length: learners }, (_, entry) => entry)];
   let [first, sandboxes] = [learners, 0];

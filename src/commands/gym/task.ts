@@ -1,25 +1,36 @@
-// The named task that deals for razz_gym, over a socket of its own so that no batch passes through another process.
-// A request is a byte for its kind, a 32-bit length, and that many bytes. The reply is the bytes of the tables.
+// The named task that deals for razz_gym: many tables that move in step. Each plays the matches that `run` would, and
+// pauses when the caller is to act. They are reached over a socket, so that no batch passes through another process.
+// A request is a byte for its kind, a 32-bit length, and that many bytes. The reply is the bytes of the tables' batch.
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { Mixture } from "../../bot/answer.js";
+import type { Answer, Player } from "../../bot/contract.js";
+import { describeView } from "../../bot/describe.js";
+import { ACTIONS, encodeHand, type Encoding, encodingLength, mostBets, upperBounds } from "../../bot/encoding.js";
+import { viewOf } from "../../bot/view.js";
 import { writing } from "../../files/write.js";
-import { encodingLength, mostBets, upperBounds } from "../../bot/encoding.js";
+import type { Intent } from "../../game/hand.js";
+import { keyOf, keysOf } from "../../game/keys.js";
+import { fractionOf, type Key, keyedWord } from "../../game/stream.js";
+import { CallCell, IDLE } from "../../match/current-call.js";
+import { type Luck, luckFor } from "../../match/luck/luck.js";
+import { type Match, type MatchListener, PAUSED } from "../../match/match.js";
 import type { TaskContext } from "../../play/tasks/context.js";
-import type { Task } from "../../pool/task.js";
-import { type Seating, Tables } from "./tables.js";
+import { Cut, type Task } from "../../pool/task.js";
+import { Batch, rewardOf } from "./batch.js";
 
 const enum Kind {
-  /** It holds the learner's action for each table. */
+  /** It holds the learner's action for each table. The last step's rewards are forgotten. */
   Step,
   /** It holds a seed, or nothing. */
   Reset,
   /** It holds an action for each table, of an opponent that the caller plays. */
   Answer,
-  /** The tables' decisions in words are sent as news, besides the reply. */
+  /** The tables' decisions in words are sent as news too, with `null` where a hand ended without one. */
   Describe,
 }
 const HEADER = 5;
@@ -42,18 +53,13 @@ export default async function dealForGym(context: TaskContext, task: Task<Seatin
       mostSteps: 5 * (1 + mostBets(rules) + (rules.stack === "deep" ? 0 : seats)),
     }),
   );
-  const perform = async (kind: Kind, body: Buffer): Promise<void> => {
-    if (kind === Kind.Step) return tables.step(body);
-    if (kind === Kind.Answer) return tables.answer(body);
-    return kind === Kind.Reset ? tables.reset(body.toString()) : context.tell({ texts: tables.describe() });
-  };
   return new Promise((resolve, reject) => {
     let request: Buffer = Buffer.alloc(0);
     socket.on("error", () => {}).on("close", () => resolve("closed"));
     socket.on("data", (chunk: Buffer) => {
       request = request.length === 0 ? chunk : Buffer.concat([request, chunk]);
       if (request.length < HEADER || request.length < HEADER + request.readUInt32LE(1)) return;
-      perform(request[0]!, request.subarray(HEADER)).then(() => socket.write(tables.batch.bytes), reject);
+      tables.perform(request[0]!, request.subarray(HEADER)).then(() => socket.write(tables.batch.bytes), reject);
       request = Buffer.alloc(0);
     });
   });
@@ -70,5 +76,181 @@ async function accept(announce: (address: string) => void): Promise<Socket> {
   } finally {
     server.close();
     if (folder !== null) rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+interface Seating {
+  readonly tables: number;
+  readonly encoding: Encoding;
+  /** The first so many entries are the caller's, and are paid: one, or one for each seat. */
+  readonly learners: number;
+  /** The opponents that the caller plays too, as entries. */
+  readonly functions: readonly number[];
+}
+
+/** One table: the caller's side of its match. */
+class Table implements MatchListener {
+  readonly match: Match;
+  readonly luck: Luck | null;
+  /** The round of its next match. */
+  round = 0;
+  private hasActed = false;
+
+  constructor(
+    private readonly context: TaskContext,
+    private readonly seating: Seating,
+    private readonly batch: Batch,
+    private readonly index: number,
+  ) {
+    this.match = context.makeMatch(this);
+    this.luck = luckFor(context.job.terms);
+  }
+
+  /** Begins its next match, with opponents that this key draws from the job's tables. */
+  begin(draws: Key): void {
+    const { match, round, context } = this;
+    const { tables } = context.job;
+    const table = Math.floor(fractionOf(keyedWord(draws, round, 0)) * tables.length);
+    const loadedBots = tables[table]!.map((entry, slot) => {
+      if (entry >= this.seating.learners && !this.seating.functions.includes(entry))
+        return context.bots.at(table, slot);
+      const player: Player = { act: () => this.ask(entry) };
+      if (slot === 0) player.onHandEnd = () => (this.hasActed ? this.pay() : this.ask(entry));
+      return { makePlayer: () => player };
+    });
+    this.hasActed = false;
+    this.round += this.seating.tables;
+    match.begin({ round, table, loadedBots, deals: match.terms.dealsPerMatch, stored: [] });
+  }
+
+  /** A hand that asked the learners nothing still takes one answer, so that every hand is an episode. */
+  answer(intent: Intent): void {
+    const { hand } = this.match;
+    if (hand.actor >= 0) hand.act(intent);
+    else this.pay();
+  }
+
+  onHand({ hand, slots, counter }: Match): void {
+    this.luck?.addCards(hand, slots, counter);
+  }
+
+  onDraw({ hand, slots }: Match, weights: Mixture, intent: Intent): void {
+    this.luck?.addDraw(hand, slots, weights, intent);
+  }
+
+  private ask(entry: number): Promise<Answer> {
+    const { hand } = this.match;
+    const { observations, actors, width } = this.batch;
+    const at = this.index * width;
+    observations.fill(0, at, at + width);
+    if (hand.actor >= 0) encodeHand(hand, observations, at);
+    actors[this.index] = this.seating.learners === 1 ? entry : Math.max(hand.actor, 0);
+    if (entry < this.seating.learners) this.hasActed = true;
+    return PAUSED;
+  }
+
+  private pay(): void {
+    const { learners } = this.seating;
+    const { hand, slots } = this.match;
+    const { rewards, ended } = this.batch;
+    for (let seat = 0; seat < hand.seats; seat++) {
+      const slot = slots[seat]!;
+      if (slot < learners)
+        rewards[this.index * learners + (learners === 1 ? 0 : seat)] = rewardOf(hand, seat, this.luck, slot);
+    }
+    ended[this.index] = 1;
+    this.hasActed = false;
+    this.luck?.clear();
+  }
+}
+
+/** Of n tables, table t plays rounds t, t + n, t + 2n and so on, so no deal comes twice. */
+class Tables {
+  /**
+   * With one learner, it has that one's reward, and an actor is an entry. With more, both go by seat. Where a step ended
+   * a hand, the observation and the actor are of the next.
+   */
+  readonly batch: Batch;
+  private readonly tables: Table[];
+  /** The calls that opponents have yet to answer, oldest first, each as the thread's current call showed it. */
+  private readonly openCalls = new Map<Table, Int32Array>();
+  private draws: Key = [0, 0, 0, 0];
+
+  constructor(
+    private readonly context: TaskContext,
+    seating: Seating,
+  ) {
+    this.batch = new Batch(seating.tables, seating.learners, seating.encoding, context.job.terms.seats);
+    this.tables = Array.from({ length: seating.tables }, (_, index) => new Table(context, seating, this.batch, index));
+  }
+
+  async perform(kind: Kind, body: Buffer): Promise<void> {
+    if (kind === Kind.Reset) return this.reset(body.toString());
+    if (kind === Kind.Describe) {
+      const texts = this.tables.map(({ match: { hand } }) => (hand.actor < 0 ? null : describeView(viewOf(hand))));
+      return this.context.tell({ texts });
+    }
+    if (kind === Kind.Step) {
+      this.batch.rewards.fill(0);
+      this.batch.ended.fill(0);
+    }
+    return this.answer(body);
+  }
+
+  /** Drops the matches under way. It begins a seed's first ones, or with an empty seed, the next ones. */
+  private async reset(seed: string): Promise<void> {
+    const keys = seed === "" ? null : keysOf(seed);
+    if (keys) this.draws = keyOf(seed, "opponents");
+    await Promise.all(
+      this.tables.map(async (table, index) => {
+        if (keys) [table.match.keys, table.round] = [keys, index];
+        table.match.halt();
+        table.begin(this.draws);
+        await this.playOn(table);
+      }),
+    );
+  }
+
+  /** Plays an action at each table. One whose number is no action's stays as it is. */
+  private async answer(actions: Uint8Array): Promise<void> {
+    const waiting: Promise<void>[] = [];
+    for (let index = 0; index < actions.length; index++) {
+      if (actions[index]! >= ACTIONS.length) continue;
+      const table = this.tables[index]!;
+      table.answer(actions[index]!);
+      const later = this.playOn(table);
+      if (later !== null) waiting.push(later);
+    }
+    await Promise.all(waiting);
+  }
+
+  /** Plays to the caller's next turn. It gives a promise only if it must wait for an opponent, or one has faulted. */
+  private playOn(table: Table): Promise<void> | null {
+    const { match } = table;
+    const { currentCall, bots } = this.context;
+    let waiting = match.advance();
+    for (; waiting === null && match.fault === null; waiting = match.advance()) table.begin(this.draws);
+    if (match.fault !== null) {
+      return Promise.reject(
+        new Cut({ kind: match.brokeDown ? "breakdown" : "fault", fault: bots.report(match.fault) }),
+      );
+    }
+    if (waiting !== PAUSED) this.openCalls.set(table, currentCall.slice(0, CallCell.Matches));
+    this.showOldestCall();
+    return waiting === PAUSED ? null : this.playAfter(waiting!, table);
+  }
+
+  private async playAfter(waiting: Promise<void>, table: Table): Promise<void> {
+    await waiting;
+    this.openCalls.delete(table);
+    await this.playOn(table);
+  }
+
+  /** If nothing moves from here on, the watchdog blames that call. With none open, the time is the caller's own. */
+  private showOldestCall(): void {
+    const { currentCall } = this.context;
+    currentCall[CallCell.Beat]!++;
+    if (this.openCalls.size === 0) currentCall[CallCell.Step] = IDLE;
+    else currentCall.set(this.openCalls.values().next().value!);
   }
 }

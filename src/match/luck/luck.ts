@@ -6,7 +6,7 @@ import { countBits } from "../../game/low.js";
 import { startingStacks } from "../../game/rules.js";
 import { lowestSeat } from "../../game/seats.js";
 import { PARTS_OF_A_CHIP } from "../kind.js";
-import type { Terms } from "../terms.js";
+import { isFreezeout, type Terms } from "../terms.js";
 import { BATCH, type Forecast, Undealt, SCALE } from "./forecast.js";
 import { VectorForecast } from "./vector-forecast.js";
 
@@ -43,6 +43,11 @@ const RATES = Float64Array.from({ length: 53 }, (_, total) => PARTS_OF_A_CHIP / 
 
 /** Whose payments and trials those on this thread are. */
 let owner: Luck | null = null;
+
+/** The keeper of a match's luck, if its terms take that out. A freezeout's never do. */
+export function luckFor(terms: Terms): Luck | null {
+  return terms.estimator === "adjusted" && !isFreezeout(terms) ? new Luck(terms) : null;
+}
 
 /**
  * The luck of one match at a time. A seat's luck is its rivals' loss, so the parts always add up to 0.
