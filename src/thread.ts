@@ -22,4 +22,6 @@ const TASKS = {
   versions: () => import("./play/tasks/versions.js"),
 };
 
+// Nearly every job has a module, so its host loads while the config is being read.
+void import("./hosts/module/module.js");
 serveTasks(TASKS);

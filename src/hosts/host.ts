@@ -1,95 +1,77 @@
-import type { JsonObject } from "../base/json.js";
-import type { Evidence } from "../bot/fault.js";
-import { BUILTIN_ROOT, type PackedBot } from "./packed.js";
+// The ways to run a bot. Each one's code is loaded when it is needed, and only by a thread that plays.
+import { resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { LoadedBot } from "../match/chair.js";
+import { type HostedEntry, LoadFailure } from "./hosted.js";
+import { isBuiltIn, type PackedBot } from "./packed.js";
 
-/** A way to run a bot, as the rest of the program sees it. Ask this, and never a bot's `kind`. */
+/** A way to run a bot. Ask this, and never a bot's `kind`. */
 export interface Host {
-  /** The entries of one bot are one script on a thread, compiled once. */
-  readonly sharesCode: boolean;
-  /** A table that seats it has one match under way at a time. */
-  readonly playsOneMatchAtATime: boolean;
-  /** Each entry is a process of its own on every thread. */
-  readonly isProcess: boolean;
-  /** A debugger on the thread can stop in it. */
-  readonly canBeDebugged: boolean;
-  /** It has no way not to repeat itself, so the repeat check need not ask it. */
-  readonly alwaysRepeats: boolean;
-  /** Its author may be trying to learn the cards. */
-  readonly isUntrusted: boolean;
-  /** It opens even its listed files by itself, and what was packed need not be all of its code. */
-  readonly opensOwnFiles: boolean;
+  load(hosted: HostedEntry): Promise<LoadedBot>;
+  /** How many processes one thread starts for so many entries, with so many players between them. */
+  processesFor(entries: number, players: number): number;
+  /** Whether a bot has any way not to repeat itself. */
+  mayVary(bot: PackedBot): boolean;
+  /** Whether entries with these bots are one script on a thread, compiled once. */
+  sharesCode?(bot: PackedBot, other: PackedBot): boolean;
+  /** The same bot, made ready for a debugger on the thread to stop in it. */
+  forDebugger?(bot: PackedBot): PackedBot;
   /** When it fails if it does not load, as in "it timed out on import". */
   readonly whileLoading: string;
 }
 
-/** Each host states only where it differs from this. */
-const PLAIN: Host = {
-  sharesCode: false,
-  playsOneMatchAtATime: false,
-  isProcess: false,
-  canBeDebugged: false,
-  alwaysRepeats: false,
-  isUntrusted: false,
-  opensOwnFiles: false,
-  whileLoading: "on import",
-};
-
 const HOSTS: Record<PackedBot["kind"], Host> = {
-  module: { ...PLAIN, sharesCode: true, canBeDebugged: true },
-  sandbox: { ...PLAIN, playsOneMatchAtATime: true, alwaysRepeats: true, isUntrusted: true },
-  command: { ...PLAIN, isProcess: true, opensOwnFiles: true, whileLoading: "on starting" },
+  module: {
+    load: async (hosted) => (await import("./module/module.js")).loadModule(await whole(hosted)),
+    processesFor: () => 0,
+    mayVary: (bot) => !isBuiltIn(bot),
+    sharesCode: (bot, other) => bot === other,
+    forDebugger: withSourceMap,
+    whileLoading: "on import",
+  },
+  sandbox: {
+    load: async (hosted) => (await import("./sandbox/sandbox.js")).loadSandboxed(await whole(hosted)),
+    processesFor: () => 0,
+    mayVary: () => false,
+    whileLoading: "on import",
+  },
+  command: {
+    load: async (hosted) => (await import("./command/command.js")).loadCommand(hosted),
+    processesFor: (entries) => entries,
+    mayVary: () => true,
+    whileLoading: "on starting",
+  },
   "sandboxed-command": {
-    ...PLAIN,
-    playsOneMatchAtATime: true,
-    isProcess: true,
-    isUntrusted: true,
-    opensOwnFiles: true,
+    load: async (hosted) => (await import("./command/sandboxed.js")).loadSandboxedCommand(await whole(hosted)),
+    processesFor: (_, players) => players,
+    mayVary: () => true,
     whileLoading: "on starting",
   },
 };
 
-/** What the host of a bot can do. */
 export function hostOf({ kind }: Pick<PackedBot, "kind">): Host {
   return HOSTS[kind];
 }
 
-/** Whether a bot ships with the package. Any host may run one that does. */
-export function isBuiltIn({ root }: Pick<PackedBot, "root">): boolean {
-  return root === BUILTIN_ROOT;
+/** Loads a new instance of a bot, in the host of its kind. */
+export async function loadBot(hosted: HostedEntry): Promise<LoadedBot> {
+  if (hosted.bot.problem !== null) throw new LoadFailure(hosted.bot.problem);
+  return hostOf(hosted.bot).load(hosted);
 }
 
-/** What a host tells the thread's owner about a process, which may have to end it, or to say why it hangs. */
-export type ChildNews =
-  { readonly kind: "spawned" | "ended"; readonly pid: number } | { readonly kind: "printed"; readonly detail: string };
-
-/** One entry, to be loaded on this thread. */
-export interface HostedEntry {
-  readonly name: string;
-  readonly bot: PackedBot;
-  readonly params: JsonObject;
-  readonly isFreezeout?: boolean;
-  /** What its code is called in stack traces. No two entries of a job have the same. */
-  readonly script: string;
-  /** The most memory that a process of its own may take. */
-  readonly memoryBytes: number;
-  /** The time that it has for one call, if that is limited. */
-  readonly timeoutMs?: number;
-  /** The most calls that it is given at once, if its entry sets `concurrency`. */
-  readonly concurrency: number | null;
-  readonly onChild: (news: ChildNews) => void;
-  /**
-   * For a bot with its parts only: hears of each file or folder of the project that it looked for and lacked, by its
-   * name from the bot's root. All have been heard once the load has failed, or the instance is closed.
-   */
-  readonly onLack?: ((name: string) => void) | undefined;
+/** The entry with the parts that a results folder has left out. A trusted command finds those by itself. */
+async function whole(hosted: HostedEntry): Promise<HostedEntry> {
+  const { main, code, withheld } = hosted.bot;
+  if ((main === "" || code !== "") && Object.keys(withheld).length === 0) return hosted;
+  return { ...hosted, bot: await (await import("./withheld.js")).withWithheld(hosted.bot) };
 }
 
-/** A bot did not load, for a reason that is already put into words. */
-export class LoadFailure extends Error {
-  readonly evidence: Evidence;
-
-  constructor(message: string, evidence: Evidence = {}) {
-    super(message);
-    this.evidence = evidence;
-  }
+/** The same bot, with a source map in its code that points to its own files. */
+function withSourceMap(bot: PackedBot): PackedBot {
+  if (bot.sourceMap === "") return bot;
+  const map = JSON.parse(bot.sourceMap) as { sources: string[] };
+  const root = pathToFileURL(resolve(bot.root, "bot.js"));
+  map.sources = map.sources.map((source) => new URL(source, root).href);
+  const data = Buffer.from(JSON.stringify(map)).toString("base64");
+  return { ...bot, code: `${bot.code}\n//# sourceMappingURL=data:application/json;base64,${data}\n` };
 }

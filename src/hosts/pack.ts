@@ -1,13 +1,11 @@
 // Gathers the parts of a bot that are known before it plays.
 import { existsSync, readFileSync, statSync } from "node:fs";
-import { basename, delimiter, dirname, isAbsolute, join, parse, resolve } from "node:path";
-import { isDeepStrictEqual } from "node:util";
+import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { InputError, messageOf } from "../base/errors.js";
 import { fileAt, isWithin, nameFrom, realPath } from "../files/paths.js";
 import { bundle } from "./bundle.js";
 import { sandboxRefusal } from "./command/bubblewrap.js";
 import { whyWithheld } from "./credentials.js";
-import { LoadFailure } from "./host.js";
 import { BUILTIN_ROOT, type PackedBot, sha256 } from "./packed.js";
 import { isEnvironment, isInstalled, programOnPath } from "./project.js";
 import { filesUnder, Inventory, MAX_FILE_BYTES, MOST_IN_FOLDER } from "./reads.js";
@@ -103,23 +101,4 @@ function withTheRest(bot: PackedBot, { folder }: BotSource): PackedBot {
     inventory.add(root, `has more than ${files} files, or more than ${bytes / 2 ** 20} MB`);
   else for (const path of paths) inventory.add(path);
   return inventory.bot;
-}
-
-/** A stored bot with what was left out of its folder, from where that was found. It must be as it was. */
-export async function withWithheld(bot: PackedBot): Promise<PackedBot> {
-  const { root, main, kind, sources } = bot;
-  const gone = (name: string): LoadFailure =>
-    new LoadFailure(`${name} was not stored, since it may hold a key, and it is no longer as it was`);
-  const files = Object.entries(bot.withheld).map(([name, hash]) => {
-    const bytes = fileAt(resolve(root, name)) && readFileSync(resolve(root, name));
-    if (bytes && sha256(bytes) === hash) return [name, bytes] as const;
-    throw gone(name);
-  });
-  const whole = { ...bot, files: { ...bot.files, ...Object.fromEntries(files) } };
-  if (main === "" || bot.code !== "") return whole;
-  const made = await bundle(resolve(root, main), root, {
-    confinement: kind === "sandbox" ? parse(root).root : undefined,
-  });
-  if (!isDeepStrictEqual(made.sources, sources)) throw gone("its code");
-  return { ...whole, ...made };
 }

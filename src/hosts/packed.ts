@@ -46,6 +46,16 @@ export const ABSENT = "none";
 /** The `root` of the bots that ship with the package. */
 export const BUILTIN_ROOT: string = packagePath("bots");
 
+/** Whether a bot ships with the package. Any host may run one that does. */
+export function isBuiltIn({ root }: Pick<PackedBot, "root">): boolean {
+  return root === BUILTIN_ROOT;
+}
+
+/** Whether a bot is kept from the machine, since its author may be trying to learn the cards. */
+export function isSandboxed({ kind }: Pick<PackedBot, "kind">): boolean {
+  return kind === "sandbox" || kind === "sandboxed-command";
+}
+
 /** Begins the names of the bot API's own files, in a bundle that holds them. */
 export const API_NAMESPACE = "razz-arena";
 

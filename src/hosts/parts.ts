@@ -4,8 +4,7 @@ import { dirname, isAbsolute, posix, resolve } from "node:path";
 import type { JsonObject } from "../base/json.js";
 import { fileAt, nameFrom } from "../files/paths.js";
 import { HOLDS_A_KEY, withKeysHashed } from "./credentials.js";
-import { isBuiltIn } from "./host.js";
-import { ABSENT, hashesOf, inOrder, OUTPUT, type PackedBot, sha256 } from "./packed.js";
+import { ABSENT, hashesOf, inOrder, isBuiltIn, OUTPUT, type PackedBot, sha256 } from "./packed.js";
 import { packageOf } from "./project.js";
 import { stampOf } from "./reads.js";
 

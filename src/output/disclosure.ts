@@ -1,7 +1,7 @@
 // What may be shown to an entrant. A contest deals the same cards again each week, so its seed and its hands stay with the
 // organiser. So does whatever an entry says in a fault, since it can put the cards that it was dealt there.
 import { type HandStory, storyAsSeenBy } from "../formats/story.js";
-import { hostOf, isBuiltIn } from "../hosts/host.js";
+import { isBuiltIn, isSandboxed } from "../hosts/packed.js";
 import type { BotFault } from "../pool/errors.js";
 import type { Job } from "../pool/job.js";
 import type { Summary } from "../standings/summary.js";
@@ -9,7 +9,7 @@ import type { ReplayNote } from "./hand.js";
 
 /** Whether a run may have entrants who are not to know its cards. */
 export function isContest({ reused, rankBy, entries }: Job): boolean {
-  return reused !== undefined || rankBy !== "mean" || entries.some(({ bot }) => hostOf(bot).isUntrusted);
+  return reused !== undefined || rankBy !== "mean" || entries.some(({ bot }) => isSandboxed(bot));
 }
 
 /** A run's results, for a page or a table that is made to be sent. */

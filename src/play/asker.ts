@@ -7,7 +7,7 @@ import { formatCards } from "../game/cards.js";
 import { type Hand, Intent } from "../game/hand.js";
 import { listSeats } from "../game/seats.js";
 import { type Key, Stream } from "../game/stream.js";
-import { lendMathRandom } from "../hosts/math-random.js";
+import { lendMathRandom } from "../hosts/globals.js";
 import { handOf, type State, stateAt } from "../kit/state.js";
 import { stakesOf } from "../kit/table.js";
 import type { LoadedBot } from "../match/chair.js";

@@ -1,24 +1,10 @@
 // Lets a debugger into the thread that replays a hand.
 import inspector from "node:inspector";
-import { resolve } from "node:path";
-import { pathToFileURL } from "node:url";
 import { InputError } from "../base/errors.js";
-import { hostOf } from "../hosts/host.js";
-import type { PackedBot } from "../hosts/packed.js";
 import type { LoadedBot } from "../match/chair.js";
 import { withStandIns } from "../match/stand-in.js";
 
 const SLOT = "__razzStopIn";
-
-/** The same bot, with a source map in its code that points to its own files. */
-export function withSourceMap(bot: PackedBot): PackedBot {
-  if (!hostOf(bot).canBeDebugged || bot.sourceMap === "") return bot;
-  const map = JSON.parse(bot.sourceMap) as { sources: string[] };
-  const root = pathToFileURL(resolve(bot.root, "bot.js"));
-  map.sources = map.sources.map((source) => new URL(source, root).href);
-  const data = Buffer.from(JSON.stringify(map)).toString("base64");
-  return { ...bot, code: `${bot.code}\n//# sourceMappingURL=data:application/json;base64,${data}\n` };
-}
 
 /** Listens on this machine alone, and returns once a debugger has attached. Node prints the address. */
 export function awaitDebugger(port: number): void {

@@ -6,7 +6,7 @@ import type { AnyParams, Bot, Player, Setup } from "../bot/contract.js";
 import { asView } from "../bot/kept-view.js";
 import { keyOf } from "../game/keys.js";
 import { Stream } from "../game/stream.js";
-import { isBuiltIn } from "../hosts/host.js";
+import { isBuiltIn } from "../hosts/packed.js";
 import type { LoadedBot } from "../match/chair.js";
 import { withStandIns } from "../match/stand-in.js";
 
@@ -46,7 +46,7 @@ export async function loadFile(file: string | URL, params: JsonObject, files: Se
   const [{ loadExperiment }, { packBot }, { loadBot }] = await Promise.all([
     import("../experiment/load.js"),
     import("../hosts/pack.js"),
-    import("../hosts/load.js"),
+    import("../hosts/host.js"),
   ]);
   const { entries, root } = loadExperiment({ bots: [{ path, params }] }, { mayBeAlone: true, place: "makePlayer" });
   const entry = entries[0]!;

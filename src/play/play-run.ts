@@ -2,7 +2,7 @@
 import { Outage } from "../base/errors.js";
 import { option } from "../base/options.js";
 import type { Config } from "../experiment/config.js";
-import { hostOf } from "../hosts/host.js";
+import { isSandboxed } from "../hosts/packed.js";
 import { playsPerMatch } from "../match/kind.js";
 import { isFreezeout, rotationsOf } from "../match/terms.js";
 import { FaultStop, Interrupted } from "../pool/errors.js";
@@ -148,7 +148,7 @@ const NOTICEABLE_WAIT_MS = 5000;
 /** Whether play has spent long waiting for an entry with fresh cards, which `concurrency` would let it overlap. */
 function isHeldBack({ job, botLog }: Dispatcher, entry: number): boolean {
   const { bot, concurrency } = job.entries[entry]!;
-  return concurrency === null && !hostOf(bot).isUntrusted && botLog.meter.waitedMs[entry]! > NOTICEABLE_WAIT_MS;
+  return concurrency === null && !isSandboxed(bot) && botLog.meter.waitedMs[entry]! > NOTICEABLE_WAIT_MS;
 }
 
 /** A run that stopped at its precision is from then on a run of the length that it had reached. */

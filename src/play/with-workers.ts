@@ -1,7 +1,7 @@
 import { InputError } from "../base/errors.js";
 import { option } from "../base/options.js";
 import { parseCount } from "../base/quantities.js";
-import { PRINT_BUDGET } from "../hosts/printing.js";
+import { PRINT_BUDGET } from "../hosts/globals.js";
 import { type BotLog, disqualified } from "../standings/bot-log.js";
 import { Dispatcher } from "./dispatcher.js";
 import { describeEvidence, describeFault } from "../pool/errors.js";

@@ -1,7 +1,7 @@
 // An entry's `concurrency`. Each thread has a fixed share of it, so the threads need not talk to each other.
 import { isPromise } from "../bot/answer.js";
 import type { Player, View } from "../bot/contract.js";
-import { lendMathRandom } from "../hosts/math-random.js";
+import { lendMathRandom } from "../hosts/globals.js";
 import type { LoadedBot } from "../match/chair.js";
 import { withStandIns } from "../match/stand-in.js";
 import { isChecked, type Job } from "./job.js";

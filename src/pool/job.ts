@@ -2,7 +2,7 @@ import type { JsonObject } from "../base/json.js";
 import type { EntryValues, Experiment, ResourceLimits, RunValues } from "../experiment/experiment.js";
 import { tablesOf } from "../experiment/tables.js";
 import { HOLDS_A_KEY, holdsKey } from "../hosts/credentials.js";
-import { hostOf, isBuiltIn } from "../hosts/host.js";
+import { hostOf } from "../hosts/host.js";
 import { packBot } from "../hosts/pack.js";
 import { type PackedBot, withPartsOnly } from "../hosts/packed.js";
 import { withOpenedOf } from "../hosts/parts.js";
@@ -81,7 +81,7 @@ export function hasFreshCards({ tables }: Job, fresh: readonly number[], table: 
 /** Whether the repeat check asks an entry again. A built-in bot or a sandboxed module has no way not to repeat itself. */
 export function isChecked({ entries }: Job, fresh: readonly number[], entry: number): boolean {
   const { bot } = entries[entry]!;
-  return !hostOf(bot).alwaysRepeats && !isBuiltIn(bot) && !fresh.includes(entry);
+  return hostOf(bot).mayVary(bot) && !fresh.includes(entry);
 }
 
 /** The files that a bot has been seen to open, by name. A worker's job may be from before they were known. */

@@ -4,10 +4,10 @@ import type { Objection, Table } from "../bot/contract.js";
 import { Breakdown, type Fault, WordedFault } from "../bot/fault.js";
 import { MAX_SEATS } from "../game/seats.js";
 import { withoutKeys } from "../hosts/credentials.js";
-import { type ChildNews, type HostedEntry, hostOf, LoadFailure } from "../hosts/host.js";
-import { loadBot } from "../hosts/load.js";
+import { type ChildNews, type HostedEntry, LoadFailure } from "../hosts/hosted.js";
+import { hostOf, loadBot } from "../hosts/host.js";
 import { locate, stackOf } from "../hosts/locate.js";
-import { withFixedMathRandom } from "../hosts/math-random.js";
+import { withFixedMathRandom } from "../hosts/globals.js";
 import type { LoadedBot, Read } from "../match/chair.js";
 import { CallCell } from "../match/current-call.js";
 import type { Match } from "../match/match.js";
@@ -215,9 +215,7 @@ function traced(loadedBot: LoadedBot, trace: () => void): LoadedBot {
 /** The entries whose code is one script on a thread: all that are the same module. */
 function sharersOf({ entries }: Job, entry: number): number[] {
   const { bot } = entries[entry]!;
-  return entries.flatMap((other, index) =>
-    index === entry || (other.bot === bot && hostOf(bot).sharesCode) ? index : [],
-  );
+  return entries.flatMap((other, index) => (index === entry || hostOf(bot).sharesCode?.(bot, other.bot) ? index : []));
 }
 
 function scriptOf(job: Job, entry: number): string {

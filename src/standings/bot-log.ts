@@ -1,7 +1,7 @@
 // How the bots have behaved in a run. Plain JSON, which is kept in the checkpoint.
 import { type Fault, sameCall } from "../bot/fault.js";
 import { withoutKeys } from "../hosts/credentials.js";
-import { hostOf } from "../hosts/host.js";
+import { isSandboxed } from "../hosts/packed.js";
 import { compareCalls } from "../match/kind.js";
 import type { Job, JobEntry } from "../pool/job.js";
 import type { Calls, FaultReport } from "../pool/task.js";
@@ -92,7 +92,7 @@ export function noteTrial(botLog: BotLog, entry: number, hasPassed: boolean): vo
 
 /** Whether an entry is known to play by its parts alone, with no trial: it is sandboxed, or its `version` says so. */
 export function isVouchedFor({ bot, version }: JobEntry): boolean {
-  return hostOf(bot).isUntrusted || version !== null;
+  return isSandboxed(bot) || version !== null;
 }
 
 /** Whether entries with the same parts as this one can be taken for the same bot. */

@@ -1,6 +1,5 @@
-import { hostOf, isBuiltIn } from "../hosts/host.js";
+import { isBuiltIn, isSandboxed, sha256 } from "../hosts/packed.js";
 import { PERSON } from "../hosts/source.js";
-import { sha256 } from "../hosts/packed.js";
 import { kindOf, scheduleOf } from "../match/kind.js";
 import { isFreezeout } from "../match/terms.js";
 import { decidedByTheMachine, disqualified, STRIKES, strikesOf } from "./bot-log.js";
@@ -143,7 +142,7 @@ function warningsOf(job: Job, state: RunState, standings: Standings): string[] {
         "tables, and two bots are tied unless their gap is also too large to come from the draw of tables.",
     );
   }
-  if (job.terms.seed.length < SHORTEST_SAFE_SEED && job.entries.some(({ bot }) => hostOf(bot).isUntrusted)) {
+  if (job.terms.seed.length < SHORTEST_SAFE_SEED && job.entries.some(({ bot }) => isSandboxed(bot))) {
     warnings.push(
       "The seed is short enough to guess, and a sandboxed bot that guesses it knows every card. " +
         `Leave the seed out to have one drawn, or give ${SHORTEST_SAFE_SEED} random characters or more.`,

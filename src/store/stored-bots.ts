@@ -5,8 +5,7 @@ import { join, relative, resolve, sep } from "node:path";
 import * as z from "zod";
 import { removeFile, writeWhole } from "../files/write.js";
 import { withKeysHashed, withoutKeys } from "../hosts/credentials.js";
-import { isBuiltIn } from "../hosts/host.js";
-import { BUILTIN_ROOT, hashesOf, type PackedBot, sha256 } from "../hosts/packed.js";
+import { BUILTIN_ROOT, hashesOf, isBuiltIn, type PackedBot, sha256 } from "../hosts/packed.js";
 import { DamagedError, names, readBytes } from "./stored-json.js";
 
 const hashes = z.record(z.string(), z.string());

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { keysOf } from "#src/game/keys.js";
 import { resolveRules } from "#src/game/rules.js";
-import { loadBot } from "#src/hosts/load.js";
+import { loadBot } from "#src/hosts/host.js";
 import { packBot } from "#src/hosts/pack.js";
 import { DealsMatch } from "#src/match/deals-match.js";
 import { ROOT } from "../razz.js";

@@ -1,6 +1,6 @@
 // Packs and loads the bot.mjs of a folder, on this thread.
 import { join } from "node:path";
-import { loadBot } from "#src/hosts/load.js";
+import { loadBot } from "#src/hosts/host.js";
 import { packBot } from "#src/hosts/pack.js";
 
 let loads = 0;

@@ -1,6 +1,6 @@
 // The built-in bots, loaded on this thread as a run would load them.
 import { loadExperiment } from "#src/experiment/load.js";
-import { loadBot } from "#src/hosts/load.js";
+import { loadBot } from "#src/hosts/host.js";
 import { packBot } from "#src/hosts/pack.js";
 import type { LoadedBot } from "#src/match/chair.js";
 import type { JsonObject, Player } from "razz-arena";

@@ -7,7 +7,7 @@ import type { Config } from "../../experiment/config.js";
 import { type Entry, entryNamed, type Experiment } from "../../experiment/experiment.js";
 import { MAX_SEATS, MIN_SEATS } from "../../game/seats.js";
 import { whyNotSandboxed } from "../../hosts/command/bubblewrap.js";
-import { hostOf } from "../../hosts/host.js";
+import { isSandboxed } from "../../hosts/packed.js";
 import { isBuiltInSource } from "../../hosts/source.js";
 import { type Dispatcher, UNSCORED } from "../../play/dispatcher.js";
 import { playChecked, type RepeatCheck } from "../../play/repeat-check.js";
@@ -183,7 +183,7 @@ async function examine(
   const { decisions, totalMs, slowestMs } = total;
   const time = totalMs > 0 ? { meanMs: totalMs / decisions, slowestMs } : null;
   checks.push(timeCheck(time, decisions, job.limits.timeoutMs));
-  return { name, status: worstOf(checks), sandboxed: hostOf(bot).isUntrusted, python, time, checks };
+  return { name, status: worstOf(checks), sandboxed: isSandboxed(bot), python, time, checks };
 }
 
 /** Plays a scenario up to its first fault. */

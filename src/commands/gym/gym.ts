@@ -126,7 +126,7 @@ function lineupsOf({ place, tables, learners, pools }: Request, job: Job): numbe
     const pool = Array.from({ length: size }, () => first++);
     lineups = lineups.flatMap((lineup) => pool.map((entry) => [...lineup, entry]));
     const hosts = pool.map((entry) => hostOf(job.entries[entry]!.bot));
-    if (hosts.some((host) => host.isProcess && host.playsOneMatchAtATime)) sandboxes += tables;
+    sandboxes += Math.max(...hosts.map((host) => host.processesFor(0, tables)));
   }
   if (sandboxes <= MOST_SANDBOXES) return lineups;
   throw refuse(

@@ -2,7 +2,7 @@
 // match waits on the thread for the next task, so that the bots keep what they have learned.
 import type { Answer, Player, ViewData } from "../../bot/contract.js";
 import { type HandStory, storyOf } from "../../formats/story.js";
-import { listenToPrinting } from "../../hosts/printing.js";
+import { listenToPrinting } from "../../hosts/globals.js";
 import { measuresOf } from "../../match/kind.js";
 import { Luck } from "../../match/luck/luck.js";
 import type { Match } from "../../match/match.js";

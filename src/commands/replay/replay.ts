@@ -4,12 +4,13 @@ import { parseCount } from "../../base/quantities.js";
 import { listOf } from "../../base/spelling.js";
 import type { Config } from "../../experiment/config.js";
 import type { HandStory } from "../../formats/story.js";
-import { hostOf, isBuiltIn } from "../../hosts/host.js";
+import { hostOf } from "../../hosts/host.js";
+import { isBuiltIn } from "../../hosts/packed.js";
 import { describeAddress, type HandAddress, type HandPosition, kindOf, positionOf } from "../../match/kind.js";
 import { rotationsOf } from "../../match/terms.js";
 import { faultAsSeenBy, handAsSeenBy, isContest } from "../../output/disclosure.js";
 import { describeValues } from "../../output/grade-words.js";
-import { noteOf, describeStakes, handBlocks, noteLines, type ReplayNote } from "../../output/hand.js";
+import { describeStakes, handBlocks, noteLines, noteOf, type ReplayNote } from "../../output/hand.js";
 import { paragraph, printable } from "../../output/text.js";
 import { type HandSource, numberUpTo, openSource, plannedSpan } from "../../play/hand-source.js";
 import { openReplayer } from "../../play/replayer.js";
@@ -104,7 +105,7 @@ function inspection(job: Job, table: number, { inspect = false, as }: ReplayOpti
     throw new InputError(`the port of ${option("inspect")} must be from 1024 to 65535, or 0 for any, not ${port}`);
   const modules = job.tables[table]!.filter((entry) => {
     const { name, bot } = job.entries[entry]!;
-    return hostOf(bot).canBeDebugged && name === (as ?? name);
+    return hostOf(bot).forDebugger !== undefined && name === (as ?? name);
   });
   if (modules.length === 0)
     throw new InputError(`${option("inspect")} can stop only in a module bot, and not in a command or a sandbox`);
@@ -114,8 +115,10 @@ function inspection(job: Job, table: number, { inspect = false, as }: ReplayOpti
 
 /** A bot that sits at a breakpoint is not late, and a debugger needs memory of its own. */
 async function debuggable({ job, run }: HandSource): Promise<HandSource> {
-  const { withSourceMap } = await import("../../play/debugger.js");
-  const entries = job.entries.map((entry) => ({ ...entry, bot: withSourceMap(entry.bot) }));
+  const entries = job.entries.map((entry) => ({
+    ...entry,
+    bot: hostOf(entry.bot).forDebugger?.(entry.bot) ?? entry.bot,
+  }));
   const limits = { ...job.limits, timeoutMs: 2 ** 31 - 1, memoryBytes: job.limits.memoryBytes + 2 ** 30 };
   return { job: { ...job, entries, limits }, run };
 }

@@ -1,5 +1,5 @@
 import type { Config } from "../../experiment/config.js";
-import { hostOf } from "../../hosts/host.js";
+import { isSandboxed } from "../../hosts/packed.js";
 import { playsPerMatch } from "../../match/kind.js";
 import { isFreezeout } from "../../match/terms.js";
 import { type Dispatcher, PLAY } from "../../play/dispatcher.js";
@@ -95,12 +95,10 @@ async function timeMatches(
   if (tables.length === 0 || from === to) return { ms: 0, hands: 0 };
   const groups = [...tables.keys()].slice(0, Math.max(1, pool.workers));
   // A sandboxed player takes far longer to start than to play a deal, and its calls have no price.
-  const isSandboxed = tables.some((table) =>
-    job.tables[table]!.some((entry) => hostOf(job.entries[entry]!.bot).isUntrusted),
-  );
+  const hasSandbox = tables.some((table) => job.tables[table]!.some((entry) => isSandboxed(job.entries[entry]!.bot)));
   let spentMs = 0;
   let before = { deals: 0, ms: 0 };
-  for (let size = 1; ; size *= isSandboxed && size < deals ? 16 : 2) {
+  for (let size = 1; ; size *= hasSandbox && size < deals ? 16 : 2) {
     const rounds = Math.min(Math.max(1, Math.floor(size / deals)), to - from);
     const plan = { name: PLAY, input: null, from, to: from + rounds, deals: Math.min(size, deals) };
     const pieces = await Promise.all(
@@ -112,10 +110,10 @@ async function timeMatches(
     const ms = meanOf(pieces.map((piece) => piece.ms));
     // The clock would also count the loading of each thread's bots.
     spentMs += Math.max(...pieces.map((piece) => piece.ms));
-    const needsSecond = isSandboxed && size === 1 && ms < SAMPLE_MS;
+    const needsSecond = hasSandbox && size === 1 && ms < SAMPLE_MS;
     if (size >= deals * (to - from) || (spentMs >= SAMPLE_MS && !needsSecond)) {
       // What a sandboxed match costs to start is paid once, so only the growth since the last sample is scaled up.
-      const base = isSandboxed ? before : { deals: 0, ms: 0 };
+      const base = hasSandbox ? before : { deals: 0, ms: 0 };
       const msPerDeal = plan.deals < deals ? Math.max(0, ms - base.ms) / (plan.deals - base.deals) : 0;
       const hands = meanOf(pieces.flatMap((piece) => [...piece.value.totals.hands]));
       return { ms: ms + msPerDeal * (deals - plan.deals), hands };

@@ -6,8 +6,9 @@ import { option } from "../../base/options.js";
 import { parseCount } from "../../base/quantities.js";
 import type { Config } from "../../experiment/config.js";
 import { entryNamed } from "../../experiment/experiment.js";
-import { hostOf, isBuiltIn } from "../../hosts/host.js";
-import { bigBetsIn, type Seating, seatingOf, repeatWarnings } from "../../play/versions.js";
+import { hostOf } from "../../hosts/host.js";
+import { isBuiltIn } from "../../hosts/packed.js";
+import { bigBetsIn, repeatWarnings, type Seating, seatingOf } from "../../play/versions.js";
 import type { QueueOptions } from "../../pool/play-options.js";
 import { withWorkers } from "../../play/with-workers.js";
 import { FEWEST_TELLING_ROUNDS } from "../../stats/stopping.js";
@@ -116,7 +117,7 @@ export async function sweep(config: string | Config, options: SweepOptions): Pro
 }
 
 function checkSize({ job, entry, tables }: Seating, settings: number): void {
-  if (hostOf(job.entries[entry]!.bot).isProcess && settings > MOST_COMMANDS) {
+  if (hostOf(job.entries[entry]!.bot).processesFor(settings, settings) > MOST_COMMANDS) {
     throw new InputError(
       `${gridOption()}: the grid has ${settings} settings, and the limit for a command is ${MOST_COMMANDS}, as each is a process. Use fewer values`,
     );

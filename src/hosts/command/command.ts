@@ -2,11 +2,10 @@ import { resolve as resolvePath } from "node:path";
 import type { Answer, Player, View } from "../../bot/contract.js";
 import { Breakdown } from "../../bot/fault.js";
 import type { LoadedBot } from "../../match/chair.js";
-import { type HostedEntry, LoadFailure } from "../host.js";
+import { type HostedEntry, LoadFailure } from "../hosted.js";
 import { type Placement, placementOf } from "../placement.js";
-import { attachmentOf } from "./attachment.js";
+import { AS_JSON, attachmentOf, faultIn, fromOutput, PROTOCOL } from "./protocol.js";
 import { Child, unstartable } from "./child.js";
-import { AS_JSON, faultIn, fromOutput, PROTOCOL } from "./protocol.js";
 import { Watch } from "./watch.js";
 
 /**

@@ -3,7 +3,7 @@
 import type { Player } from "../../bot/contract.js";
 import { Breakdown } from "../../bot/fault.js";
 import type { LoadedBot } from "../../match/chair.js";
-import { type HostedEntry, LoadFailure } from "../host.js";
+import { type HostedEntry, LoadFailure } from "../hosted.js";
 import { sandboxRefusal } from "./bubblewrap.js";
 import { loadCommand } from "./command.js";
 

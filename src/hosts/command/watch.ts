@@ -9,7 +9,7 @@ import { packagePath } from "../../files/package.js";
 import { fileAt, realPath } from "../../files/paths.js";
 import { writing } from "../../files/write.js";
 import type { Read } from "../../match/chair.js";
-import type { HostedEntry } from "../host.js";
+import type { HostedEntry } from "../hosted.js";
 import type { PackedBot } from "../packed.js";
 import { holds, movesOf, type Placement, storedFiles } from "../placement.js";
 import { type Move, packageOf } from "../project.js";

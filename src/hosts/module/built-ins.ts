@@ -1,7 +1,7 @@
 // The language's own objects, such as `Array.prototype`, are the same for all the bots on a thread. A bot may change
 // them, so long as no other entry could meet the change.
 import { isMainThread } from "node:worker_threads";
-import type { HostedEntry } from "../host.js";
+import type { HostedEntry } from "../hosted.js";
 import { ownSources } from "../locate.js";
 import type { PackedBot } from "../packed.js";
 

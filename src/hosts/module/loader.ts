@@ -8,7 +8,7 @@ import * as api from "../../bot-api.js";
 import { messageOf } from "../../base/errors.js";
 import { bundle } from "../bundle.js";
 import { OWN_IMPORT, startLexer, transform, WASM_ADVICE, withOwnImport } from "../esbuild.js";
-import { LoadFailure } from "../host.js";
+import { LoadFailure } from "../hosted.js";
 import { type BundleContext, compileBundle, type CompiledBundle, type CompiledFile, compileFile } from "./compile.js";
 import type { Disk } from "./disk.js";
 import { NodeApi } from "./node-api.js";

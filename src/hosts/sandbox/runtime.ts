@@ -2,11 +2,10 @@ import type { HandResult, Table, View } from "../../bot/contract.js";
 import { Breakdown, Misplay } from "../../bot/fault.js";
 import { ACTION_NAMES } from "../../game/history.js";
 import type { Rules } from "../../game/rules.js";
-import type { HostedEntry } from "../host.js";
+import type { HostedEntry } from "../hosted.js";
 import { locate } from "../locate.js";
-import { fixedStream } from "../math-random.js";
+import { fixedStream, PRINT_BUDGET, printForBot } from "../globals.js";
 import { packViews } from "../packed-view.js";
-import { PRINT_BUDGET, printForBot } from "../printing.js";
 import { Command, inside, type Outside, type Words } from "./inside.js";
 import { type Caller, type Image, Machine, type Value } from "./machine.js";
 

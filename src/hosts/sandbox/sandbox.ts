@@ -1,7 +1,7 @@
 import type { Answer, Player } from "../../bot/contract.js";
 import { Misplay, WordedFault } from "../../bot/fault.js";
 import type { LoadedBot } from "../../match/chair.js";
-import { type HostedEntry, LoadFailure } from "../host.js";
+import { type HostedEntry, LoadFailure } from "../hosted.js";
 import { FACTORY_ADVICE } from "../module/module.js";
 import { Runtime } from "./runtime.js";
 

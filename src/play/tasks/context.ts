@@ -2,7 +2,7 @@ import { setFlagsFromString } from "node:v8";
 import { InputError } from "../../base/errors.js";
 import type { Fault } from "../../bot/fault.js";
 import { type Keys, keysOf } from "../../game/keys.js";
-import { hostOf } from "../../hosts/host.js";
+import { isSandboxed } from "../../hosts/packed.js";
 import { CallCell, IDLE } from "../../match/current-call.js";
 import { kindOf } from "../../match/kind.js";
 import type { Fixture, Match, MatchListener } from "../../match/match.js";
@@ -139,7 +139,7 @@ export class TaskContext {
    */
   private playsAlone({ fresh }: Task, entry: number): boolean {
     const { bot, concurrency } = this.job.entries[entry]!;
-    return hostOf(bot).playsOneMatchAtATime || (concurrency === null && fresh.includes(entry));
+    return isSandboxed(bot) || (concurrency === null && fresh.includes(entry));
   }
 
   /**

@@ -1,5 +1,5 @@
 // On a thread: which matches of a task are played from a record, and which are written into one.
-import { isBuiltIn } from "../../hosts/host.js";
+import { isBuiltIn } from "../../hosts/packed.js";
 import { ABSENT, type LoadedBot } from "../../match/chair.js";
 import type { Fixture, Match } from "../../match/match.js";
 import { type RecordedMatch, RecordedMatches, Recorder } from "../../match/record.js";

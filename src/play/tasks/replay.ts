@@ -1,6 +1,6 @@
 import { AFTER_HAND, BEFORE_PLAY, type Fault } from "../../bot/fault.js";
 import { type HandStory, storyOf } from "../../formats/story.js";
-import { listenToPrinting } from "../../hosts/printing.js";
+import { listenToPrinting } from "../../hosts/globals.js";
 import { type HandPosition, kindOf } from "../../match/kind.js";
 import type { DealsMatch } from "../../match/deals-match.js";
 import type { Match, MatchListener } from "../../match/match.js";

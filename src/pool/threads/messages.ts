@@ -1,7 +1,7 @@
 // The coordinator runs no bot code. It talks to one child process, the supervisor, whose threads play.
 import { readSync } from "node:fs";
 import type { Writable } from "node:stream";
-import type { ChildNews } from "../../hosts/host.js";
+import type { ChildNews } from "../../hosts/hosted.js";
 import type { PackedBot } from "../../hosts/packed.js";
 import type { Job } from "../job.js";
 import type { FaultReport, Outcome, Task } from "../task.js";

@@ -1,7 +1,45 @@
-// What bots print. A thread's own standard output queues in memory for as long as the thread is busy, which in the
-// hot loop is for ever, so bots are given one that writes at once and has a budget.
+// The globals of a thread that are taken over for its bots: `Math.random`, and what they print with.
 import { Console } from "node:console";
 import { writeSync } from "node:fs";
+import { Stream } from "../game/stream.js";
+import { drawForActingPlayer } from "../match/match.js";
+
+let loading: Stream | null = null;
+let lent: (() => number) | null = null;
+
+/** Makes this thread's `Math.random` the stream of whichever player is being called. */
+export function takeOverMathRandom(): void {
+  const unseeded = Math.random;
+  Math.random = (): number => lent?.() ?? drawForActingPlayer() ?? loading?.fraction() ?? unseeded();
+}
+
+/** Calls a player that sits in no match, with `random` as its `Math.random`. */
+export function lendMathRandom<T>(random: () => number, call: () => T): T {
+  lent = random;
+  try {
+    return call();
+  } finally {
+    lent = null;
+  }
+}
+
+/** What `Math.random` draws from while a module loads. */
+export function fixedStream(): Stream {
+  return new Stream().seed([1, 2, 3, 4], 0, 0);
+}
+
+/** Loads a module with a fixed `Math.random`, so that a table that it fills on import is the same on every thread. */
+export async function withFixedMathRandom<T>(load: () => Promise<T>): Promise<T> {
+  loading = fixedStream();
+  try {
+    return await load();
+  } finally {
+    loading = null;
+  }
+}
+
+// A thread's own standard output queues in memory for as long as the thread is busy, which in the
+// hot loop is for ever, so bots are given one that writes at once and has a budget.
 
 /** How much of what bots print is shown, in bytes. */
 export const PRINT_BUDGET = 20_000;
