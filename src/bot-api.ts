@@ -9,6 +9,7 @@ export { batched } from "./bot/batched.js";
 export {
   type Answer,
   type AnyParams,
+  asView,
   type Bot,
   defineBot,
   type HandResult,
@@ -23,6 +24,5 @@ export {
 } from "./bot/contract.js";
 export { describeView } from "./bot/describe.js";
 export { type EncodeOptions, encodeView, ENCODING, encodingLength } from "./bot/encoding.js";
-export { asView } from "./bot/kept-view.js";
 export { State } from "./kit/state.js";
 export type { TableOptions } from "./kit/table.js";

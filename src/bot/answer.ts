@@ -1,4 +1,4 @@
-import { sketch } from "../base/sketch.js";
+import { sketch } from "../base/errors.js";
 import type { Intent } from "../game/hand.js";
 import type { Weights } from "./contract.js";
 import { Misplay } from "./fault.js";

@@ -1,4 +1,5 @@
 // The contract between the arena and a bot.
+import { InputError, sketch } from "../base/errors.js";
 import type { Card } from "../game/cards.js";
 import type { Action } from "../game/history.js";
 import type { Low } from "../game/low.js";
@@ -154,4 +155,48 @@ export interface Bot<Params = AnyParams> {
 /** Gives a bot its types, and a `checkTable` if it has one. */
 export function defineBot<Params = AnyParams>(bot: Bot<Params>, more?: Pick<Bot<Params>, "checkTable">): Bot<Params> {
   return Object.assign(bot, more);
+}
+
+/** A view as it is, or its `toJSON()` with the methods back: for code that takes a live view or a kept one. */
+export function asView(view: View | ViewData): View {
+  return typeof view?.upCards === "function" ? (view as View) : revived(view as ViewData);
+}
+
+function revived(data: ViewData): View {
+  const lists = ["cards", "history", "upCards", "stackOf", "invested", "player"] as const;
+  if (!data?.rules || !lists.every((key) => Array.isArray(data[key]))) {
+    throw new InputError(`expected a view or its toJSON(), not ${sketch(data)}`);
+  }
+  // As in a live view, each list is new at each read, so a bot may sort it.
+  return {
+    ...data,
+    get cards() {
+      return [...data.cards];
+    },
+    get opponents() {
+      return [...data.opponents];
+    },
+    get history() {
+      return data.history.map((action) => ({ ...action }));
+    },
+    lowCards: (rank) => data.lowCards[checkRank(rank)]!,
+    seen: (rank) => data.seen[checkRank(rank)]!,
+    upCards: (seat) => [...data.upCards[checkSeat(data, seat)]!],
+    board: (seat) => data.board[checkSeat(data, seat)]!,
+    isLive: (seat) => data.isLive[checkSeat(data, seat)]!,
+    stackOf: (seat) => data.stackOf[checkSeat(data, seat)]!,
+    invested: (seat) => data.invested[checkSeat(data, seat)]!,
+    player: (seat) => data.player[checkSeat(data, seat)]!,
+    toJSON: () => JSON.parse(JSON.stringify(data)) as ViewData,
+  };
+}
+
+export function checkSeat(hand: { readonly seats: number }, seat: number): number {
+  if (typeof seat === "number" && seat >>> 0 === seat && seat < hand.seats) return seat;
+  throw new RangeError(`there is no seat ${String(seat)}: this hand has seats 0 to ${hand.seats - 1}`);
+}
+
+export function checkRank(rank: number): number {
+  if (typeof rank === "number" && rank >>> 0 === rank && rank >= 1 && rank <= 13) return rank;
+  throw new RangeError(`there is no rank ${String(rank)}: ranks go from 1 (ace) to 13 (king)`);
 }

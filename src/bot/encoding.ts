@@ -1,15 +1,13 @@
 // A view as numbers. Networks are trained on these layouts, which docs/formats.md gives, so they never change: another
 // layout is another version.
-import { InputError } from "../base/errors.js";
-import { sketch } from "../base/sketch.js";
+import { InputError, sketch } from "../base/errors.js";
 import { type Card, rankOf } from "../game/cards.js";
 import type { Deal } from "../game/dealer.js";
 import type { Hand } from "../game/hand.js";
 import { ACTION_NAMES, type History, Move } from "../game/history.js";
 import { mostLoss, type Rules } from "../game/rules.js";
 import { MAX_SEATS } from "../game/seats.js";
-import { hasCommunityCard, type View, type ViewData } from "./contract.js";
-import { asView } from "./kept-view.js";
+import { asView, hasCommunityCard, type View, type ViewData } from "./contract.js";
 
 export type Encoding = 1 | 2;
 /** Encodings, one after another: floats of version 1, or bytes of version 2. */

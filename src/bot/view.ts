@@ -6,7 +6,7 @@ import type { Action } from "../game/history.js";
 import { countBits, type Low, lowAt } from "../game/low.js";
 import type { Rules } from "../game/rules.js";
 import { listSeats } from "../game/seats.js";
-import type { HandResult, HandResultData, View, ViewData } from "./contract.js";
+import { checkRank, checkSeat, type HandResult, type HandResultData, type View, type ViewData } from "./contract.js";
 import { encodeHand, encodeView, type Rows } from "./encoding.js";
 
 /** The seat of a player that is in no hand. No hand's actor is ever this. */
@@ -18,16 +18,6 @@ export interface Viewpoint {
   readonly seat: number;
   /** Who sits in each seat. */
   readonly players: ArrayLike<number>;
-}
-
-function checkSeat(hand: Hand, seat: number): number {
-  if (typeof seat === "number" && seat >>> 0 === seat && seat < hand.seats) return seat;
-  throw new RangeError(`there is no seat ${String(seat)}: this hand has seats 0 to ${hand.seats - 1}`);
-}
-
-function checkRank(rank: number): number {
-  if (typeof rank === "number" && rank >>> 0 === rank && rank >= 1 && rank <= 13) return rank;
-  throw new RangeError(`there is no rank ${String(rank)}: ranks go from 1 (ace) to 13 (king)`);
 }
 
 function listOf<T>(length: number, item: (index: number) => T): T[] {

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { nameFlags } from "../base/options.js";
+import { nameFlags } from "../base/errors.js";
 import { exitCodeOf } from "../output/exit.js";
 import { makeProgram } from "./program.js";
 

@@ -1,6 +1,5 @@
-import { InputError } from "../base/errors.js";
+import { InputError, option } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
-import { option } from "../base/options.js";
 import { fold, listOf, nearest } from "../base/spelling.js";
 import { type BotSource, type DataFile, isBuiltInSource } from "../hosts/source.js";
 import type { Terms } from "../match/terms.js";

@@ -1,8 +1,7 @@
 // From a config's file, a config as an object, or the bots that a command names, to an experiment.
 import { randomBytes } from "node:crypto";
 import { basename, dirname, join, parse, resolve } from "node:path";
-import { InputError } from "../base/errors.js";
-import { option } from "../base/options.js";
+import { InputError, option } from "../base/errors.js";
 import { findPath, isWithin, realPath, similarFile, statOf } from "../files/paths.js";
 import { refuseSiteText } from "../formats/phh.js";
 import { PYTHON } from "../hosts/source.js";

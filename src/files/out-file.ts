@@ -3,8 +3,7 @@ import { readFileSync, writeFile } from "node:fs";
 import { open } from "node:fs/promises";
 import { dirname } from "node:path";
 import { promisify } from "node:util";
-import { InputError } from "../base/errors.js";
-import { option } from "../base/options.js";
+import { InputError, option } from "../base/errors.js";
 import { fileAt, realPath, statOf } from "./paths.js";
 import { Draft, makeFolder, WriteError } from "./write.js";
 

@@ -1,6 +1,5 @@
 // Imagining the cards that somebody has not seen. A deck here is in the order dealt: see `cardsDealt`.
-import { InputError } from "../base/errors.js";
-import { sketch } from "../base/sketch.js";
+import { InputError, sketch } from "../base/errors.js";
 import type { View } from "../bot/contract.js";
 import { type Card, cardAt, cardOf, formatCards, scanCards } from "../game/cards.js";
 import { cardsDealt } from "../game/dealer.js";

@@ -1,7 +1,6 @@
 // The table that a caller of the library means: its seats, rules and stacks, checked.
-import { InputError } from "../base/errors.js";
+import { InputError, sketch } from "../base/errors.js";
 import { deepFreeze } from "../base/json.js";
-import { sketch } from "../base/sketch.js";
 import { Stakes } from "../game/betting.js";
 import { MAX_STACK, resolveRules, ruleProblems, type Rules, type RuleSettings, startingStacks } from "../game/rules.js";
 import { MAX_SEATS, MIN_SEATS } from "../game/seats.js";

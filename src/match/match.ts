@@ -1,8 +1,19 @@
 import { deepFreeze } from "../base/json.js";
-import { sketch } from "../base/sketch.js";
+import { sketch } from "../base/errors.js";
 import { isPromise, type Mixture } from "../bot/answer.js";
 import type { Player } from "../bot/contract.js";
-import { AFTER_HAND, BEFORE_PLAY, Breakdown, type Call, type Fault, faultOf, Misplay, sameCall } from "../bot/fault.js";
+import {
+  AFTER_HAND,
+  BEFORE_PLAY,
+  Breakdown,
+  type Call,
+  CallCell,
+  type Fault,
+  faultOf,
+  IDLE,
+  Misplay,
+  sameCall,
+} from "../bot/fault.js";
 import { NO_SEAT } from "../bot/view.js";
 import { Stakes } from "../game/betting.js";
 import { Hand, Intent } from "../game/hand.js";
@@ -10,7 +21,6 @@ import { freshKeysOf, type Keys } from "../game/keys.js";
 import { startingStacks } from "../game/rules.js";
 import { highWord } from "../game/stream.js";
 import { ABSENT, Chair, type LoadedBot, type MatchState, Sampler } from "./chair.js";
-import { CallCell, IDLE } from "./current-call.js";
 import { intentOf, type RecordedMatch, type Recorder } from "./record.js";
 import { rotationsOf, type Terms } from "./terms.js";
 

@@ -1,6 +1,5 @@
 // Where hands are played again from: a config with today's bots, or a results folder with its stored ones.
-import { InputError } from "../base/errors.js";
-import { option } from "../base/options.js";
+import { InputError, option } from "../base/errors.js";
 import { parseCount } from "../base/quantities.js";
 import type { Config, Overrides } from "../experiment/config.js";
 import type { Experiment } from "../experiment/experiment.js";

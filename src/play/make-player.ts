@@ -1,9 +1,7 @@
 import { fileURLToPath } from "node:url";
-import { InputError, isOutage, messageOf } from "../base/errors.js";
+import { InputError, isOutage, messageOf, sketch } from "../base/errors.js";
 import { deepFreeze, type JsonObject } from "../base/json.js";
-import { sketch } from "../base/sketch.js";
-import type { AnyParams, Bot, Player, Setup } from "../bot/contract.js";
-import { asView } from "../bot/kept-view.js";
+import { type AnyParams, asView, type Bot, type Player, type Setup } from "../bot/contract.js";
 import { keyOf } from "../game/keys.js";
 import { Stream } from "../game/stream.js";
 import { isBuiltIn } from "../hosts/packed.js";

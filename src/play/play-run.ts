@@ -1,6 +1,5 @@
 // A run from start to end, in plain steps.
-import { Outage } from "../base/errors.js";
-import { option } from "../base/options.js";
+import { option, Outage } from "../base/errors.js";
 import type { Config } from "../experiment/config.js";
 import { isSandboxed } from "../hosts/packed.js";
 import { playsPerMatch } from "../match/kind.js";

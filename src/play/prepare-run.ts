@@ -1,6 +1,5 @@
 // What a run is asked to do: its job, its folder, and what it reuses.
-import { InputError } from "../base/errors.js";
-import { option } from "../base/options.js";
+import { InputError, option } from "../base/errors.js";
 import type { Config } from "../experiment/config.js";
 import type { Experiment } from "../experiment/experiment.js";
 import { startBundler } from "../hosts/esbuild.js";

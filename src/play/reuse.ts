@@ -2,8 +2,7 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { InputError } from "../base/errors.js";
-import { option } from "../base/options.js";
+import { InputError, option } from "../base/errors.js";
 import { isWithin, realPath, statOf } from "../files/paths.js";
 import type { PackedBot } from "../hosts/packed.js";
 import { changesSince, hashWithSurroundings, withOpenedOf } from "../hosts/parts.js";

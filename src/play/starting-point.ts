@@ -1,7 +1,6 @@
 // Where a run starts, given what its folder holds and what it reuses. From there on, there is one way to play.
 import { isDeepStrictEqual } from "node:util";
-import { InputError } from "../base/errors.js";
-import { option } from "../base/options.js";
+import { InputError, option } from "../base/errors.js";
 import { hashesOf } from "../hosts/packed.js";
 import { kindOf, scheduleOf } from "../match/kind.js";
 import { type Job, unitOf } from "../pool/job.js";

@@ -1,5 +1,4 @@
-import { InputError } from "../base/errors.js";
-import { option } from "../base/options.js";
+import { InputError, option } from "../base/errors.js";
 import { parseCount } from "../base/quantities.js";
 import { PRINT_BUDGET } from "../hosts/globals.js";
 import { type BotLog, disqualified } from "../standings/bot-log.js";

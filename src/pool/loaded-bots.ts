@@ -1,7 +1,6 @@
-import { isOutage, Outage } from "../base/errors.js";
-import { describeThrown, sketch } from "../base/sketch.js";
+import { describeThrown, isOutage, Outage, sketch } from "../base/errors.js";
 import type { Objection, Table } from "../bot/contract.js";
-import { Breakdown, type Fault, WordedFault } from "../bot/fault.js";
+import { Breakdown, CallCell, type Fault, WordedFault } from "../bot/fault.js";
 import { MAX_SEATS } from "../game/seats.js";
 import { withoutKeys } from "../hosts/credentials.js";
 import { type ChildNews, type HostedEntry, LoadFailure } from "../hosts/hosted.js";
@@ -9,7 +8,6 @@ import { hostOf, loadBot } from "../hosts/host.js";
 import { locate, stackOf } from "../hosts/locate.js";
 import { withFixedMathRandom } from "../hosts/globals.js";
 import type { LoadedBot, Read } from "../match/chair.js";
-import { CallCell } from "../match/current-call.js";
 import type { Match } from "../match/match.js";
 import { withStandIns, withSubstitute } from "../match/stand-in.js";
 import { isFreezeout, type Terms } from "../match/terms.js";

@@ -1,8 +1,7 @@
 // What `razz grade` adds to a results folder: the grade, and the value of each decision that it rests on.
 import { join } from "node:path";
 import * as z from "zod";
-import { InputError } from "../base/errors.js";
-import { option } from "../base/options.js";
+import { InputError, option } from "../base/errors.js";
 import { removeFile, writeWhole } from "../files/write.js";
 import type { Grade, GradedHand } from "../standings/grade.js";
 import { readBytes, readStored } from "./stored-json.js";

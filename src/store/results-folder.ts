@@ -1,7 +1,6 @@
 import { existsSync, renameSync, rmdirSync } from "node:fs";
 import { join } from "node:path";
-import { InputError } from "../base/errors.js";
-import { option } from "../base/options.js";
+import { InputError, option } from "../base/errors.js";
 import { fileAt, namesIn } from "../files/paths.js";
 import { makeFolder, removeFile } from "../files/write.js";
 import type { Job } from "../pool/job.js";

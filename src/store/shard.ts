@@ -1,5 +1,4 @@
-import { InputError } from "../base/errors.js";
-import { option } from "../base/options.js";
+import { InputError, option } from "../base/errors.js";
 
 /** One of `count` shares of a run, numbered from 1. */
 export interface Shard {

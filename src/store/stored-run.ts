@@ -1,7 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { InputError } from "../base/errors.js";
-import { option } from "../base/options.js";
+import { InputError, option } from "../base/errors.js";
 import { withPartsOnly } from "../hosts/packed.js";
 import type { Job } from "../pool/job.js";
 import type { BotLog } from "../standings/bot-log.js";

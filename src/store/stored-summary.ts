@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
-import { InputError } from "../base/errors.js";
-import { option } from "../base/options.js";
+import { InputError, option } from "../base/errors.js";
 import type { Job } from "../pool/job.js";
 import { type Gauntlet, gauntletOf } from "../stats/head-to-head.js";
 import { FEWEST_TELLING_ROUNDS } from "../stats/stopping.js";

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { expect, it } from "vitest";
 import { parse } from "yaml";
 import * as z from "zod";
@@ -14,7 +14,8 @@ it("razz.schema.json is current (npm run schema writes it)", () => {
 });
 
 it("the published types do not need zod", () => {
-  const published = Array.from(read("dist/.npmignore").matchAll(/^!\/(.*)$/gm), ([, name]) => `dist/${name}`);
+  const names = readdirSync(new URL("../../dist", import.meta.url), { recursive: true });
+  const published = names.filter((name) => name.endsWith(".d.ts")).map((name) => `dist/${name}`);
   expect(published).toContain("dist/experiment/config.d.ts");
   expect(published.filter((file) => read(file).includes('"zod'))).toEqual([]);
 });

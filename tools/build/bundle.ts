@@ -33,7 +33,7 @@ const BUNDLED = [
  * the same code, and a run of 1,000 hands takes about 14% longer.
  */
 const STAGES = {
-  cli: ["cli/program.js", "base/options.js", "output/exit.js"],
+  cli: ["cli/program.js", "base/errors.js", "output/exit.js"],
   "run-start": ["commands/run/run.js"],
   "run-play": ["play/play-run.js"],
   config: ["experiment/load.js"],

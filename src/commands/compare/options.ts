@@ -1,5 +1,4 @@
-import { InputError } from "../../base/errors.js";
-import { option } from "../../base/options.js";
+import { InputError, option } from "../../base/errors.js";
 import { parseCount, parseDuration } from "../../base/quantities.js";
 import type { QueueOptions } from "../../pool/play-options.js";
 import type { Claim } from "../../stats/stopping.js";

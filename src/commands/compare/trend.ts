@@ -1,6 +1,5 @@
 // The bot at each commit that changed it, on the same deals for the same number of hands.
-import { InputError, isOutage } from "../../base/errors.js";
-import { option } from "../../base/options.js";
+import { InputError, isOutage, option } from "../../base/errors.js";
 import { hashOfEntry } from "../../hosts/parts.js";
 import type { Origin } from "../../play/baseline/baseline.js";
 import type { Dispatcher } from "../../play/dispatcher.js";

@@ -1,6 +1,5 @@
 // Tries a bot where bots break: at every table size, on short stacks and in the rare spots.
-import { InputError } from "../../base/errors.js";
-import { option } from "../../base/options.js";
+import { InputError, option } from "../../base/errors.js";
 import { countUpTo } from "../../base/quantities.js";
 import { isBreakdown, sameCall } from "../../bot/fault.js";
 import type { Config } from "../../experiment/config.js";

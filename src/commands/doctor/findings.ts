@@ -1,5 +1,5 @@
 // What the doctor reports, the fix for each thing that it can find, and all of that as text.
-import { option } from "../../base/options.js";
+import { option } from "../../base/errors.js";
 import { listOf } from "../../base/spelling.js";
 import { AFTER_HAND, BEFORE_PLAY, type FaultKind } from "../../bot/fault.js";
 import { resolveRules, type Rules } from "../../game/rules.js";

@@ -1,6 +1,5 @@
 // A grade from its config to its folder: try the opponent out, play, grade the record, and go on if that is too rough.
-import { InputError } from "../../base/errors.js";
-import { option } from "../../base/options.js";
+import { InputError, option } from "../../base/errors.js";
 import { countUpTo } from "../../base/quantities.js";
 import type { Config } from "../../experiment/config.js";
 import { hostOf } from "../../hosts/host.js";

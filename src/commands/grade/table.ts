@@ -1,6 +1,5 @@
 // What a grade is asked for, and the experiment that it plays: one table, with the bot in one seat and the opponent in all the others.
-import { InputError } from "../../base/errors.js";
-import { option } from "../../base/options.js";
+import { InputError, option } from "../../base/errors.js";
 import { parseCount } from "../../base/quantities.js";
 import { listOf } from "../../base/spelling.js";
 import type { Config } from "../../experiment/config.js";

@@ -16,7 +16,7 @@ import { writing } from "../../files/write.js";
 import type { Intent } from "../../game/hand.js";
 import { keyOf, keysOf } from "../../game/keys.js";
 import { fractionOf, type Key, keyedWord } from "../../game/stream.js";
-import { CallCell, IDLE } from "../../match/current-call.js";
+import { CallCell, IDLE } from "../../bot/fault.js";
 import { type Luck, luckFor } from "../../match/luck/luck.js";
 import { type Match, type MatchListener, PAUSED } from "../../match/match.js";
 import type { TaskContext } from "../../play/tasks/context.js";

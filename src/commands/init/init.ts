@@ -13,8 +13,7 @@ import {
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { gzipSync } from "node:zlib";
 import { createTar } from "nanotar";
-import { InputError, messageOf } from "../../base/errors.js";
-import { option } from "../../base/options.js";
+import { InputError, messageOf, option } from "../../base/errors.js";
 import { PACKAGE_ROOT, VERSION } from "../../files/package.js";
 import { makeFolder, writeWhole } from "../../files/write.js";
 import { PYTHON } from "../../hosts/source.js";

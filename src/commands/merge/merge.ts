@@ -1,5 +1,4 @@
-import { InputError } from "../../base/errors.js";
-import { option } from "../../base/options.js";
+import { InputError, option } from "../../base/errors.js";
 import type { PackedBot } from "../../hosts/packed.js";
 import { scheduleOf } from "../../match/kind.js";
 import type { RunResult } from "../../play/play-run.js";

@@ -1,8 +1,7 @@
 // A person's game against bots. It is played a turn at a time, and then scored from its record as any run is.
 import { randomBytes } from "node:crypto";
 import { join } from "node:path";
-import { InputError } from "../../base/errors.js";
-import { option } from "../../base/options.js";
+import { InputError, option } from "../../base/errors.js";
 import { countUpTo } from "../../base/quantities.js";
 import { takeName } from "../../experiment/entries.js";
 import { type Entry, entryNamed, type Experiment } from "../../experiment/experiment.js";

@@ -1,5 +1,4 @@
-import { InputError } from "../../base/errors.js";
-import { option } from "../../base/options.js";
+import { InputError, option } from "../../base/errors.js";
 import { parseCount } from "../../base/quantities.js";
 import { listOf } from "../../base/spelling.js";
 import type { Config } from "../../experiment/config.js";

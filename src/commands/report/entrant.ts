@@ -1,6 +1,5 @@
 // The page of one entry, which is safe to send to its author.
-import { InputError } from "../../base/errors.js";
-import { option } from "../../base/options.js";
+import { InputError, option } from "../../base/errors.js";
 import { listOf } from "../../base/spelling.js";
 import { AFTER_HAND, BEFORE_PLAY, type FaultKind } from "../../bot/fault.js";
 import { withoutSecrets } from "../../output/disclosure.js";

@@ -1,6 +1,5 @@
 import { join } from "node:path";
-import { InputError } from "../../base/errors.js";
-import { option } from "../../base/options.js";
+import { InputError, option } from "../../base/errors.js";
 import { holdsOtherWork, writeFileWhole } from "../../files/out-file.js";
 import { sha256 } from "../../hosts/packed.js";
 import type { PlayOptions } from "../../pool/play-options.js";

@@ -1,7 +1,6 @@
 // The settings that a sweep's parameters make.
-import { InputError } from "../../base/errors.js";
+import { InputError, option, wording } from "../../base/errors.js";
 import type { Json, JsonObject } from "../../base/json.js";
-import { option, wording } from "../../base/options.js";
 import { formatCount } from "../../output/text.js";
 
 /** Each parameter's values: a list, or text as `--param` takes it, such as `"6..10"` or `"0.25,0.5"`. */

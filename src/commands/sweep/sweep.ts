@@ -1,8 +1,7 @@
 // The best of a grid of one bot's parameters, confirmed on fresh deals.
 import { parse } from "node:path";
-import { InputError } from "../../base/errors.js";
+import { InputError, option } from "../../base/errors.js";
 import type { JsonObject } from "../../base/json.js";
-import { option } from "../../base/options.js";
 import { parseCount } from "../../base/quantities.js";
 import type { Config } from "../../experiment/config.js";
 import { entryNamed } from "../../experiment/experiment.js";

@@ -1,6 +1,5 @@
-import { InputError } from "../../base/errors.js";
+import { InputError, sketch } from "../../base/errors.js";
 import { deepFreeze } from "../../base/json.js";
-import { sketch } from "../../base/sketch.js";
 import type { Bot, Setup } from "../../bot/contract.js";
 import type { LoadedBot } from "../../match/chair.js";
 import { type HostedEntry, LoadFailure } from "../hosted.js";

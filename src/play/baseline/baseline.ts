@@ -1,8 +1,7 @@
 // The version of an entry that `baseline` names.
 import { existsSync } from "node:fs";
 import { basename, dirname, extname, join, relative, sep } from "node:path";
-import { InputError, isOutage } from "../../base/errors.js";
-import { option } from "../../base/options.js";
+import { InputError, isOutage, option } from "../../base/errors.js";
 import { resolveBotPath, resolveCommand } from "../../experiment/bot-files.js";
 import type { Config } from "../../experiment/config.js";
 import { findEntryFolders, readEntryFolder } from "../../experiment/entry-folder.js";

@@ -1,7 +1,6 @@
 // What bots do in a hand besides acting: what they print, the weights that they answer with, and their faults.
 import type { Mixture } from "../../bot/answer.js";
-import type { Call, Fault } from "../../bot/fault.js";
-import { callOf } from "../../match/current-call.js";
+import { type Call, callOf, type Fault } from "../../bot/fault.js";
 import type { TaskContext } from "./context.js";
 
 /** Something that came of one call to a bot. */

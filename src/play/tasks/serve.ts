@@ -1,12 +1,10 @@
 // What a thread that plays does with its messages.
 import { setImmediate } from "node:timers/promises";
 import { parentPort, workerData } from "node:worker_threads";
-import { InputError, isOutage, type Outage } from "../../base/errors.js";
-import { describeThrown } from "../../base/sketch.js";
-import { OutageInCall } from "../../bot/fault.js";
+import { describeThrown, InputError, isOutage, type Outage } from "../../base/errors.js";
+import { CallCell, IDLE, OutageInCall } from "../../bot/fault.js";
 import { stackOf } from "../../hosts/locate.js";
 import { takeOverMathRandom, takeOverPrinting } from "../../hosts/globals.js";
-import { CallCell, IDLE } from "../../match/current-call.js";
 import { entryInStack, LoadedBots, outageOf } from "../../pool/loaded-bots.js";
 import { TaskContext, type Work } from "./context.js";
 import { Cut, type Outcome, type Task } from "../../pool/task.js";

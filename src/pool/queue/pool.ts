@@ -8,8 +8,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { deserialize, serialize } from "node:v8";
 import { type Queue, Worker } from "bullmq";
 import type { Redis } from "ioredis";
-import { InputError } from "../../base/errors.js";
-import { option } from "../../base/options.js";
+import { InputError, option } from "../../base/errors.js";
 import type { Outcome, Pool, Task } from "../task.js";
 import type { Link } from "./link.js";
 import {

@@ -1,6 +1,5 @@
 // What the URL and the environment say about a queue. No message here repeats what was typed: it may hold a password.
-import { InputError } from "../../base/errors.js";
-import { option } from "../../base/options.js";
+import { InputError, option } from "../../base/errors.js";
 import { parseDuration } from "../../base/quantities.js";
 
 const REDIS_PORT = 6379;

@@ -3,10 +3,9 @@ import { AsyncLocalStorage, createHook } from "node:async_hooks";
 import { mkdirSync, openSync, readFileSync, writeFileSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
 import { threadId } from "node:worker_threads";
-import type { Evidence, FaultKind } from "../../bot/fault.js";
+import { CallCell, callOf, type Evidence, type FaultKind, IDLE } from "../../bot/fault.js";
 import { writing } from "../../files/write.js";
 import { hostOf } from "../../hosts/host.js";
-import { CallCell, callOf, IDLE } from "../../match/current-call.js";
 import type { Job } from "../job.js";
 import type { Outcome } from "../task.js";
 

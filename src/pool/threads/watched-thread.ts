@@ -1,8 +1,7 @@
 import { Worker } from "node:worker_threads";
-import { AFTER_HAND, BEFORE_PLAY, type FaultKind } from "../../bot/fault.js";
+import { AFTER_HAND, BEFORE_PLAY, CallCell, callOf, type FaultKind, IDLE, isInBot } from "../../bot/fault.js";
 import { packagePath } from "../../files/package.js";
 import { killTree } from "../../hosts/command/process-tree.js";
-import { CallCell, callOf, IDLE, isInBot } from "../../match/current-call.js";
 import type { Job } from "../job.js";
 import type { FaultReport, Outcome } from "../task.js";
 import { blame, entryOf, outage, interrupt, NOBODY } from "./blame.js";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { encodeView } from "#src/bot/encoding.js";
-import { asView } from "#src/bot/kept-view.js";
+import { asView } from "#src/bot/contract.js";
 import { viewOf } from "#src/bot/view.js";
 import { anyGame, playOn, startGame } from "../game/table.js";
 
