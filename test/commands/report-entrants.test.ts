@@ -1,7 +1,8 @@
 // What a contest's entrants are sent, and what they must never be.
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
+import { checksumOf } from "#src/store/stored-json.js";
 import { exportLeaderboard, exportMatrix, formatReplay, grade, replay, report, run } from "../../dist/index.js";
 import { folder, razz, read, write } from "../razz.js";
 
@@ -11,7 +12,7 @@ const bot = (body) => `export default () => ({ act(view) { ${body} } });`;
 /** Seven cards in order name one deal. */
 const HELD = `"held " + view.cards.join("-")`;
 const cwd = folder({
-  "ann.js": bot(`if (view.street === 7) throw new Error(${HELD}); return view.street === 4 ? "shove" : "call";`),
+  "ann.js": bot(`if (view.street === 7) throw new Error(${HELD}); return view.street === 4 && view.cards[3] % 2 ? "shove" : "call";`),
   "bob.js": bot(`if (view.street === 5) throw new Error("a secret of bob"); return "raise";`),
   "cat.js": "throw new Error('a secret of cat');",
   "dan.js": bot(`if (view.street === 7) process.exit(1 + view.cards[0]); return "call";`),
@@ -66,9 +67,24 @@ describe("an entrant's page", () => {
       const [own, rival] = bots[0].name === "ann" ? bots : bots.toReversed();
       expect(text).toContain(`${rival.name} ${own.bb100 > 0 ? "+" : ""}${own.bb100.toFixed(2)} ±`);
     }
-    expect(text).toContain(`is not allowed ${faults} `);
+    const [errors, answers] = /threw an error (\d+) gave an answer that is not allowed (\d+) /.exec(text).slice(1);
+    expect(Number(errors) + Number(answers)).toBe(faults);
+    const bobs = summary.bots.find(({ name }) => name === "bob").faults;
+    expect(textOf(pages.bob)).toContain(`times threw an error ${bobs} The messages`);
     expect(text).toMatch(/threw Error: held [\d-]+\nat \S*ann.js:1/);
     expect(text).toContain("shove");
+  });
+
+  test("of a folder that has errors and illegal answers as one count, says so", async () => {
+    const older = join(cwd, "older");
+    cpSync(out, older, { recursive: true });
+    const { ledger, format } = JSON.parse(read(older, "checkpoint.json"));
+    delete ledger.totals.faultKinds;
+    write(older, { "checkpoint.json": JSON.stringify({ format, sha256: checksumOf(ledger), ledger }) });
+    const { faults } = summary.bots.find(({ name }) => name === "ann");
+    expect(textOf(await report(older, { ...quiet, for: "ann" }))).toContain(
+      `times threw an error, or gave an answer that is not allowed ${faults} `,
+    );
   });
 
   test("says why an entry did not load, or how it broke down", () => {
@@ -99,7 +115,7 @@ describe("an entrant's page", () => {
     const again = cardsIn(await report(out, { ...quiet, for: "ann" }));
     expect(again.length).toBeGreaterThan(3);
     expect(cardsIn(pages.ann).filter((cards) => again.includes(cards))).toEqual([]);
-    expect(read(out, "checkpoint.json")).toContain("shove");
+    expect(read(out, "checkpoint.json")).toMatch(/held \d/);
     for (const cards of again) expect(read(out, "checkpoint.json")).not.toContain(cards);
   });
 
