@@ -55,8 +55,8 @@ export { formatReplay, type Replay, replay, type ReplayOptions } from "./command
 export type { ReplayNote } from "./output/hand.js";
 export type { HandAddress } from "./match/kind.js";
 export type { HandStory, StoryAction, StoryPot, StorySeat } from "./formats/story.js";
-export { exportHands, type ExportOptions, type HandExport, type HandFormat } from "./commands/export/export.js";
-export type { RowKind } from "./commands/export/columns.js";
+export { exportHands, type ExportOptions, type HandExport } from "./commands/export/export.js";
+export type { HandFormat, RowKind } from "./commands/export/sheets.js";
 export type { HandFilter } from "./commands/export/selection.js";
 export type { OutStream } from "./files/out-file.js";
 export {

@@ -49,12 +49,13 @@ export async function* phhFilesAt(path: string, visited: Set<string> = new Set()
 }
 
 /** The hands of a file, or of standard input for `-`. If it cannot be read, the `InputError` has the cause alone. */
-export async function* readPhhFile(path: string): AsyncGenerator<PhhEntry> {
+export async function* readPhhFile(path: string, onRead?: (bytes: number) => void): AsyncGenerator<PhhEntry> {
   const reader = new PhhReader();
   let decode: Decode | null = null;
   let bytes: Buffer = Buffer.alloc(0);
   try {
     for await (const chunk of (path === "-" ? process.stdin : createReadStream(path)) as AsyncIterable<Buffer>) {
+      onRead?.(chunk.length);
       bytes = decode ? chunk : Buffer.concat([bytes, chunk]);
       if (decode) yield* reader.push(decode(bytes, false));
       else if (bytes.length >= 2) {

@@ -1,6 +1,15 @@
 // Parquet, in row groups that are encoded apart, on any thread, and then joined into one file.
 import { ByteWriter, ParquetWriter, type SchemaElement } from "hyparquet-writer";
-import type { Columns, RowSheet } from "./hand-sheets.js";
+
+/** A `name` is any text, of which there are few different ones. `cards` are ASCII. Only a `double` may be `null`. */
+export type Columns = Readonly<Record<string, "int" | "long" | "double" | "name" | "cards">>;
+export type Row = readonly (number | string | null)[];
+
+/** Takes rows, and gives them back in some format. */
+export interface RowSheet<Page> {
+  add(row: Row): void;
+  finish(): Page;
+}
 
 /** Encoded rows, and what the file's footer says of them. Offsets are those of a file that holds nothing else. */
 export interface ParquetPage {

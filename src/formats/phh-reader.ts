@@ -1,9 +1,11 @@
+// Reads PHH as it arrives: it is cut into hands, each is parsed as TOML, and its fields are checked.
 import { parse, TomlError } from "smol-toml";
-import { PhhFieldError, type PhhHand, phhOfTable } from "./phh.js";
-import { countLineBreaks, hasMoreMarks, lineOfField } from "./toml.js";
+import { InputError } from "../base/errors.js";
+import { MAX_SEATS, MIN_SEATS } from "../game/seats.js";
+import { parsePhhAction, type PhhAction, type PhhHand, RAZZ_VARIANT } from "./phh.js";
 
 /** The text of one hand of a file. */
-export interface PhhSection {
+interface PhhSection {
   /** What its `[header]` says, or `null` in a file of one hand. */
   readonly name: string | null;
   /** From 1. For a broken hand, the line of the fault. */
@@ -35,6 +37,128 @@ const TOML_ADVICE: readonly (readonly [RegExp, string])[] = [
   [/[‘’“”]/, ". Use straight quotes"],
   [/^variant *= *'\w+'/, ". In a file of many hands, put [1], [2], … above each"],
 ];
+
+/** A field that is missing or cannot be read. `index` is the place in its list. */
+class PhhFieldError extends InputError {
+  constructor(
+    message: string,
+    readonly field: string,
+    readonly index?: number,
+  ) {
+    super(message);
+  }
+}
+
+type Table = Readonly<Record<string, unknown>>;
+
+function refuse(table: Table, field: string, wanted: string): never {
+  const problem = table[field] === undefined ? "is missing. It must be" : "must be";
+  throw new PhhFieldError(`${field} ${problem} ${wanted}`, field);
+}
+
+/** A number, also one that a tool has put in quotes; otherwise NaN. */
+function numberOf(value: unknown): number {
+  const isNumeric = typeof value === "string" ? /^\d+(\.\d+)?$/.test(value) : typeof value === "bigint";
+  return typeof value === "number" ? value : isNumeric ? Number(value) : NaN;
+}
+
+function stake(table: Table, field: string): number {
+  const amount = numberOf(table[field]);
+  return amount > 0 && amount < Infinity ? amount : refuse(table, field, "a number above 0");
+}
+
+function bySeat(table: Table, field: string, seats: number): number[] {
+  const list = table[field];
+  const amounts = Array.isArray(list) ? list.map(numberOf) : [];
+  if (amounts.length === seats && amounts.every((amount) => amount >= 0)) return amounts;
+  return refuse(table, field, `a list of ${seats} amounts, one for each seat, none below 0`);
+}
+
+function actionsOf(table: Table): PhhAction[] {
+  const { actions } = table;
+  if (!Array.isArray(actions) || !actions.every((action) => typeof action === "string")) {
+    return refuse(table, "actions", "a list of strings, such as ['d dh p1 7c3hKc', …]");
+  }
+  return actions.map((action, index) => {
+    try {
+      return parsePhhAction(action);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      throw new PhhFieldError(`action ${index + 1}: ${error.message}`, "actions", index);
+    }
+  });
+}
+
+/** The hand in a TOML table, or `null` if it is of another game. It checks the fields' shapes, and not the play. */
+function phhOfTable(table: Table): PhhHand | null {
+  const { variant, starting_stacks: stacks, players, ante_trimming_status: anteTrimming = false } = table;
+  const code = typeof variant === "string" ? variant.trim().toUpperCase() : "";
+  // A slip for Razz must not pass for another game, whose hands are skipped without a word.
+  if (!/^[A-Z\d/]+$/.test(code) || code.includes("RAZZ")) refuse(table, "variant", `'${RAZZ_VARIANT}' for Razz`);
+  if (code !== RAZZ_VARIANT) return null;
+
+  const startingStacks = Array.isArray(stacks) ? stacks.map(numberOf) : [];
+  const seats = startingStacks.length;
+  if (seats < MIN_SEATS || seats > MAX_SEATS || !startingStacks.every((stack) => stack > 0)) {
+    refuse(table, "starting_stacks", `a list of ${MIN_SEATS} to ${MAX_SEATS} amounts above 0`);
+  }
+  const bringIn = stake(table, "bring_in");
+  const smallBet = stake(table, "small_bet");
+  if (bringIn > smallBet) refuse(table, "bring_in", `at most small_bet, which is ${smallBet}`);
+  if (typeof anteTrimming !== "boolean") refuse(table, "ante_trimming_status", "true or false");
+  const { _bring_in_tie: bringInTie = "suit", _cap: writtenCap = "none" } = table;
+  if (bringInTie !== "suit" && bringInTie !== "position") refuse(table, "_bring_in_tie", "'suit' or 'position'");
+  const cap = writtenCap === "none" ? writtenCap : numberOf(writtenCap);
+  if (cap !== "none" && !(Number.isInteger(cap) && cap > 0)) refuse(table, "_cap", "a whole number above 0, or absent");
+  const antes = bySeat(table, "antes", seats);
+
+  return {
+    // PHH lists the antes of two players in reverse.
+    antes: seats === 2 ? antes.toReversed() : antes,
+    anteTrimming,
+    bringIn,
+    smallBet,
+    bigBet: stake(table, "big_bet"),
+    bringInTie,
+    cap,
+    startingStacks,
+    actions: actionsOf(table),
+    finishingStacks: table.finishing_stacks === undefined ? null : bySeat(table, "finishing_stacks", seats),
+    winnings: table.winnings === undefined ? null : bySeat(table, "winnings", seats),
+    // Names decide nothing, so a list that does not fit is passed over.
+    players: Array.isArray(players) && players.length === seats ? players.map(String) : null,
+  };
+}
+
+/** How many line breaks a text has before `end`. */
+function countLineBreaks(text: string, end: number = text.length): number {
+  let count = 0;
+  for (let at = text.indexOf("\n"); at >= 0 && at < end; at = text.indexOf("\n", at + 1)) count++;
+  return count;
+}
+
+/** Whether a text has over `most` numbers, bare words and opening brackets, dots and `=`s, outside strings and comments. */
+function hasMoreMarks(text: string, most: number): boolean {
+  if (text.length <= most) return false;
+  let count = 0;
+  for (const [, mark] of text.matchAll(/#.*|'''[^]*?'''|"""[^]*?"""|'[^'\n]*'?|"[^"\n]*"?|([\w-]+|[=.[{])/g)) {
+    if (mark !== undefined && ++count > most) return true;
+  }
+  return false;
+}
+
+/** The line, from 0, of a bare key, or of the string at `index` in its list. It is 0 if the key is not there. */
+export function lineOfField(text: string, key: string, index?: number): number {
+  const field = new RegExp(`^[ \\t]*["']?${key}["']?[ \\t]*=`, "m").exec(text);
+  if (!field) return 0;
+  const tokens = /#.*|'''[^]*?'''|"""[^]*?"""|'[^'\n]*'|"(?:[^"\\\n]|\\.)*"/g;
+  tokens.lastIndex = field.index + field[0].length;
+  let at = field.index;
+  for (let left = (index ?? -1) + 1, token; left > 0 && (token = tokens.exec(text)); at = token.index) {
+    if (!token[0].startsWith("#")) left--;
+  }
+  return countLineBreaks(text, at);
+}
 
 function parseToml(text: string): Record<string, unknown> | TomlError {
   try {
@@ -173,10 +297,4 @@ export class PhhReader {
     }
     return null;
   }
-}
-
-/** Reads all the hands of a text. */
-export function parsePhh(text: string): PhhEntry[] {
-  const reader = new PhhReader();
-  return [...reader.push(text), ...reader.end()];
 }

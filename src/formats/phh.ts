@@ -1,15 +1,13 @@
-// One Razz hand in the open PHH format: docs/hands.md.
+// One Razz hand in the open PHH format, and how it is written: docs/formats.md.
 import { InputError } from "../base/errors.js";
-import { cardAt } from "../game/cards.js";
+import { type Card, cardAt, formatCards } from "../game/cards.js";
 import type { Hand } from "../game/hand.js";
 import { Move } from "../game/history.js";
 import type { Rules } from "../game/rules.js";
-import { MAX_SEATS, MIN_SEATS } from "../game/seats.js";
-import { makePhhAction, parsePhhAction, type PhhAction } from "./phh-action.js";
-import { makeTomlField } from "./toml.js";
+import { listSeats } from "../game/seats.js";
 
 /** PHH's code for fixed-limit Razz. */
-const RAZZ_VARIANT = "FR";
+export const RAZZ_VARIANT = "FR";
 
 /** A recorded hand of Razz. Lists go by seat, and amounts may have decimals. */
 export interface PhhHand {
@@ -28,154 +26,124 @@ export interface PhhHand {
   /** What each seat collected from the pots, after any rake. */
   readonly winnings: readonly number[] | null;
   readonly players: readonly string[] | null;
-  /** Every other field, under its own name. */
-  readonly fields: Readonly<Record<string, unknown>>;
 }
 
-/** A field that is missing or cannot be read. `index` is the place in its list. */
-export class PhhFieldError extends InputError {
-  constructor(
-    message: string,
-    readonly field: string,
-    readonly index?: number,
-  ) {
-    super(message);
+/** A card of a hand history; `null` is one that nobody saw. */
+export type PhhCard = Card | null;
+
+/** One entry of `actions`. Seats count from 0, so `p1` is seat 0. A `note` is an entry with nothing but a comment. */
+export type PhhAction =
+  | { readonly kind: "deal" | "show"; readonly seat: number; readonly cards: readonly PhhCard[] }
+  | { readonly kind: "community"; readonly cards: readonly PhhCard[] }
+  | { readonly kind: "post" | "call" | "fold"; readonly seat: number }
+  | { readonly kind: "muck"; readonly seat: number }
+  | { readonly kind: "raise"; readonly seat: number; readonly to: number }
+  | { readonly kind: "note" };
+
+/** `Ac` to `Ks`, by card. */
+export const CARD_NAMES: readonly string[] = Array.from({ length: 52 }, (_, index) => formatCards([cardAt(index)]));
+const CARDS = new Map(CARD_NAMES.map((name, index) => [name.toLowerCase(), cardAt(index)]));
+
+/** Reads cards such as `7c3h??`, in lower case. A card of which only the rank or the suit is known counts as unseen. */
+function parsePhhCards(text: string): PhhCard[] | null {
+  const letters = text.replaceAll("10", "t");
+  const cards: PhhCard[] = [];
+  for (let at = 0; at < letters.length; at += 2) {
+    const name = letters.slice(at, at + 2);
+    const card = CARDS.get(name);
+    if (card === undefined && !/^(\?[cdhs?]|[a2-9tjqk]\?)$/.test(name)) return null;
+    cards.push(card ?? null);
   }
+  return cards.length > 0 ? cards : null;
 }
 
-const OWN_FIELDS = new Set([
-  "variant",
-  "ante_trimming_status",
-  "antes",
-  "bring_in",
-  "small_bet",
-  "big_bet",
-  "starting_stacks",
-  "actions",
-  "finishing_stacks",
-  "winnings",
-  "players",
-  "_bring_in_tie",
-  "_cap",
-]);
-
-type Table = Readonly<Record<string, unknown>>;
-
-function refuse(table: Table, field: string, wanted: string): never {
-  const problem = table[field] === undefined ? "is missing. It must be" : "must be";
-  throw new PhhFieldError(`${field} ${problem} ${wanted}`, field);
+/** Cards as a hand history writes them. */
+export function makePhhCards(cards: readonly PhhCard[]): string {
+  let text = "";
+  for (const card of cards) text += card === null ? "??" : CARD_NAMES[+card]!;
+  return text;
 }
 
-/** A number, also one that a tool has put in quotes; otherwise NaN. */
-function numberOf(value: unknown): number {
-  const isNumeric = typeof value === "string" ? /^\d+(\.\d+)?$/.test(value) : typeof value === "bigint";
-  return typeof value === "number" ? value : isNumeric ? Number(value) : NaN;
-}
+/** Most actions are one of a few hundred short texts. Longer ones are not kept: they hold on to the file's text. */
+const READ_BEFORE = new Map<string, PhhAction>();
 
-function stake(table: Table, field: string): number {
-  const amount = numberOf(table[field]);
-  return amount > 0 && amount < Infinity ? amount : refuse(table, field, "a number above 0");
-}
-
-function bySeat(table: Table, field: string, seats: number): number[] {
-  const list = table[field];
-  const amounts = Array.isArray(list) ? list.map(numberOf) : [];
-  if (amounts.length === seats && amounts.every((amount) => amount >= 0)) return amounts;
-  return refuse(table, field, `a list of ${seats} amounts, one for each seat, none below 0`);
-}
-
-/** PHH lists the antes of two players in reverse, so this turns them either way. */
-function turnedHeadsUp(antes: readonly number[]): readonly number[] {
-  return antes.length === 2 ? antes.toReversed() : antes;
-}
-
-function actionsOf(table: Table): PhhAction[] {
-  const { actions } = table;
-  if (!Array.isArray(actions) || !actions.every((action) => typeof action === "string")) {
-    return refuse(table, "actions", "a list of strings, such as ['d dh p1 7c3hKc', …]");
+/** Reads one action, such as `"p2 cbr 10 # a steal"`. */
+export function parsePhhAction(text: string): PhhAction {
+  if (text.length > 12) return readAction(text);
+  let action = READ_BEFORE.get(text);
+  if (action === undefined) {
+    if (READ_BEFORE.size === 4096) READ_BEFORE.clear();
+    READ_BEFORE.set(text, (action = readAction(text)));
   }
-  return actions.map((action, index) => {
-    try {
-      return parsePhhAction(action);
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      throw new PhhFieldError(`action ${index + 1}: ${error.message}`, "actions", index);
-    }
-  });
+  return action;
 }
 
-/** The hand in a TOML table, or `null` if it is of another game. It checks the fields' shapes, and not the play. */
-export function phhOfTable(table: Table): PhhHand | null {
-  const { variant, starting_stacks: stacks, players, ante_trimming_status: anteTrimming = false } = table;
-  const code = typeof variant === "string" ? variant.trim().toUpperCase() : "";
-  // A slip for Razz must not pass for another game, whose hands are skipped without a word.
-  if (!/^[A-Z\d/]+$/.test(code) || code.includes("RAZZ")) refuse(table, "variant", `'${RAZZ_VARIANT}' for Razz`);
-  if (code !== RAZZ_VARIANT) return null;
-
-  const startingStacks = Array.isArray(stacks) ? stacks.map(numberOf) : [];
-  const seats = startingStacks.length;
-  if (seats < MIN_SEATS || seats > MAX_SEATS || !startingStacks.every((stack) => stack > 0)) {
-    refuse(table, "starting_stacks", `a list of ${MIN_SEATS} to ${MAX_SEATS} amounts above 0`);
-  }
-  const bringIn = stake(table, "bring_in");
-  const smallBet = stake(table, "small_bet");
-  if (bringIn > smallBet) refuse(table, "bring_in", `at most small_bet, which is ${smallBet}`);
-  if (typeof anteTrimming !== "boolean") refuse(table, "ante_trimming_status", "true or false");
-  const { _bring_in_tie: bringInTie = "suit", _cap: writtenCap = "none" } = table;
-  if (bringInTie !== "suit" && bringInTie !== "position") refuse(table, "_bring_in_tie", "'suit' or 'position'");
-  const cap = writtenCap === "none" ? writtenCap : numberOf(writtenCap);
-  if (cap !== "none" && !(Number.isInteger(cap) && cap > 0)) refuse(table, "_cap", "a whole number above 0, or absent");
-
-  return {
-    antes: turnedHeadsUp(bySeat(table, "antes", seats)),
-    anteTrimming,
-    bringIn,
-    smallBet,
-    bigBet: stake(table, "big_bet"),
-    bringInTie,
-    cap,
-    startingStacks,
-    actions: actionsOf(table),
-    finishingStacks: table.finishing_stacks === undefined ? null : bySeat(table, "finishing_stacks", seats),
-    winnings: table.winnings === undefined ? null : bySeat(table, "winnings", seats),
-    // Names decide nothing, so a list that does not fit is passed over.
-    players: Array.isArray(players) && players.length === seats ? players.map(String) : null,
-    fields: Object.fromEntries(Object.entries(table).filter(([key]) => !OWN_FIELDS.has(key))),
+function readAction(text: string): PhhAction {
+  const comment = text.indexOf("#");
+  const words = (comment < 0 ? text : text.slice(0, comment)).trim().toLowerCase().split(/\s+/);
+  const refuse = (advice: string): never => {
+    throw new InputError(`cannot read ${JSON.stringify(text.slice(0, 80))}: ${advice}`);
   };
-}
+  const seatAt = (index: number): number =>
+    /^p[1-9]\d{0,2}$/.test(words[index] ?? "") ? Number(words[index]!.slice(1)) - 1 : refuse("a player is p1, p2, …");
+  const cardsFrom = (index: number): PhhCard[] =>
+    parsePhhCards(words.slice(index).join("")) ?? refuse("write cards as 7c3hKc, with ?? for one that nobody saw");
 
-/** A hand as text. With a `number`, it is a section of a `.phhs` file, and sections can be joined as they are. */
-export function makePhh(hand: PhhHand, number?: number): string {
-  let text = number === undefined ? "" : `[${number}]\n`;
-  const add = (key: string, value: unknown): void => {
-    if (value !== null) text += `${makeTomlField(key, value)}\n`;
-  };
-  text += `variant = '${RAZZ_VARIANT}'\nante_trimming_status = ${hand.anteTrimming}\n`;
-  add("antes", turnedHeadsUp(hand.antes));
-  add("bring_in", hand.bringIn);
-  add("small_bet", hand.smallBet);
-  add("big_bet", hand.bigBet);
-  add("starting_stacks", hand.startingStacks);
-  // No action needs escaping, and they are most of the text.
-  text +=
-    hand.actions.length > 0 ? `actions = ['${hand.actions.map(makePhhAction).join("', '")}']\n` : "actions = []\n";
-  add("players", hand.players);
-  add("finishing_stacks", hand.finishingStacks);
-  add("winnings", hand.winnings);
-  add("_bring_in_tie", hand.bringInTie);
-  if (hand.cap !== "none") add("_cap", hand.cap);
-  for (const [key, value] of Object.entries(hand.fields)) {
-    if (OWN_FIELDS.has(key)) throw new RangeError(`${key} is a field of the hand itself, and cannot be added to it`);
-    add(key, value);
+  const [actor, verb, argument] = words;
+  if (actor === "") return { kind: "note" };
+  if (actor === "d") {
+    if (verb === "dh") return { kind: "deal", seat: seatAt(2), cards: cardsFrom(3) };
+    return verb === "db" ? { kind: "community", cards: cardsFrom(2) } : refuse("the dealer's actions are dh and db");
   }
-  return number === undefined ? text : `${text}\n`;
+  const seat = seatAt(0);
+  if (verb === "cbr") {
+    const to = words.length === 3 && /^(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/.test(argument!) ? Number(argument) : NaN;
+    return Number.isFinite(to) ? { kind: "raise", seat, to } : refuse("cbr takes one amount, such as 10 or 2.50");
+  }
+  if (verb === "sm") {
+    if (argument === undefined) return { kind: "muck", seat };
+    // A dash shows the cards as they were dealt.
+    return { kind: "show", seat, cards: argument === "-" && words.length === 3 ? [] : cardsFrom(2) };
+  }
+  const kind = verb === "cc" ? "call" : verb === "f" ? "fold" : verb === "pb" ? "post" : null;
+  if (kind === null) return refuse("a player's actions in Razz are pb, cbr, cc, f and sm");
+  return argument === undefined ? { kind, seat } : refuse(`nothing follows ${verb}`);
 }
 
-/** What a record can hold besides the play. In PHH, a field of one's own has a name that starts with `_`. */
-export interface PhhExtra {
-  /** Names, by seat. */
-  readonly players?: readonly string[];
-  readonly fields?: Readonly<Record<string, string | number>>;
+/** Writes one action. */
+export function makePhhAction(action: PhhAction): string {
+  switch (action.kind) {
+    case "deal":
+      return `d dh p${action.seat + 1} ${makePhhCards(action.cards)}`;
+    case "community":
+      return `d db ${makePhhCards(action.cards)}`;
+    case "post":
+      return `p${action.seat + 1} pb`;
+    case "raise":
+      return `p${action.seat + 1} cbr ${action.to}`;
+    case "call":
+      return `p${action.seat + 1} cc`;
+    case "fold":
+      return `p${action.seat + 1} f`;
+    case "show":
+      return `p${action.seat + 1} sm ${makePhhCards(action.cards) || "-"}`;
+    case "muck":
+      return `p${action.seat + 1} sm`;
+    case "note":
+      return "";
+  }
+}
+
+/** Text that a literal string of TOML holds as it is: no quote, and nothing that a terminal or an editor would act on. */
+const LITERAL = /^[^'\p{Cc}\p{Cs}\u2028\u2029\u202a-\u202e\u2066-\u2069]*$/u;
+const ESCAPED = /["\\\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
+
+function makeString(text: string): string {
+  if (LITERAL.test(text)) return `'${text}'`;
+  const escape = (char: string): string =>
+    char === '"' || char === "\\" ? `\\${char}` : `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  // TOML cannot hold half of a surrogate pair, even escaped.
+  return `"${text.replace(/\p{Cs}/gu, "\ufffd").replace(ESCAPED, escape)}"`;
 }
 
 function addDeals(actions: PhhAction[], hand: Hand, street: number): void {
@@ -191,14 +159,12 @@ function addDeals(actions: PhhAction[], hand: Hand, street: number): void {
   }
 }
 
-/** The record of a hand that is over. */
-export function phhOf(hand: Hand, extra: PhhExtra = {}): PhhHand {
-  const { history, rules, seats } = hand;
+function actionsOf(hand: Hand): PhhAction[] {
+  const { history } = hand;
   const actions: PhhAction[] = [];
-  const putIn = Array<number>(seats);
   for (let street = 3, at = 0; street <= hand.street; street++) {
     addDeals(actions, hand, street);
-    for (let seat = 0; seat < seats; seat++) putIn[seat] = 0;
+    const putIn = Array<number>(hand.seats).fill(0);
     for (; at < history.length && history.streetAt(at) === street; at++) {
       const seat = history.seatAt(at);
       const move = history.moveAt(at);
@@ -207,37 +173,30 @@ export function phhOf(hand: Hand, extra: PhhExtra = {}): PhhHand {
       else actions.push({ kind: move === Move.BringIn ? "post" : move === Move.Fold ? "fold" : "call", seat });
     }
   }
+  for (const seat of hand.wentToShowdown() ? listSeats(hand.live) : [])
+    actions.push({ kind: "show", seat, cards: hand.cardsOf(seat).slice(0, hand.community < 0 ? 7 : 6) });
+  return actions;
+}
 
-  const antes: number[] = [];
-  const startingStacks: number[] = [];
-  const finishingStacks: number[] = [];
-  for (let seat = 0; seat < seats; seat++) {
-    const stack = hand.stackOf(seat) + hand.invested(seat);
-    antes.push(rules.ante);
-    startingStacks.push(stack);
-    finishingStacks.push(stack + hand.net(seat));
-    if (hand.wentToShowdown() && hand.isLive(seat)) {
-      const cards = hand.cardsOf(seat);
-      if (hand.community >= 0) cards.pop();
-      actions.push({ kind: "show", seat, cards });
-    }
-  }
-  const { bringIn, smallBet, bigBet, bringInTie, cap } = rules;
-  return {
-    antes,
-    anteTrimming: true,
-    bringIn,
-    smallBet,
-    bigBet,
-    bringInTie,
-    cap,
-    startingStacks,
-    actions,
-    finishingStacks,
-    winnings: null,
-    players: extra.players ?? null,
-    fields: extra.fields ?? {},
-  };
+/** A hand that is over, as text, with no `[number]` line. In PHH, a field of one's own has a name that starts with `_`. */
+export function makePhh(hand: Hand, players: readonly string[], fields: Readonly<Record<string, number>>): string {
+  const { ante, bringIn, smallBet, bigBet, bringInTie, cap } = hand.rules;
+  const stacks = players.map((_, seat) => hand.stackOf(seat) + hand.invested(seat));
+  let text = `variant = '${RAZZ_VARIANT}'
+ante_trimming_status = true
+antes = [${players.map(() => ante).join(", ")}]
+bring_in = ${bringIn}
+small_bet = ${smallBet}
+big_bet = ${bigBet}
+starting_stacks = [${stacks.join(", ")}]
+actions = ['${actionsOf(hand).map(makePhhAction).join("', '")}']
+players = [${players.map(makeString).join(", ")}]
+finishing_stacks = [${stacks.map((stack, seat) => stack + hand.net(seat)).join(", ")}]
+_bring_in_tie = '${bringInTie}'
+`;
+  if (cap !== "none") text += `_cap = ${cap}\n`;
+  for (const [key, value] of Object.entries(fields)) text += `${key} = ${value}\n`;
+  return text;
 }
 
 /** Sites word their histories in many ways, but nearly all list the seats like this. */

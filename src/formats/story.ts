@@ -5,7 +5,7 @@ import type { Action } from "../game/history.js";
 import { describeLow, lowOf } from "../game/low.js";
 import { type Pot, potsOf, shareOf } from "../game/pots.js";
 import { listSeats } from "../game/seats.js";
-import type { PhhCard } from "./phh-action.js";
+import type { PhhCard } from "./phh.js";
 
 /** One seat's part in a hand. */
 export interface StorySeat {

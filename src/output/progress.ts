@@ -78,7 +78,9 @@ export class ProgressMeter {
   private describe(): string {
     const [first, last] = [this.recent[0]!, this.recent.at(-1)!];
     const seconds = (last.at - first.at) / 1000;
-    const parts = [`${Math.floor(100 * last.share)}%`, `${formatRoughly(last.hands)} ${this.unit}`];
+    const parts = [`${formatRoughly(last.hands)} ${this.unit}`];
+    // The length of a pipe is not known.
+    if (last.share > 0 || last.hands === 0) parts.unshift(`${Math.floor(100 * last.share)}%`);
     if (last.hands > first.hands) parts.push(`${formatRoughly((last.hands - first.hands) / seconds)} ${this.unit}/s`);
     if (last.share > first.share)
       parts.push(`${formatSeconds(((1 - last.share) * seconds) / (last.share - first.share))} left`);

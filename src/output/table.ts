@@ -1,8 +1,7 @@
 // A table is described once, as a `Table`, and drawn from that as text, Markdown, LaTeX, HTML or CSV.
 import TextTable from "cli-table3";
-import { csvText } from "../formats/hand-sheets.js";
 import { type Markup, markup } from "./markup.js";
-import { lettersOf, printable, widthOf } from "./text.js";
+import { csvText, lettersOf, printable, widthOf } from "./text.js";
 
 export interface Heading {
   readonly title: string;

@@ -90,6 +90,12 @@ export function paragraph(text: string): string {
   return wrap(printable(text));
 }
 
+/** Text as one field of CSV. A spreadsheet runs what starts like a formula, so that gets the apostrophe which marks text. */
+export function csvText(text: string): string {
+  const inert = /^\s*[=+\-@＝＋－＠]|^[\t\r]/.test(text) ? `'${text}` : text;
+  return /[",;\t\r\n]|^\s|\s$/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
+}
+
 /** One word of a command that is safe to paste into a shell. */
 export function shellWord(word: string): string {
   if (/^[\p{L}\p{N}_@%+=:,./-]+$/u.test(word)) return word;

@@ -12,7 +12,9 @@ const bot = (body) => `export default () => ({ act(view) { ${body} } });`;
 /** Seven cards in order name one deal. */
 const HELD = `"held " + view.cards.join("-")`;
 const cwd = folder({
-  "ann.js": bot(`if (view.street === 7) throw new Error(${HELD}); return view.street === 4 && view.cards[3] % 2 ? "shove" : "call";`),
+  "ann.js": bot(
+    `if (view.street === 7) throw new Error(${HELD}); return view.street === 4 && view.cards[3] % 2 ? "shove" : "call";`,
+  ),
   "bob.js": bot(`if (view.street === 5) throw new Error("a secret of bob"); return "raise";`),
   "cat.js": "throw new Error('a secret of cat');",
   "dan.js": bot(`if (view.street === 7) process.exit(1 + view.cards[0]); return "call";`),

@@ -36,6 +36,15 @@ describe("verify", () => {
     });
   });
 
+  test("tells its progress through all of its files", async () => {
+    const text = numbered(...Array(300).fill(sample()));
+    const told = [];
+    await verify(folder({ "a.phhs": text, "b.phhs": text }), { onProgress: (progress) => told.push(progress) });
+    expect(told.filter(({ share }) => share <= 0.5).length).toBeGreaterThan(1);
+    expect(told.find(({ share }) => share > 0.5).hands).toBe(300);
+    expect(told.at(-1).share).toBe(1);
+  });
+
   test("counts the hands that were raked", async () => {
     const text = numbered(sample(), sample(ACTIONS, { finishing_stacks: null, winnings: "[0, 31]" }));
     expect(await verify(folder({ "a.phhs": text }))).toMatchObject({ agree: 2, raked: 1, withoutStacks: 0 });

@@ -2,12 +2,11 @@ import fc from "fast-check";
 import { parse } from "smol-toml";
 import { describe, expect, test } from "vitest";
 import { InputError } from "../../src/base/errors.js";
-import { makePhhAction, parsePhhAction } from "../../src/formats/phh-action.js";
-import { MAX_HAND_LENGTH, MAX_HAND_MARKS, parsePhh, PhhReader } from "../../src/formats/phh-reader.js";
-import { makePhh, phhOf } from "../../src/formats/phh.js";
+import { MAX_HAND_LENGTH, MAX_HAND_MARKS, PhhReader } from "../../src/formats/phh-reader.js";
+import { makePhh, makePhhAction, parsePhhAction } from "../../src/formats/phh.js";
 import { parseCards } from "../../src/game/cards.js";
 import { anyGame, play, playOn, startGame } from "../game/table.js";
-import { ACTIONS, numbered, sample } from "./sample.js";
+import { ACTIONS, numbered, parsePhh, sample } from "./sample.js";
 
 const kinds = (text: string) => parsePhh(text).map(({ kind }) => kind);
 const hands = (text: string) => parsePhh(text).map((entry) => (entry.kind === "razz" ? entry.hand : entry));
@@ -83,7 +82,7 @@ describe("writing", () => {
       Object.entries(fields)
         .map(([key, value]) => `${key} = ${value}\n`)
         .join("");
-    expect(makePhh(phhOf(hand, { players: ["Ann", "Bob"], fields: { hand: 7 } }), 1)).toBe(numbered(text));
+    expect(makePhh(hand, ["Ann", "Bob"], { hand: 7 })).toBe(text);
   });
 
   test("and reading are a pair, whatever the names hold", () => {
@@ -93,23 +92,15 @@ describe("writing", () => {
         fc.string({ unit: "binary", maxLength: 1 }),
       ),
     });
-    const property = fc.property(anyGame, names, fc.double({ noNaN: true }), (game, name, number) => {
-      const fields = { [`_${name}`]: name, size: number + 0 };
-      const record = phhOf(playOn(startGame(game), game), { players: Array(game.seats).fill(name), fields });
-      const text = makePhh(record, 1) + makePhh(record, 2);
-      expect(hands(text)).toEqual([record, record]);
-      expect(parse(text)[2]).toMatchObject({ players: record.players });
+    const property = fc.property(anyGame, names, (game, name) => {
+      const players = Array(game.seats).fill(name);
+      const hand = makePhh(playOn(startGame(game), game), players, {});
+      const text = numbered(hand, hand);
+      expect(hands(text)).toMatchObject([{ players }, { players }]);
+      expect(parse(text)[2]).toMatchObject({ players });
       expect(text).not.toMatch(/[^\P{Cc}\n]/u);
     });
     fc.assert(property, { seed: 2, numRuns: 100 });
-  });
-
-  test("keeps fields that we do not know", () => {
-    const fields = { _id: "12345678901234567890", time: "12:30:00", _more: "{ a = [1.5, true], 'b c' = inf }" };
-    const [record] = hands(sample(ACTIONS, fields));
-    expect(parse(makePhh(record), { integersAsBigInt: true })).toMatchObject(
-      parse(sample(ACTIONS, fields), { integersAsBigInt: true }),
-    );
   });
 });
 
@@ -141,6 +132,11 @@ describe("reading", () => {
       expect(kinds(numbered(sample(ACTIONS, { _note: value }), sample()))).toEqual(["razz", "razz"]);
     },
   );
+
+  test("takes fields that we do not know", () => {
+    const fields = { _id: "12345678901234567890", time: "12:30:00", _more: "{ a = [1.5, true], 'b c' = inf }" };
+    expect(hands(sample(ACTIONS, fields))).toEqual([clean]);
+  });
 
   test("gives hands before the text ends", () => {
     expect([...new PhhReader().push(numbered(...Array(150).fill("variant = 'NT'")))].length).toBeGreaterThan(40);

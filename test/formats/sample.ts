@@ -1,4 +1,5 @@
 // Small hand histories, written for these tests.
+import { PhhReader } from "../../src/formats/phh-reader.js";
 
 /** Ann brings in, and Bob wins a pot of 2 + 10 + 20 with a seven against a jack. */
 export const ACTIONS = [
@@ -32,4 +33,10 @@ export function sample(actions = ACTIONS, fields: Record<string, string | null> 
 /** Hands under `[1]`, `[2]`, …. A sample takes 11 lines there. */
 export function numbered(...hands: string[]): string {
   return hands.map((hand, index) => `[${index + 1}]\n${hand}\n`).join("");
+}
+
+/** All the hands of a text. */
+export function parsePhh(text: string) {
+  const reader = new PhhReader();
+  return [...reader.push(text), ...reader.end()];
 }

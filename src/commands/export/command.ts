@@ -3,9 +3,8 @@ import { InputError } from "../../base/errors.js";
 import { note, type PlayFlags, playingCommand, printJson, withProgress } from "../../output/command.js";
 import { Exit } from "../../output/exit.js";
 import { counted } from "../../output/text.js";
-import type { RowKind } from "./columns.js";
-import type { HandFormat } from "./export.js";
 import type { HandChoice, HandFilter } from "./selection.js";
+import type { HandFormat, RowKind } from "./sheets.js";
 import type { LeaderboardFormat } from "./tables.js";
 
 export default playingCommand({
@@ -101,8 +100,10 @@ async function exportCommand(source: string, flags: ExportFlags): Promise<Exit> 
       ...options,
       format: format as HandFormat,
       out,
-      // A progress bar would be drawn in among the hands.
-      onProgress: out === undefined ? undefined : options.onProgress,
+      // Standard output may end on the terminal too, even through a pipe, so a short export draws no bar among its hands.
+      onProgress(progress) {
+        if (out !== undefined || (!process.stdout.isTTY && process.uptime() > 2)) options.onProgress!(progress);
+      },
     }),
   );
   if (flags.json) printJson({ ...result, out });

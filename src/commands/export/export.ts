@@ -4,9 +4,7 @@ import { InputError } from "../../base/errors.js";
 import { option } from "../../base/options.js";
 import type { Config } from "../../experiment/config.js";
 import { ClosedPipe, type OutStream, type Write, writeFileWhole, writeStream } from "../../files/out-file.js";
-import type { Columns } from "../../formats/hand-sheets.js";
-import type { ParquetPage } from "../../formats/parquet.js";
-import { kindOf } from "../../match/kind.js";
+import type { Columns, ParquetPage } from "../../formats/parquet.js";
 import type { Dispatcher, Piece } from "../../play/dispatcher.js";
 import {
   type HandSource,
@@ -28,24 +26,20 @@ import { readGradedHands } from "../../store/grade-files.js";
 import type { RunRecord } from "../../store/record.js";
 import { recordOf, type StoredRun } from "../../store/stored-run.js";
 import { gradedWarnings } from "../../store/stored-summary.js";
-import { columnsOf, type RowKind } from "./columns.js";
 import {
   chooseSpan,
   chooseTables,
   FILTER_KEYS,
   type HandChoice,
   type HandFilter,
-  longestPartOf,
   parseFilter,
   partsOf,
 } from "./selection.js";
+import { columnsOf, type HandFormat, type RowKind } from "./sheets.js";
 import type { Exported, Part, TextPage } from "./task.js";
 import type exportTask from "./task.js";
 
 const EXPORT: TaskName<typeof exportTask> = "export";
-
-/** The kinds of file that {@link exportHands} writes. */
-export type HandFormat = "phh" | "jsonl" | "csv" | "parquet";
 
 /** Which hands {@link exportHands} writes, how, and where. */
 export interface ExportOptions extends PlayOptions, HandChoice, HandFilter {
@@ -73,33 +67,10 @@ export interface HandExport {
 class Changed extends Error {}
 
 const FORMATS: readonly string[] = ["phh", "jsonl", "csv", "parquet"];
-/** What a part keeps until its end is soon garbage. If that end comes late, it is old by then, and the heap grows. */
-const TEXT_PART_HANDS = 400;
-/** A part of Parquet is a row group. Its size must not depend on the workers, or the file's bytes would. */
-const ROW_GROUP = { rows: 25_000, fewest: 16 };
-/** A round is a few rows, so a part of rounds is sized by the time that it takes. */
-const ROUNDS_PART_HANDS = 500_000;
-/** About as many as a seat makes in a hand. */
-const DECISIONS_OF_A_SEAT = 3;
-
 const NO_PAGE: TextPage = { bytes: new Uint8Array(), ends: [] };
 
 /** What to write of the hands. `graded` has all of a run's. */
 type Content = Omit<Part, keyof Span>;
-
-function partsFor(
-  { job, pool }: Dispatcher,
-  { format, rows }: Content,
-  tables: readonly number[],
-  span: Span,
-): ReturnType<typeof partsOf> {
-  const fewest = format === "parquet" ? ROW_GROUP.fewest : 4 * pool.workers;
-  if (rows === "rounds") return partsOf(job, tables, span, ROUNDS_PART_HANDS, fewest, Infinity);
-  const rowsOfAHand = job.terms.seats * (rows === "decisions" ? DECISIONS_OF_A_SEAT : 1);
-  const hands = format === "parquet" ? ROW_GROUP.rows / rowsOfAHand : TEXT_PART_HANDS;
-  const listsActions = rows === "decisions" || format === "phh" || format === "jsonl";
-  return partsOf(job, tables, span, hands, fewest, longestPartOf(job, listsActions));
-}
 
 function contentOf({ job, run }: HandSource, options: ExportOptions): Content {
   const { format, rows = "seats" } = options;
@@ -125,21 +96,23 @@ async function* playParts(
   span: Span,
   record: RunRecord | null,
   recorded: ReadonlySet<number>,
-): AsyncGenerator<Piece<Exported>> {
+): AsyncGenerator<Span & Piece<Exported>> {
   const { job, pool } = dispatcher;
-  const round = spanOfRound(job);
-  const ahead: Promise<Piece<Exported>>[] = [];
-  for (const { table, first, last } of partsFor(dispatcher, content, tables, span)) {
-    const piece = dispatcher.once({
-      name: EXPORT,
-      input: { ...content, first, last, graded: content.graded?.slice(first - 1, last) ?? null },
-      from: Math.floor((first - 1) / round),
-      to: Math.ceil(last / round),
-      tables: [table],
-      deals: job.terms.dealsPerMatch,
-      known: (task) => record?.known(task).filter(({ deals }) => recorded.has(table) || deals === task.deals) ?? [],
-      fromRecord: recorded.has(table),
-    });
+  const ahead: Promise<Span & Piece<Exported>>[] = [];
+  for (const { table, ...part } of partsOf(job, content, tables, span, pool.workers)) {
+    const [from, to] = roundsOf(job, part);
+    const piece = dispatcher
+      .once({
+        name: EXPORT,
+        input: { ...content, ...part, graded: content.graded?.slice(part.first - 1, part.last) ?? null },
+        from,
+        to,
+        tables: [table],
+        deals: job.terms.dealsPerMatch,
+        known: (task) => record?.known(task).filter(({ deals }) => recorded.has(table) || deals === task.deals) ?? [],
+        fromRecord: recorded.has(table),
+      })
+      .then((played) => ({ ...played, ...part }));
     // Its failure is met in its turn, so that the earliest fault is the one reported.
     piece.catch(() => {});
     if (ahead.push(piece) > 2 * pool.workers) yield await ahead.shift()!;
@@ -203,16 +176,15 @@ function changesAfter(run: StoredRun, span: Span, digests: ReadonlyMap<number, I
   return [`the digest differs at table ${tables[0]![0] + 1}${others}`];
 }
 
-function remarksOn(run: StoredRun): string[] {
+function warningsOn(run: StoredRun, record: RunRecord, rows: RowKind): string[] {
   const { first, last } = playedSpan(run);
   const planned = plannedSpan(run.job).last;
+  const held = `${unitOf(run.job)} ${first} to ${last} of ${planned}`;
   return [
-    ...(last - first + 1 < planned
-      ? [
-          `${run.folder} is not a complete run: it holds ${kindOf(run.job.terms).unit} ${first} to ${last} of ${planned}.`,
-        ]
-      : []),
+    ...(last - first + 1 < planned ? [`${run.folder} is not a complete run: it holds ${held}.`] : []),
     ...(run.state ? [] : [`${run.folder} has no checkpoint, so the hands cannot be checked against it.`]),
+    ...record.damage.map((line) => `Warning: ${line}.`),
+    ...(rows === "rounds" ? gradedWarnings(run) : []),
   ];
 }
 
@@ -245,36 +217,33 @@ export async function exportHands(source: string | Config, options: ExportOption
     };
 
     const writeAll = async (write: Write): Promise<HandExport> => {
-      for (const remark of run ? [...remarksOn(run), ...record!.damage.map((line) => `Warning: ${line}.`)] : [])
-        warn(options, remark);
-      for (const remark of run && content.rows === "rounds" ? gradedWarnings(run) : []) warn(options, remark);
+      for (const warning of run ? warningsOn(run, record!, content.rows) : []) warn(options, warning);
       const dispatcher = await open(job, structuredClone(run?.botLog ?? makeBotLog(job)));
       const played = tables.filter((table) => !recorded.has(table));
       const [joiner] = await Promise.all([
         joinerFor(format, columnsOf(job, content.rows, content.graded !== null)),
         dispatcher.load(played),
       ]);
-      stopAt(run ? await changesBefore(run, dispatcher, span, played) : []);
-      const round = spanOfRound(job);
-      const rounds = tables.length * (Math.ceil(span.last / round) - Math.floor((span.first - 1) / round));
       let done = 0;
+      const tell = (): void =>
+        options.onProgress?.({
+          hands: result.hands,
+          share: done / (span.last - span.first + 1) / tables.length || 0,
+          workers: dispatcher.pool.workers,
+        });
+      tell();
+      stopAt(run ? await changesBefore(run, dispatcher, span, played) : []);
       await write(joiner.start());
-      for await (const { value, from, to, tables: own } of playParts(
-        dispatcher,
-        content,
-        tables,
-        span,
-        record,
-        recorded,
-      )) {
+      const parts = playParts(dispatcher, content, tables, span, record, recorded);
+      for await (const { value, first, last, tables: own } of parts) {
         await write(joiner.add(value.page));
         // Its promise may have grown old, and would then keep the page until a full collection.
         value.page = NO_PAGE;
         freeDeadBuffers();
         result.hands += value.kept;
         for (const table of own) value.digest.forEach((word, half) => (digests.get(table)![half]! += word));
-        done += round > value.hands && own.length > 0 ? value.hands / round : to - from;
-        options.onProgress?.({ hands: result.hands, share: done / rounds, workers: dispatcher.pool.workers });
+        done += last - first + 1;
+        tell();
       }
       stopAt(run ? changesAfter(run, span, digests) : []);
       await write(joiner.end());

@@ -17,6 +17,7 @@ import {
 } from "../../play/hand-source.js";
 import type { Job } from "../../pool/job.js";
 import { makeBotLog, tablesInPlay } from "../../standings/bot-log.js";
+import type { HandFormat, RowKind } from "./sheets.js";
 
 /** A hand is kept if one of its seats meets all of these. */
 export interface HandFilter {
@@ -89,22 +90,6 @@ export interface HandChoice {
   readonly table?: number | string | undefined;
 }
 
-/** A tournament's length is not known before it is played. This is about that of the default stakes. */
-const HANDS_IN_A_TOURNAMENT = 200;
-/** A match that is longer than this is played once for each such part of it, so that memory stays flat. */
-const MOST_HANDS_OF_A_MATCH = 25_000;
-/** The same for the bets that the rules allow in a part, where its format lists every action. */
-const MOST_BETS = 500_000;
-
-/** @internal The most hands of one match in a part. */
-export function longestPartOf({ terms: { rules } }: Job, listsActions: boolean): number {
-  const bets = Math.min(
-    5 * (rules.cap === "none" ? Infinity : rules.cap),
-    mostLoss(rules) / Math.min(rules.smallBet, rules.bigBet),
-  );
-  return Math.min(MOST_HANDS_OF_A_MATCH, listsActions ? Math.ceil(MOST_BETS / bets) : Infinity);
-}
-
 /** @internal */
 export function chooseTables({ job, run }: HandSource, { table }: HandChoice): number[] {
   const inPlay =
@@ -148,19 +133,45 @@ export function chooseSpan({ job, run }: HandSource, choice: HandChoice): Span {
   return within(option("range", choice.range), { first, last });
 }
 
-/** @internal Cuts each table's span into whole matches of about `mostHands` in all, and into `fewest` parts if there are that many matches. */
+/** What a part keeps until its end is soon garbage. If that end comes late, it is old by then, and the heap grows. */
+const TEXT_PART_HANDS = 400;
+/** A part of Parquet is a row group. Its size must not depend on the workers, or the file's bytes would. */
+const ROW_GROUP = { rows: 25_000, fewest: 16 };
+/** A round is a few rows, so a part of rounds is sized by the time that it takes. */
+const ROUNDS_PART_HANDS = 500_000;
+/** About as many as a seat makes in a hand. */
+const DECISIONS_OF_A_SEAT = 3;
+/** A tournament's length is not known before it is played. This is about that of the default stakes. */
+const HANDS_IN_A_TOURNAMENT = 200;
+/** A match that is longer than this is played once for each such part of it, so that memory stays flat. */
+const MOST_HANDS_OF_A_MATCH = 25_000;
+/** The same for the bets that the rules allow in a part, where its format lists every action. */
+const MOST_BETS = 500_000;
+
+/** @internal Cuts each table's span into whole matches, as many to a part as suit the format, and a long match into pieces. */
 export function* partsOf(
   job: Job,
+  { format, rows }: { readonly format: HandFormat; readonly rows: RowKind },
   tables: readonly number[],
   span: Span,
-  mostHands: number,
-  fewest: number,
-  longest: number,
+  workers: number,
 ): Generator<Span & { table: number }> {
-  const round = spanOfRound(job);
-  const most = isFreezeout(job.terms) ? mostHands / (HANDS_IN_A_TOURNAMENT * rotationsOf(job.terms)) : mostHands;
-  const share = (tables.length * (span.last - span.first + 1)) / fewest;
-  const step = round * Math.max(1, Math.floor(Math.min(most, share) / round));
+  const { terms } = job;
+  const { cap, smallBet, bigBet } = terms.rules;
+  const rowsOfAHand = terms.seats * (rows === "decisions" ? DECISIONS_OF_A_SEAT : 1);
+  const hands =
+    rows === "rounds" ? ROUNDS_PART_HANDS : format === "parquet" ? ROW_GROUP.rows / rowsOfAHand : TEXT_PART_HANDS;
+  const most = isFreezeout(terms) ? hands / (HANDS_IN_A_TOURNAMENT * rotationsOf(terms)) : hands;
+  const share =
+    (tables.length * (span.last - span.first + 1)) / (format === "parquet" ? ROW_GROUP.fewest : 4 * workers);
+  const step = spanOfRound(job) * Math.max(1, Math.floor(Math.min(most, share) / spanOfRound(job)));
+
+  const bets = Math.min(cap === "none" ? Infinity : 5 * cap, mostLoss(terms.rules) / Math.min(smallBet, bigBet));
+  const listsActions = rows === "decisions" || format === "phh" || format === "jsonl";
+  const longest =
+    rows === "rounds"
+      ? Infinity
+      : Math.min(MOST_HANDS_OF_A_MATCH, listsActions ? Math.ceil(MOST_BETS / bets) : Infinity);
   for (const table of tables) {
     for (let first = span.first, last = 0; first <= span.last; first = last + 1) {
       last = Math.min(span.last, Math.ceil(first / step) * step, first + longest - 1);

@@ -1,12 +1,4 @@
-import {
-  csvLineOf,
-  decisionRows,
-  HAND_TEXTS,
-  type HandLabel,
-  type RowSheet,
-  seatRows,
-} from "../../formats/hand-sheets.js";
-import type { ParquetPage } from "../../formats/parquet.js";
+import type { ParquetPage, RowSheet } from "../../formats/parquet.js";
 import type { Hand } from "../../game/hand.js";
 import { addressOf } from "../../match/kind.js";
 import type { Match, MatchListener } from "../../match/match.js";
@@ -19,12 +11,23 @@ import type { Task } from "../../pool/task.js";
 import type { GradedHand } from "../../standings/grade.js";
 import { shapeOf } from "../../standings/run-state.js";
 import { makeTotals, scoresPerRound } from "../../stats/totals.js";
-import { columnsOf, roundRows, type RowKind, valueCells } from "./columns.js";
 import { type Filter, keeps } from "./selection.js";
+import {
+  columnsOf,
+  csvLineOf,
+  decisionRows,
+  type HandFormat,
+  type HandLabel,
+  jsonlOf,
+  phhOf,
+  roundRows,
+  type RowKind,
+  seatRows,
+} from "./sheets.js";
 
 /** Some hands of one table, to be written. */
 export interface Part extends Span {
-  readonly format: "phh" | "jsonl" | "csv" | "parquet";
+  readonly format: HandFormat;
   readonly rows: RowKind;
   readonly filter: Filter;
   /** For the decisions of a graded run: these hands, as far as they are graded. */
@@ -32,8 +35,7 @@ export interface Part extends Span {
 }
 
 export interface Exported {
-  /** The hands that were played, and those of them that the filter kept. */
-  readonly hands: number;
+  /** How many hands the filter kept. */
   readonly kept: number;
   /** What these hands add to the two words of their table's digest. */
   readonly digest: readonly number[];
@@ -80,10 +82,10 @@ async function sheetFor(job: Job, { format, rows, graded, first }: Part): Promis
   return {
     ...sheet,
     addHand(label, hand, names) {
-      if (format === "phh" || format === "jsonl") return text.add(HAND_TEXTS[format](label, hand, names));
-      const valuesAt = (step: number): ReturnType<typeof valueCells> =>
-        graded ? valueCells(graded[label.hand - first]?.decisions.find((each) => each.step === step)) : [];
-      for (const row of rows === "seats" ? seatRows(label, hand, names) : decisionRows(label, hand, names, valuesAt))
+      if (format === "phh" || format === "jsonl")
+        return text.add((format === "phh" ? phhOf : jsonlOf)(label, hand, names));
+      const decisions = graded && (graded[label.hand - first]?.decisions ?? []);
+      for (const row of rows === "seats" ? seatRows(label, hand, names) : decisionRows(label, hand, names, decisions))
         sheet.add(row);
     },
   };
@@ -163,5 +165,5 @@ export default async function exportPart(context: TaskContext, task: Task<Part>)
       end: () => end(scorer, match),
     };
   });
-  return { hands: totals.hands[0]!, kept, digest: [...totals.digests], page: sheet.finish() };
+  return { kept, digest: [...totals.digests], page: sheet.finish() };
 }

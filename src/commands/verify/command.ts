@@ -1,5 +1,6 @@
 import { command, JSON_FLAG, note, print, printJson } from "../../output/command.js";
 import { Exit } from "../../output/exit.js";
+import { ProgressMeter } from "../../output/progress.js";
 import { counted, formatCount, printable, wrap } from "../../output/text.js";
 import type { Finding, Verification } from "./verify.js";
 
@@ -12,7 +13,8 @@ export default command({
 
 async function verifyCommand(paths: string[], flags: { json?: boolean }): Promise<Exit> {
   const { verify } = await import("./verify.js");
-  const result = await verify(paths);
+  const meter = new ProgressMeter();
+  const result = await verify(paths, { onProgress: meter.onProgress }).finally(() => meter.stop());
   for (const line of formatFindings(result, ["broken"])) note(line);
   if (flags.json) printJson(result);
   else if (result.files + result.agree + result.differ + result.unjudged > 0)

@@ -1,9 +1,10 @@
 import { InputError } from "../../base/errors.js";
 import { phhFilesAt, readPhhFile } from "../../files/histories.js";
-import type { PhhEntry } from "../../formats/phh-reader.js";
-import { replayPhh } from "../../formats/referee/hand.js";
-import { lineOfField } from "../../formats/toml.js";
+import { statOf } from "../../files/paths.js";
+import { lineOfField, type PhhEntry } from "../../formats/phh-reader.js";
+import { replayPhh } from "../../formats/referee/referee.js";
 import { Interrupted } from "../../pool/errors.js";
+import type { Progress } from "../../pool/play-options.js";
 
 /** A hand that differs, cannot be judged or cannot be read; or a file that cannot be read. */
 export interface Finding {
@@ -44,6 +45,8 @@ export interface VerifyOptions {
   readonly maxFindings?: number | undefined;
   /** Stops the work, and rejects with an `AbortError`. */
   readonly signal?: AbortSignal | undefined;
+  /** Its `share` is of the files' bytes, and stays 0 for a pipe. */
+  readonly onProgress?: ((progress: Progress) => void) | undefined;
 }
 
 /**
@@ -51,7 +54,7 @@ export interface VerifyOptions {
  * What is missing or broken is counted and does not stop the rest.
  */
 export async function verify(paths: string | readonly string[], options: VerifyOptions = {}): Promise<Verification> {
-  const { maxFindings = 100, signal } = options;
+  const { maxFindings = 100, signal, onProgress } = options;
   const counts = { agree: 0, differ: 0, unjudged: 0, skipped: 0, broken: 0, withoutStacks: 0, raked: 0, files: 0 };
   const findings: Finding[] = [];
   const note = (finding: Finding): void => {
@@ -78,16 +81,19 @@ export async function verify(paths: string | readonly string[], options: VerifyO
     }
   };
 
-  const judgeFile = async (file: string): Promise<void> => {
-    let hands = 0;
+  const done = { hands: 0, bytes: 0 };
+  const judgeFile = async (file: string, allBytes: number): Promise<void> => {
+    const before = done.hands;
+    const onRead = (bytes: number): void =>
+      onProgress?.({ hands: done.hands, share: allBytes && Math.min(1, (done.bytes += bytes) / allBytes), workers: 1 });
     try {
-      for await (const entry of readPhhFile(file)) {
+      for await (const entry of readPhhFile(file, onRead)) {
         if (signal?.aborted) throw new Interrupted();
         judge(file, entry);
-        hands++;
+        done.hands++;
       }
       counts.files++;
-      if (hands === 0) noteFile(file, "it holds no hand. A PHH hand has a variant and a list of actions");
+      if (done.hands === before) noteFile(file, "it holds no hand. A PHH hand has a variant and a list of actions");
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       noteFile(file, error.message);
@@ -95,13 +101,12 @@ export async function verify(paths: string | readonly string[], options: VerifyO
   };
 
   if (typeof paths !== "string" && paths.length === 0) throw new InputError("verify needs a file or a folder");
-  for (const path of new Set([paths].flat())) {
-    let found = false;
-    for await (const file of phhFilesAt(path)) {
-      found = true;
-      await judgeFile(file);
-    }
-    if (!found) noteFile(path, "this folder holds no .phh or .phhs file");
+  const found = new Map([paths].flat().map((path) => [path, [] as string[]]));
+  for (const [path, files] of found) for await (const file of phhFilesAt(path)) files.push(file);
+  const allBytes = [...found.values()].flat().reduce((sum, file) => sum + (statOf(file)?.size ?? 0), 0);
+  for (const [path, files] of found) {
+    if (files.length === 0) noteFile(path, "this folder holds no .phh or .phhs file");
+    for (const file of files) await judgeFile(file, allBytes);
   }
   return { ...counts, findings };
 }

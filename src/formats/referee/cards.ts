@@ -1,7 +1,7 @@
 // The cards of a recorded hand, gathered before it is replayed: the engine needs its deal first.
 import type { Card } from "../../game/cards.js";
 import type { Deal } from "../../game/dealer.js";
-import { makePhhCards, type PhhAction, type PhhCard } from "../phh-action.js";
+import { makePhhCards, type PhhAction, type PhhCard } from "../phh.js";
 
 export interface RecordedCards {
   /** Each seat's own cards in the order dealt, with what it showed later filled in. */

@@ -1,10 +1,24 @@
 // Who takes the pots of a recorded hand, where players may muck and cards may stay unseen, and whether what the record
 // says was paid fits that. Its amounts may be money with decimals.
+import type { Hand } from "../../game/hand.js";
+import { countBits, valueOfCards } from "../../game/low.js";
+import { type Pot, potsOf, shareOf } from "../../game/pots.js";
+import { atMostOne, listSeats } from "../../game/seats.js";
+import type { PhhCard, PhhHand } from "../phh.js";
+import { playerName } from "./cards.js";
+
+/**
+ * Whether a recorded hand follows the rules. `raked` is set where the winners got less than the pots held, and `field`
+ * and `index` say where in the record a reason lies.
+ */
+export type Judgement =
+  | { readonly kind: "agree"; readonly raked?: true }
+  | { readonly kind: "differ" | "unjudged"; readonly reason: string; readonly field: string; readonly index?: number };
 
 export const MOST_DECIMALS = 6;
 
 /** Whether two amounts are the same, but for the noise of a tool that added binary fractions. */
-export function isClose(a: number, b: number): boolean {
+function isClose(a: number, b: number): boolean {
   return a === b || Math.abs(a - b) < 1e-7;
 }
 
@@ -16,21 +30,13 @@ export function scaleOf(amounts: readonly number[]): number | null {
   return null;
 }
 
-import type { Hand } from "../../game/hand.js";
-import { countBits, valueOfCards } from "../../game/low.js";
-import { type Pot, potsOf, shareOf } from "../../game/pots.js";
-import { atMostOne, listSeats } from "../../game/seats.js";
-import type { PhhCard } from "../phh-action.js";
-import type { PhhHand } from "../phh.js";
-import { playerName } from "./cards.js";
-
 /** A pot, and the set of seats that share it. */
 export interface PaidPot extends Pot {
   readonly winners: number;
 }
 
 /** What the record tells of a showdown. */
-export interface Showdown {
+interface Showdown {
   /** Each seat's cards, a community card too. */
   readonly cards: readonly (readonly PhhCard[])[];
   /** The seats that mucked, in that order. */
@@ -94,11 +100,6 @@ export function payPots(hand: Hand, showdown: Showdown): PaidPot[] {
   }));
 }
 
-/** `raked` is set where the winners got less than the pots held. */
-export type Payout =
-  | { readonly kind: "agree"; readonly raked?: true }
-  | { readonly kind: "differ"; readonly reason: string; readonly field: string };
-
 /** The most of a winner's share that can pass for rake. PHH sets no limit, and a room's drop can be much of a small pot. */
 const MOST_RAKE = 0.5;
 
@@ -123,7 +124,7 @@ class Pots {
   }
 
   /** How the seats' takings fit, or `null` if they do not. One that is not known is `NaN`. */
-  fit(taken: readonly number[]): Payout | null {
+  fit(taken: readonly number[]): Judgement | null {
     const matches = (shares: readonly number[]): boolean =>
       taken.every((amount, seat) => Number.isNaN(amount) || isClose(amount, shares[seat]!));
     if (matches(this.due)) return { kind: "agree" };
@@ -166,7 +167,7 @@ class Pots {
   }
 }
 
-function differ(field: string, verb: string, right: readonly number[], written: readonly number[]): Payout {
+function differ(field: string, verb: string, right: readonly number[], written: readonly number[]): Judgement {
   const wrong = right.flatMap((amount, seat) =>
     isClose(amount, written[seat]!)
       ? []
@@ -180,7 +181,7 @@ export function checkPayout(
   { startingStacks, finishingStacks, winnings }: PhhHand,
   hand: Hand,
   { pots, deadChips, scale }: { pots: readonly PaidPot[]; deadChips: readonly number[]; scale: number },
-): Payout {
+): Judgement {
   const bets = deadChips.map((dead, seat) => hand.invested(seat) - dead);
   const paid = new Pots(pots, bets, scale);
   const left = startingStacks.map((stack, seat) => (stack * scale - hand.invested(seat)) / scale);

@@ -1,21 +1,22 @@
 // Steps the engine through a recorded hand, and says where the record leaves the rules.
 import { Hand, Intent } from "../../game/hand.js";
 import { Move } from "../../game/history.js";
-import { type Rules, streetName } from "../../game/rules.js";
+import { MAX_STACK, type Rules, streetName } from "../../game/rules.js";
 import { atMostOne, listSeats, lowestSeat } from "../../game/seats.js";
-import type { PhhAction } from "../phh-action.js";
-import { arrangeDeal, playerName, type RecordedCards } from "./cards.js";
+import { makePhhAction, type PhhAction, type PhhCard, type PhhHand } from "../phh.js";
+import { arrangeDeal, gatherCards, playerName, type RecordedCards } from "./cards.js";
+import { checkPayout, type Judgement, MOST_DECIMALS, type PaidPot, payPots, scaleOf } from "./payout.js";
 
-type Turn = PhhAction & { readonly kind: "post" | "raise" | "call" | "fold" };
+type BettingAction = PhhAction & { readonly kind: "post" | "raise" | "call" | "fold" };
 
-function isTurn(action: PhhAction): action is Turn {
+function isBetting(action: PhhAction): action is BettingAction {
   return action.kind === "call" || action.kind === "raise" || action.kind === "fold" || action.kind === "post";
 }
 
 /** The engine, trusting the recorded order of play where an up card was not seen, or the highest door card is all-in. */
 class RecordedHand extends Hand {
   /** The turn that the record has next. */
-  next: Turn | undefined;
+  next: BettingAction | undefined;
   hasPassedBringIn = false;
 
   constructor(
@@ -52,18 +53,18 @@ class RecordedHand extends Hand {
 }
 
 /** The table of a recorded hand, in whole chips. `scale` chips make one unit of the record's amounts. */
-export interface RecordedTable {
+interface RecordedTable {
   readonly rules: Rules;
   readonly stacks: readonly number[];
   readonly antes: readonly number[];
   readonly scale: number;
 }
 
-export class Referee {
+class Referee {
   /** The seats that have mucked, in that order. */
   readonly mucks: number[] = [];
-  private readonly engine: RecordedHand;
-  private readonly turns: readonly Turn[];
+  readonly hand: RecordedHand;
+  private readonly turns: readonly BettingAction[];
   private turnsTaken = 0;
   /** How many cards of its own the record has given each seat so far. */
   private readonly dealt: number[];
@@ -76,9 +77,9 @@ export class Referee {
     actions: readonly PhhAction[],
     cards: RecordedCards,
   ) {
-    this.turns = actions.filter(isTurn);
+    this.turns = actions.filter(isBetting);
     this.dealt = table.stacks.map(() => 0);
-    const hand = (this.engine = new RecordedHand(cards.upSeen, table.scale));
+    const hand = (this.hand = new RecordedHand(cards.upSeen, table.scale));
     hand.setTable(table.rules, table.stacks, table.antes);
     arrangeDeal(hand.deal, cards);
     hand.next = this.turns[0];
@@ -86,13 +87,9 @@ export class Referee {
     this.postPending = hand.history.length > 0 && hand.history.moveAt(0) === Move.BringIn;
   }
 
-  get hand(): Hand {
-    return this.engine;
-  }
-
   /** Plays the record's next action, or says what is wrong with it. */
   step(action: PhhAction): string | null {
-    if (isTurn(action)) return this.takeTurn(action);
+    if (isBetting(action)) return this.takeTurn(action);
     if (action.kind === "deal") return this.deal(action.seat, action.cards.length);
     if (action.kind === "community") return this.dealCommunity(action.cards.length);
     return action.kind === "muck" ? this.muck(action.seat) : null;
@@ -158,8 +155,8 @@ export class Referee {
     return null;
   }
 
-  private takeTurn(turn: Turn): string | null {
-    const { engine: hand } = this;
+  private takeTurn(turn: BettingAction): string | null {
+    const { hand } = this;
     const actor = this.actor();
     if (actor < 0) return hand.wentToShowdown() ? "the betting is over" : "the hand is over";
     const missing = this.missingCards();
@@ -185,7 +182,7 @@ export class Referee {
   }
 
   /** Whether a raise is an all-in that the engine has posted as the bring-in, since it is no more than that. */
-  private isShortBringIn(turn: Turn): boolean {
+  private isShortBringIn(turn: BettingAction): boolean {
     const { hand, postPending, table } = this;
     if (!postPending || turn.kind !== "raise") return false;
     const chips = table.stacks[turn.seat]! - table.antes[turn.seat]!;
@@ -214,4 +211,88 @@ export class Referee {
     hand.raiseTo(chips);
     return null;
   }
+}
+
+/** A recorded hand, played through the engine. */
+export interface PhhReplay {
+  readonly verdict: Judgement;
+  /**
+   * The engine, where the record ends or first leaves the rules. It holds stand-ins for unseen cards and knows nothing
+   * of mucks, so take cards from `cards` and winnings from `pots`.
+   */
+  readonly hand: Hand;
+  /** How many of the engine's chips make one unit of the record's amounts: 100 for dollars and cents. */
+  readonly scale: number;
+  /** Each seat's cards in the order dealt, a community card too; `null` for one that nobody saw. */
+  readonly cards: readonly (readonly PhhCard[])[];
+  /** The seats that mucked, in that order. */
+  readonly mucks: readonly number[];
+  /** The main pot and the side pots, or `null` if the hand does not get that far or cannot be paid. */
+  readonly pots: readonly PaidPot[] | null;
+}
+
+function tableOf(record: PhhHand, scale: number): RecordedTable {
+  // A stack beyond the engine's integers plays like the largest within them, unless the hand gets to the bottom of it.
+  const chips = (amount: number): number => Math.min(Math.round(amount * scale), MAX_STACK);
+  const stacks = record.startingStacks.map(chips);
+  const antes = record.antes.map(chips);
+  const rules = {
+    ante: Math.max(...antes),
+    bringIn: chips(record.bringIn),
+    smallBet: chips(record.smallBet),
+    bigBet: chips(record.bigBet),
+    bringInTie: record.bringInTie,
+    cap: record.cap,
+    stack: stacks,
+  };
+  return { rules, stacks, antes, scale };
+}
+
+/** Plays a recorded hand through the engine, checking every card, turn and amount, and then what was paid. */
+export function replayPhh(record: PhhHand): PhhReplay {
+  const { actions, antes, startingStacks, anteTrimming } = record;
+  const amounts = [record.bringIn, record.smallBet, record.bigBet, ...antes, ...startingStacks];
+  for (const action of actions) if (action.kind === "raise") amounts.push(action.to);
+  const exactScale = scaleOf(amounts);
+  const scale = exactScale ?? 1;
+  const table = tableOf(record, scale);
+  const recorded = gatherCards(actions, startingStacks.length);
+  const referee = new Referee(table, actions, recorded);
+  const { hand, mucks } = referee;
+
+  const cardsNow = (): PhhCard[][] =>
+    recorded.held.map((held, seat) =>
+      Array.from({ length: hand.cardsHeld(seat) }, (_, index) =>
+        index === 6 && hand.community >= 0 ? (recorded.community ?? null) : (held[index] ?? null),
+      ),
+    );
+  const stop = (verdict: Judgement): PhhReplay => ({ verdict, hand, scale, cards: cardsNow(), mucks, pots: null });
+  const unjudged = (field: string, reason: string): PhhReplay => stop({ kind: "unjudged", field, reason });
+  const outgrowsEngine = (): boolean =>
+    startingStacks.some(
+      (stack, seat) =>
+        stack * scale > MAX_STACK && hand.stackOf(seat) <= 2 * Math.max(table.rules.smallBet, table.rules.bigBet),
+    );
+  const tooLarge = `a player could put in more than ${MAX_STACK.toLocaleString("en")} of its smallest chips`;
+
+  if (exactScale === null) return unjudged("actions", `an amount has more than ${MOST_DECIMALS} decimals`);
+  for (const [index, action] of actions.entries()) {
+    const fault = index === recorded.fault?.index ? recorded.fault.reason : referee.step(action);
+    if (fault === null) continue;
+    if (outgrowsEngine()) return unjudged("starting_stacks", tooLarge);
+    const reason = `action ${index + 1}, '${makePhhAction(action).slice(0, 80)}': ${fault}`;
+    return stop({ kind: "differ", field: "actions", index, reason });
+  }
+  if (outgrowsEngine()) return unjudged("starting_stacks", tooLarge);
+  const toCome = referee.stillToCome();
+  if (toCome !== null) return unjudged("actions", `it stops early: ${toCome}`);
+  const short = anteTrimming ? -1 : antes.findIndex((ante, seat) => ante > startingStacks[seat]!);
+  if (short >= 0)
+    return unjudged("antes", `${playerName(short)}'s ante is short, and ante_trimming_status is not true`);
+
+  const cards = cardsNow();
+  const deadChips = table.antes.map((ante) => (anteTrimming ? 0 : ante));
+  const pots = payPots(hand, { cards, mucks, deadChips });
+  if (pots.some(({ winners }) => winners === 0)) return unjudged("actions", "a card that nobody saw decides a pot");
+  return { verdict: checkPayout(record, hand, { pots, deadChips, scale }), hand, scale, cards, mucks, pots };
 }

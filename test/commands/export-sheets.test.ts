@@ -2,7 +2,7 @@ import { deserialize, serialize } from "node:v8";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { ParquetJoiner, parquetSheet } from "../../src/formats/parquet.js";
-import { csvLineOf } from "../../src/formats/hand-sheets.js";
+import { csvLineOf } from "../../src/commands/export/sheets.js";
 
 it("writes any number in CSV as String does", () => {
   const lineOf = csvLineOf({ number: "double" });
