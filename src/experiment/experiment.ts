@@ -49,6 +49,8 @@ export interface Experiment extends RunValues {
   readonly terms: Terms;
   /** False if the seed was drawn at random, because neither the config nor an override gave one. */
   readonly seedGiven: boolean;
+  /** Whether the config lists bots as a contest does: by a glob, as folders, or sandboxed. */
+  readonly hasEntrants: boolean;
   /** At each table, in the unit of its kind of match: as asked for, and not yet rounded up to whole deals. */
   readonly length: number;
   /** The size of a seeded sample of the tables, or `null` for all of them. */

@@ -28,7 +28,7 @@ export function loadExperiment(config: string | Config, overrides: Overrides = {
   const entries = entriesOf(settings.bots, source, problems);
   const terms = TERM_KEYS.of({
     ...settings,
-    onFault: settings.onFault ?? (isContest(settings, entries) ? "fold" : undefined),
+    onFault: settings.onFault ?? (hasGlobOfFolders(settings, entries) ? "fold" : undefined),
   });
   const { format } = terms;
   const { unit } = kindOf(terms);
@@ -48,6 +48,8 @@ export function loadExperiment(config: string | Config, overrides: Overrides = {
     root: source.root,
     terms: { seed: seed ?? randomBytes(16).toString("hex"), streams: 2, seats: seats!, ...terms, ...game },
     seedGiven: seed !== undefined,
+    hasEntrants:
+      settings.bots!.some(isGlob) || entries.some(({ source }) => source.folder !== undefined || source.sandbox),
     length: flags[unit] ?? LENGTH_KEYS.of(settings)[unit],
     sample,
     ...RUN_KEYS.of(settings),
@@ -67,7 +69,7 @@ export function loadExperiment(config: string | Config, overrides: Overrides = {
 }
 
 /** Whether a config has a glob, and entries that are folders. One that is broken must not stop the others. */
-function isContest({ bots = [] }: Settings, entries: readonly Entry[]): boolean {
+function hasGlobOfFolders({ bots = [] }: Settings, entries: readonly Entry[]): boolean {
   return bots.some(isGlob) && entries.some(({ source }) => source.folder !== undefined);
 }
 

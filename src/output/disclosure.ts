@@ -8,8 +8,8 @@ import type { Summary } from "../standings/summary.js";
 import type { ReplayNote } from "./hand.js";
 
 /** Whether a run may have entrants who are not to know its cards. */
-export function isContest({ reused, rankBy, entries }: Job): boolean {
-  return reused !== undefined || rankBy !== "mean" || entries.some(({ bot }) => isSandboxed(bot));
+export function isContest({ hasEntrants, reused, rankBy, entries }: Job): boolean {
+  return reused !== undefined || rankBy !== "mean" || (hasEntrants ?? entries.some(({ bot }) => isSandboxed(bot)));
 }
 
 /** A run's results, for a page or a table that is made to be sent. */

@@ -33,6 +33,8 @@ export interface Job extends RunValues {
   readonly hasOwnTables?: boolean;
   /** The entries at each table, by slot. */
   readonly tables: readonly (readonly number[])[];
+  /** As its experiment's. A folder of an earlier release does not say. */
+  readonly hasEntrants?: boolean | undefined;
   /** Set if it takes tables over from an earlier run. */
   readonly reused?: Reused | undefined;
 }

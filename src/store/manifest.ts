@@ -55,6 +55,7 @@ const STORED_CONFIG = TERMS.extend({
   length: positive,
   entries: z.array(STORED_ENTRY),
   tables: z.array(z.array(count)),
+  hasEntrants: z.boolean().optional(),
   reused: z
     .object({
       hash: z.string(),
@@ -266,7 +267,7 @@ export function readManifest(folder: string): Manifest | null {
 
 /** The job that a manifest describes, with its stored bots, each checked against its hash. */
 export function jobOfManifest(folder: string, { name, config, bots: stored }: Manifest): Job {
-  const { length, entries, tables, reused } = config;
+  const { length, entries, tables, hasEntrants, reused } = config;
   const bots = restoreBots(folder, stored);
   return {
     name,
@@ -281,6 +282,7 @@ export function jobOfManifest(folder: string, { name, config, bots: stored }: Ma
       bot: bots[bot]!,
     })),
     tables,
+    hasEntrants,
     reused,
   };
 }
