@@ -13,6 +13,43 @@ export type Encoding = 1 | 2;
 /** Encodings, one after another: floats of version 1, or bytes of version 2. */
 export type Rows = Float32Array | Uint8Array;
 
+/** Where each part of version 1 begins. It is floats, as many at any table. */
+const enum Float {
+  Street = 0,
+  Seat = 5,
+  DownCards = 13,
+  SeventhCard = 26,
+  Held = 39,
+  Seen = 52,
+  Betting = 65,
+  Players = 73,
+  // Within one player's block.
+  UpCards = 7,
+  Chips = 59,
+  Raises = 64,
+  Player = 69,
+}
+
+/** Where each part of version 2 begins. It is bytes that are 0 or 1, with the order of the betting. */
+const enum Byte {
+  Street = 0,
+  Seat = 5,
+  LowerDownCard = 13,
+  HigherDownCard = 26,
+  SeventhCard = 39,
+  Held = 52,
+  Choice = 65,
+  Pot = 69,
+  Players = 77,
+  // Within one player's block.
+  Stack = 4,
+  UpCards = 8,
+  Bets = 60,
+  FoldStreet = 90,
+  BetsBeforeFold = 95,
+  Player = 101,
+}
+
 /** The layout that {@link encodeView} writes by default. Store `version` with whatever is trained on it. */
 export const ENCODING: { readonly version: number; readonly length: number } = Object.freeze({
   version: 1,
@@ -117,23 +154,6 @@ function decisionIn(view: View): Decision {
   };
 }
 
-/** Where each part of version 1 begins. It is floats, as many at any table. */
-const enum Float {
-  Street = 0,
-  Seat = 5,
-  DownCards = 13,
-  SeventhCard = 26,
-  Held = 39,
-  Seen = 52,
-  Betting = 65,
-  Players = 73,
-  // Within one player's block.
-  UpCards = 7,
-  Chips = 59,
-  Raises = 64,
-  Player = 69,
-}
-
 /** In big bets. A stack beyond this counts as this. */
 const DEEP = 50;
 
@@ -209,26 +229,6 @@ function writeFloats(hand: Decision, into: Float32Array, offset: number): void {
   into[at + 5] = +hand.canRaise();
   into[at + 6] = +hand.isBringIn;
   into[at + 7] = +(street === 7 && hand.community >= 0);
-}
-
-/** Where each part of version 2 begins. It is bytes that are 0 or 1, with the order of the betting. */
-const enum Byte {
-  Street = 0,
-  Seat = 5,
-  LowerDownCard = 13,
-  HigherDownCard = 26,
-  SeventhCard = 39,
-  Held = 52,
-  Choice = 65,
-  Pot = 69,
-  Players = 77,
-  // Within one player's block.
-  Stack = 4,
-  UpCards = 8,
-  Bets = 60,
-  FoldStreet = 90,
-  BetsBeforeFold = 95,
-  Player = 101,
 }
 
 /** The bets and raises of one street that are told apart. */

@@ -19,22 +19,15 @@ import { filesUnder, MOST_IN_FOLDER } from "../hosts/reads.js";
 import type { DataFile } from "../hosts/source.js";
 
 /** A bot that was found. */
-export interface FoundBot {
+interface FoundBot {
   /** What to call it if the config does not say. */
   readonly name: string;
   /** The data that comes with it, unasked. */
   readonly files: readonly DataFile[];
 }
 
-export interface FoundModule extends FoundBot {
-  /** Absolute. */
-  readonly path: string;
-  readonly builtin: boolean;
-}
-
-export interface FoundCommand extends FoundBot {
-  readonly command: readonly string[];
-}
+/** Its path is absolute. */
+export type FoundModule = FoundBot & { readonly path: string; readonly builtin: boolean };
 
 const BUILTIN = /^\s*built-?in\s*:/i;
 /** A trained bot has a file here for each preset, such as `cfr-casino.bin`. */
@@ -120,7 +113,7 @@ export function resolveDataFiles(text: string, root: string, looked: string): Da
 }
 
 /** A command, with the words that name files spelled as this system needs, and those under `root` as its `files`. */
-export function resolveCommand(words: readonly string[], root: string): FoundCommand {
+export function resolveCommand(words: readonly string[], root: string): FoundBot & { readonly command: string[] } {
   const [program = ""] = words;
   if (program.trim() === "") throw new InputError("command must begin with a program, as in [python3, bot.py]");
   if (words.some((word) => word.includes("\0"))) throw new InputError("command cannot hold a null character");

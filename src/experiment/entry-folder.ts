@@ -8,10 +8,10 @@ import { isInstalled } from "../hosts/project.js";
 import { filesUnder, MOST_IN_FOLDER } from "../hosts/reads.js";
 import type { BotSource, DataFile } from "../hosts/source.js";
 import { resolveBotPath, resolveCommand, resolveDataFiles } from "./bot-files.js";
-import { readConfigText, readYaml } from "./yaml.js";
 import type { Entry } from "./experiment.js";
-import { MAX_PARAMS_LENGTH, paramsOf, validateEntryFile } from "./validate.js";
 import { MAX_ENTRIES } from "./tables.js";
+import { MAX_PARAMS_LENGTH, paramsOf, validateEntryFile } from "./validate.js";
+import { readConfigText, readYaml } from "./yaml.js";
 
 const ENTRY_FILES = ["entry.yaml", "entry.yml"];
 const EXAMPLE = `"command: [python3, bot.py]" or "path: bot.ts"`;

@@ -21,7 +21,7 @@ const LETTER_CODES = Uint8Array.from("cccrrf", (letter) => letter.charCodeAt(0))
 const decoder = new TextDecoder();
 
 export function letterCodeAt(history: History, index: number): number {
-  return LETTER_CODES[history.moveAt(index)]!;
+  return LETTER_CODES[history.kindAt(index)]!;
 }
 
 export function letterAt(history: History, index: number): string {
@@ -96,7 +96,7 @@ export class Recorder {
       larger.set(letters);
       letters = this.letters[rotation] = larger;
     }
-    for (let index = 0; index < history.length; index++) letters[from + index] = LETTER_CODES[history.kindAt(index)]!;
+    for (let index = 0; index < history.length; index++) letters[from + index] = letterCodeAt(history, index);
     this.lengths[rotation] = from + history.length;
   }
 

@@ -26,7 +26,7 @@ export const enum Kind {
 }
 
 /** How many hands of a row have all of these kinds. */
-export function handsOfKind(row: ArrayLike<number>, kinds: number): number {
+function handsOfKind(row: ArrayLike<number>, kinds: number): number {
   let hands = 0;
   for (let kind = 0; kind < 16; kind++) if ((kind & kinds) === kinds) hands += row[Count.ByKind + kind]!;
   return hands;

@@ -75,7 +75,7 @@ export function makeTotals(shape: Shape): Totals {
     tableProducts: makeSums(measures * shape.tables * pairsOf(shape.seats)),
     entryProducts: makeSums(measures * pairsOf(shape.entries)),
     nonZero: new Float64Array(measures * shape.entries),
-    timeline: makeTimeline(),
+    timeline: { width: 1, blocks: new Map() },
   };
 }
 
@@ -192,7 +192,7 @@ export function addProduct(sums: ExactSums, index: number, a: number, b: number)
   else addBig(sums, index, BigInt(a) * BigInt(b));
 }
 
-export function addSums(sums: ExactSums, other: ExactSums): void {
+function addSums(sums: ExactSums, other: ExactSums): void {
   for (let index = 0; index < other.small.length; index++) addProduct(sums, index, other.small[index]!, 1);
   for (const [index, amount] of other.big) addBig(sums, index, amount);
 }
@@ -219,12 +219,8 @@ export interface Timeline {
   blocks: Map<number, Block>;
 }
 
-export function makeTimeline(): Timeline {
-  return { width: 1, blocks: new Map() };
-}
-
 /** The block that holds a round. It is made, with `size` sums, if it is new. */
-export function blockAt(timeline: Timeline, round: number, size: number): Block {
+function blockAt(timeline: Timeline, round: number, size: number): Block {
   if (round >= timeline.width * MOST_BLOCKS) widen(timeline, round);
   const index = Math.floor(round / timeline.width);
   let block = timeline.blocks.get(index);
@@ -232,7 +228,7 @@ export function blockAt(timeline: Timeline, round: number, size: number): Block 
   return block;
 }
 
-export function addTimeline(timeline: Timeline, other: Timeline): void {
+function addTimeline(timeline: Timeline, other: Timeline): void {
   // Widest first: the other's blocks must not be split.
   if (timeline.width < other.width) widen(timeline, other.width * MOST_BLOCKS - 1);
   for (const [index, { rounds, sums }] of other.blocks) {

@@ -14,7 +14,7 @@ it("razz.schema.json is current (npm run schema writes it)", () => {
 });
 
 it("the published types do not need zod", () => {
-  const names = readdirSync(new URL("../../dist", import.meta.url), { recursive: true });
+  const names = readdirSync(new URL("../../dist", import.meta.url), { recursive: true, encoding: "utf8" });
   const published = names.filter((name) => name.endsWith(".d.ts")).map((name) => `dist/${name}`);
   expect(published).toContain("dist/experiment/config.d.ts");
   expect(published.filter((file) => read(file).includes('"zod'))).toEqual([]);

@@ -190,7 +190,7 @@ def _mend_episode_statistics() -> None:
 
     @wraps(step)
     def mended(self: RecordEpisodeStatistics, actions: Any) -> Any:
-        result = step(self, actions)
+        result: Any = step(self, actions)
         env = self.unwrapped
         if isinstance(env, RazzVectorEnv) and env.metadata["autoreset_mode"] is AutoresetMode.SAME_STEP:
             ended = result[2] | result[3]
