@@ -115,6 +115,29 @@ test("a bot that keeps a note of the present hand in its module scores the same 
   expect(Math.abs(plain.bb100 - waiting.bb100)).toBeLessThan(4 * Math.hypot(plain.stderr, waiting.stderr));
 });
 
+test("a bot with fresh cards has one match under way, while the other tables of its league have many", async () => {
+  const counting = `let underWay = 0;
+    export default ({ params }) => ({
+      async act() {
+        if (++underWay > 1 && params.isAlone) throw new Error("two calls at once");
+        if (underWay > 1 && !globalThis.hasSaid) console.log((globalThis.hasSaid = "overlapped"));
+        await new Promise((go) => setImmediate(go));
+        underWay--;
+        return "call";
+      },
+    });`;
+  const path = join(folder({ "counting.mjs": counting }), "counting.mjs");
+  const bots = [
+    { name: "alone", path, repeatable: false, params: { isAlone: true } },
+    { name: "a", path },
+    "builtin:call",
+  ];
+  let printed = "";
+  const config = { seed: 1, format: "round-robin", hands: 120, dealsPerMatch: 1, bots } as const;
+  expect(await run(config, { ...quiet, onPrint: (text) => (printed += text) })).toMatchObject({ hands: 360 });
+  expect(printed).toContain("overlapped");
+});
+
 test("a bot that keeps a cache, or learns inside its factory, repeats itself and keeps duplicate dealing", async () => {
   const { config, out } = project(
     `const cache = new Map();

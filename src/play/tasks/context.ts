@@ -98,12 +98,27 @@ export class TaskContext {
     let next = 0;
     let end = count;
     let earliest: Fault | undefined;
+    const oneAtATime = new Set(task.tables.filter((table) => this.playsOneAtATime(task, table)));
+    /** Resolves when the last match that was begun at one of those tables is over. */
+    let lastOfThem: Promise<void> | undefined;
+    // Each sandboxed player has a memory budget of its own, so many matches of them would outgrow the worker's.
+    const hasSandbox = task.tables.some((table) =>
+      this.job.tables[table]!.some((entry) => isSandboxed(this.job.entries[entry]!.bot)),
+    );
+    const alone = task.alone || hasSandbox || (oneAtATime.size > 0 && oneAtATime.size === task.tables.length);
     const runTrack = async (track: Track): Promise<void> => {
       const { match } = track;
       currentCall[CallCell.Matches]!++;
       while (next < end) {
         const index = next++;
-        const fixture = recording.begin(match, track.begin(index));
+        const planned = track.begin(index);
+        let letNextBegin: (() => void) | undefined;
+        if (!alone && oneAtATime.has(planned.table)) {
+          const before = lastOfThem;
+          lastOfThem = new Promise((resolve) => (letNextBegin = resolve));
+          await before;
+        }
+        const fixture = recording.begin(match, planned);
         match.begin(fixture);
         for (let waiting = match.advance(); waiting !== null; waiting = match.advance()) {
           this.paused = true;
@@ -117,14 +132,13 @@ export class TaskContext {
           throw new InputError("the run's record ends before this hand does");
         recording.end(match, match.fault === null && index < end ? fixture.deals : 0);
         if (match.brokeDown) throw new Cut({ kind: "breakdown", fault: this.bots.report(match.fault!) });
+        letNextBegin?.();
         if (index > end) break;
         if (match.fault === null) track.end(index);
         else [end, earliest] = [index, match.fault];
       }
     };
     const tracks: Promise<void>[] = [];
-    const alone =
-      task.alone || task.tables.some((table) => this.job.tables[table]!.some((entry) => this.playsAlone(task, entry)));
     // A track runs at once, and comes back here only when it has to wait or when nothing is left.
     while (next < end && tracks.length < (alone ? 1 : MAX_MATCHES)) tracks.push(runTrack(openTrack()));
     await Promise.all(tracks);
@@ -133,13 +147,10 @@ export class TaskContext {
     if (earliest) throw new Cut({ kind: "fault", fault: this.bots.report(earliest) });
   }
 
-  /**
-   * Each sandboxed player has a memory budget of its own, so many matches of them would outgrow the worker's. A bot that
-   * does not repeat itself may keep a note of the present hand in a variable that all of its matches share.
-   */
-  private playsAlone({ fresh }: Task, entry: number): boolean {
-    const { bot, concurrency } = this.job.entries[entry]!;
-    return isSandboxed(bot) || (concurrency === null && fresh.includes(entry));
+  /** A bot that does not repeat itself may keep a note of the present hand in a variable that all of its matches share. */
+  private playsOneAtATime({ fresh }: Task, table: number): boolean {
+    const { tables, entries } = this.job;
+    return tables[table]!.some((entry) => fresh.includes(entry) && entries[entry]!.concurrency === null);
   }
 
   /**
