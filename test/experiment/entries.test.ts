@@ -137,7 +137,8 @@ describe("params", () => {
   it("that a built-in bot declares are the ones that are checked", () => {
     const bots = new URL("../../bots/", import.meta.url);
     for (const file of readdirSync(bots).filter((name) => name.endsWith(".ts"))) {
-      const source = readFileSync(new URL(file === "cfr.ts" ? "equity.ts" : file, bots), "utf8");
+      const read = (name: string): string => readFileSync(new URL(name, bots), "utf8");
+      const source = read(/\bParams \} from "(.+)"/.exec(read(file))?.[1] ?? file);
       const declared = /interface Params \{.*?\n\}/s.exec(source)?.[0].match(/\w+(?=\?:)/g) ?? [];
       expect(Object.keys(BUILT_IN_PARAMS[file.slice(0, -3)] ?? {})).toEqual([...declared]);
     }
