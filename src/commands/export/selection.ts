@@ -1,6 +1,5 @@
 // Which hands an export holds, by their numbers and by what happened in them, and how they are cut into parts.
-import { InputError } from "../../base/errors.js";
-import { option } from "../../base/options.js";
+import { InputError, option } from "../../base/errors.js";
 import { parseCount } from "../../base/quantities.js";
 import { entryNamed } from "../../experiment/experiment.js";
 import { type Hand, SHOWDOWN } from "../../game/hand.js";

@@ -1,6 +1,5 @@
 // Where a hand comes from, if not from a config or a run as it stands: a comparison, or a PHH file.
-import { InputError } from "../../base/errors.js";
-import { option } from "../../base/options.js";
+import { InputError, option } from "../../base/errors.js";
 import { parseCount } from "../../base/quantities.js";
 import type { Config } from "../../experiment/config.js";
 import { entryNamed } from "../../experiment/experiment.js";

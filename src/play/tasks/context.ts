@@ -1,9 +1,8 @@
 import { setFlagsFromString } from "node:v8";
 import { InputError } from "../../base/errors.js";
-import type { Fault } from "../../bot/fault.js";
+import { CallCell, type Fault, IDLE } from "../../bot/fault.js";
 import { type Keys, keysOf } from "../../game/keys.js";
 import { isSandboxed } from "../../hosts/packed.js";
-import { CallCell, IDLE } from "../../match/current-call.js";
 import { kindOf } from "../../match/kind.js";
 import type { Fixture, Match, MatchListener } from "../../match/match.js";
 import type { Terms } from "../../match/terms.js";
