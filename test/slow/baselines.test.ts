@@ -279,3 +279,38 @@ it.skipIf(!program("git"))(
     expect(read(markdown)).toMatch(/\| change 5 \|.*\| fell \|/);
   },
 );
+
+it.skipIf(!program("git") || !program("cc"))(
+  "an addon that opens a relative path is refused, until the bot reads its listed file (needs git and cc)",
+  async () => {
+    const addon = `#include <stdio.h>
+    int napi_create_string_utf8(void *env, const char *text, size_t length, void **made);
+    void *napi_register_module_v1(void *env, void *made) {
+      char word[4];
+      FILE *file = fopen("word", "r");
+      napi_create_string_utf8(env, word, file ? fread(word, 1, 4, file) : 0, &made);
+      return made;
+    }`;
+    const loads =
+      'import { createRequire } from "node:module";\nconst read = createRequire(import.meta.url)("./reader.node");';
+    const top = repository({
+      ...configOf({
+        path: "./bot.mjs",
+        files: ["word"],
+        build: ["cc", "-shared", "-fPIC", "reader.c", "-o", "reader.node"],
+      }),
+      ".gitignore": "reader.node",
+      "reader.c": addon,
+      "bot.mjs": `${loads}\n${BOTS.module("read")}`,
+      word: "call",
+    });
+    write(top, { word: "fold" });
+    expect(await judge(top)).toMatch(/its addon opens a file by itself/);
+    commit(top, {
+      "bot.mjs": `${loads}\nexport default ({ files }) => ({ act: () => new TextDecoder().decode(files.word) });`,
+      word: "call",
+    });
+    write(top, { word: "fold" });
+    expect(await judge(top)).toBe("fail");
+  },
+);

@@ -118,7 +118,7 @@ const WAY_ON =
  * A turn has at least these matches, if time allows. A command's are short and many, so that it is asked in full
  * batches: the wait for its process to be scheduled would otherwise hide its own time.
  */
-const MATCHES = { module: { deals: 20, rounds: 16 }, command: { deals: 2, rounds: 256 } };
+const MATCHES = { module: { deals: 20, rounds: 64 }, command: { deals: 2, rounds: 256 } };
 /**
  * A turn grows until each version thinks for `leastMs`, or it takes `mostMs` in all. With a limit, the bot is too slow if
  * it is past the limit in all but four of 24 turns: for a bot just at the limit, that has a chance of under 0.1%.

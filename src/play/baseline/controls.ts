@@ -346,7 +346,7 @@ function pinsIn(folder: string): Map<string, string | undefined> {
   const path = join(folder, "package-lock.json");
   let lock: { packages?: Record<string, { version?: string }> };
   try {
-    lock = JSON.parse(textOf(path) || "{}") as typeof lock;
+    lock = { ...(JSON.parse(textOf(path) || "{}") as typeof lock) };
   } catch {
     throw new InputError(`${path} is not whole JSON, so the bot's packages cannot be checked`);
   }

@@ -86,7 +86,7 @@ export function commitBeforeChange(configs: readonly string[]): string | null {
   if (!path) throw new InputError(`${place} works only in GitHub Actions. Name a commit, as in git:main`);
   let event: { before?: string; repository?: { default_branch?: string } };
   try {
-    event = JSON.parse(readFileSync(path, "utf8")) as typeof event;
+    event = { ...(JSON.parse(readFileSync(path, "utf8")) as typeof event) };
   } catch (error) {
     throw new InputError(`${place}: cannot read the event in ${path}: ${messageOf(error)}`);
   }
@@ -97,7 +97,7 @@ export function commitBeforeChange(configs: readonly string[]): string | null {
   const parent = /^parent (\w+)$/m.exec(git(folder, ["cat-file", "commit", head]).out)?.[1] ?? head;
   const isNewBranch = /^0*$/.test(event.before ?? "");
   const branch = `refs/heads/${event.repository?.default_branch}`;
-  const ref = name !== "push" ? parent : isNewBranch ? branch : event.before!;
+  const ref = name !== "push" ? parent : isNewBranch ? branch : `${event.before}`;
 
   const isHere = ref !== branch && git(folder, ["cat-file", "-e", "--end-of-options", ref]).ok;
   if (!isHere) {
