@@ -2,7 +2,7 @@ import { InputError } from "../base/errors.js";
 import { sketch } from "../base/sketch.js";
 import type { Answer, HandResult, View } from "../bot/contract.js";
 import { assignSuits } from "../game/cards.js";
-import type { Hand } from "../game/hand.js";
+import { type Hand, Intent } from "../game/hand.js";
 import { keyOf } from "../game/keys.js";
 import type { Rules } from "../game/rules.js";
 import { fractionOf, type Key, keyedWord, mix } from "../game/stream.js";
@@ -32,6 +32,7 @@ export class Environment {
   readonly #state: State;
   /** The state's, one step nearer. */
   readonly #hand: Hand;
+  #view: View | null = null;
   #seeded: Seeded | null = null;
   #deal = -1;
   /** Keys the draws among weights: 0 gives those of `run`, and each clone has its own. */
@@ -87,15 +88,20 @@ export class Environment {
 
   /** What the seat to act can see. It moves on with the hand: keep `toJSON()` or its encoding instead. */
   view(): View {
-    if (this.done) throw this.#nobodyToAct();
-    return this.#state.view();
+    if (this.#hand.actor < 0) throw this.#nobodyToAct();
+    return (this.#view ??= this.#state.view());
   }
 
   /** Plays for the seat to act: any answer that a bot may give, or 0, 1 or 2 for fold, call or raise. It returns `done`. */
   step(action: Answer | number): boolean {
-    if (this.done) throw this.#nobodyToAct();
-    this.#state.step(action, this.#random);
-    return this.done;
+    const hand = this.#hand;
+    if (hand.actor < 0) throw this.#nobodyToAct();
+    // The usual answers go straight to the engine, which V8 can then compile into the caller's loop.
+    if (action === "call" || action === 1) hand.act(Intent.Call);
+    else if (action === "fold" || action === 0) hand.act(Intent.Fold);
+    else if (action === "raise" || action === 2) hand.act(Intent.Raise);
+    else this.#state.step(action, this.#random);
+    return hand.actor < 0;
   }
 
   /** The chips that each seat won, or lost if below 0. They are all 0 until the hand is over. */

@@ -115,8 +115,14 @@ export class State {
 
   /** Plays for the actor: any answer that a bot may give, or 0, 1 or 2 for fold, call or raise. Weights need `random`. */
   step(answer: Answer | number, random?: () => number): this {
-    const hand = this.#open("step");
-    hand.act(intentOf(answer, random));
+    const hand = this.#hand;
+    if (hand.actor < 0) throw handIsOver("step");
+    // Asking the type first spares V8 its slow comparison of any two values.
+    if (typeof answer === "number" && (answer === 0 || answer === 1 || answer === 2)) hand.act(answer);
+    else if (answer === "call") hand.act(Intent.Call);
+    else if (answer === "fold") hand.act(Intent.Fold);
+    else if (answer === "raise") hand.act(Intent.Raise);
+    else hand.act(drawAmong(answer, random));
     return this;
   }
 
@@ -223,16 +229,6 @@ Object.freeze(State);
 
 function handIsOver(call: string): InputError {
   return new InputError(`the hand is over, so there is no ${call}(). Look at done first`);
-}
-
-function intentOf(answer: unknown, random: (() => number) | undefined): Intent {
-  // Asking the type first spares V8 its slow comparison of any two values.
-  if (typeof answer === "string") {
-    if (answer === "call") return Intent.Call;
-    if (answer === "fold") return Intent.Fold;
-    if (answer === "raise") return Intent.Raise;
-  } else if (typeof answer === "number" && (answer === 0 || answer === 1 || answer === 2)) return answer;
-  return drawAmong(answer, random);
 }
 
 function drawAmong(answer: unknown, random: (() => number) | undefined): Intent {

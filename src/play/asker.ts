@@ -1,6 +1,5 @@
 // Asking a bot about imagined hands. An asker is a player of its own, from an instance that plays no real hand. So its
 // questions never reach the player at the table, and that player's cards and random stream never reach the asker.
-import { isOutage } from "../base/errors.js";
 import { isPromise, Mixture } from "../bot/answer.js";
 import type { HandResult, Player } from "../bot/contract.js";
 import { formatCards } from "../game/cards.js";
@@ -63,7 +62,7 @@ export function timed({ loadedBot, beat }: Subject, stageMs: number, tell: (pace
   };
 }
 
-/** Carries what the bot threw, to tell it from a bug of ours. The message says when, since no hand can be replayed. */
+/** Carries what the bot threw, which may be an outage, to tell it from a bug of ours. The message says when, since no hand can be replayed. */
 export class ImaginedFault extends Error {}
 
 function describeQuestion(hand: Hand): string {
@@ -139,7 +138,6 @@ export class Asker {
   }
 
   private readonly fail = (cause: unknown): never => {
-    if (isOutage(cause)) throw cause;
     const when = this.asked ? describeQuestion(handOf(this.asked)) : this.player ? "in onHandEnd" : "in its factory";
     throw new ImaginedFault(when, { cause });
   };

@@ -42,9 +42,9 @@ test("the opponent's own twin costs nothing, at a larger table too", async () =>
 });
 
 test("with a precision, it plays on until both sides of the interval are within it", async () => {
-  const options = { ...quiet, bot: "loose", against: "tight", effort: 64, precision: 6 };
+  const options = { ...quiet, bot: "loose", against: "tight", effort: 64, precision: 4 };
   const { bb100, ci95, hands } = await grade(config, options);
-  expect(Math.max(bb100 - ci95[0], ci95[1] - bb100)).toBeLessThanOrEqual(6);
+  expect(Math.max(bb100 - ci95[0], ci95[1] - bb100)).toBeLessThanOrEqual(4);
   expect(hands).toBeGreaterThan(300);
   expect(hands).toBeLessThan(20_000);
 });

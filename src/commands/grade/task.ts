@@ -1,5 +1,6 @@
 // The task that grades recorded hands. Its range counts hands, and not rounds, so that one long match still spreads
 // over the workers. It loads the opponent alone.
+import { isOutage } from "../../base/errors.js";
 import type { Mixture } from "../../bot/answer.js";
 import { faultOf } from "../../bot/fault.js";
 import { keyOf } from "../../game/keys.js";
@@ -98,7 +99,7 @@ async function tryOut(subject: Subject, other: Subject, { rules, seats, seed }: 
       if (weightsOf(second!(again)) !== weights) throw new NotKnown(UNSTEADY);
   } catch (error) {
     // The first player had an answer, so this one lacks something that it would have remembered.
-    throw error instanceof ImaginedFault ? new NotKnown(UNSTEADY) : error;
+    throw error instanceof ImaginedFault && !isOutage(error.cause) ? new NotKnown(UNSTEADY) : error;
   }
   for (const asker of askers) asker.close();
 }
