@@ -57,11 +57,13 @@ export class ThreadPool implements Pool {
   /** The suspect that the present process is for. */
   private suspectId: number | null = null;
   /** For a trace, and for copies of commands' files. Whoever first needs the folder makes it. */
-  private readonly scratch = join(tmpdir(), `razz-${randomUUID()}`);
-  private readonly tracePath = join(this.scratch, "trace");
+  private readonly scratch: string;
+  private readonly tracePath: string;
 
   /** The supervisor starts at once, so that it boots while the job is being made. */
-  constructor(options: ThreadOptions) {
+  constructor(options: ThreadOptions, scratchIn: string = tmpdir()) {
+    this.scratch = join(scratchIn, `razz-${randomUUID()}`);
+    this.tracePath = join(this.scratch, "trace");
     this.options = options;
     this.workers = options.workers;
     this.child = this.spawn(options.workers);
@@ -115,7 +117,8 @@ export class ThreadPool implements Pool {
       const opened = pending.task.partsOnly?.get(index);
       return opened ? { ...entry, bot: botForTrial(entry.bot, opened) } : entry;
     });
-    const pool = new ThreadPool({ ...this.options, workers: 1 }).open({ ...this.job, entries });
+    // If the coordinator is killed while it closes that pool, only this pool's supervisor is left to clear up.
+    const pool = new ThreadPool({ ...this.options, workers: 1 }, this.scratch).open({ ...this.job, entries });
     this.isolated.add(pool);
     const settle = (outcome: Outcome): void => {
       this.isolated.delete(pool);
