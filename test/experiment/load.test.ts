@@ -25,6 +25,7 @@ it("fills in every default", () => {
       start: [],
     },
     seedGiven: false,
+    hasEntrants: false,
     length: 100_000,
     sample: null,
     record: false,
