@@ -16,39 +16,49 @@ List it in a config as `{ command: [python3, bot.py] }`. The arena puts this fil
 
 from __future__ import annotations
 
-# A sandboxed bot starts once for each player, so what is seldom needed and slow to import is imported where it is used.
-import json
+# A sandboxed bot starts once for each player, and `typing`, `json` and `pathlib` would take longer than Python itself.
+# So the types are for checkers alone, and whatever is slow to import is imported where it is used.
 import math
 import os
 import random
-import re
 import sys
-import threading
+from _thread import allocate_lock
 from array import array
-from collections import Counter
-from collections.abc import Awaitable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
-from copy import copy
-from functools import cached_property
-from importlib import import_module
-from importlib.util import module_from_spec, spec_from_file_location
 from itertools import combinations
-from pathlib import Path
 from random import Random
-from typing import (
-    IO,
-    TYPE_CHECKING,
-    Any,
-    Callable,
-    Generic,
-    Literal,
-    NamedTuple,
-    Protocol,
-    TypedDict,
-    TypeVar,
-    Union,
-    overload,
-)
+
+TYPE_CHECKING = False
+if not TYPE_CHECKING:
+    Answer = Protocol = _T = object
+    TypedDict, Generic = dict, {_T: object}
+
+    def overload(function):
+        return function
+
+    class cached_property:
+        def __init__(self, make):
+            self._make = make
+
+        def __set_name__(self, owner, name):
+            self._name = name
+
+        def __get__(self, instance, owner=None):
+            return self if instance is None else instance.__dict__.setdefault(self._name, self._make(instance))
+else:
+    from collections.abc import Awaitable, Iterator, Mapping, Sequence
+    from functools import cached_property
+    from pathlib import Path
+    from typing import IO, Any, Callable, Generic, Literal, Protocol, TypedDict, TypeVar, Union, overload
+
+    #: An intention, which is always legal, or weights such as `{"fold": 0.9, "raise": 0.1}` for the arena to sample.
+    Answer = Union[Literal["fold", "check", "call", "bet", "raise"], Mapping[str, float]]
+    _T = TypeVar("_T")
+    _ActBatch = Callable[[list[Any], list["View"]], Union[Sequence[Answer], Awaitable[Sequence[Answer]]]]
+    _ActOnArray = Callable[[list[Any], Any], Any]
+    _CheckTable = Callable[[Mapping[str, Any], "Setup"], Union[Mapping[str, str], None]]
+    _Request = tuple[dict[str, Any], bytes]
+
 
 __all__ = [
     "Action", "Answer", "HandResult", "Outage", "Player", "Setup", "View",
@@ -59,9 +69,6 @@ PROTOCOL = "razz-bot/1"
 _ENCODING_LENGTH = 625
 _RANKS = "A23456789TJQK"
 _ACTIONS = "bringIn", "check", "call", "bet", "raise", "fold"
-
-#: An intention, which is always legal, or weights such as `{"fold": 0.9, "raise": 0.1}` for the arena to sample.
-Answer = Union[Literal["fold", "check", "call", "bet", "raise"], Mapping[str, float]]
 
 
 class Action(TypedDict):
@@ -91,7 +98,7 @@ def format_cards(cards: Sequence[int]) -> str:
 def low_of(cards: str | Sequence[int]) -> int:
     """The value of up to seven cards, or of text such as `"87654"`. Smaller is better: `view.low <= low_of("87654")`."""
     if isinstance(cards, str):
-        letters = re.sub(r"[CDHS\s,-]", "", cards.upper().replace("10", "T"))
+        letters = [letter for letter in "".join(cards.upper().replace("10", "T").split()) if letter not in "CDHS,-"]
         if not set(letters) <= set(_RANKS):
             raise ValueError(f"{cards!r} is not cards. Write ranks (A, 2 to 9, T, J, Q, K), with suits if you like")
         ranks = [_RANKS.index(letter) for letter in letters]
@@ -106,14 +113,11 @@ def low_of(cards: str | Sequence[int]) -> int:
 
 
 def _value(ranks: Sequence[int]) -> int:
-    counts = Counter(ranks)
+    counts = {rank: ranks.count(rank) for rank in ranks}
     groups = tuple(sorted((count for count in counts.values() if count > 1), reverse=True))
     shape = {(2, 2): 1, (3,): 2, (3, 2): 3, (4,): 4}.get(groups, 0)
     repeated = sum(1 << rank for rank, count in counts.items() if groups and count == groups[0])
     return shape << 26 | repeated << 13 | sum(1 << rank for rank in counts)
-
-
-_T = TypeVar("_T")
 
 
 class _Field(Generic[_T]):
@@ -129,9 +133,9 @@ class _BySeat:
 
     __slots__ = ("data",)
 
-    seat = _Field[int]("seat")
-    seats = _Field[int]("seats")
-    history = _Field[list[Action]]("history")
+    seat: _Field[int] = _Field("seat")
+    seats: _Field[int] = _Field("seats")
+    history: _Field[list[Action]] = _Field("history")
 
     def __init__(self, data: dict[str, Any]) -> None:
         self.data = data
@@ -169,22 +173,22 @@ class View(_BySeat):
         #: Its encoding, if `serve` was asked for both.
         observation: Any
 
-    street = _Field[int]("street")
-    rules = _Field[Mapping[str, Any]]("rules")
-    pot = _Field[int]("pot")
-    to_call = _Field[int]("toCall")
-    bet_size = _Field[int]("betSize")
-    can_raise = _Field[bool]("canRaise")
-    bets = _Field[int]("bets")
-    is_bring_in = _Field[bool]("isBringIn")
-    cards = _Field[list[int]]("cards")
-    low = _Field[int]("low")
-    rank_mask = _Field[int]("rankMask")
-    opponents = _Field[list[int]]("opponents")
-    to_act = _Field[int]("toAct")
-    stack = _Field[int]("stack")
-    bring_in_seat = _Field[Union[int, None]]("bringInSeat")
-    last_raiser = _Field[Union[int, None]]("lastRaiser")
+    street: _Field[int] = _Field("street")
+    rules: _Field[Mapping[str, Any]] = _Field("rules")
+    pot: _Field[int] = _Field("pot")
+    to_call: _Field[int] = _Field("toCall")
+    bet_size: _Field[int] = _Field("betSize")
+    can_raise: _Field[bool] = _Field("canRaise")
+    bets: _Field[int] = _Field("bets")
+    is_bring_in: _Field[bool] = _Field("isBringIn")
+    cards: _Field[list[int]] = _Field("cards")
+    low: _Field[int] = _Field("low")
+    rank_mask: _Field[int] = _Field("rankMask")
+    opponents: _Field[list[int]] = _Field("opponents")
+    to_act: _Field[int] = _Field("toAct")
+    stack: _Field[int] = _Field("stack")
+    bring_in_seat: _Field[int | None] = _Field("bringInSeat")
+    last_raiser: _Field[int | None] = _Field("lastRaiser")
 
     def low_cards(self, rank: int) -> int:
         """How many different ranks I hold up to this one."""
@@ -255,7 +259,7 @@ class _PackedView(View):
     opponents = _once(lambda view: view._cells[25 : 25 + view._cells[17]].tolist())
     low_cards, seen = map(_by_rank, (32, 45))
     _is_live, player, stack_of, invested, board = map(_by_seat, range(58, 63))
-    rules = _once(lambda view: {**view._rules, "stack": copy(view._rules["stack"])})
+    rules = _once(lambda view: {key: list(each) if isinstance(each, list) else each for key, each in view._rules.items()})
 
     def is_live(self, seat: int) -> bool:
         return bool(self._is_live(seat))
@@ -409,15 +413,26 @@ def _cost_of_raise(view: View) -> int:
     return min(view.stack, level + view.bet_size - put_in[view.seat])
 
 
-class Setup(NamedTuple):
+class Setup:
     """What a bot is given to make a player. `random` is its own, and so is the module of that name while it is called."""
 
-    params: Mapping[str, Any]
-    files: Mapping[str, Path]
-    seed: int
-    random: Random
-    #: The config's `timeout`, for a bot that waits for a server.
-    timeout_ms: float | None = None
+    def __init__(
+        self,
+        params: Mapping[str, Any],
+        files: Mapping[str, Path],
+        seed: int,
+        random: Random,
+        timeout_ms: float | None = None,
+    ) -> None:
+        self.params = params
+        self.files = files
+        self.seed = seed
+        self.random = random
+        #: The config's `timeout`, for a bot that waits for a server.
+        self.timeout_ms = timeout_ms
+
+    def __repr__(self) -> str:
+        return f"Setup({vars(self)})"
 
 
 class Outage(BaseException):
@@ -442,10 +457,21 @@ class Player(Protocol):
     def act(self, view: View) -> Answer | Awaitable[Answer]: ...
 
 
-_ActBatch = Callable[[list[Any], list[View]], Union[Sequence[Answer], Awaitable[Sequence[Answer]]]]
-_ActOnArray = Callable[[list[Any], Any], Any]
-_CheckTable = Callable[[Mapping[str, Any], Setup], Union[Mapping[str, str], None]]
-_Request = tuple[dict[str, Any], bytes]
+def _json_functions() -> tuple[Callable[[str], Any], Callable[[object], str]]:
+    """`json.loads` and `json.dumps`, from the C module behind those where there is one, since `json` imports `re`."""
+    if sys.implementation.name != "cpython":
+        import json
+
+        return json.loads, lambda value: json.dumps(value, default=repr)
+    from _json import encode_basestring_ascii, make_encoder, make_scanner
+
+    hooks = {"object_hook": None, "object_pairs_hook": None, "parse_constant": float}
+    scan = make_scanner(type("Settings", (), {"strict": True, "parse_int": int, "parse_float": float, **hooks}))  # type: ignore[arg-type]
+    encode = make_encoder(None, repr, encode_basestring_ascii, None, ":", ",", False, False, True)
+    return lambda text: scan(text, 0)[0], lambda value: "".join(encode(value, 0))
+
+
+_from_json, _to_json = _json_functions()
 
 
 @overload
@@ -489,10 +515,10 @@ def serve(
     if encoding is not None and act_batch is None and not views:
         raise TypeError("an encoding comes in batches: give act_batch(players, observations), or else views=True")
     requests, replies = _pipes or _join_arena()
-    sending = threading.Lock()
+    sending = allocate_lock()
 
     def send(message: object) -> None:
-        line = json.dumps(message, separators=(",", ":")).encode() + b"\n"
+        line = _to_json(message).encode() + b"\n"
         with sending:
             sys.stderr.flush()  # A line that was left unfinished belongs to this call too.
             replies.write(line)
@@ -500,7 +526,7 @@ def serve(
 
     def receive() -> Iterator[_Request]:
         for line in requests:
-            request = json.loads(line)
+            request = _from_json(line.decode())
             yield request, requests.read(request["bytes"]) if "bytes" in request else b""
 
     def reply(request: _Request) -> None:
@@ -508,7 +534,7 @@ def serve(
 
     if requests.isatty():
         sys.exit("This is a Razz Arena bot. List it in a config, as in { command: [python3, bot.py] }")
-    greeting = json.loads(requests.readline() or "{}")
+    greeting = _from_json(requests.readline().decode() or "{}")
     if greeting.get("protocol") != PROTOCOL:
         sys.exit(f"This client speaks {PROTOCOL}, and was greeted with {greeting.get('protocol')}")
     given = make_player, act_batch, check_table, greeting
@@ -524,6 +550,7 @@ def serve(
 
 
 def _on_threads(count: int, reply: Callable[[_Request], None], requests: Iterator[_Request]) -> None:
+    import threading
     from queue import SimpleQueue
 
     queue: SimpleQueue[_Request] = SimpleQueue()
@@ -543,14 +570,15 @@ def _on_threads(count: int, reply: Callable[[_Request], None], requests: Iterato
 
 
 _loops: list[Any] = []
-_starting_loop = threading.Lock()
+_starting_loop = allocate_lock()
 
 
 def _settled(outcome: Any) -> Any:
     """What a call came to. Those that are `async` share one event loop, as the clients that they use expect."""
     if not hasattr(outcome, "__await__"):
         return outcome
-    import asyncio  # Slow to import, and most bots never need it.
+    import asyncio
+    import threading
 
     async def wait() -> Any:
         try:
@@ -580,9 +608,13 @@ class _Players:
         self._act_batch = act_batch
         self._check_table = check_table
         self._asks_once = "concurrency" in greeting
-        self._params = json.dumps(greeting["params"])
+        self._params = _to_json(greeting["params"])
         self._timeout_ms = greeting.get("timeoutMs")
-        self._files = {name: Path(path) for name, path in greeting["files"].items()}
+        self._files: dict[str, Path] = {}
+        if greeting["files"]:
+            import pathlib
+
+            self._files = {name: pathlib.Path(path) for name, path in greeting["files"].items()}
         self._players: dict[int, Any] = {}
         self._dice: dict[int, _Dice] = {}
         self._has_warned = False
@@ -650,12 +682,12 @@ class _Players:
 
     def _setup(self, seed: int) -> Setup:
         # Each player has params of its own, so that none can leave a note in them for another.
-        return Setup(json.loads(self._params), dict(self._files), seed, Random(seed), self._timeout_ms)
+        return Setup(_from_json(self._params), dict(self._files), seed, Random(seed), self._timeout_ms)
 
     def _call(self, call: dict[str, Any]) -> object:
         if call["type"] == "table" and self._check_table:
             objection = _settled(self._check_table(call["table"], self._setup(0)))
-            return json.loads(json.dumps(objection, default=repr))  # The arena says what is wrong with it.
+            return _from_json(_to_json(objection))  # The arena says what is wrong with it.
         kind, number = call["type"], call["player"]
         dice = _Dice(call["seed"]) if kind == "new" else self._dice[number]
         _acting.set(dice)
@@ -681,7 +713,7 @@ class _EncodedPlayers(_Players):
         encoding: int,
     ) -> None:
         super().__init__(make, act_batch, check_table, greeting)
-        self._numpy = import_module("numpy")
+        self._numpy = __import__("numpy")
         self._encoding = encoding
 
     def _acts(self, request: dict[str, Any], data: bytes) -> tuple[list[int], Any]:
@@ -706,7 +738,7 @@ class _EncodedPlayers(_Players):
         return rows
 
     def _plain_answers(self, answers: Any) -> list[object]:
-        if isinstance(answers[0], (str, Mapping)):
+        if isinstance(answers[0], str) or _is_mapping(answers[0]):
             return super()._plain_answers(answers)
         array = self._numpy.asarray(answers)
         is_actions = array.ndim == 1 and array.dtype.kind in "iu"
@@ -720,6 +752,12 @@ class _EncodedPlayers(_Players):
         return list(array.tolist())
 
 
+def _is_mapping(value: object) -> bool:
+    from collections import abc
+
+    return isinstance(value, abc.Mapping)
+
+
 def _plain_or_report(answer: object) -> object:
     try:
         return _plain(answer)
@@ -727,11 +765,11 @@ def _plain_or_report(answer: object) -> object:
         return _report(error)
 
 
-def _plain(answer: object) -> object:
+def _plain(answer: Any) -> object:
     """An answer as JSON can hold it. The arena judges it, and says what is wrong with it."""
     if isinstance(answer, str) or answer is None:
         return answer
-    if not isinstance(answer, (dict, Mapping)):  # A dict is known several times more quickly.
+    if not isinstance(answer, dict) and not _is_mapping(answer):
         raise TypeError(f'a {type(answer).__name__} is no answer. Answer "fold", "call", "raise" or a dict of weights')
     weights: dict[str, object] = {}
     for key, given in answer.items():
@@ -797,8 +835,10 @@ def _join_arena() -> tuple[IO[bytes], IO[bytes]]:
     log = os.environ.get("RAZZ_WATCH")
     if log and "_razz_watch" not in sys.modules:
         # A wrapper has replaced PYTHONPATH, so Python did not load the arena's watcher as it started.
+        from importlib.util import module_from_spec, spec_from_file_location
+
         with open(log, encoding="utf-8") as plan:
-            spec = spec_from_file_location("_razz_watch", json.loads(plan.readline())["pythonWatcher"])
+            spec = spec_from_file_location("_razz_watch", _from_json(plan.readline())["pythonWatcher"])
         assert spec and spec.loader
         sys.modules[spec.name] = module_from_spec(spec)
         spec.loader.exec_module(sys.modules[spec.name])

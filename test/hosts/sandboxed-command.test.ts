@@ -59,6 +59,16 @@ function processesWith(word) {
 }
 
 describe.skipIf(!canRun)("a sandboxed command (needs bwrap and python3)", () => {
+  it("draws the same numbers from Python's random module while it loads as it does in the open", async () => {
+    const drawn = async (sandbox) => {
+      const root = contest(`import random; print("DREW", random.random(), file=sys.stderr)`, { sandbox });
+      write(root, { "entries/eve/entry.yaml": "command: [python3, bot.py]" });
+      return new Set((await play(root)).match(/DREW [\d.]+\n/g));
+    };
+    const open = await drawn(false);
+    expect([open.size, await drawn(true)]).toEqual([1, open]);
+  });
+
   it("sees its own files and nothing of the organiser's, all of which it sees in the open", async () => {
     const server = createServer((socket) => socket.destroy());
     await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));

@@ -22,6 +22,7 @@ export const STATUS_PIPE = 4;
 
 const CLIENT = packagePath("clients/python/razz_arena.py");
 const CLIENT_FOLDER = "/razz";
+const START_FOLDER = `${CLIENT_FOLDER}/start`;
 /** These are in memory, and end with the sandbox. */
 const SCRATCH = { folders: ["/tmp", "/dev/shm"], bytes: 64 * 2 ** 20 };
 /** Not all of /usr, since projects are often kept in /usr/src or /usr/local. */
@@ -40,7 +41,7 @@ const ISOLATION = [
 const WHERE_PYTHON_IS = `import json, site, sys
 own = [site.USER_BASE, site.USER_SITE] if site.USER_SITE in sys.path else []
 print(json.dumps([sys.executable, [sys.prefix, sys.base_prefix], own]))`;
-/** Python would otherwise compile the client at each start, which is a quarter of what starting takes. */
+/** Python would otherwise compile the client at each start, which is most of what starting takes. */
 const COMPILE_CLIENT = `import py_compile, sys
 py_compile.compile(sys.argv[1], f"{sys.argv[2]}/razz_arena.{sys.implementation.cache_tag}.pyc")`;
 /** Its version, and the folders of its library and packages. */
@@ -57,8 +58,8 @@ interface Machine {
   readonly bwrap: string | undefined;
   /** The files and folders that a sandbox may read. */
   readonly shown: readonly string[];
-  /** The links that lead from outside those to Python: each one's target, and its path. */
-  readonly links: readonly (readonly [target: string, path: string])[];
+  /** The options that put those there, with the links that lead from outside them to Python. */
+  readonly mounts: readonly string[][];
   /** The folder of the compiled Python client, where there is a scratch folder for it. */
   readonly compiled: string | undefined;
   readonly variables: Readonly<Record<string, string>>;
@@ -82,6 +83,11 @@ function findMachine(): Machine {
     ...new Set([...SYSTEM, ...settings, ...interpreters.filter((path) => !isWithinAny(SYSTEM, path))]),
   ].filter(statOf);
   const links = (python ? linksFrom(python) : []).filter(([, path]) => !isWithinAny(shown, path));
+  // Each mount makes every start slower, and /bin is mostly a link to /usr/bin.
+  const mountOf = (path: string): string[] =>
+    realPath(path) === `/usr${path}` && shown.includes(`/usr${path}`)
+      ? ["--symlink", `/usr${path}`, path]
+      : ["--ro-bind", path, path];
   const { RAZZ_SCRATCH } = process.env;
   const compiled = python && RAZZ_SCRATCH ? join(RAZZ_SCRATCH, "compiled") : undefined;
   if (compiled) {
@@ -103,13 +109,13 @@ function findMachine(): Machine {
   return {
     bwrap: outside.map((folder) => join(folder, "bwrap")).find(fileAt),
     shown,
-    links,
+    mounts: [...shown.map(mountOf), ...links.map((link) => ["--symlink", ...link])],
     compiled,
     variables: {
       PATH: [...new Set(inside)].join(":"),
       HOME: "/tmp",
       LANG: "C.UTF-8",
-      PYTHONPATH: CLIENT_FOLDER,
+      PYTHONPATH: `${START_FOLDER}:${CLIENT_FOLDER}`,
       ...(userBase && { PYTHONUSERBASE: userBase }),
     },
   };
@@ -141,16 +147,16 @@ export function inBubblewrap(
   cwd: string,
   pipes: readonly number[] = [FILTER_PIPE, STATUS_PIPE],
 ): string[] {
-  const { bwrap = "bwrap", shown, links, compiled, variables } = (machine ??= findMachine());
+  const { bwrap = "bwrap", mounts, compiled, variables } = (machine ??= findMachine());
   return [
     bwrap,
     ISOLATION,
     ...pipes.map((pipe, index) => [index === 0 ? "--seccomp" : "--json-status-fd", String(pipe)]),
     ["--proc", "/proc", "--dev", "/dev"],
     ...SCRATCH.folders.map((folder) => ["--size", String(SCRATCH.bytes), "--tmpfs", folder]),
-    ...shown.map((path) => ["--ro-bind", path, path]),
-    ...links.map((link) => ["--symlink", ...link]),
+    ...mounts,
     ["--ro-bind", CLIENT, `${CLIENT_FOLDER}/razz_arena.py`],
+    ["--ro-bind", packagePath("clients/python/watch/in_sandbox.py"), `${START_FOLDER}/sitecustomize.py`],
     compiled === undefined ? [] : ["--ro-bind-try", compiled, `${CLIENT_FOLDER}/__pycache__`],
     ["--ro-bind", copy, OWN_FOLDER],
     ...["/proc", "/dev", "/"].map((folder) => ["--remount-ro", folder]),
