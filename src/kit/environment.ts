@@ -1,5 +1,4 @@
-import { InputError } from "../base/errors.js";
-import { sketch } from "../base/sketch.js";
+import { InputError, sketch } from "../base/errors.js";
 import type { Answer, HandResult, View } from "../bot/contract.js";
 import { assignSuits } from "../game/cards.js";
 import { type Hand, Intent } from "../game/hand.js";

@@ -1,10 +1,8 @@
 // A hand with all of its cards, to search and to train on. It only steps the engine, which it keeps out of a bot's reach.
-import { InputError } from "../base/errors.js";
-import { sketch } from "../base/sketch.js";
+import { InputError, sketch } from "../base/errors.js";
 import { Mixture } from "../bot/answer.js";
-import type { Answer, HandResult, View, ViewData } from "../bot/contract.js";
+import { type Answer, asView, type HandResult, type View, type ViewData } from "../bot/contract.js";
 import { Misplay } from "../bot/fault.js";
-import { asView } from "../bot/kept-view.js";
 import { SeatResult, viewOf } from "../bot/view.js";
 import type { Stakes } from "../game/betting.js";
 import { type Card, RANK_LETTERS } from "../game/cards.js";

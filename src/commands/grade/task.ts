@@ -2,13 +2,12 @@
 // over the workers. It loads the opponent alone.
 import { isOutage } from "../../base/errors.js";
 import type { Mixture } from "../../bot/answer.js";
-import { faultOf } from "../../bot/fault.js";
+import { CallCell, faultOf, IDLE } from "../../bot/fault.js";
 import { keyOf } from "../../game/keys.js";
 import { Stream } from "../../game/stream.js";
 import { dealNumbered, handOf, type State, stateAt } from "../../kit/state.js";
 import { stakesOf } from "../../kit/table.js";
 import type { LoadedBot } from "../../match/chair.js";
-import { CallCell, IDLE } from "../../match/current-call.js";
 import type { Terms } from "../../match/terms.js";
 import { Asker, ImaginedFault, type Subject, timed } from "../../play/asker.js";
 import type { TaskContext } from "../../play/tasks/context.js";
