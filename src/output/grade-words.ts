@@ -20,18 +20,18 @@ export function gradeHeadline(grade: Omit<Grade, "costliest">): string[] {
 }
 
 /** What each of some kinds of decision cost, by name. */
-export function costTable(
+export function costTable<Cell = string>(
   title: string,
   rows: readonly (readonly [string, Cost])[],
-  ...more: Column<readonly [string, Cost]>[]
-): Table {
-  return tableOf<readonly [string, Cost]>(
+  last: Column<readonly [string, Cost], Cell> | false = false,
+): Table<string | Cell> {
+  return tableOf<readonly [string, Cost], string | Cell>(
     [
       { title, text: true, of: ([name]) => name },
       { title: "times", of: ([, { times }]) => formatCount(times) },
       { title: "bb100 lost", of: ([, { bb100 }]) => formatSigned(bb100) },
       { title: "95%", of: ([, { ci95 }]) => ci95?.map((limit) => formatSigned(limit)).join(" to ") ?? "" },
-      ...more,
+      last,
     ],
     rows,
   );

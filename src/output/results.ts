@@ -11,7 +11,6 @@ import type { Estimate } from "../stats/interval.js";
 import { lateGainOf } from "../stats/style.js";
 import { note, noteWarnings, print, printJson } from "./command.js";
 import { formatMargin, leaderboardOf, leaderboardTitle, scoredRows } from "./leaderboard.js";
-import { markup } from "./markup.js";
 import { formatMatrix, headsUpRemarks } from "./matrix.js";
 import { type Column, drawText, type Table, tableOf } from "./table.js";
 import {
@@ -27,7 +26,7 @@ import {
   shellWord,
   wrap,
 } from "./text.js";
-import { verdictOf } from "./verdict.js";
+import { savingOf, verdictOf, whyUnranked } from "./verdict.js";
 
 /** What was played, in two sentences. */
 export function headingOf(
@@ -56,7 +55,7 @@ export function headingOf(
 function formatResults(job: Job, summary: Summary, hasDetails: boolean): string {
   const rows = scoredRows(summary);
   const sections = [headingOf(job, summary, job.terms.seed).map(paragraph).join("\n")];
-  const { headsUp, handsSaved } = summary;
+  const { headsUp } = summary;
   const leaderboard = leaderboardOf(summary);
   if (rows.length > 0) {
     if (hasDetails) sections.push(...formatDetails(job, rows));
@@ -65,38 +64,23 @@ function formatResults(job: Job, summary: Summary, hasDetails: boolean): string 
     const title = `${leaderboardTitle(summary)}${summary.complete ? "" : " (the run is not complete)"}`;
     sections.push(`${paragraph(title)}\n${drawText(leaderboard)}`);
   }
-  const remarks = [
-    ...[verdictOf(summary), ...leaderboard.notes!].map(paragraph),
-    handsSaved === null
-      ? ""
-      : `Plain chips would need ${handsSaved.toFixed(1)} times as many hands for the same intervals.`,
-    ...summary.bots.map(({ name, reason, hands }) =>
-      reason !== undefined
-        ? wrap(printableLines(`${name} is disqualified, and its tables are left out: ${reason}`))
-        : hands === 0 && summary.hands > 0
-          ? paragraph(`${name} has no rank: all of its tables are left out.`)
-          : "",
-    ),
-  ];
-  return [...sections, remarks.filter((remark) => remark !== "").join("\n")].join("\n\n").trimEnd();
+  const remarks = [verdictOf(summary), ...leaderboard.notes!, ...savingOf(summary)].map(paragraph);
+  const unranked = summary.bots.map((row) => wrap(printableLines(whyUnranked(row, summary))));
+  return [...sections, [...remarks, ...unranked].filter((remark) => remark !== "").join("\n")].join("\n\n").trimEnd();
 }
 
 const BOT: Column<Row> = { title: "bot", text: true, of: ({ name }) => name };
 
 /** How each bot plays, as shares of its hands. `more` columns follow those. */
 export function styleTable(rows: readonly Row[], ...more: Column<Row>[]): Table {
-  const share = (title: string, key: "enters" | "raises" | "showdowns" | "showdownWins"): Column<Row> => {
-    const of = ({ style }: Row): string => (style![key] === null ? "" : formatPercent(style![key]));
-    const meter = ({ style }: Row) =>
-      style![key] !== null && markup`<span class="meter" style="--share:${100 * style![key]}%"></span>`;
-    return { title, of, html: (row) => markup`${of(row)}${meter(row)}` };
-  };
-  const shares = [
-    share("enters", "enters"),
-    share("raises", "raises"),
-    share("showdown", "showdowns"),
-    share("wins it", "showdownWins"),
-  ];
+  const titles = { enters: "enters", raises: "raises", showdowns: "showdown", showdownWins: "wins it" };
+  const shares = Object.entries(titles).map(([key, title]): Column<Row> => ({
+    title,
+    of({ style }) {
+      const share = style![key as keyof typeof titles];
+      return share === null ? "" : formatPercent(share);
+    },
+  }));
   const figures = rows.map(({ name, style }) => {
     const { enters, raises, showdowns, showdownWins } = style!;
     return { bot: name, enters, raises, showdowns, showdownWins };

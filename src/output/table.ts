@@ -1,27 +1,24 @@
-// A table is described once, as a `Table`, and drawn from that as text, Markdown, LaTeX, HTML or CSV.
+// A table is described once, as a `Table`, and drawn from that as text, Markdown, LaTeX or CSV, and by the report as HTML.
 import TextTable from "cli-table3";
-import { type Markup, markup } from "./markup.js";
 import { csvText, lettersOf, printable, widthOf } from "./text.js";
 
-export interface Heading {
+interface Heading {
   readonly title: string;
   /** Text is set to the left, and on a terminal loses its middle if the table is too wide. Figures are set to the right. */
   readonly text?: boolean;
 }
 
 /** A column, and what it says of each item. */
-export interface Column<Item> extends Heading {
-  readonly of: (item: Item) => string;
-  /** What a page shows in place of that text. */
-  readonly html?: (item: Item) => Markup;
+export interface Column<Item, Cell = string> extends Heading {
+  readonly of: (item: Item) => Cell;
 }
 
 /** One row of figures that are not rounded, by the titles of its columns. */
 export type Figures = Readonly<Record<string, string | number | boolean | null | undefined>>;
 
-export interface Table {
+export interface Table<Cell = string> {
   readonly columns: readonly Heading[];
-  readonly rows: readonly (readonly { readonly text: string; readonly html?: Markup | undefined }[])[];
+  readonly rows: readonly (readonly Cell[])[];
   /** How to read it, a sentence for each thing. Markdown and LaTeX set these under the table. */
   readonly notes?: readonly string[];
   /** What CSV holds in place of the cells, which are rounded. */
@@ -29,12 +26,12 @@ export interface Table {
 }
 
 /** A table with a row for each item. A column that is `false` is left out. */
-export function tableOf<Item>(columns: readonly (Column<Item> | false)[], items: readonly Item[]): Table {
+export function tableOf<Item, Cell = string>(
+  columns: readonly (Column<Item, Cell> | false)[],
+  items: readonly Item[],
+): Table<Cell> {
   const shown = columns.filter((column) => column !== false);
-  return {
-    columns: shown,
-    rows: items.map((item) => shown.map(({ of, html }) => ({ text: of(item), html: html?.(item) }))),
-  };
+  return { columns: shown, rows: items.map((item) => shown.map(({ of }) => of(item))) };
 }
 
 /** A table of cells that are already written out: some columns of text, and then some of figures. */
@@ -44,14 +41,12 @@ export function plainTable(
   rows: readonly (readonly string[])[],
 ): Table {
   const columns = [...texts.map((title) => ({ title, text: true })), ...figures.map((title) => ({ title }))];
-  return { columns, rows: rows.map((row) => row.map((text) => ({ text }))) };
+  return { columns, rows };
 }
 
 /** The text of every cell, titles first. */
 function linesOf({ columns, rows }: Table, escape: (text: string, column: number) => string): string[][] {
-  return [columns.map(({ title }) => title), ...rows.map((row) => row.map(({ text }) => text))].map((line) =>
-    line.map(escape),
-  );
+  return [columns.map(({ title }) => title), ...rows].map((line) => line.map(escape));
 }
 
 const WIDTH = 80;
@@ -162,16 +157,6 @@ export function drawLatex(table: Table): string {
     ),
     "\\end{tabular}",
   ].join("\n");
-}
-
-export function drawHtml({ columns, rows }: Table): Markup {
-  const kind = (column: number): Markup | false => columns[column]!.text === true && markup` class="text"`;
-  const body = rows.map(
-    (row) =>
-      markup`<tr>${row.map(({ text, html }, at) => markup`<td${kind(at)}>${html ?? (columns[at]!.text && text ? markup`<bdi>${text}</bdi>` : text)}</td>`)}</tr>`,
-  );
-  return markup`<div class="scroll"><table><thead><tr>${columns.map(({ title }, at) => markup`<th${kind(at)}>${title}</th>`)}</tr></thead>
-    <tbody>${body}</tbody></table></div>`;
 }
 
 /** A whole file. Without its byte-order mark, Excel would not read it as UTF-8. */

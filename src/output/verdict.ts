@@ -1,4 +1,4 @@
-// The sentence that gives a result. It claims no more than the intervals show.
+// The sentences that give a result. They claim no more than the intervals show.
 import { listOf } from "../base/spelling.js";
 import { type Ranking, type Row, scoreOf, type Summary } from "../standings/summary.js";
 import type { Gauntlet, Opponent } from "../stats/head-to-head.js";
@@ -93,4 +93,17 @@ export function verdictOf(summary: Summary): string {
   if (ranking && ranking.by !== "mean") return withFaults(placeVerdict(ranking), rows, rounds);
   const isTooShort = rounds < FEWEST_TELLING_ROUNDS;
   return withFaults(gauntlet ? gauntletVerdict(gauntlet, isTooShort) : rankingVerdict(rows, isTooShort), rows, rounds);
+}
+
+/** What taking out the luck has saved, if it was taken out. */
+export function savingOf({ handsSaved }: Summary): string[] {
+  return handsSaved === null
+    ? []
+    : [`Plain chips would need ${handsSaved.toFixed(1)} times as many hands for the same intervals.`];
+}
+
+/** Why a bot has no rank, or "" if it has one. */
+export function whyUnranked({ name, reason, hands }: Row, summary: Summary): string {
+  if (reason !== undefined) return `${name} is disqualified, and its tables are left out: ${reason}`;
+  return hands === 0 && summary.hands > 0 ? `${name} has no rank: all of its tables are left out.` : "";
 }

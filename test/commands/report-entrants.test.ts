@@ -34,10 +34,7 @@ const config = {
   ],
 };
 const out = join(cwd, "week");
-const handsOf = (page) =>
-  JSON.parse(/id="hands">(.*?)<\/script>/.exec(page)[1])
-    .flat()
-    .filter(Boolean);
+const handsOf = (page) => JSON.parse(/id="hands">(.*?)<\/script>/.exec(page)[1]);
 const textOf = (page) =>
   page
     .replace(/<(script|style)[^]*?<\/\1>/g, "")
@@ -90,7 +87,7 @@ describe("an entrant's page", () => {
   });
 
   test("says why an entry did not load, or how it broke down", () => {
-    expect(textOf(pages.cat)).toMatch(/cat is disqualified: it does not load.*a secret of cat/s);
+    expect(textOf(pages.cat)).toMatch(/cat is disqualified, .*: it does not load.*a secret of cat/s);
     expect(textOf(pages.dan)).toMatch(/it broke down 5 times.* exited 5 .*It exited /s);
   });
 
@@ -159,13 +156,7 @@ test("nothing that is made to be sent has a contest's seed, and nothing public a
   );
   const published = [page, ...(await Promise.all(tables))];
   const seen = await replay(out, { ...quiet, hand: 1, as: "ann" });
-  const graded = join(cwd, "graded");
-  write(cwd, { "fay.js": bot(`return "call";`) });
-  await grade(
-    { seed: SEED, bots: [sandboxed("fay")] },
-    { ...quiet, against: "builtin:tight", hands: 5, effort: 5, out: graded },
-  );
-  const sent = [...Object.values(pages), JSON.stringify(seen), formatReplay(seen), await report(graded, quiet)];
+  const sent = [...Object.values(pages), JSON.stringify(seen), formatReplay(seen)];
 
   for (const text of [...published, ...sent]) expect(text).not.toContain(SEED);
   for (const text of published) expect(text).not.toMatch(/held \d|secret of|process\.exit/);
@@ -175,6 +166,31 @@ test("nothing that is made to be sent has a contest's seed, and nothing public a
   const revealed = await report(out, { ...quiet, reveal: true });
   for (const secret of [SEED, "a secret of cat", "process.exit"]) expect(revealed).toContain(secret);
   expect(handsOf(revealed)).not.toEqual([]);
+});
+
+test("the report of a grade on a contest's seed has no card, even if the graded bot is the organiser's", async () => {
+  const graded = join(cwd, "graded");
+  const { costliest } = await grade(
+    { seed: SEED, bots: [sandboxed("bob"), "builtin:call"] },
+    { ...quiet, bot: "call", against: "builtin:tight", hands: 10, effort: 5, out: graded },
+  );
+  const page = await report(graded, quiet);
+  expect(page).not.toContain(SEED);
+  expect(handsOf(page)).toEqual([]);
+  expect(textOf(page)).toContain("kind of mistake");
+  expect(textOf(page)).not.toMatch(/\b[2-9TJQKA][cdhs] [2-9TJQKA][cdhs]\b/);
+  const revealed = await report(graded, { ...quiet, reveal: true });
+  expect(textOf(revealed)).toContain(`[${costliest[0].cards.slice(0, 5)}]`);
+  expect(handsOf(revealed)).not.toEqual([]);
+});
+
+test("a league's first week is a contest, though it has no sandbox and is ranked by the mean", async () => {
+  write(cwd, { "handed-in/gus.js": bot(`return "call";`), "handed-in/hal.js": bot(`return "raise";`) });
+  const first = join(cwd, "first-week");
+  await run({ seed: SEED, hands: 10, bots: [join(cwd, "handed-in/*.js")] }, { ...quiet, out: first });
+  const page = await report(first, quiet);
+  expect(page + (await exportLeaderboard(first, { format: "markdown" }))).not.toContain(SEED);
+  expect(handsOf(page)).toEqual([]);
 });
 
 test("a grade that was stopped does not look complete in its report or its tables", async () => {

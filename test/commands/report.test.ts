@@ -5,7 +5,7 @@ import { chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { reportData } from "#src/commands/report/data.js";
 import { labelsOf } from "#src/commands/report/drawing.js";
-import { pageOf } from "#src/commands/report/page.js";
+import { pageOf } from "#src/commands/report/sections.js";
 import { meetingsOf } from "#src/standings/meetings.js";
 import { readResults } from "#src/store/stored-summary.js";
 import { replay, report, run } from "../../dist/index.js";
@@ -182,7 +182,7 @@ describe.skipIf(!executablePath)("in a browser (needs chromium)", () => {
 
   test("the viewer steps through the hand that replay shows", async () => {
     await page.click('[data-bot="1"]');
-    await page.click('[data-hand="1 3"]');
+    await page.locator(".panel:visible [data-hand]").nth(3).click();
     const [, hand, table] = /--hand (\d+) --table (\d+)/.exec(await page.textContent("#command"));
     const { story } = await replay(at("league"), { ...quiet, hand, table });
     const stateNow = async () => [await page.textContent("#pot"), await page.locator(".card").count()];

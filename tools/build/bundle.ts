@@ -1,6 +1,6 @@
 // Bundles build/ into dist/. Node takes about a millisecond to load a file, and a short run needs hundreds, so each
 // kind of process and thread has a bundle. Rolldown, unlike esbuild, leaves a `const` a `const`, as the hot loop needs.
-import { chmodSync, readFileSync, realpathSync } from "node:fs";
+import { chmodSync, copyFileSync, readFileSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { build, type BuildOptions, type OutputOptions, type Plugin } from "rolldown";
 import { builtInBots } from "./built-in-bots.ts";
@@ -87,4 +87,5 @@ await build([
   builtInBots(),
   { input: "src/commands/report/page-script.ts", output: { dir: "dist/report", comments: false } },
 ]);
+copyFileSync("assets/report.css", "dist/report/page.css");
 chmodSync("dist/cli/razz.js", 0o755);

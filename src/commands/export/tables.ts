@@ -43,7 +43,7 @@ export async function exportLeaderboard(run: string, { format }: LeaderboardOpti
     const unscored = summary.bots
       .filter(({ hands }) => hands === 0)
       .map(({ name, status }) =>
-        table.columns.map((_, at) => ({ text: ["", name, status === "ok" ? "no rank" : status][at] ?? "" })),
+        table.columns.map((_, at) => ["", name, status === "ok" ? "no rank" : status][at] ?? ""),
       );
     return { ...table, rows: [...table.rows, ...unscored] };
   });

@@ -2,7 +2,12 @@ import { InputError, option } from "../../base/errors.js";
 import { parseCount } from "../../base/quantities.js";
 import { listOf } from "../../base/spelling.js";
 import type { Config } from "../../experiment/config.js";
-import type { HandStory } from "../../formats/story.js";
+import { entryNamed } from "../../experiment/experiment.js";
+import { readPhhFile } from "../../files/histories.js";
+import type { PhhEntry } from "../../formats/phh-reader.js";
+import { playerName } from "../../formats/referee/cards.js";
+import { replayPhh } from "../../formats/referee/referee.js";
+import { type HandStory, storyOf } from "../../formats/story.js";
 import { hostOf } from "../../hosts/host.js";
 import { isBuiltIn } from "../../hosts/packed.js";
 import { describeAddress, type HandAddress, type HandPosition, kindOf, positionOf } from "../../match/kind.js";
@@ -11,13 +16,13 @@ import { faultAsSeenBy, handAsSeenBy, isContest } from "../../output/disclosure.
 import { describeValues } from "../../output/grade-words.js";
 import { describeStakes, handBlocks, noteLines, noteOf, type ReplayNote } from "../../output/hand.js";
 import { paragraph, printable } from "../../output/text.js";
-import { type HandSource, numberUpTo, openSource, plannedSpan } from "../../play/hand-source.js";
+import { type HandSource, numberUpTo, openSource, plannedSpan, readExperiment } from "../../play/hand-source.js";
 import { openReplayer } from "../../play/replayer.js";
 import { changesAround, changesInHand, totalsWith } from "../../play/stored-checks.js";
 import type { HandToReplay, ReplayedHand } from "../../play/tasks/replay.js";
 import { rationed, withWorkers, workersOf } from "../../play/with-workers.js";
 import { type BotFault, botFaultOf, FaultStop } from "../../pool/errors.js";
-import type { Job } from "../../pool/job.js";
+import { type Job, jobOf } from "../../pool/job.js";
 import { type PlayOptions, warn } from "../../pool/play-options.js";
 import { type GradedDecision, gradeNote } from "../../standings/grade.js";
 import { readGradedHands } from "../../store/grade-files.js";
@@ -152,6 +157,33 @@ function gradedIn(run: StoredRun, hand: number): Replay["graded"] {
   };
 }
 
+/** A comparison is not bound by the config's `hands`. */
+const ANY_LENGTH = 2 ** 52;
+
+type Source = HandSource & { readonly close?: () => void };
+
+/** A config as `compare` plays it, with the baseline in the bot's seats if one is given. `close` ends the baseline. */
+async function openCompared(config: string | Config, options: ReplayOptions): Promise<Source> {
+  if (typeof config === "string" && runFolderAt(config) !== null) {
+    throw new InputError(
+      `${option("bot")} and ${option("baseline")} replay a comparison, and so need its config, not a results folder`,
+    );
+  }
+  const experiment = await readExperiment(config, options);
+  const entry = entryNamed(experiment, options.bot);
+  const job = await jobOf({ ...experiment, length: ANY_LENGTH, terms: { ...experiment.terms, onFault: "stop" } });
+  if (options.baseline === undefined) return { job, run: null };
+  const { aboutBaseline, openBaseline, originOf, subjectOf } = await import("../../play/baseline/baseline.js");
+  const [subject, text] = [subjectOf(config, experiment, entry), options.baseline];
+  const baseline = await aboutBaseline(text, () => openBaseline(subject, originOf(subject, text)));
+  const index = experiment.entries.indexOf(entry);
+  const entries = [
+    ...job.entries.with(index, { ...baseline.entry, substitute: job.entries.length }),
+    job.entries[index]!,
+  ];
+  return { job: { ...job, entries }, run: null, close: () => baseline.checkout?.remove() };
+}
+
 function replayPlayed(from: string | Config, options: ReplayOptions): Promise<Replay> {
   // One hand takes one thread, but a wrong number is still refused.
   workersOf(options);
@@ -164,15 +196,11 @@ function replayPlayed(from: string | Config, options: ReplayOptions): Promise<Re
   const onWarning = (): void => {};
 
   let close: (() => void) | undefined;
-  const openHands = async (): Promise<HandSource> => {
-    if ((options.bot ?? options.baseline) === undefined) return openSource(from, options);
-    const compared = await (await import("./sources.js")).openCompared(from, options);
-    close = compared.close;
-    return compared;
-  };
 
   return withWorkers({ workers: 1, signal: options.signal, onPrint, onWarning }, async (open) => {
-    const source = await openHands();
+    const isCompared = (options.bot ?? options.baseline) !== undefined;
+    const source: Source = await (isCompared ? openCompared : openSource)(from, options);
+    close = source.close;
     const { job, run } = source;
     const address = addressIn(job, options);
     const at = positionOf(job.terms, address);
@@ -209,6 +237,21 @@ function replayPlayed(from: string | Config, options: ReplayOptions): Promise<Re
   }).finally(() => close?.());
 }
 
+async function entryAt(path: string, number: number): Promise<PhhEntry> {
+  let count = 0;
+  try {
+    for await (const entry of readPhhFile(path)) if (++count === number) return entry;
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(`${path}: ${error.message}`) : error;
+  }
+  throw new InputError(
+    count === 0
+      ? `${path} holds no hands`
+      : `${option("hand", number)} is out of range: the hands of ${path} go from 1 to ${count}`,
+  );
+}
+
+/** One hand of a PHH file, by its place there, as far as it follows the rules. */
 async function replayRecorded(path: string, options: ReplayOptions): Promise<Replay> {
   const stray = (["table", "tournament", "rotation", "inspect", "seed", "bot", "baseline"] as const).find(
     (flag) => (options[flag] ?? false) !== false,
@@ -217,7 +260,15 @@ async function replayRecorded(path: string, options: ReplayOptions): Promise<Rep
     throw new InputError(
       `${option(stray)} does not apply to a PHH file. Name a hand by its place in the file, with ${option("hand")}`,
     );
-  const { number, story, verdict } = await (await import("./sources.js")).storyInFile(path, options.hand ?? 1);
+  const number = parseCount(options.hand ?? 1, option("hand"));
+  const entry = await entryAt(path, number);
+  if (entry.kind === "broken") throw new InputError(`${path}:${entry.line}: ${entry.problem}`);
+  if (entry.kind === "otherGame")
+    throw new InputError(`${path}:${entry.line}: hand ${number} is of another game than Razz`);
+  const { players, startingStacks: stacks } = entry.hand;
+  const played = replayPhh(entry.hand);
+  const story = storyOf(played.hand, players ?? stacks.map((_, seat) => playerName(seat)), { ...played, stacks });
+  const { verdict } = played;
   if (verdict.kind === "unjudged") warn(options, `The hand is shown as far as it can be judged: ${verdict.reason}.`);
   // The reason quotes the record, face-down cards and all.
   const asSeen = (reason: string): string =>

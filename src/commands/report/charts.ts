@@ -1,17 +1,18 @@
 // The four kinds of chart in a report, as SVG.
-import { type Markup, markup } from "../../output/markup.js";
 import { marginOf, type Matrix } from "../../output/matrix.js";
 import { counted, formatCount, formatSigned } from "../../output/text.js";
 import type { Estimate } from "../../stats/interval.js";
-import type { Banded, RatedSlice } from "./data.js";
-import { formatTick, labelsOf, mark, scaleOver, svg, type Units } from "./drawing.js";
+import type { Slice } from "../../stats/style.js";
+import type { Banded } from "./data.js";
+import { formatTick, labelsOf, mark, type Scale, scaleOver, svg, type Units } from "./drawing.js";
+import { type Markup, markup } from "./html.js";
 
-export interface Line {
+interface Line {
   readonly name: string;
   readonly points: readonly (Banded & { readonly plays: number })[];
 }
 
-export interface Axes {
+interface Axes {
   readonly x: string;
   readonly y: string;
   readonly tick: (value: number) => string;
@@ -39,6 +40,19 @@ function spread(heights: readonly number[], bottom: number): number[] {
   return placed;
 }
 
+/** The top left corner of a plot with values up its side. */
+const [LEFT, TOP] = [46, 26];
+
+/** Such a plot's marks, on its grid and between the names of its axes. */
+function plot(axes: Omit<Axes, "value">, y: Scale, right: number, bottom: number, marks: Markup): Markup {
+  const grid = y.ticks.map(
+    (tick) => markup`<path class="${tick === 0 ? "axis" : "grid"}" d="M${LEFT} ${y.at(tick)}H${right}"/>
+      <text class="soft end" x="${LEFT - 6}" y="${y.at(tick) + 4}">${axes.tick(tick)}</text>`,
+  );
+  return markup`<text class="soft" x="0" y="12">${axes.y}</text>${grid}
+    <text class="soft mid" x="${(LEFT + right) / 2}" y="${bottom + 37}">${axes.x}</text>${marks}`;
+}
+
 type Point = readonly [x: number, y: number];
 
 /** For each line, the point on it that is clearest of all other lines and of the points already taken. */
@@ -63,15 +77,14 @@ export function lineChart(lines: readonly Line[], axes: Axes, width: number, plo
     width < 400 ? 124 : 240,
     isCrowded,
   );
-  const [left, top] = [46, 26];
   const right = width - (isNamed ? 22 + names.width : 20);
-  const bottom = top + Math.max(plotHeight, (LABEL + 6) * lines.length);
+  const bottom = TOP + Math.max(plotHeight, (LABEL + 6) * lines.length);
   const points = lines.flatMap((line) => line.points);
-  const x = scaleOver([0, ...points.map(({ plays }) => plays)], left, right, width > 400 ? 8 : isNamed ? 2 : 3);
+  const x = scaleOver([0, ...points.map(({ plays }) => plays)], LEFT, right, width > 400 ? 8 : isNamed ? 2 : 3);
   const y = scaleOver(
     points.flatMap(({ low, high }) => [low, high]),
     bottom,
-    top,
+    TOP,
     5,
   );
   const ends = lines.map((line) => y.at(line.points.at(-1)!.value));
@@ -98,22 +111,19 @@ export function lineChart(lines: readonly Line[], axes: Axes, width: number, plo
     ([cx, cy], index) => markup`<circle class="ring c${index % COLOURS}" cx="${cx}" cy="${cy}" r="8"/>
       <text class="mid tiny" x="${cx}" y="${cy + 3.5}">${index + 1}</text>`,
   );
-  return svg(
-    `${axes.y}, over ${axes.x}, with 95% bands`,
-    width,
-    bottom + 42,
-    markup`<text class="soft" x="0" y="12">${axes.y}</text>
-      ${y.ticks.map(
-        (tick) => markup`<path class="${tick === 0 ? "axis" : "grid"}" d="M${left} ${y.at(tick)}H${right}"/>
-        <text class="soft end" x="${left - 6}" y="${y.at(tick) + 4}">${axes.tick(tick)}</text>`,
-      )}
-      ${x.ticks.filter(Number.isInteger).map((tick) => markup`<text class="soft mid" x="${x.at(tick)}" y="${bottom + 19}">${formatTick(tick)}</text>`)}
-      <text class="soft mid" x="${(left + right) / 2}" y="${bottom + 37}">${axes.x}</text>${drawn}${numbers}`,
-  );
+  const ticks = x.ticks
+    .filter(Number.isInteger)
+    .map((tick) => markup`<text class="soft mid" x="${x.at(tick)}" y="${bottom + 19}">${formatTick(tick)}</text>`);
+  const body = plot(axes, y, right, bottom, markup`${ticks}${drawn}${numbers}`);
+  return svg(`${axes.y}, over ${axes.x}, with 95% bands`, width, bottom + 42, body);
 }
 
 /** A dot and an error bar for each name. In a narrow chart, the name and the figure have a line above them. */
-export function intervalChart(rows: readonly (Estimate & { name: string })[], units: Units, width: number): Markup {
+export function intervalChart(
+  rows: readonly (Pick<Estimate, "mean" | "ci95"> & { name: string })[],
+  units: Units,
+  width: number,
+): Markup {
   const FIGURE = 84;
   const isNarrow = width < 400;
   const names = labelsOf(
@@ -152,39 +162,34 @@ export function intervalChart(rows: readonly (Estimate & { name: string })[], un
 
 /** A bar for each slice of a bot's hands: up for a win, and down for a loss. */
 export function barChart(
-  slices: readonly RatedSlice[],
+  slices: readonly Slice[],
+  per100Of: (slice: Slice) => number,
   labels: readonly string[],
   across: string,
   unit: string,
 ): Markup {
-  const [WIDTH, LEFT, TOP, BOTTOM] = [330, 46, 26, 186];
-  const y = scaleOver([0, ...slices.map(({ per100 }) => per100 ?? 0)], BOTTOM, TOP, 5);
+  const [WIDTH, BOTTOM] = [330, 186];
+  const y = scaleOver([0, ...slices.filter(({ hands }) => hands > 0).map(per100Of)], BOTTOM, TOP, 5);
   const step = (WIDTH - LEFT) / slices.length;
-  const bars = slices.map(({ per100, hands, chips }, index) => {
+  const bars = slices.map((slice, index) => {
+    const { hands, chips } = slice;
     const middle = LEFT + step * (index + 0.5);
     const label = markup`<text class="mid" x="${middle}" y="${BOTTOM + 19}">${labels[index]!}</text>`;
-    if (per100 === null) return label;
+    if (hands === 0) return label;
+    const per100 = per100Of(slice);
     return mark(
       `${labels[index]!}: ${formatSigned(per100)} ${unit}; ${formatSigned(chips, 0)} chips in ${counted(hands, "hand")}`,
       markup`<rect class="target" x="${middle - step / 2}" y="${TOP}" width="${step}" height="${BOTTOM + 24 - TOP}"/>${label}
         <path class="bar ${per100 < 0 ? "loss" : "win"}" d="M${middle - 0.35 * step} ${y.at(0)}V${y.at(per100)}h${0.7 * step}V${y.at(0)}z"/>`,
     );
   });
-  const grid = y.ticks.map(
-    (tick) =>
-      markup`<path class="${tick === 0 ? "axis" : "grid"}" d="M${LEFT} ${y.at(tick)}H${WIDTH}"/><text class="soft end" x="${LEFT - 6}" y="${y.at(tick) + 4}">${formatTick(tick)}</text>`,
-  );
-  return svg(
-    `${unit} by ${across}`,
-    WIDTH,
-    BOTTOM + 42,
-    markup`<text class="soft" x="0" y="12">${unit}</text>${grid}${bars}<text class="soft mid" x="${(LEFT + WIDTH) / 2}" y="${BOTTOM + 37}">${across}</text>`,
-  );
+  const body = plot({ x: across, y: unit, tick: formatTick }, y, WIDTH, BOTTOM, markup`${bars}`);
+  return svg(`${unit} by ${across}`, WIDTH, BOTTOM + 42, body);
 }
 
 /** Each row's lead over each column, above its margin. Every cell has its figure and sign, so the shading only repeats them. */
 export function heatMap({ meetings, format }: Matrix, units: Units, room: number): Markup {
-  const [ROW, NARROWEST, WIDEST, TOP, KEY] = [36, 40, 150, 24, 30];
+  const [ROW, NARROWEST, WIDEST, KEY] = [36, 40, 150, 30];
   const names = [...meetings.keys()];
   const rowNames = labelsOf(names, room < 400 ? 136 : Math.max(184, Math.min(400, room - 8 - 56 * names.length)), true);
   const left = Math.ceil(8 + rowNames.width);

@@ -1,10 +1,9 @@
 // What a report shows that the summary does not hold: each bot's course through the run, and the hands to step through.
 import { InputError, isOutage } from "../../base/errors.js";
 import type { HandStory } from "../../formats/story.js";
-import { addressOf, type HandAddress, type HandPosition, kindOf, measuresOf, positionOf } from "../../match/kind.js";
-import { isFreezeout } from "../../match/terms.js";
+import { type HandPosition, kindOf, measuresOf, positionOf } from "../../match/kind.js";
 import { type Published, published } from "../../output/disclosure.js";
-import { type Matrix, matrixOf } from "../../output/matrix.js";
+import { scoredRows } from "../../output/leaderboard.js";
 import { changedEntries } from "../../play/repeat-check.js";
 import { openReplayer } from "../../play/replayer.js";
 import { withWorkers } from "../../play/with-workers.js";
@@ -17,17 +16,14 @@ import { partsOf, type RunState, scaleOf } from "../../standings/run-state.js";
 import { prizeRangeOf } from "../../standings/standings.js";
 import { type Row, scoreOf, type Summary } from "../../standings/summary.js";
 import { bounded, type Estimate } from "../../stats/interval.js";
-import { type Extreme, EXTREMES, extremesOf, type Slice } from "../../stats/style.js";
 import type { Opponent } from "../../stats/head-to-head.js";
 import type { Subject } from "../../stats/scores.js";
+import { EXTREMES, extremesOf } from "../../stats/style.js";
 import { blocksOf, rowOf } from "../../stats/totals.js";
 import { readFinishedGrade, readGradedHands } from "../../store/grade-files.js";
 import { refuseOtherSeed, type StoredRun } from "../../store/stored-run.js";
 import { readResults } from "../../store/stored-summary.js";
 import { examplesOf, type ShownGrade } from "./graded.js";
-
-/** The most bots in a chart that sets them all against each other. */
-export const MOST_TOGETHER = 40;
 
 /** A value, and the edges of its 95% band. */
 export interface Banded {
@@ -37,17 +33,12 @@ export interface Banded {
 }
 
 /** Where a bot stood after so many hands, or tournaments, at each table. */
-export interface Moment {
+interface Moment {
   readonly plays: number;
   /** Its score so far. */
   readonly rate: Banded;
   /** The big bets that it had won; in a freezeout, prize pools above an even share. Both are means over its tables. */
   readonly total: Banded;
-}
-
-/** A row's course through the run. */
-function courseOf(job: Job, state: RunState, row: Row): Moment[] {
-  return courseTo(scoreOf(row), job, state, subjectAt(job, tablesInPlay(state.botLog, job), row.name));
 }
 
 /** The course of a gauntlet's first bot against one opponent. */
@@ -95,49 +86,37 @@ function courseTo(end: Estimate, job: Job, state: RunState, subject: Subject, ri
   });
 }
 
-/** One of a bot's biggest wins or losses. */
-export interface BigHand {
-  readonly address: HandAddress;
-  readonly chips: number;
-  /** `null` if it no longer comes out as it did. */
-  readonly story: HandStory | null;
-}
-
-/** A slice of a bot's hands, and what they come to for each 100 of them: big bets, or in a freezeout, chips. */
-export interface RatedSlice extends Slice {
-  readonly per100: number | null;
+/** A hand that the page shows. Its `story` stays `null` if it no longer comes out as it did. */
+interface Retold {
+  readonly position: HandPosition;
+  story: HandStory | null;
 }
 
 export interface BotReport {
   readonly row: Row;
   /** Empty if the folder has no checkpoint. */
   readonly course: readonly Moment[];
-  readonly byDoor: readonly RatedSlice[];
-  /** Rated over all of its hands, so that the streets add up to its result. */
-  readonly byStreet: readonly RatedSlice[];
   /** Wins and then losses, each biggest first. */
-  readonly bigHands: readonly BigHand[];
+  readonly bigHands: readonly (Retold & { readonly chips: number })[];
 }
 
-export interface ReportData extends StoredRun {
+export interface ReportData extends StoredRun, Published {
   readonly summary: Summary;
-  readonly seed: Published["seed"];
   /** The bots that have a rank: the graded one, and then the best first. */
   readonly bots: readonly BotReport[];
-  readonly matrix: Matrix;
   /** `null` unless `razz grade` made the run. */
   readonly grade: ShownGrade | null;
   /** What the report lacks, and why. */
   readonly gaps: readonly string[];
 }
 
-function biggestOf(job: Job, state: RunState, name: string): (Extreme & { table: number })[] {
+function biggestOf(job: Job, state: RunState, name: string): BotReport["bigHands"] {
   const hands = tablesInPlay(state.botLog, job).flatMap((table) => {
     const entries = job.tables[table]!;
     const slot = entries.findIndex((entry) => job.entries[entry]!.name === name);
     return (slot < 0 ? [] : partsOf(job, state)).flatMap(({ totals }) => {
       const { wins, losses } = extremesOf(totals, rowOf(table, entries, slot));
-      return [...wins, ...losses].map((extreme) => ({ ...extreme, table }));
+      return [...wins, ...losses].map(({ chips, ...at }) => ({ chips, position: { ...at, table }, story: null }));
     });
   });
   return [1, -1].flatMap((sign) =>
@@ -148,15 +127,11 @@ function biggestOf(job: Job, state: RunState, name: string): (Extreme & { table:
   );
 }
 
-/** Plays a hand again, or gives `null` if that cannot be done here, or if the bots no longer play as they did. */
-type Retell = (position: HandPosition) => Promise<HandStory | null>;
+/** So many hands are played again at a time. */
+const BATCH = 2 * EXTREMES;
 
-function withRetelling<T>(
-  run: StoredRun,
-  state: RunState,
-  options: PlayOptions,
-  work: (retell: Retell) => Promise<T>,
-): Promise<T> {
+/** Gives each hand its story, unless it cannot be played here, or the bots no longer play as they did. */
+function retell(run: StoredRun, state: RunState, hands: readonly Retold[], options: PlayOptions): Promise<void> {
   const { job } = run;
   return withWorkers({ ...options, onPrint() {}, onWarning() {} }, async (open) => {
     const replayer = await openReplayer(open, { job, run });
@@ -166,23 +141,18 @@ function withRetelling<T>(
       const entries = await (changed ??= changedEntries(replayer.dispatcher, state.passed));
       return [...entries, ...state.botLog.unrepeatable].some((entry) => job.tables[table]!.includes(entry));
     };
-    return work(async (position) => {
-      const replayed = await replayer.replayHand(position).catch((error: unknown) => {
+    const tell = async (hand: Retold): Promise<void> => {
+      const replayed = await replayer.replayHand(hand.position).catch((error: unknown) => {
         if (!isOutage(error) && (error instanceof InputError || error instanceof BotFaultError)) return null;
         throw error;
       });
-      return replayed && (replayed.fromRecord || !(await hasChanged(position.table))) ? replayed.story : null;
-    });
+      if (replayed && (replayed.fromRecord || !(await hasChanged(hand.position.table)))) hand.story = replayed.story;
+    };
+    for (let done = 0; done < hands.length; done += BATCH) {
+      options.onProgress?.({ hands: done, share: done / hands.length, workers: replayer.dispatcher.pool.workers });
+      await Promise.all(hands.slice(done, done + BATCH).map(tell));
+    }
   });
-}
-
-function bigHandsOf(job: Job, state: RunState, name: string, retell: Retell): Promise<BigHand[]> {
-  const hands = biggestOf(job, state, name).map(async ({ chips, ...position }): Promise<BigHand> => {
-    const story = await retell(position);
-    const isSame = story?.seats.some((seat) => seat.name === name && seat.chips === chips);
-    return { address: addressOf(job.terms, position), chips, story: isSame ? story : null };
-  });
-  return Promise.all(hands);
 }
 
 /** All that the report of a results folder shows. */
@@ -196,51 +166,36 @@ export async function reportData(
     ? { seed: job.terms.seed, summary: run.summary }
     : published(job, run.summary);
   refuseOtherSeed(run, options.seed);
-  const grade = readFinishedGrade(run);
-  const isGraded = (row: Row): number => Number(row.name === grade?.bot);
-  const rows = summary.bots.filter(({ style }) => style !== undefined).toSorted((a, b) => isGraded(b) - isGraded(a));
-  const gradedHands = (grade && readGradedHands(run)?.hands) ?? [];
-  const bigHands: BigHand[][] = [];
-  const stories = new Map<number, HandStory | null>();
-  if (state && (seed !== null || grade)) {
-    await withRetelling(run, state, options, async (retell) => {
-      for (const { name } of seed === null ? [] : rows) bigHands.push(await bigHandsOf(job, state, name, retell));
-      for (const { hand } of grade ? examplesOf(grade, gradedHands) : [])
-        stories.set(hand, await retell(positionOf(job.terms, { table: 1, hand })));
-    });
-  }
-  const unit = isFreezeout(job.terms) ? 1 : job.terms.rules.bigBet;
-  const rated = (slice: Slice, hands: number): RatedSlice => ({
-    ...slice,
-    per100: slice.hands === 0 ? null : (100 * slice.chips) / unit / hands,
-  });
-
-  const lost = bigHands.flat().filter(({ story }) => story === null).length;
-  const gaps = [
-    ...(state
-      ? []
-      : ["The results folder has no checkpoint, so winnings over time and the biggest hands are left out."]),
-    ...(lost > 0
-      ? [
-          `${lost} of the biggest hands are in no record, and the stored bots no longer play them as they did, so those cannot be stepped through. razz reproduce says more.`,
-        ]
-      : []),
-  ];
-  for (const gap of gaps) warn(options, `Warning: ${gap}`);
-  const bots = rows.map((row, index): BotReport => ({
-    row,
-    course: state ? courseOf(job, state, row) : [],
-    byDoor: row.style!.byDoor.map((slice) => rated(slice, slice.hands)),
-    byStreet: row.style!.byStreet.map((slice) => rated(slice, row.hands)),
-    bigHands: bigHands[index] ?? [],
+  const showsCards = seed !== null;
+  const stored = readFinishedGrade(run);
+  const grade = stored && (showsCards ? stored : { ...stored, seed: "left out", costliest: [] });
+  const examples = (grade && showsCards ? examplesOf(grade, readGradedHands(run)?.hands ?? []) : []).map((example) => ({
+    ...example,
+    position: positionOf(job.terms, { table: 1, hand: example.hand }),
+    story: null,
   }));
-  return {
-    ...run,
-    seed,
-    summary,
-    bots,
-    matrix: matrixOf(job, summary, state, MOST_TOGETHER),
-    grade: grade && { ...grade, seed: seed ?? "left out", gradedHands, stories },
-    gaps,
-  };
+  const isGraded = (row: Row): number => Number(row.name === grade?.bot);
+  const bots = scoredRows(summary)
+    .toSorted((a, b) => isGraded(b) - isGraded(a))
+    .map((row): BotReport => ({
+      row,
+      course: state
+        ? courseTo(scoreOf(row), job, state, subjectAt(job, tablesInPlay(state.botLog, job), row.name))
+        : [],
+      bigHands: state && showsCards ? biggestOf(job, state, row.name) : [],
+    }));
+  if (state && showsCards)
+    await retell(run, state, [...bots.flatMap(({ bigHands }) => bigHands), ...examples], options);
+
+  const lost = bots.flatMap(({ row, bigHands }) =>
+    bigHands.filter(({ story, chips }) => !story?.seats.some((seat) => seat.name === row.name && seat.chips === chips)),
+  );
+  for (const hand of lost) hand.story = null;
+  const gaps = [
+    !state && "The results folder has no checkpoint, so winnings over time and the biggest hands are left out.",
+    lost.length > 0 &&
+      `${lost.length} of the biggest hands are in no record, and the stored bots no longer play them as they did, so those cannot be stepped through. razz reproduce says more.`,
+  ].filter((gap) => gap !== false);
+  for (const gap of gaps) warn(options, `Warning: ${gap}`);
+  return { ...run, seed, summary, bots, grade: grade && { ...grade, examples }, gaps };
 }

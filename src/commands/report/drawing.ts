@@ -3,7 +3,7 @@ import { ticks } from "d3-array";
 import { kindOf, type Score } from "../../match/kind.js";
 import type { Job } from "../../pool/job.js";
 import { formatPercent, formatRoughly, formatSigned, lettersOf, printable, widthOf } from "../../output/text.js";
-import { leftToRight, type Markup, markup } from "../../output/markup.js";
+import { leftToRight, type Markup, markup } from "./html.js";
 
 export interface Scale {
   readonly ticks: readonly number[];
@@ -33,43 +33,6 @@ export function mark(words: string, body: Markup, className = ""): Markup {
   return markup`<g class="mark ${className}"><title>${leftToRight(words)}</title>${body}</g>`;
 }
 
-export const WIDE = 1000;
-
-/** Text in a scaled drawing would be too small on a phone, so a wide chart is drawn twice, and the style sheet picks. */
-export function atTwoWidths(draw: (width: number) => Markup): Markup {
-  return markup`<div class="wide">${draw(WIDE)}</div><div class="narrow">${draw(330)}</div>`;
-}
-
-/** What is said of a chart. */
-export interface Captions {
-  /** The name that it is saved under, without `.svg`. */
-  readonly file: string;
-  /** What it shows. A saved chart is headed by it. */
-  readonly title: string;
-  /** How to read it. A saved chart has this under its title. */
-  readonly key: string;
-  /** What the page has above it in place of the key. */
-  readonly heading?: string;
-  /** Its figures, as the text of a CSV file. */
-  readonly csv?: string;
-  /** The names that its numbers stand for. A saved chart lists them if it has had to cut any short. */
-  readonly names?: readonly string[];
-}
-
-/** The button that saves a table as `file`.csv. */
-export function csvButton(file: string, csv: string): Markup {
-  return markup`<a class="csv" download="${file}.csv" aria-label="Save ${file} as CSV"
-    href="data:text/csv;charset=utf-8;base64,${Buffer.from(csv).toString("base64")}">Save CSV</a>`;
-}
-
-/** A chart with its caption, its buttons, and the line that reads out the mark that is picked. */
-export function figure({ file, title, key, heading = key, csv, names = [] }: Captions, chart: Markup): Markup {
-  return markup`<figure><figcaption><span>${leftToRight(heading)}</span><span class="buttons">${csv !== undefined && csvButton(file, csv)}
-    <button class="save" data-file="${file}" data-title="${leftToRight(title)}" data-key="${leftToRight(key)}"
-    data-names="${leftToRight(names.map((name, index) => `${index + 1}\u00a0${name}`).join(" · "))}" aria-label="Save ${file} as SVG">Save SVG</button></span>
-    </figcaption>${chart}<p class="readout" aria-live="polite"></p></figure>`;
-}
-
 /** The words and the number formats of a run's score. */
 export interface Units extends Omit<Score, "par"> {
   readonly par: number;
@@ -79,22 +42,17 @@ export interface Units extends Omit<Score, "par"> {
   readonly tick: (value: number) => string;
 }
 
-type Formats = Pick<Units, "score" | "tick">;
-
-const SHARES: Formats = {
-  score: formatPercent,
-  tick: (value) => `${formatTick(100 * value)}%`,
-};
-
-const RATES: Formats = {
-  score: formatSigned,
-  tick: (value) => (Math.abs(value) < 1000 ? String(Number(value.toPrecision(5))) : formatTick(value)),
-};
-
 export function unitsOf({ terms, tables }: Job): Units {
   const { score, unit } = kindOf(terms);
-  const plays = `${unit}${tables.length > 1 ? " at each table" : ""}`;
-  return { ...score, ...(score.isShare ? SHARES : RATES), par: score.par(terms), plays };
+  const formatRate = (value: number): string =>
+    Math.abs(value) < 1000 ? String(Number(value.toPrecision(5))) : formatTick(value);
+  return {
+    ...score,
+    par: score.par(terms),
+    plays: `${unit}${tables.length > 1 ? " at each table" : ""}`,
+    score: score.isShare ? formatPercent : formatSigned,
+    tick: score.isShare ? (value) => `${formatTick(100 * value)}%` : formatRate,
+  };
 }
 
 /** In pixels, at a chart's 13. The reader's font is not known, so these are for the widest in common use. */
@@ -132,14 +90,15 @@ function cut(letters: readonly string[], room: number, telling: number): string 
   return `${start.join("")}…${middle.join("")}${from + middle.length < letters.length ? "…" : ""}`;
 }
 
-/** Labels, no two alike, and the pixels that the longest takes. */
-export interface Labels {
-  readonly labels: readonly string[];
-  readonly width: number;
-}
-
-/** A label for each name, of at most `room` pixels. They are numbered if that is asked for, or if cutting cannot keep them apart. */
-export function labelsOf(names: readonly string[], room: number, isNumbered = false): Labels {
+/**
+ * A label of at most `room` pixels for each name, and the `width` of the longest. They are numbered if that is asked
+ * for, or if cutting cannot keep them apart.
+ */
+export function labelsOf(
+  names: readonly string[],
+  room: number,
+  isNumbered = false,
+): { labels: string[]; width: number } {
   const spelt = names.map((name) => lettersOf(printable(name)));
   const cutAll = (prefixOf: (index: number) => string): string[] =>
     spelt.map((letters, index) => {

@@ -5,11 +5,10 @@ import { AFTER_HAND, BEFORE_PLAY, type FaultKind } from "../../bot/fault.js";
 import { withoutSecrets } from "../../output/disclosure.js";
 import { formatNet } from "../../output/hand.js";
 import { RANKED_BY, warningsOf } from "../../output/leaderboard.js";
-import { Markup, markup } from "../../output/markup.js";
 import { marginOf, type Matrix, matrixOf } from "../../output/matrix.js";
-import { drawHtml, plainTable, tableOf } from "../../output/table.js";
+import { plainTable, tableOf } from "../../output/table.js";
 import { counted, formatCount } from "../../output/text.js";
-import { withFaults } from "../../output/verdict.js";
+import { whyUnranked, withFaults } from "../../output/verdict.js";
 import type { PlayOptions } from "../../pool/play-options.js";
 import type { FaultReport } from "../../pool/task.js";
 import { storable, strikesOf, tablesInPlay } from "../../standings/bot-log.js";
@@ -20,10 +19,10 @@ import { rowOf } from "../../stats/totals.js";
 import { refuseOtherSeed, type StoredRun } from "../../store/stored-run.js";
 import { readResults } from "../../store/stored-summary.js";
 import { intervalChart } from "./charts.js";
-import { atTwoWidths, figure, type Units, unitsOf } from "./drawing.js";
-import { framed, headerOf } from "./page.js";
+import { type Units, unitsOf } from "./drawing.js";
+import { drawHtml, figure, framed, headerOf, Markup, markup, paragraphs, section } from "./html.js";
 import { type Practised, practiseAll } from "./practice.js";
-import { handButton, viewerHand } from "./viewer.js";
+import { Viewer } from "./viewer.js";
 
 const KINDS: Readonly<Record<FaultKind, string>> = {
   error: "threw an error",
@@ -35,9 +34,8 @@ const KINDS: Readonly<Record<FaultKind, string>> = {
 };
 
 function verdictFor(summary: Summary, row: Row, units: Units): string {
-  const { name, reason, hands, tiedWith } = row;
-  if (reason !== undefined) return `${name} is disqualified: ${reason}.`;
-  if (hands === 0) return `${name} has no rank: all of its tables are left out.`;
+  const { name, tiedWith } = row;
+  if (row.hands === 0) return whyUnranked(row, summary).replace(/\.?$/, ".");
   const { mean, ci95 } = scoreOf(row);
   const interval = ci95 === null ? "" : ` (95%: ${units.score(ci95[0])} to ${units.score(ci95[1])})`;
   const score = `${units.score(mean)} ${units.name}${interval}`;
@@ -67,11 +65,12 @@ function opponentsSection({ meetings, format, unit }: Matrix, name: string, unit
     ],
     rivals,
   );
-  const scores = rivals.map(([rival, { lead, ci95 }]) => ({ name: rival, mean: lead, stderr: null, ci95 }));
+  const scores = rivals.map(([rival, { lead, ci95 }]) => ({ name: rival, mean: lead, ci95 }));
   const key = `${unit.replace("The row's", "Its").replace("the column", "the opponent")}. Error bars are each pair's own 95% interval.`;
-  const chart = atTwoWidths((width) => intervalChart(scores, { ...units, par: 0 }, width));
-  return markup`<section id="opponents"><h2>Against each opponent</h2>
-    ${figure({ file: "opponents", title: `${name} against each opponent`, key }, chart)}${drawHtml(table)}</section>`;
+  const chart = figure({ file: "opponents", title: `${name} against each opponent`, key }, (width) =>
+    intervalChart(scores, { ...units, par: 0 }, width),
+  );
+  return section("opponents", "Against each opponent", chart, drawHtml(table));
 }
 
 /** The contest's faults by kind. A record, and a folder of an earlier release, have errors and illegal answers as one count. */
@@ -102,13 +101,20 @@ function quoted(fault: FaultReport): Markup {
   return markup`<pre>${lines.map((line) => markup`${line}${new Markup("\n")}`)}</pre>`;
 }
 
-function faultsSection(counts: string[][], { hands, findings, unloadable }: Practised, row: Row): Markup {
-  if (unloadable) return markup`<section id="faults"><h2>Why it does not load</h2>${quoted(unloadable)}</section>`;
-  const found = findings.map(({ fault, hand }, index) => {
+function faultsSection(
+  counts: string[][],
+  { hands, findings, unloadable }: Practised,
+  row: Row,
+  viewer: Viewer,
+): Markup {
+  if (unloadable) return section("faults", "Why it does not load", quoted(unloadable));
+  const found = findings.map(({ fault, hand }) => {
     const moment =
       fault.call?.hand === BEFORE_PLAY ? " in its factory" : fault.call?.step === AFTER_HAND ? " in onHandEnd" : "";
+    const action = fault.call?.step ?? 0;
+    const showing = { isAsSeen: true, action, remarks: new Map([[action, `It ${fault.message}`]]) };
     return markup`<h3>It ${KINDS[fault.kind]}${moment}</h3>${quoted(fault)}
-      ${hand !== undefined && markup`<div class="choices">${handButton(0, index, "See the hand")}</div>`}`;
+      ${hand !== undefined && markup`<div class="choices">${viewer.button("See the hand", hand.story, { ...showing, hero: hand.seat })}</div>`}`;
   });
   const practice =
     hands === 0 && found.length === 0
@@ -116,9 +122,26 @@ function faultsSection(counts: string[][], { hands, findings, unloadable }: Prac
       : found.length > 0
         ? "The messages below are from a practice run on other cards, with each different fault once."
         : `${row.reason === undefined ? "" : "It loads now. "}It had no fault in a practice run of ${counted(hands, "hand")} on other cards.`;
-  return markup`<section id="faults"><h2>Faults</h2>
-    ${counts.length === 0 ? markup`<p>It had no fault in play in the contest.</p>` : drawHtml(plainTable(["in the contest, it"], ["times"], counts))}
-    <p>${practice}</p>${found}</section>`;
+  const inContest =
+    counts.length === 0
+      ? paragraphs(["It had no fault in play in the contest."])
+      : drawHtml(plainTable(["in the contest, it"], ["times"], counts));
+  return section("faults", "Faults", inContest, paragraphs([practice]), found);
+}
+
+function handsSection({ longest }: Practised, viewer: Viewer): Markup | null {
+  if (longest.size === 0) return null;
+  const buttons = [...longest.values()].map(({ story, seat }) => {
+    const label = markup`<b>${formatNet(story.seats[seat]!.chips!)}</b> chips<small>against builtin:${story.seats.at(seat - 1)!.name}</small>`;
+    return viewer.button(label, story, { hero: seat, isAsSeen: true });
+  });
+  const hint = "As it saw them, in a practice run against built-in bots. These are not the contest's cards.";
+  return section(
+    "practice",
+    "Practice hands",
+    paragraphs([hint], "hint"),
+    markup`<div class="choices">${buttons}</div>`,
+  );
 }
 
 function pageFor(run: StoredRun, summary: Summary, matrix: Matrix, entry: number, practice: Practised): string {
@@ -128,35 +151,14 @@ function pageFor(run: StoredRun, summary: Summary, matrix: Matrix, entry: number
   const units = unitsOf(job);
   const facts = { Contest: job.name, Entries: formatCount(job.entries.length), "Its hands": formatCount(row.hands) };
   const warnings = warningsOf(summary).filter((text) => !text.startsWith('Bot "') || text.startsWith(`Bot "${name}" `));
-  const faulty = practice.findings.map(({ fault, hand }) => {
-    const action = fault.call?.step ?? 0;
-    return hand
-      ? viewerHand(hand.story, {
-          hero: hand.seat,
-          isAsSeen: true,
-          action,
-          remarks: new Map([[action, `It ${fault.message}`]]),
-        })
-      : null;
-  });
-  const samples = [...practice.longest.values()];
-  const buttons = samples.map(({ story: { seats }, seat }, index) =>
-    handButton(
-      1,
-      index,
-      markup`<b>${formatNet(seats[seat]!.chips!)}</b> chips<small>against builtin:${seats.at(seat - 1)!.name}</small>`,
-    ),
-  );
-  const hands =
-    samples.length > 0 &&
-    markup`<section id="practice" class="guide"><h2>Practice hands</h2>
-    <p class="hint">As it saw them, in a practice run against built-in bots. These are not the contest's cards.</p><div class="choices">${buttons}</div></section>`;
-  const body = markup`${headerOf(name, verdictFor(summary, row, units), facts, warnings)}
-    <main>${opponentsSection(matrix, name, units)}${faultsSection(faultCounts(run, entry, row), practice, row)}${hands}</main>`;
-  return framed(`${name} in ${job.name}`, body, [
-    faulty,
-    samples.map(({ story, seat }) => viewerHand(story, { hero: seat, isAsSeen: true })),
-  ]);
+  const viewer = new Viewer();
+  const sections = [
+    opponentsSection(matrix, name, units),
+    faultsSection(faultCounts(run, entry, row), practice, row, viewer),
+    handsSection(practice, viewer),
+  ];
+  const header = headerOf(name, verdictFor(summary, row, units), facts, warnings);
+  return framed(`${name} in ${job.name}`, markup`${header}<main>${sections}</main>${viewer.draw()}`);
 }
 
 /** By name, the page of one entry of a results folder, or with `null` of each. */

@@ -1,30 +1,28 @@
 // The sections of a graded run: where the bot loses, the hands that show it, and how it plays third street.
-import { type HandStory, storyAsSeenBy } from "../../formats/story.js";
+import type { HandStory } from "../../formats/story.js";
 import { streetName } from "../../game/rules.js";
 import { choiceWord, costTable, describeValues, gradeHeadline } from "../../output/grade-words.js";
 import { formatHeld } from "../../output/hand.js";
-import { leftToRight, type Markup, markup } from "../../output/markup.js";
-import { type Column, drawCsv, drawHtml, tableOf } from "../../output/table.js";
+import { type Column, tableOf } from "../../output/table.js";
 import { counted, formatCount, formatPercent } from "../../output/text.js";
 import {
   type ChartCell,
   chargesOf,
   DOORS,
   type Grade,
+  type GradedDecision,
   type GradedHand,
   type GradeSpot,
   HOLDINGS,
 } from "../../standings/grade.js";
-import { csvButton } from "./drawing.js";
-import type { ViewerHand } from "./viewer-hand.js";
-import { handButton, viewerHand } from "./viewer.js";
+import { caption, drawHtml, type Markup, markup, section } from "./html.js";
+import type { Viewer } from "./viewer.js";
 
 const KINDS_SHOWN = 12;
 
+/** In a contest, it has no `costliest` and no `examples`, since their cards are those of the contest's seed. */
 export interface ShownGrade extends Grade {
-  readonly gradedHands: readonly GradedHand[];
-  /** The hands of its examples, by number. */
-  readonly stories: ReadonlyMap<number, HandStory | null>;
+  readonly examples: readonly (Example & { readonly story: HandStory | null })[];
 }
 
 /** A kind of mistake, with the better or the worse board. */
@@ -34,7 +32,9 @@ type Kind = Pick<GradeSpot, "street" | "mistake"> & GradeSpot["boards"][number];
 interface Example {
   readonly hand: number;
   readonly step: number;
-  readonly of: string | Grade["costliest"][number];
+  readonly of: string | GradedDecision;
+  /** All those of its hand. */
+  readonly decisions: readonly GradedDecision[];
 }
 
 function kindsOf({ spots }: Grade): Kind[] {
@@ -63,32 +63,25 @@ export function examplesOf(grade: Grade, hands: readonly GradedHand[]): Example[
     const found = mistakes.find((each) => each.street === street && each.mistake === mistake && each.board === board);
     return found ? { ...found, of: description } : [];
   });
-  return [...worst, ...grade.costliest.map((decision) => ({ ...decision, of: decision }))];
-}
-
-/** A hand as the graded bot saw it, with what each of its choices was worth. */
-function exampleHand(
-  { bot, gradedHands, stories }: ShownGrade,
-  { hand, step }: Example,
-  run: string,
-): ViewerHand | null {
-  const story = stories.get(hand);
-  if (!story) return null;
-  const hero = story.seats.findIndex(({ name }) => name === bot);
-  const remarks = gradedHands[hand - 1]?.decisions.map(
-    (decision) => [decision.step, describeValues(decision)] as const,
+  return [...worst, ...grade.costliest.map((decision) => ({ ...decision, of: decision }))].map(
+    ({ hand, step, of }) => ({ hand, step, of, decisions: hands[hand - 1]?.decisions ?? [] }),
   );
-  const command = `razz replay ${run} --hand ${hand}`;
-  return viewerHand(storyAsSeenBy(story, hero), {
-    hero,
-    isAsSeen: true,
-    command,
-    remarks: new Map(remarks),
-    action: step,
-  });
 }
 
-function costsSection(grade: Grade, buttonOf: (of: Example["of"]) => Markup): Markup {
+/** `run` is the folder, as a word of a command. */
+export function costsSection(grade: ShownGrade, viewer: Viewer, run: string): Markup {
+  const buttonOf = (of: Example["of"]): Markup | string => {
+    const example = grade.examples.find((each) => each.of === of);
+    if (!example) return "";
+    const { hand, step, story, decisions } = example;
+    return viewer.button(`Hand ${hand}`, story, {
+      hero: story?.seats.findIndex(({ name }) => name === grade.bot) ?? 0,
+      isAsSeen: true,
+      command: `razz replay ${run} --hand ${hand}`,
+      remarks: new Map(decisions.map((decision) => [decision.step, describeValues(decision)])),
+      action: step,
+    });
+  };
   const figures = kindsOf(grade).map(({ description, times, bb100, ci95 }) => ({
     description,
     times,
@@ -100,81 +93,60 @@ function costsSection(grade: Grade, buttonOf: (of: Example["of"]) => Markup): Ma
     "street",
     grade.streets.map((each) => [streetName(each.street), each]),
   );
-  const kinds = costTable(
+  const hasHands = grade.examples.length > 0;
+  const kinds = costTable<string | Markup>(
     "kind of mistake",
     costlyKinds(grade).map((each) => [each.description, each]),
-    {
-      title: "at its worst",
-      of: () => "",
-      html: ([description]) => buttonOf(description),
-    },
+    hasHands && { title: "at its worst", of: ([description]) => buttonOf(description) },
   );
-  const seen = ({ cards, boards, pot }: Grade["costliest"][number]): string =>
-    `${formatHeld(cards.split(" "))} against ${boards.join(", ")}; pot ${formatCount(pot)}`;
-  const decisions = tableOf(
+  const seen = (decision: GradedDecision): Markup => {
+    const { cards, boards, pot } = decision;
+    return markup`${formatHeld(cards.split(" "))} against ${boards.join(", ")}; pot ${formatCount(pot)}<small>${describeValues(decision)}</small>`;
+  };
+  const decisions = tableOf<GradedDecision, string | Markup>(
     [
-      {
-        title: "what it saw",
-        text: true,
-        of: seen,
-        html: (each) => markup`${seen(each)}<small>${describeValues(each)}</small>`,
-      },
+      { title: "what it saw", text: true, of: seen },
       { title: "it chose to", text: true, of: (each) => choiceWord(each, each.did) },
       { title: "chips lost", of: ({ cost }) => cost.toFixed(1) },
-      { title: "to see it", of: () => "", html: buttonOf },
+      { title: "to see it", of: buttonOf },
     ],
     grade.costliest,
   );
-  return markup`<section id="grade"><h2>What its decisions cost</h2>
-    <p class="caption"><span>${leftToRight(`${gradeHeadline(grade)[0]} ${grade.note}`)}</span><span class="buttons">${csvButton("costs", drawCsv({ figures }))}</span></p>
-    ${drawHtml(streets)}${drawHtml(kinds)}<h3>The costliest decisions</h3>${drawHtml(decisions)}</section>`;
+  return section(
+    "grade",
+    "What its decisions cost",
+    caption(`${gradeHeadline(grade)[0]} ${grade.note}`, "costs", { figures }),
+    [streets, kinds].map(drawHtml),
+    hasHands && markup`<h3>The costliest decisions</h3>${drawHtml(decisions)}`,
+  );
 }
 
 function chartTable(chart: readonly ChartCell[], verb: "enters" | "raises"): Markup {
-  const against = (door: string): Column<string> => ({
+  const against = (door: string): Column<string, string | Markup> => ({
     title: `against ${door}`,
-    of: () => "",
-    html(holding) {
+    of(holding) {
       const found = chart.find((each) => each.holding === holding && each.door === door);
-      if (!found) return markup``;
+      if (!found) return "";
       const [own, theirs] = [found.bot[verb], found.reference[verb]];
       return markup`<span class="shade ${own < theirs ? "loss" : "win"}" style="--share:${45 * Math.abs(own - theirs)}%">
         <b>${formatPercent(own, 0)}</b> / ${formatPercent(theirs, 0)}<small>${counted(found.hands, "hand")}</small></span>`;
     },
   });
   const columns = [{ title: "its hand", text: true, of: String }, ...DOORS.map(([door]) => against(door))];
-  return markup`<h3>How often it ${verb}</h3>${drawHtml(
-    tableOf(
-      columns,
-      HOLDINGS.map(([holding]) => holding),
-    ),
-  )}`;
+  const holdings = HOLDINGS.map(([holding]) => holding);
+  return markup`<h3>How often it ${verb}</h3>${drawHtml(tableOf(columns, holdings))}`;
 }
 
-function chartSection({ chart, bot, against }: Grade): Markup {
-  const csv = drawCsv({
-    figures: chart.map(({ bot: own, reference, ...cell }) => ({
-      ...cell,
-      ...own,
-      referenceEnters: reference.enters,
-      referenceRaises: reference.raises,
-    })),
-  });
+export function strategySection({ chart, bot, against }: Grade): Markup {
+  const figures = chart.map(({ bot: own, reference, ...cell }) => ({
+    ...cell,
+    ...own,
+    referenceEnters: reference.enters,
+    referenceRaises: reference.raises,
+  }));
   const key =
     `Its first decision of each hand, by the highest of its three cards and the lowest other door card. Each cell has ${bot}'s share in bold, ` +
     `and then what ${against} would have done with the same hands. Blue is more often than that, and orange less.`;
-  return markup`<section id="strategy"><h2>Strategy on third street</h2>
-    <p class="caption"><span>${leftToRight(key)}</span><span class="buttons">${csvButton("strategy", csv)}</span></p>
-    ${chartTable(chart, "enters")}${chartTable(chart, "raises")}</section>`;
-}
-
-/** The sections, and the viewer's `group` of hands that they lead to. `run` is the folder, as a word of a command. */
-export function gradedSections(grade: ShownGrade, run: string, group: number): [Markup, (ViewerHand | null)[]] {
-  const examples = examplesOf(grade, grade.gradedHands);
-  const hands = examples.map((example) => exampleHand(grade, example, run));
-  const buttonOf = (of: Example["of"]): Markup => {
-    const index = examples.findIndex((example) => example.of === of);
-    return index < 0 ? markup`` : handButton(group, index, `Hand ${examples[index]!.hand}`, hands[index] === null);
-  };
-  return [markup`${costsSection(grade, buttonOf)}${chartSection(grade)}`, hands];
+  const tables = [chartTable(chart, "enters"), chartTable(chart, "raises")];
+  return section("strategy", "Strategy on third street", caption(key, "strategy", { figures }), tables);
 }

@@ -5,7 +5,7 @@ import type { ViewerHand } from "./viewer-hand.js";
 const byId = (id: string): HTMLElement => document.getElementById(id)!;
 const all = (selector: string, within: ParentNode = document): HTMLElement[] =>
   Array.from(within.querySelectorAll(selector));
-const hands = JSON.parse(byId("hands").textContent) as ViewerHand[][];
+const hands = JSON.parse(byId("hands").textContent) as ViewerHand[];
 const slider = byId("step") as HTMLInputElement;
 let hand: ViewerHand;
 
@@ -66,8 +66,7 @@ function chooseHand(button?: HTMLElement): void {
   press("[data-hand]", button);
   byId("viewer").hidden = !button;
   if (!button) return;
-  const [bot, index] = button.dataset.hand!.split(" ").map(Number);
-  hand = hands[bot!]![index!]!;
+  hand = hands[Number(button.dataset.hand)]!;
   byId("command").textContent = hand.command;
   byId("terminal").hidden = hand.command === "";
   button.closest(".scroll, .choices")!.after(byId("viewer"));
@@ -78,7 +77,7 @@ function chooseBot(button: HTMLElement): void {
   press("[data-bot]", button);
   const panels = all(".panel");
   panels.forEach((panel, index) => (panel.hidden = String(index) !== button.dataset.bot));
-  chooseHand(all("[data-hand]:enabled", panels[Number(button.dataset.bot)])[0]);
+  chooseHand(all("[data-hand]", panels[Number(button.dataset.bot)])[0]);
 }
 
 /** Picks out one mark of a chart, or none, and reads it out. */
@@ -210,4 +209,4 @@ document.addEventListener("keydown", (event) => {
 addEventListener("resize", fitTables);
 fitTables();
 all("[data-bot]").slice(0, 1).forEach(chooseBot);
-chooseHand(all("[data-hand]:enabled").find((button) => !button.closest("[hidden]")));
+chooseHand(all("[data-hand]").find((button) => !button.closest("[hidden]")));

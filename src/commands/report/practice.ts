@@ -91,6 +91,8 @@ export function practiseAll(
     const { pool } = await open(job);
     const practised = new Map<number, Practised>();
     for (const [entry, hadFaults] of wanted) {
+      const hands = [...practised.values()].reduce((sum, each) => sum + each.hands, 0);
+      options.onProgress?.({ hands, share: practised.size / wanted.size, workers: pool.workers });
       const tables = others.map((_, index) => entry * others.length + index);
       const loader = new Dispatcher(job, pool, options.signal);
       await loader.once({ name: UNSCORED, input: null, from: 0, to: 0, tables });

@@ -3,7 +3,7 @@ import { InputError, option } from "../../base/errors.js";
 import { holdsOtherWork, writeFileWhole } from "../../files/out-file.js";
 import { sha256 } from "../../hosts/packed.js";
 import type { PlayOptions } from "../../pool/play-options.js";
-import { PAGE_START, pageOf } from "./page.js";
+import { PAGE_START } from "./html.js";
 
 /** Which page {@link report} makes, and where it writes it. */
 export interface ReportOptions extends PlayOptions {
@@ -33,7 +33,7 @@ async function entrantPages(run: string, only: string | null, options: ReportOpt
 export async function report(run: string, options: ReportOptions = {}): Promise<string> {
   const page =
     options.for === undefined
-      ? pageOf(await (await import("./data.js")).reportData(run, options))
+      ? (await import("./sections.js")).pageOf(await (await import("./data.js")).reportData(run, options))
       : (await entrantPages(run, options.for, options)).get(options.for)!;
   if (options.out !== undefined) await writePage(options.out, page, options);
   return page;

@@ -1,22 +1,41 @@
-// The report's sections, from the whole field down to single hands.
+// The report of a whole run: its sections, from the whole field down to single hands.
+import { basename, isAbsolute } from "node:path";
 import { listOf } from "../../base/spelling.js";
 import { RANK_LETTERS } from "../../game/cards.js";
 import { SHORT_STREET_NAMES } from "../../game/rules.js";
-import { describeAddress } from "../../match/kind.js";
+import { addressFlags, addressOf, describeAddress } from "../../match/kind.js";
 import { type FreezeoutTerms, isFreezeout } from "../../match/terms.js";
-import { formatNet } from "../../output/hand.js";
 import { leaderboardOf, leaderboardTitle, movesOf } from "../../output/leaderboard.js";
-import { leftToRight, type Markup, markup } from "../../output/markup.js";
-import { headsUpRemarks } from "../../output/matrix.js";
-import { styleTable } from "../../output/results.js";
-import { drawCsv, drawHtml } from "../../output/table.js";
-import { counted, formatPercent, formatSigned } from "../../output/text.js";
+import { gradeHeadline } from "../../output/grade-words.js";
+import { formatNet } from "../../output/hand.js";
+import { headsUpRemarks, matrixOf } from "../../output/matrix.js";
+import { headingOf, styleTable } from "../../output/results.js";
+import { counted, formatCount, formatPercent, formatSigned, shellWord } from "../../output/text.js";
+import { savingOf, verdictOf, whyUnranked } from "../../output/verdict.js";
+import { type Job, unitOf } from "../../pool/job.js";
 import { placesOf, scoreOf, type Summary } from "../../standings/summary.js";
 import { barChart, heatMap, intervalChart, lineChart } from "./charts.js";
-import { type BotReport, leadCourseOf, MOST_TOGETHER, type ReportData } from "./data.js";
-import { atTwoWidths, type Captions, csvButton, figure, formatTick, type Units, WIDE } from "./drawing.js";
-import { handButton } from "./viewer.js";
+import { type BotReport, leadCourseOf, type ReportData } from "./data.js";
+import { formatTick, type Units, unitsOf } from "./drawing.js";
+import { costsSection, strategySection } from "./graded.js";
+import {
+  caption,
+  type Captions,
+  drawHtml,
+  figure,
+  framed,
+  headerOf,
+  leftToRight,
+  type Markup,
+  markup,
+  paragraphs,
+  section,
+  terms,
+} from "./html.js";
+import { Viewer } from "./viewer.js";
 
+/** The most bots in a chart that sets them all against each other. */
+const MOST_TOGETHER = 40;
 const MOST_MOVES = 3;
 const COLOURS = "Blue is a win, and orange a loss.";
 
@@ -25,14 +44,14 @@ function topNote(bots: readonly BotReport[]): string {
 }
 
 /** What a freezeout is played for, and how often. */
-function tournamentNote({ payouts, duplicate, seats }: FreezeoutTerms): Markup {
+function tournamentNote({ payouts, duplicate, seats }: FreezeoutTerms): string {
   const prizes = payouts
     .flatMap((share, place) => (share > 0 ? `${formatPercent(share)} to place ${place + 1}` : []))
     .join(", ");
   const plays = duplicate
     ? `Each tournament is played ${seats} times, once in every rotation of the seats, and “wins” counts them all.`
     : "Each tournament is played once.";
-  return markup`<p class="hint">The prizes: ${prizes}. ${plays}</p>`;
+  return `The prizes: ${prizes}. ${plays}`;
 }
 
 /** The scores that a ranking goes by, unless they are the means. */
@@ -40,24 +59,18 @@ function rankingFigure(summary: Summary, units: Units): Markup | null {
   const { ranking } = summary;
   if (!ranking || ranking.by === "mean") return null;
   const isNash = ranking.by === "nash";
-  const scores = ranking.places.map(({ name, score }) => ({
-    name,
-    mean: score,
-    stderr: null,
-    ci95: null,
-  }));
+  const scores = ranking.places.map(({ name, score }) => ({ name, mean: score, ci95: null }));
   const own = isNash && units.isShare ? { ...units, par: 0, inFull: `${units.inFull}, less an even share` } : units;
   const key = isNash
     ? "Each bot's result against the mix. The bots that are in it break even."
     : "Each bot's mean against those that were left when it was dropped. The bots are in the order of the ranking, which is by how long they lasted.";
-  return figure(
-    { file: "ranking", title: `${leaderboardTitle(summary)}: ${own.inFull}`, key },
-    atTwoWidths((width) => intervalChart(scores, own, width)),
+  return figure({ file: "ranking", title: `${leaderboardTitle(summary)}: ${own.inFull}`, key }, (width) =>
+    intervalChart(scores, own, width),
   );
 }
 
 /** Who took the lead, who is new, who has left, and who has moved most. */
-function changesSince({ job, summary }: ReportData): Markup | false {
+function changesSince({ job, summary }: ReportData): string | false {
   const { reused, gauntlet } = summary;
   if (!reused || gauntlet) return false;
   const [places, moves] = [placesOf(summary), movesOf(summary)];
@@ -89,47 +102,37 @@ function changesSince({ job, summary }: ReportData): Markup | false {
       ? []
       : [`${moved.length > MOST_MOVES ? `Of ${moved.length} moves, the largest: ` : ""}${listOf(largest, "and")}.`]),
   ];
-  return markup`<p>${leftToRight(`Since the reused run: ${sentences.join(" ") || "no place has changed."}`)}</p>`;
+  return `Since the reused run: ${sentences.join(" ") || "no place has changed."}`;
 }
 
-export function leaderboardSection(data: ReportData, units: Units): Markup {
+function leaderboardSection(data: ReportData, units: Units): Markup {
   const { job, summary, bots } = data;
   const table = leaderboardOf(summary, true);
   const scores =
     summary.gauntlet?.opponents.map(({ name, lead }) => ({ ...lead, name: `vs ${name}` })) ??
     bots.map(({ row }) => ({ ...scoreOf(row), name: row.name }));
-  const notes = table.notes!.map((note) => markup`<p class="hint">${leftToRight(note)}</p>`);
-  const adjusted =
-    summary.handsSaved !== null &&
-    markup`<p class="hint">bb100 has the luck of the cards taken out, and chips are those really won.
-    Plain chips would need ${summary.handsSaved.toFixed(1)} times as many hands for the same intervals.</p>`;
-  const tied =
+  const notes = [
+    isFreezeout(job.terms) && tournamentNote(job.terms),
+    ...table.notes!,
+    ...savingOf(summary).map(
+      (saving) => `bb100 has the luck of the cards taken out, and chips are those really won. ${saving}`,
+    ),
     table.columns.some(({ title }) => title === "tied #") &&
-    markup`<p class="hint">“tied #” lists the ranks that a bot cannot yet be told from.</p>`;
-  const unranked = summary.bots
-    .filter(({ style }) => style === undefined)
-    .map(
-      ({ name, reason }) =>
-        markup`<p><b><bdi>${name}</bdi></b> ${reason === undefined ? "has no rank: all of its tables are left out." : `is disqualified, and its tables are left out: ${reason.replaceAll("\n", " ")}`}</p>`,
-    );
+      "“tied #” lists the ranks that a bot cannot yet be told from.",
+  ];
+  const unranked = summary.bots.map((row) => whyUnranked(row, summary).replaceAll("\n", " "));
   const title = leaderboardTitle(summary);
   const ranking = rankingFigure(summary, units);
   const key = `${ranking ? "Each bot's mean over all its tables. " : ""}Error bars are 95% intervals. ${units.par === 0 ? COLOURS : "Bars start from an even share: blue is above it, and orange below."}`;
-  return markup`<section id="leaderboard"><h2>${leftToRight(title)}</h2>${changesSince(data)}${ranking}
-    ${figure(
-      {
-        file: "leaderboard",
-        title: `${ranking ? "Mean over all tables" : title}: ${units.inFull}`,
-        key,
-        csv: drawCsv(table),
-      },
-      atTwoWidths((width) => intervalChart(scores, units, width)),
-    )}
-    ${drawHtml(table)}
-    ${isFreezeout(job.terms) && tournamentNote(job.terms)}${notes}${adjusted}${tied}${unranked}</section>`;
+  const chart = figure(
+    { file: "leaderboard", title: `${ranking ? "Mean over all tables" : title}: ${units.inFull}`, key, csv: table },
+    (width) => intervalChart(scores, units, width),
+  );
+  const below = [drawHtml(table), paragraphs(notes, "hint"), paragraphs(unranked)];
+  return section("leaderboard", title, paragraphs([changesSince(data)]), ranking, chart, below);
 }
 
-export function winningsSection({ bots, state, job, summary: { gauntlet } }: ReportData, units: Units): Markup | null {
+function winningsSection({ bots, state, job, summary: { gauntlet } }: ReportData, units: Units): Markup | null {
   if (state === null) return null;
   const courses =
     gauntlet?.opponents
@@ -148,43 +151,61 @@ export function winningsSection({ bots, state, job, summary: { gauntlet } }: Rep
       ? ", and is a mean over the bot's tables"
       : "";
   const key = `Each line lies in its 95% band${what}.${luck}${topNote(bots)}`;
-  return markup`<section id="winnings"><h2>Winnings over time</h2>
-    ${figure(
-      { file: "winnings", title: `Winnings over time: ${units.total}`, key, names: lines.map(({ name }) => name) },
-      atTwoWidths((width) => lineChart(lines, axes, width, width < WIDE ? 240 : 320)),
-    )}</section>`;
+  const chart = figure(
+    { file: "winnings", title: `Winnings over time: ${units.total}`, key, names: lines.map(({ name }) => name) },
+    (width) => lineChart(lines, axes, width, width < 400 ? 240 : 320),
+  );
+  return section("winnings", "Winnings over time", chart);
 }
 
-export function meetingsSection({ bots, matrix, summary }: ReportData, units: Units): Markup | null {
+function meetingsSection({ job, summary, state, bots }: ReportData, units: Units): Markup | null {
   if (summary.gauntlet) return null;
+  const matrix = matrixOf(job, summary, state, MOST_TOGETHER);
   const key = `${matrix.notes![0]!} Blue is a lead, and orange a deficit.${topNote(bots)}`;
-  return markup`<section id="meetings"><h2>Who beats whom</h2>
-    ${figure(
-      {
-        file: "who-beats-whom",
-        title: `Who beats whom: ${units.inFull}`,
-        key,
-        csv: drawCsv(matrix),
-        names: [...matrix.meetings.keys()],
-      },
-      atTwoWidths((width) => heatMap(matrix, units, width)),
-    )}
-    ${headsUpRemarks(summary).map((remark) => markup`<p>${leftToRight(remark)}</p>`)}</section>`;
+  const chart = figure(
+    {
+      file: "who-beats-whom",
+      title: `Who beats whom: ${units.inFull}`,
+      key,
+      csv: matrix,
+      names: [...matrix.meetings.keys()],
+    },
+    (width) => heatMap(matrix, units, width),
+  );
+  return section("meetings", "Who beats whom", chart, paragraphs(headsUpRemarks(summary)));
 }
 
-export function styleSection({ bots }: ReportData): Markup {
+function styleSection({ bots }: ReportData): Markup {
   const table = styleTable(bots.map(({ row }) => row));
-  return markup`<section id="style"><h2>Style</h2>
-    <p class="caption"><span>The share of its hands in which a bot put in chips of its own free will, bet or raised, and reached the showdown; and the share of those showdowns that it won.</span>
-    <span class="buttons">${csvButton("style", drawCsv(table))}</span></p>${drawHtml(table)}</section>`;
+  const rows = table.rows.map(([name, ...shares]) => [
+    name!,
+    ...shares.map((share) => share && markup`${share}<span class="meter" style="--share:${share}"></span>`),
+  ]);
+  const key =
+    "The share of its hands in which a bot put in chips of its own free will, bet or raised, and reached the showdown; and the share of those showdowns that it won.";
+  return section("style", "Style", caption(key, "style", table), drawHtml({ ...table, rows }));
 }
 
-function panelCharts(
-  { row, course, byDoor, byStreet }: BotReport,
-  index: number,
-  units: Units,
-  first?: string,
-): Markup {
+function panelCharts({ row, course }: BotReport, index: number, job: Job, first?: string): Markup {
+  const units = unitsOf(job);
+  const { byDoor, byStreet } = row.style!;
+  const per100 = (chips: number, hands: number): number =>
+    (100 * chips) / (isFreezeout(job.terms) ? 1 : job.terms.rules.bigBet) / hands;
+  const doors = barChart(
+    byDoor,
+    ({ chips, hands }) => per100(chips, hands),
+    RANK_LETTERS.split(""),
+    "door card",
+    `${units.slices} with that card`,
+  );
+  // Over all of its hands, so that the streets add up to its result.
+  const streets = barChart(
+    byStreet,
+    ({ chips }) => per100(chips, row.hands),
+    [...SHORT_STREET_NAMES, "show"],
+    "where the hand ended for it",
+    `${units.slices}, of all its hands`,
+  );
   const where = first === undefined ? "" : row.name === first ? " over all its tables" : ` where it met ${first}`;
   const points = course.map(({ plays, rate }) => ({ plays, ...rate }));
   const settling =
@@ -203,26 +224,79 @@ function panelCharts(
   });
   const chipsKey = `The bars count the chips really won, luck and all. ${COLOURS}`;
   return markup`<h3><bdi>${row.name}</bdi>: ${units.score(scoreOf(row).mean)} ${units.name}${where}</h3><div class="three">
-    ${figure(captions("door", "By door card", units.slices, chipsKey), barChart(byDoor, RANK_LETTERS.split(""), "door card", `${units.slices} with that card`))}
-    ${figure(captions("street", "By street", units.slices, chipsKey), barChart(byStreet, [...SHORT_STREET_NAMES, "show"], "where the hand ended for it", `${units.slices}, of all its hands`))}
+    ${figure(captions("door", "By door card", units.slices, chipsKey), doors)}
+    ${figure(captions("street", "By street", units.slices, chipsKey), streets)}
     ${settling && figure(captions("over-time", "Over time", units.name, "The line lies in its 95% band."), settling)}</div>`;
 }
 
 /** Each bot's charts and its biggest hands. A grade says more than charts of plain chips, and so has only the hands. */
-export function botsSection({ bots, summary, grade }: ReportData, units: Units): Markup {
+function botsSection({ job, bots, summary, grade }: ReportData, viewer: Viewer, run: string): Markup | null {
+  if (grade && bots.every(({ bigHands }) => bigHands.length === 0)) return null;
   const panels = bots.map((bot, index) => {
-    const hands = bot.bigHands.map(({ address, chips, story }, place) =>
-      handButton(
-        index,
-        place,
-        markup`<b>${formatNet(chips)}</b> chips<small>${describeAddress(address)}</small>`,
-        story === null,
-      ),
-    );
-    return markup`<div class="panel">${!grade && panelCharts(bot, index, units, summary.gauntlet?.bot)}
+    const hands = bot.bigHands.map(({ position, chips, story }) => {
+      const address = addressOf(job.terms, position);
+      return viewer.button(markup`<b>${formatNet(chips)}</b> chips<small>${describeAddress(address)}</small>`, story, {
+        hero: story?.seats.findIndex(({ name }) => name === bot.row.name) ?? 0,
+        command: `razz replay ${run} ${addressFlags(address)}`,
+      });
+    });
+    return markup`<div class="panel">${!grade && panelCharts(bot, index, job, summary.gauntlet?.bot)}
       ${hands.length > 0 && markup`<h3 class="hands">Biggest wins and losses</h3><div class="choices">${hands}</div>`}</div>`;
   });
   return markup`<section id="bots"${grade !== null && markup` class="guide"`}><h2>Each bot</h2>
     ${!grade && markup`<p class="hint">Where its chips came from. The bars count the chips that it really won, luck and all.</p>`}
     <div class="choices">${bots.map(({ row }, index) => markup`<button data-bot="${index}"><bdi>${row.name}</bdi></button>`)}</div>${panels}</section>`;
+}
+
+function header({ job, summary, manifest: { shard }, gaps, grade }: ReportData): Markup {
+  const unfinished = shard
+    ? `This is shard ${shard.index} of ${shard.count}, and not the whole run.`
+    : "The run is not complete: these are the standings so far.";
+  const warnings = [...(summary.complete ? [] : [unfinished]), ...(grade ?? summary).warnings, ...gaps];
+  const facts = {
+    Hands: formatCount(summary.hands),
+    Bots: String(summary.bots.length),
+    Format: job.terms.format,
+    Tables: formatCount(summary.tables.length),
+    Seats: String(job.terms.seats),
+    Rounds: formatCount(summary.rounds),
+  };
+  return markup`${headerOf(job.name, grade ? gradeHeadline(grade)[1]! : verdictOf(summary), facts, warnings)}
+    ${!grade && markup`<p class="hint guide">To read a bar, line or cell, point at it or tap it; or tab to its chart and use the arrow keys.</p>`}`;
+}
+
+function recipeSection({ job, summary, seed, manifest, grade }: ReportData, run: string): Markup {
+  const { shard, versions } = manifest;
+  const { ante, bringIn, smallBet, bigBet, cap, stack } = job.terms.rules;
+  const flags = `--seed ${seed === null ? "SEED" : shellWord(seed)} --${unitOf(job)} ${job.length}${shard ? ` --shard ${shard.index}/${shard.count}` : ""}`;
+  const code = (text: string): Markup => markup`<code>${text}</code>`;
+  return markup`<section id="reproduce"><h2>Reproduce this run</h2><dl class="recipe">${terms({
+    "From its results folder, with the stored bots": code(`razz reproduce ${run}`),
+    "From its config": code(
+      grade
+        ? `razz grade CONFIG --bot ${shellWord(grade.bot)} --against OPPONENT --seats ${grade.seats} --effort ${grade.effort} ${flags}`
+        : `razz run CONFIG ${flags}`,
+    ),
+    Seed:
+      seed === null
+        ? "Left out, as is every hand, since later runs of a contest deal the same cards. razz report --reveal shows them."
+        : code(seed),
+    "Digest, which changes if the play of any hand does": code(summary.digest),
+    Experiment: leftToRight(headingOf(job, summary, seed).join(". ")),
+    [isFreezeout(job.terms) ? "Rules at the first level" : "Rules"]:
+      `Ante ${ante}, bring-in ${bringIn}, bets ${smallBet} and ${bigBet}, cap ${cap}, stack ${[stack].flat().join(", ")}`,
+    "Played by": `razz ${versions.razz} on Node ${versions.node}`,
+  })}</dl></section>`;
+}
+
+export function pageOf(data: ReportData): string {
+  const { job, folder, grade } = data;
+  const [units, viewer] = [unitsOf(job), new Viewer()];
+  // A report is made to be sent, so it does not tell where on the sender's machine the folder lies.
+  const run = shellWord(isAbsolute(folder) ? basename(folder) : folder);
+  const scores = grade
+    ? [costsSection(grade, viewer, run), strategySection(grade)]
+    : [leaderboardSection(data, units), winningsSection(data, units), meetingsSection(data, units)];
+  const sections = [scores, styleSection(data), botsSection(data, viewer, run), recipeSection(data, run)];
+  return framed(job.name, markup`${header(data)}<main>${sections}</main>${viewer.draw()}`);
 }

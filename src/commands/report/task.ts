@@ -1,12 +1,12 @@
 // The practice run behind an entrant's page, on a thread.
 import { AFTER_HAND, BEFORE_PLAY } from "../../bot/fault.js";
-import { type HandStory, storyAsSeenBy, storyOf } from "../../formats/story.js";
+import { type HandStory, storyOf } from "../../formats/story.js";
 import type { Match, MatchListener } from "../../match/match.js";
 import type { TaskContext } from "../../play/tasks/context.js";
 import type { FaultReport, Task } from "../../pool/task.js";
 
-/** A hand as the entry saw it from its seat. */
-export interface SeenHand {
+/** A hand, and the entry's seat in it. */
+interface SeenHand {
   readonly story: HandStory;
   readonly seat: number;
 }
@@ -44,7 +44,7 @@ export default async function practise(context: TaskContext, task: Task): Promis
   const practice: Practice = { hands: 0, faults: 0, findings: [], longest: new Map() };
   const seen = ({ hand, slots, table }: Match): SeenHand => {
     const names = Array.from(slots.subarray(0, hand.seats), (slot) => entries[tables[table]![slot]!]!.name);
-    return { story: storyAsSeenBy(storyOf(hand, names), slots.indexOf(0)), seat: slots.indexOf(0) };
+    return { story: storyOf(hand, names), seat: slots.indexOf(0) };
   };
   const listen = (): MatchListener => {
     const awaitingHand: Finding[] = [];
