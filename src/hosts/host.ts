@@ -42,7 +42,7 @@ const HOSTS: Record<PackedBot["kind"], Host> = {
     whileLoading: "on starting",
   },
   "sandboxed-command": {
-    load: async (hosted) => (await import("./command/sandboxed.js")).loadSandboxedCommand(await whole(hosted)),
+    load: async (hosted) => (await import("./command/command.js")).loadSandboxedCommand(await whole(hosted)),
     processesFor: (_, players) => players,
     mayVary: () => true,
     whileLoading: "on starting",

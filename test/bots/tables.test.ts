@@ -107,10 +107,15 @@ describe.each([false, true])("with sandbox: %s, a bot's checkTable", (sandbox) =
   });
 });
 
-test("the doctor skips the tables that a bot refuses", async () => {
-  const path = withCheck(`({ seats }) => (seats > 2 ? { refusal: "Heads-up only." } : undefined)`);
+test("the doctor says why it skips a table, and makes its other checks at a size that the bot takes", async () => {
+  const path = withCheck(`({ seats }) => (seats === 4 ? undefined : { refusal: "Four-handed only." })`);
   const [{ checks }] = (await doctor(path, { ...quiet, hands: 10 })).bots;
-  expect(checks.filter(({ status }) => status !== "skipped").map(({ name }) => name)).toEqual(["2 seats", "time"]);
+  const skipped = checks.filter(({ status }) => status === "skipped");
+  expect(skipped.map(({ name }) => name)).toEqual([
+    ...[2, 3, 5, 6, 7, 8].map((size) => `${size} seats`),
+    "community card",
+  ]);
+  for (const { problem } of skipped) expect(problem).toContain("Four-handed only.");
   await expect(doctor(withCheck(`() => ({ refusal: "Never." })`), quiet)).rejects.toThrow("refuses every table");
 });
 

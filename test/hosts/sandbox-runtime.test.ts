@@ -3,7 +3,7 @@ import { runInThisContext } from "node:vm";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { packBot } from "#src/hosts/pack.js";
-import { Runtime } from "#src/hosts/sandbox/runtime.js";
+import { Runtime } from "#src/hosts/sandbox/sandbox.js";
 import { viewOf } from "../../src/bot/view.js";
 import { anyGame, playOn, startGame } from "../game/table.js";
 import { folder } from "../razz.js";

@@ -4,6 +4,7 @@ import { countUpTo } from "../../base/quantities.js";
 import { isBreakdown, sameCall } from "../../bot/fault.js";
 import type { Config } from "../../experiment/config.js";
 import { type Entry, entryNamed, type Experiment } from "../../experiment/experiment.js";
+import { isBot, loadExperiment, loadTargets, sourceOf } from "../../experiment/load.js";
 import { MAX_SEATS, MIN_SEATS } from "../../game/seats.js";
 import { whyNotSandboxed } from "../../hosts/command/bubblewrap.js";
 import { isSandboxed } from "../../hosts/packed.js";
@@ -52,36 +53,51 @@ const MOST_HANDS = 100_000_000;
  * script or an entry's folder, or `"builtin:NAME"`. A fault is a finding; it rejects with `InputError` only if a bot
  * does not load.
  */
-export function doctor(target: string | Config, options: DoctorOptions = {}): Promise<Diagnosis> {
-  return withWorkers(options, async (open) => {
-    const hands = countUpTo(options.hands ?? DEFAULT_HANDS, option("hands"), MOST_HANDS);
-    // Loaded only now, so that the workers boot meanwhile.
-    const { loadExperiment } = await import("../../experiment/load.js");
-    const { experiment, seats } = await experimentOf(target, options);
-    const partners = loadExperiment({ bots: PARTNERS.map((name) => `builtin:${name}`) }).entries;
-    const chosen = options.bot === undefined ? ownEntries(experiment) : [entryNamed(experiment, options.bot)];
-    const scenarios = scenariosOf(experiment.terms, seats);
-    const dispatcher = await open(await scenariosJob(experiment, [...chosen, ...partners], scenarios, hands));
-    await dispatcher.load();
+export async function doctor(target: string | Config, options: DoctorOptions = {}): Promise<Diagnosis> {
+  const hands = countUpTo(options.hands ?? DEFAULT_HANDS, option("hands"), MOST_HANDS);
+  const { experiment, seats } = experimentOf(target, options);
+  const { terms } = experiment;
+  const chosen = options.bot === undefined ? ownEntries(experiment) : [entryNamed(experiment, options.bot)];
+  const scenarios = scenariosOf(terms, seats);
+  const progress = { hands: 0, share: 0 };
+  const examineAll = (entries: readonly Entry[], these: readonly Scenario[]): Promise<Checkup[]> =>
+    withWorkers(options, async (open) => {
+      const dispatcher = await open(await scenariosJob(experiment, entries, these, hands));
+      await dispatcher.load();
+      const onScenario = (observed: Observed): void => {
+        progress.hands += observed.hands;
+        if (these === scenarios) progress.share += 1 / (chosen.length * (scenarios.length + 1));
+        options.onProgress?.({ ...progress, workers: dispatcher.pool.workers });
+      };
+      const checkups: Checkup[] = [];
+      for (const entry of entries.keys()) checkups.push(await examine(dispatcher, entry, these, onScenario));
+      return checkups;
+    });
 
-    const progress = { hands: 0, share: 0, workers: dispatcher.pool.workers };
-    const onScenario = (observed: Observed): void => {
-      progress.hands += observed.hands;
-      progress.share += 1 / (chosen.length * (scenarios.length + 1));
-      options.onProgress?.({ ...progress });
-    };
-    const bots: Checkup[] = [];
-    for (const entry of chosen.keys()) bots.push(await examine(dispatcher, entry, scenarios, onScenario));
-    return { format: "razz-doctor/1", seed: experiment.terms.seed, status: worstOf(bots), bots };
-  });
+  const bots = await examineAll(chosen, scenarios);
+  // What a bot has refused at one size of table is tried at a size that it takes.
+  for (const [entry, { checks, status }] of bots.entries()) {
+    const refused = new Set(checks.filter((each) => each.status === "skipped" && each.problem).map(({ name }) => name));
+    const size = scenarios.find(({ aim, name }) => aim === "any" && !refused.has(name));
+    if (seats !== null || status === "faulted" || !size || refused.size === 0) continue;
+    const rare = scenariosOf(terms, size.partners.length + 1).filter(
+      ({ aim, name }) => aim !== "any" && refused.has(name),
+    );
+    if (rare.length === 0 && !refused.has("repeats")) continue;
+    const [again] = await examineAll([chosen[entry]!], [size, ...rare]);
+    const merged = checks.map(
+      (first) => again!.checks.find(({ name, fault }) => name === first.name && (fault ?? refused.has(name))) ?? first,
+    );
+    bots[entry] = { ...bots[entry]!, status: worstOf(merged), checks: merged };
+  }
+  return { format: "razz-doctor/1", seed: terms.seed, status: worstOf(bots), bots };
 }
 
 /** What is to be checked, and the size of table that it is for, if that is known. */
-async function experimentOf(
+function experimentOf(
   target: string | Config,
   options: DoctorOptions,
-): Promise<{ experiment: Experiment; seats: number | null }> {
-  const { isBot, loadTargets, sourceOf } = await import("../../experiment/load.js");
+): { experiment: Experiment; seats: number | null } {
   const overrides = { seed: options.seed, place: typeof target === "string" ? "doctor" : undefined };
   let experiment = loadTargets([target], overrides, true);
   const isConfig = typeof target !== "string" || !isBot(target);
@@ -116,11 +132,11 @@ function ownEntries({ entries }: Experiment): readonly Entry[] {
 /** A table for each bot and scenario, with the bot in slot 0. The terms are those of the repeat check. */
 async function scenariosJob(
   experiment: Experiment,
-  entries: Entry[],
-  scenarios: Scenario[],
+  chosen: readonly Entry[],
+  scenarios: readonly Scenario[],
   hands: number,
 ): Promise<Job> {
-  const bots = entries.length - PARTNERS.length;
+  const entries = [...chosen, ...loadExperiment({ bots: PARTNERS.map((name) => `builtin:${name}`) }).entries];
   const repeated = scenarios[repeatedAmong(scenarios)]!;
   const seats = repeated.partners.length + 1;
   const dealsPerMatch = Math.min(experiment.terms.dealsPerMatch, hands);
@@ -138,9 +154,9 @@ async function scenariosJob(
       start: [],
     },
     length: Math.ceil(hands / dealsPerMatch) * dealsPerMatch * seats,
-    tables: Array.from({ length: bots }, (_, entry) =>
-      scenarios.map(({ partners }) => [entry, ...partners.map((name) => bots + PARTNERS.indexOf(name))]),
-    ).flat(),
+    tables: chosen.flatMap((_, entry) =>
+      scenarios.map(({ partners }) => [entry, ...partners.map((name) => chosen.length + PARTNERS.indexOf(name))]),
+    ),
   };
 }
 
@@ -176,7 +192,7 @@ async function examine(
   const faulted = worstOf(checks) === "faulted";
   checks.push(
     faulted || refusals.has(repeated) || !repeatable
-      ? skipped("repeats")
+      ? skipped("repeats", faulted || !repeatable ? undefined : refusals.get(repeated))
       : await checkRepeats(dispatcher, entry, firstTable + repeated, python),
   );
   const { decisions, totalMs, slowestMs } = total;

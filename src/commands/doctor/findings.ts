@@ -15,7 +15,7 @@ export interface Check {
   readonly status: "ok" | "warning" | "failed" | "faulted" | "skipped";
   /** The decisions that it rests on: for a rare spot, those in that spot. `repeats` does not count them. */
   readonly decisions: number | null;
-  /** What is wrong, and what to do about it. Both are `null` when all is well. */
+  /** What is wrong, and what to do about it. Both are `null` when all is well, and a refusal has no fix. */
   readonly problem: string | null;
   readonly fix: string | null;
   readonly fault: {
@@ -83,8 +83,9 @@ function check(name: string, status: Check["status"], decisions: number | null, 
   return { name, status, decisions, problem: problem ?? null, fix: fix ?? null, fault: null };
 }
 
-export function skipped(name: string): Check {
-  return check(name, "skipped", null);
+/** `refusal` is what the bot said against the table, if that is the cause. */
+export function skipped(name: string, refusal?: string): Check {
+  return check(name, "skipped", null, refusal === undefined ? undefined : `It refuses this table. ${refusal}`);
 }
 
 export function scenarioCheck(
@@ -92,10 +93,7 @@ export function scenarioCheck(
   { fault, spot, reached, hands, refusal }: Observed,
   isPython: boolean,
 ): Check {
-  if (refusal !== undefined) {
-    const fix = `If it is made for one size of table, give that as ${option("seats")}, to try the rest there.`;
-    return check(name, "skipped", null, "It refuses this table.", fix);
-  }
+  if (refusal !== undefined) return skipped(name, refusal);
   if (fault) {
     const { call, kind, message, where, detail = null } = fault;
     const [before, after] = isPython ? ["Its __init__", "Its on_hand_end"] : ["Its factory", "Its onHandEnd"];
@@ -183,7 +181,7 @@ function formatFinding(checks: readonly Check[], isPython: boolean): string {
   const lines = [problem!.includes("\n") ? problem! : wrap(problem!)];
   if (fault?.where) lines.push(`at ${fault.where}`);
   if (fault?.detail) lines.push(fault.detail);
-  lines.push(wrap(`Fix: ${fix}`));
+  if (fix) lines.push(wrap(`Fix: ${fix}`));
   if (fault?.spot) {
     const settings = settingsOf(fault.spot.rules)
       .map(([key, value]) => `${key}${isPython ? "=" : ": "}${value}`)

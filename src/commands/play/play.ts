@@ -21,9 +21,11 @@ import { storable } from "../../standings/bot-log.js";
 import { makeRunState, type RunState } from "../../standings/run-state.js";
 import { summarize } from "../../standings/summarize.js";
 import type { Summary } from "../../standings/summary.js";
+import { FEWEST_TELLING_ROUNDS } from "../../stats/stopping.js";
 import { addTotals } from "../../stats/totals.js";
 import { ResultsFolder } from "../../store/results-folder.js";
-import type { Choice, default as playToTurn, Reply, Scene } from "./task.js";
+import type { default as playToTurn, Reply, Scene } from "./task.js";
+import type { Terminal } from "./terminal.js";
 
 const TURN: TaskName<typeof playToTurn> = "turn";
 const MOST_HANDS = 1_000_000;
@@ -33,27 +35,27 @@ export interface GameOptions extends PlayOptions {
   /** Which of a config's entries to seat. Default: all. */
   readonly bot?: readonly string[] | undefined;
   readonly out?: string | undefined;
+  readonly show?: boolean | undefined;
 }
 
-/** Whoever sits in the first slot. */
-export interface Person {
-  /** Is shown a turn or the end of a hand. `names` go by slot. */
-  see(scene: Scene, names: readonly string[]): void;
-  /** Their choice at that turn, or `null` if they leave. */
-  choose(scene: Scene): Promise<Choice | null>;
-}
-
-export interface Game {
-  /** The person's name at the table. */
-  readonly name: string;
+/** Of the hands that were finished. */
+export interface Score extends Pick<Summary["bots"][number], "hands" | "chips"> {
+  /** With the luck taken out, unless the config's estimator is the raw one. */
+  readonly bb100: number | null;
+  readonly ci95: readonly [number, number] | null;
+  readonly estimator: string | null;
+  /** The bots' faults, for each of which the arena folded. */
+  readonly faults: number;
   readonly seed: string;
-  /** Of the hands that were finished, if any were. */
-  readonly summary: Summary | null;
-  /** What ended the game, if the person or the last hand did not. */
-  readonly stop: unknown;
+  readonly folder: string | null;
 }
 
-export function playGame(targets: readonly string[], person: Person, options: GameOptions): Promise<Game> {
+/** `stop` is what ended the game, if the person or the last hand did not. */
+export function playGame(
+  targets: string[],
+  person: Terminal,
+  options: GameOptions,
+): Promise<{ score: Score; stop: unknown }> {
   return withWorkers({ ...options, workers: 1 }, async (open) => {
     const dispatcher = await open(await jobOf(experimentOf(targets, options)));
     const { entries, terms } = dispatcher.job;
@@ -80,8 +82,8 @@ export function playGame(targets: readonly string[], person: Person, options: Ga
       const stop = await playTurns(dispatcher, person, onScene).catch((error: unknown) => error);
       if (stop instanceof FaultStop) state.stoppedBy = storable(stop.report);
       else if (stop instanceof Interrupted) dispatcher.pool.drop?.();
-      const summary = matches.length === 0 ? null : await score(dispatcher, matches, state, folder);
-      return { name: names[0]!, seed: terms.seed, summary, stop };
+      const summary = matches.length === 0 ? null : await summarizeGame(dispatcher, matches, state, folder);
+      return { score: scoreOf(summary, names[0]!, terms.seed, options.out), stop };
     } finally {
       folder?.release();
     }
@@ -122,7 +124,7 @@ function experimentOf(targets: readonly string[], options: GameOptions): Experim
   };
 }
 
-async function playTurns(dispatcher: Dispatcher, person: Person, onScene: (scene: Scene) => void): Promise<null> {
+async function playTurns(dispatcher: Dispatcher, person: Terminal, onScene: (scene: Scene) => void): Promise<null> {
   let input: Reply = null;
   for (let round = 0; round < dispatcher.schedule.rounds;) {
     const scenes: Scene[] = (await dispatcher.once({ name: TURN, input, from: round, to: round + 1 })).value;
@@ -137,7 +139,7 @@ async function playTurns(dispatcher: Dispatcher, person: Person, onScene: (scene
 }
 
 /** Sums up the game as a run of just the hands that were finished. No bot is asked. */
-async function score(
+async function summarizeGame(
   { job: begun, pool, botLog }: Dispatcher,
   matches: RecordedMatch[],
   state: RunState,
@@ -157,4 +159,12 @@ async function score(
   folder?.record.add(matches, { from: 0, to: rounds }, botLog.meter.calls);
   await folder?.end(job, summary, true);
   return summary;
+}
+
+function scoreOf(summary: Summary | null, name: string, seed: string, out: string | undefined): Score {
+  const { hands = 0, chips = 0, bb100 = null, ci95 = null } = summary?.bots.find((row) => row.name === name) ?? {};
+  const faults = summary?.bots.reduce((sum, row) => sum + row.faults, 0) ?? 0;
+  const isSure = (summary?.rounds ?? 0) >= FEWEST_TELLING_ROUNDS;
+  const estimator = summary?.estimator ?? null;
+  return { hands, chips, bb100, ci95: isSure ? ci95 : null, estimator, faults, seed, folder: (summary && out) ?? null };
 }

@@ -14,8 +14,17 @@ import {
   noteLines,
   noteOf,
 } from "../../output/hand.js";
-import { counted, paragraph, printable, widthOf, wrap } from "../../output/text.js";
-import type { Person } from "./play.js";
+import {
+  counted,
+  formatInterval,
+  formatSigned,
+  paragraph,
+  printable,
+  shellWord,
+  widthOf,
+  wrap,
+} from "../../output/text.js";
+import type { Score } from "./play.js";
 import type { Choice, Scene } from "./task.js";
 
 const WORDS = new Map<string, Choice | null>(
@@ -23,7 +32,7 @@ const WORDS = new Map<string, Choice | null>(
 );
 const KEYS = new Map<string, Choice | null>(Object.entries({ f: "fold", c: "call", r: "raise", q: null } as const));
 
-export class Terminal implements Person {
+export class Terminal {
   private hands = 0;
   private chips = 0;
   /** How many lines of the present hand have been printed. */
@@ -51,6 +60,7 @@ export class Terminal implements Person {
     process.stdin.destroy();
   }
 
+  /** Shows a turn or the end of a hand. `names` go by slot. */
   see(scene: Scene, names: readonly string[]): void {
     const { story, seat, view } = scene;
     if (this.printed === 0) {
@@ -66,6 +76,7 @@ export class Terminal implements Person {
     this.write("", `Your score: ${formatNet(this.chips)} in ${counted(++this.hands, "hand")}.`);
   }
 
+  /** Their choice at a turn, or `null` if they leave. */
   async choose({ view }: Scene): Promise<Choice | null> {
     const open = choicesAt(view!);
     const offers = [...KEYS].flatMap(([key, choice]) => (open.has(choice) ? `${key} ${open.get(choice)}` : []));
@@ -139,4 +150,19 @@ function choicesAt(view: ViewData): Map<Choice | null, string> {
   open.set("call", toCall === 0 ? "check" : `${isBringIn ? "bring-in" : "call"} ${formatChips(toCall)}`);
   if (canRaise) open.set("raise", `${bets === 0 ? "bet" : "raise"} ${formatChips(costOfRaise(view))}`);
   return open;
+}
+
+export function describeScore({ hands, chips, bb100, ci95, estimator, faults, seed, folder }: Score): string {
+  if (bb100 === null) return "No hand was finished.";
+  const sentences = [
+    `You ${chips < 0 ? "lost" : "won"} ${counted(Math.abs(chips), "chip")} in ${counted(hands, "hand")}.`,
+    `${estimator === "adjusted" ? "With the luck taken out, that" : "That"} is ${formatSigned(bb100)} bb100`,
+    ci95 ? `(${formatInterval(ci95)}).` : "(too few hands for an interval).",
+    ...(faults > 0 ? [`The bots had ${counted(faults, "fault")}, each played as a fold.`] : []),
+  ];
+  return [
+    paragraph(sentences.join(" ")),
+    `To be dealt these cards again: --seed ${shellWord(printable(seed))}`,
+    ...(folder === null ? [] : [`To see a hand: razz replay ${shellWord(printable(folder))} --hand 1`]),
+  ].join("\n");
 }

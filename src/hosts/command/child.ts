@@ -10,10 +10,9 @@ import type { Read } from "../../match/chair.js";
 import type { HostedEntry } from "../hosted.js";
 import type { Placement } from "../placement.js";
 import { printForBot } from "../globals.js";
-import { FILTER_PIPE, STATUS_PIPE, whyNotStarted } from "./bubblewrap.js";
+import { FILTER_PIPE, STATUS_PIPE, systemCallFilter, whyNotStarted } from "./bubblewrap.js";
 import { awaitsInput, bytesOfTree, killTree, LOOK_MS } from "./process-tree.js";
 import { AS_JSON, breach, Lines, PROTOCOL, readGreeting, readReply, type ViewFormat } from "./protocol.js";
-import { systemCallFilter } from "./system-calls.js";
 import type { Watch } from "./watch.js";
 
 const TAIL_CHARACTERS = 2000;
@@ -58,9 +57,7 @@ function environment({ isSandboxed }: Placement, watch: Watch): NodeJS.ProcessEn
 
 /** A command's process, which answers each line with a line. After its first breakdown it only repeats that. */
 export class Child {
-  private readonly hosted: HostedEntry;
   private readonly process: ChildProcessWithoutNullStreams;
-  private readonly watch: Watch;
   private readonly lines = new Lines();
   private readonly memoryWatch: NodeJS.Timeout;
   private readonly closed: Promise<unknown>;
@@ -78,10 +75,12 @@ export class Child {
   checksTables = false;
   private broken: Promise<never> | null = null;
 
-  constructor(hosted: HostedEntry, placement: Placement, watch: Watch) {
+  constructor(
+    private readonly hosted: HostedEntry,
+    placement: Placement,
+    private readonly watch: Watch,
+  ) {
     const [program, ...words] = placement.command;
-    this.hosted = hosted;
-    this.watch = watch;
     // It stays in the group of the process that holds the threads, and so ends with that, however the run ends.
     const child = (this.process = spawn(program!, words, {
       cwd: placement.folder,

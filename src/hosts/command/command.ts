@@ -5,6 +5,7 @@ import type { LoadedBot } from "../../match/chair.js";
 import { type HostedEntry, LoadFailure } from "../hosted.js";
 import { type Placement, placementOf } from "../placement.js";
 import { AS_JSON, attachmentOf, faultIn, fromOutput, PROTOCOL } from "./protocol.js";
+import { sandboxRefusal } from "./bubblewrap.js";
 import { Child, unstartable } from "./child.js";
 import { Watch } from "./watch.js";
 
@@ -57,6 +58,47 @@ function start(hosted: HostedEntry, placement: Placement, watch: Watch): Child {
     const failure = unstartable(hosted, placement, error as Error);
     throw failure instanceof Breakdown ? new LoadFailure(`it ${failure.message}`) : failure;
   }
+}
+
+/**
+ * A stranger's command. One process that met a deal in two rotations would know the other seats' cards, and could hide
+ * that from the repeat check by cheating seldom, or by stalling when it is asked. So each player gets a sandbox of its
+ * own, which ends with its match.
+ */
+export async function loadSandboxedCommand(hosted: HostedEntry): Promise<LoadedBot> {
+  const refusal = sandboxRefusal(hosted.bot.root, hosted.bot.command[0]);
+  if (refusal !== null) throw refusal;
+  let unused: LoadedBot | null = await loadCommand(hosted);
+  const startAgain = (): Promise<LoadedBot> =>
+    loadCommand(hosted).catch((error: unknown) => {
+      // It has loaded once, so not to start now is a breakdown.
+      if (!(error instanceof LoadFailure)) throw error;
+      throw new Breakdown("exit", `did not start again: ${error.message}`, error.evidence);
+    });
+  const sandboxes = new Map<Player, LoadedBot>();
+  return {
+    async makePlayer(random): Promise<Player> {
+      const starting = unused ?? startAgain();
+      unused = null;
+      const sandbox = await starting;
+      try {
+        const player = (await sandbox.makePlayer(random)) as Player;
+        sandboxes.set(player, sandbox);
+        return player;
+      } catch (error) {
+        sandbox.close?.();
+        throw error;
+      }
+    },
+    checkTable: async (table) => (unused ??= await startAgain()).checkTable?.(table),
+    dismiss(player) {
+      sandboxes.get(player)?.close?.();
+      sandboxes.delete(player);
+    },
+    close() {
+      for (const sandbox of [unused, ...sandboxes.values()]) sandbox?.close?.();
+    },
+  };
 }
 
 /** Gathers the calls of all the matches under way into one request, unless the process replies in any order. */

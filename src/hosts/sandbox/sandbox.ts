@@ -1,53 +1,262 @@
-import type { Answer, Player } from "../../bot/contract.js";
-import { Misplay, WordedFault } from "../../bot/fault.js";
+// A sandboxed module: each of its players is a QuickJS runtime of its own, held to a budget.
+import type { Answer, HandResult, Player, Table, View } from "../../bot/contract.js";
+import { Breakdown, Misplay, WordedFault } from "../../bot/fault.js";
+import { ACTION_NAMES } from "../../game/history.js";
+import type { Rules } from "../../game/rules.js";
 import type { LoadedBot } from "../../match/chair.js";
 import { type HostedEntry, LoadFailure } from "../hosted.js";
+import { locate } from "../locate.js";
+import { fixedStream, PRINT_BUDGET, printForBot } from "../globals.js";
 import { FACTORY_ADVICE } from "../module/module.js";
-import { Runtime } from "./runtime.js";
+import { packViews } from "../packed-view.js";
+import { Command, inside, type Outside, type Words } from "./inside.js";
+import { type Caller, type Image, Machine, type Value } from "./machine.js";
+
+/** For one call. A step is a function call or a jump in the code, as QuickJS counts them. */
+const MOST_STEPS = 20_000_000;
+/** For one player, besides its files. */
+const MOST_BYTES = 64 * 2 ** 20;
+/** QuickJS calls its interrupt handler after this many steps. */
+const STEPS_PER_POLL = 10_000;
+/** What a call out of the sandbox is charged, so that a loop of them ends about as soon as any other. */
+const STEPS_PER_CALL_OUT = 200;
+/** For the images of all the bots on a thread. A small bot's takes a quarter of a megabyte. */
+const MOST_IMAGE_BYTES = 32 * 2 ** 20;
+
+const OUTSIDE: readonly (keyof Outside)[] = ["random", "print", "file", "reply"];
+const WORDS: Words = { actions: ACTION_NAMES, answers: ["fold", "check", "call", "bet", "raise"] };
 
 /** Checks that a bot's module runs in a sandbox. Each player then gets one of its own. */
 export async function loadSandboxed(hosted: HostedEntry): Promise<LoadedBot> {
-  check(await Runtime.open(hosted));
+  const inNewRuntime = async <T>(work: (runtime: Runtime) => T): Promise<T> => {
+    const runtime = await Runtime.open(hosted);
+    try {
+      return work(runtime);
+    } finally {
+      if (!runtime.player) runtime.close();
+    }
+  };
+  const hasFactory = await inNewRuntime((runtime) => runtime.hasFactory()).catch((error: unknown) => {
+    throw error instanceof WordedFault ? new LoadFailure(`it ${error.message}`, error.evidence) : error;
+  });
+  if (!hasFactory) throw new LoadFailure(`its default export is missing, or is no function. ${FACTORY_ADVICE}`);
   const runtimes = new WeakMap<Player, Runtime>();
   return {
-    async makePlayer(random): Promise<Player> {
-      const runtime = await Runtime.open(hosted);
-      try {
-        const player = playerIn(runtime, random);
+    makePlayer: (random) =>
+      inNewRuntime((runtime) => {
+        const player = runtime.makePlayer(random);
         runtimes.set(player, runtime);
         return player;
-      } catch (error) {
-        runtime.close();
-        throw error;
-      }
-    },
-    async checkTable(table): Promise<unknown> {
-      const runtime = await Runtime.open(hosted);
-      try {
-        return runtime.checkTable(table);
-      } finally {
-        runtime.close();
-      }
-    },
+      }),
+    checkTable: (table) => inNewRuntime((runtime) => runtime.checkTable(table)),
     dismiss: (player) => runtimes.get(player)?.close(),
   };
 }
 
-function check(runtime: Runtime): void {
-  try {
-    if (!runtime.check()) throw new LoadFailure(`its default export is missing, or is no function. ${FACTORY_ADVICE}`);
-  } catch (error) {
-    const worded = error instanceof WordedFault;
-    throw worded ? new LoadFailure(`it ${error.message}`, error.evidence) : error;
-  } finally {
-    runtime.close();
+/** A machine that is set up, and has met no bot. `entrance` is the function that `inside` returned. */
+let blank: { readonly image: Image; readonly entrance: Value } | undefined;
+
+/** A machine just after it ran a bot's module, and before any player was made or any card dealt. */
+interface Loaded {
+  readonly image: Image;
+  readonly exports: Value;
+  readonly steps: number;
+}
+
+/** Oldest first. They only save time: to run a module again leaves the very same memory, after as many steps. */
+const loaded = new Map<HostedEntry, Loaded>();
+
+function keepLoaded(hosted: HostedEntry, latest: Loaded): void {
+  loaded.set(hosted, latest);
+  let bytes = 0;
+  for (const [each, { image }] of [...loaded].toReversed()) {
+    bytes += image.statics.length + image.heap.length;
+    if (bytes > MOST_IMAGE_BYTES) loaded.delete(each);
   }
 }
 
-function playerIn(runtime: Runtime, random: () => number): Player {
-  const made = runtime.makePlayer(random);
-  if (!made) throw new Misplay("answer", "made something other than a player. Return an object with act(view)");
-  const player: Player = { act: (view) => runtime.act(view) as Answer };
-  if (made.listens === true) player.onHandEnd = (result) => runtime.onHandEnd(result);
-  return player;
+function setUp(machine: Machine): NonNullable<typeof blank> {
+  const { value } = machine.evaluate(`(${inside.toString()})`, "sandbox", "script");
+  const entrance = machine.call(value, machine.newFunctions(OUTSIDE), machine.newText(JSON.stringify(WORDS)));
+  return { image: machine.save()!, entrance };
+}
+
+/** One QuickJS runtime, with one instance of a bot's module in it. */
+export class Runtime implements Caller {
+  player: Player | null = null;
+  private random: () => number;
+  private rules: Rules | null = null;
+  private rulesText = "";
+  private steps = 0;
+  private reply: string | null = null;
+  private spoiled = false;
+
+  static async open(hosted: HostedEntry): Promise<Runtime> {
+    const fileBytes = Object.values(hosted.bot.files).reduce((sum, { length }) => sum + length, 0);
+    // WebAssembly's allocator stops at 2 GB.
+    const machine = await Machine.take(Math.min(MOST_BYTES + 2 * fileBytes, 2 ** 31));
+    blank ??= setUp(machine);
+    return new Runtime(hosted, machine);
+  }
+
+  private constructor(
+    private readonly hosted: HostedEntry,
+    private readonly machine: Machine,
+  ) {
+    machine.caller = this;
+    const stream = fixedStream();
+    this.random = (): number => stream.fraction();
+  }
+
+  /** Runs the bot's module, and says whether it exports a factory. */
+  hasFactory(): boolean {
+    return this.withinBudget(() => this.enter(Command.Check, this.load())) === true;
+  }
+
+  /** Runs the bot's module and its `checkTable`. */
+  checkTable(table: Table): unknown {
+    return this.withinBudget(() => {
+      const exports = this.load();
+      this.send(Command.Table, this.machine.newText(JSON.stringify(table)));
+      return this.enter(Command.CheckTable, exports);
+    });
+  }
+
+  /** Runs the bot's module and its factory. */
+  makePlayer(random: () => number): Player {
+    const made = this.withinBudget(() => {
+      const exports = this.load();
+      this.random = random;
+      return this.enter(Command.New, exports) as { listens?: unknown } | null;
+    });
+    if (!made) throw new Misplay("answer", "made something other than a player. Return an object with act(view)");
+    this.player = { act: (view) => this.act(view) as Answer };
+    if (made.listens === true) this.player.onHandEnd = (result) => this.onHandEnd(result);
+    return this.player;
+  }
+
+  act(view: View): unknown {
+    const { rules } = view;
+    const { bytes } = packViews([view]);
+    return this.withinBudget(() => {
+      if (rules !== this.rules) this.setRules(rules);
+      return this.enter(Command.Act, this.machine.newBuffer(bytes));
+    });
+  }
+
+  onHandEnd(result: HandResult): unknown {
+    const json = JSON.stringify(result);
+    return this.withinBudget(() => this.enter(Command.Result, this.machine.newText(json)));
+  }
+
+  close(): void {
+    if (!this.spoiled) this.machine.release();
+    this.spoiled = true;
+  }
+
+  shouldStop(): boolean {
+    this.steps += STEPS_PER_POLL;
+    return this.isOverBudget();
+  }
+
+  onCall(id: number, argument: Value): Value | undefined {
+    this.steps += STEPS_PER_CALL_OUT;
+    if (this.isOverBudget()) return undefined;
+    const name = OUTSIDE[id - 1];
+    if (name === "random") return this.machine.newNumber(this.random());
+    const text = this.machine.readText(argument);
+    this.steps += text.length;
+    const { files } = this.hosted.bot;
+    if (name === "file") return Object.hasOwn(files, text) ? this.machine.newBuffer(files[text]!) : undefined;
+    if (name === "print") printForBot(text.slice(0, PRINT_BUDGET));
+    else this.reply = text;
+    return undefined;
+  }
+
+  /** Brings the machine to where it has run the bot's module, and gives the module's exports. */
+  private load(): Value {
+    const { hosted, machine } = this;
+    const known = loaded.get(hosted);
+    machine.restore((known ?? blank!).image);
+    if (known) {
+      this.steps = known.steps;
+      return known.exports;
+    }
+    const { params, isFreezeout = false } = hosted;
+    const setup = JSON.stringify({ params, isFreezeout, names: Object.keys(hosted.bot.files) });
+    this.send(Command.Setup, machine.newText(setup));
+    const { value, threw } = machine.evaluate(hosted.bot.code, hosted.script, "module");
+    if (threw) {
+      this.enter(Command.Throw, value);
+      return machine.newNumber(0);
+    }
+    const image = this.isOverBudget() ? null : machine.save();
+    if (image) keepLoaded(hosted, { image, exports: value, steps: this.steps });
+    return value;
+  }
+
+  private send(command: Command, input: Value): number {
+    const { machine } = this;
+    return machine.takeNumber(machine.call(blank!.entrance, machine.newNumber(command), input));
+  }
+
+  /** Only a real change goes in. It costs steps, which must not depend on which objects a worker happens to share. */
+  private setRules(rules: Rules): void {
+    const text = JSON.stringify(rules);
+    if (text !== this.rulesText) this.send(Command.Rules, this.machine.newText(text));
+    this.rules = rules;
+    this.rulesText = text;
+  }
+
+  /** Makes a call, and runs the promises that follow from it. It frees `input`. */
+  private enter(command: Command, input: Value): unknown {
+    const { machine } = this;
+    this.reply = null;
+    const place = this.send(command, input);
+    // A chain of promises may never end, and an interrupt only rejects one of them.
+    while (!this.isOverBudget() && machine.hasJobs()) {
+      this.steps += STEPS_PER_CALL_OUT;
+      machine.runJobs(16);
+    }
+    if (place >= 0) return WORDS.answers[place];
+
+    const { value, error, stack } = readReply(this.reply);
+    if (typeof error !== "string") return value;
+    const where = locate(String(stack), this.hosted.bot, this.hosted.script);
+    throw new Misplay("error", `threw ${error.slice(0, 1000)}`, { where });
+  }
+
+  private isOverBudget(): boolean {
+    return this.steps > MOST_STEPS || this.machine.isFull;
+  }
+
+  private withinBudget<T>(work: () => T): T {
+    this.steps = 0;
+    let where: string | null | undefined = null;
+    try {
+      const value = work();
+      if (!this.isOverBudget()) return value;
+    } catch (error) {
+      // Anything but a misplay has torn through WebAssembly, as when Node's own stack runs out.
+      if (error instanceof Misplay && !this.isOverBudget()) throw error;
+      if (error instanceof Misplay) where = error.evidence.where;
+    }
+    this.spoiled = true;
+    const detail = this.machine.isFull
+      ? `It needed more than ${MOST_BYTES / 2 ** 20} MB of memory.`
+      : this.steps > MOST_STEPS
+        ? `It took more than ${MOST_STEPS / 1e6} million steps in one call.`
+        : "It went too deep for the stack.";
+    // One message for all three, since a summary gives that of whichever fault a worker met first.
+    throw new Breakdown("budget", "went over the sandbox's budget", { where: where ?? null, detail });
+  }
+}
+
+function readReply(json: string | null): { value?: unknown; error?: unknown; stack?: unknown } {
+  if (json === null) throw new Misplay("answer", "gave a promise that never settles");
+  try {
+    return { ...(JSON.parse(json) as object) };
+  } catch {
+    return {};
+  }
 }
