@@ -8,26 +8,19 @@ import type { Job } from "../job.js";
 import type { FaultReport, Outcome, Task } from "../task.js";
 
 /** What must be the same on both sides. */
-export interface Versions {
-  readonly razz: string;
-  readonly format: string;
-  /** An older V8 cannot read what a newer format wrote. */
-  readonly v8Format: number;
-  /** Only for messages: Node versions may differ. */
-  readonly node: string;
-}
-
-export const VERSIONS: Versions = {
+export const VERSIONS = {
   razz: VERSION,
   format: "razz-queue/3",
+  /** An older V8 cannot read what a newer format wrote. */
   v8Format: serialize(null)[1]!,
+  /** Only for messages: Node versions may differ. */
   node: process.version,
 };
 
 /** Says that a run wants workers. */
 export interface Notice {
   readonly name: string;
-  readonly versions: Versions;
+  readonly versions: typeof VERSIONS;
   readonly timeoutMs: number;
 }
 
@@ -62,7 +55,7 @@ export function isJson(body: Buffer): boolean {
 }
 
 /** Why a worker here cannot serve a run of these versions, if it cannot. */
-export function versionRefusal(run: Versions): string | null {
+export function versionRefusal(run: typeof VERSIONS): string | null {
   if (run.razz !== VERSIONS.razz || run.format !== VERSIONS.format)
     return `it has Razz Arena ${VERSIONS.razz} (${VERSIONS.format}), and the run has ${run.razz} (${run.format})`;
   if (run.v8Format !== VERSIONS.v8Format)

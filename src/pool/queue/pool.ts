@@ -10,7 +10,7 @@ import { type Queue, Worker } from "bullmq";
 import type { Redis } from "ioredis";
 import { InputError, option } from "../../base/errors.js";
 import type { Outcome, Pool, Task } from "../task.js";
-import type { Link } from "./link.js";
+import { type Link, RunKeys } from "./link.js";
 import {
   type Answer,
   beatMs,
@@ -22,7 +22,6 @@ import {
   toJson,
   VERSIONS,
 } from "./messages.js";
-import { RunKeys } from "./run-keys.js";
 
 /** Redis takes no value over 512 MB. */
 const MOST_JOB_MB = 500;
@@ -59,10 +58,9 @@ export function checkCarried(bytes: number): void {
  * whatever Redis loses is sent again, and of several answers to one task the first counts.
  */
 export class QueuePool implements Pool {
-  private readonly link: Link;
+  workers = 0;
   private readonly keys: RunKeys;
   private readonly signer: Signer;
-  private readonly roster: Roster;
   private readonly posted: Buffer;
   private readonly notice: Buffer;
   private readonly queue: Queue<string>;
@@ -70,6 +68,8 @@ export class QueuePool implements Pool {
   private readonly stallChecker: Worker;
   private readonly inbox: Redis;
   private readonly pending = new Map<string, Pending>();
+  /** The workers that have been heard from of late, by id. */
+  private readonly roster = new Map<string, { threads: number; heardAt: number }>();
   private readonly timers: NodeJS.Timeout[];
   private unsent: string[] = [];
   /** Writes are made one after another, so that the clean-up can come last. */
@@ -78,7 +78,6 @@ export class QueuePool implements Pool {
   private nextId = 0;
   private answerBytes = 0;
   private emptyLooks = 0;
-  private hasSeenForgery = false;
   private closed = false;
 
   /** Posts a job, or throws an `InputError` if the queue cannot hold it. */
@@ -89,12 +88,14 @@ export class QueuePool implements Pool {
     return new QueuePool(link, posted.job.name, bytes);
   }
 
-  private constructor(link: Link, name: string, posted: Buffer) {
+  private constructor(
+    private readonly link: Link,
+    name: string,
+    posted: Buffer,
+  ) {
     const { secret, timeoutMs } = link.settings;
-    this.link = link;
     this.keys = new RunKeys(link, randomBytes(16).toString("hex"));
     this.signer = new Signer(secret, this.keys.id);
-    this.roster = new Roster(link.warn);
     this.notice = this.signer.sign("notice", toJson({ name, versions: VERSIONS, timeoutMs }));
     this.posted = this.signer.sign("job", posted);
 
@@ -111,10 +112,6 @@ export class QueuePool implements Pool {
     this.beat();
     this.write(() => this.stallChecker.startStalledCheckTimer());
     void this.listen();
-  }
-
-  get workers(): number {
-    return this.roster.threads;
   }
 
   /** An answer's size grows with the tables and hardly with the rounds, so a large pool at many tables gets longer tasks. */
@@ -182,7 +179,8 @@ export class QueuePool implements Pool {
 
   private watch(): void {
     const { timeoutMs, shown } = this.link.settings;
-    this.roster.dropSilent(timeoutMs);
+    for (const [id, { threads, heardAt }] of this.roster)
+      if (heardAt < performance.now() - timeoutMs && this.roster.delete(id)) this.workers -= threads;
     this.emptyLooks = this.workers === 0 ? this.emptyLooks + 1 : 0;
     if (this.emptyLooks === PATIENCE)
       this.link.warn(`No workers: the run is waiting for one. Start some with: razz worker --queue ${shown}`);
@@ -202,11 +200,13 @@ export class QueuePool implements Pool {
   private hear(reply: Buffer): void {
     const body = this.signer.verify("reply", reply);
     if (body === null) {
-      if (!this.hasSeenForgery)
-        this.link.warn("A reply with a wrong signature is ignored. Has a worker got another RAZZ_QUEUE_SECRET?");
-      this.hasSeenForgery = true;
+      this.link.warnOnce("A reply with a wrong signature is ignored. Has a worker got another RAZZ_QUEUE_SECRET?");
     } else if (isJson(body)) {
-      this.roster.hear(JSON.parse(body.toString()) as Report);
+      const { id, name, threads, refusal } = JSON.parse(body.toString()) as Report;
+      this.workers += threads - (this.roster.get(id)?.threads ?? 0);
+      this.roster.set(id, { threads, heardAt: performance.now() });
+      // A thousand workers with one lack make one message.
+      if (refusal !== null) this.link.warnOnce(`Worker ${name} is turned away: ${refusal}`, refusal);
     } else {
       this.answerBytes = body.length;
       this.settle(deserialize(body) as Answer);
@@ -225,36 +225,5 @@ export class QueuePool implements Pool {
       `${MOST_STALLS} workers in turn fell silent while they played one task. Look in their logs: ` +
       "does a bot exhaust their machines? If the network is slow, raise RAZZ_QUEUE_TIMEOUT";
     this.settle({ id, outcome: { kind: "refused", problems: [problem] } });
-  }
-}
-
-/** The workers that serve a run, as their reports show them. */
-class Roster {
-  /** Of all the workers. */
-  threads = 0;
-  private readonly present = new Map<string, { threads: number; heardAt: number }>();
-  private readonly refusals = new Set<string>();
-  private readonly warn: (text: string) => void;
-
-  constructor(warn: (text: string) => void) {
-    this.warn = warn;
-  }
-
-  hear({ id, name, threads, refusal }: Report): void {
-    this.threads += threads - (this.present.get(id)?.threads ?? 0);
-    this.present.set(id, { threads, heardAt: performance.now() });
-    // A thousand workers with one lack make one message.
-    if (refusal === null || this.refusals.has(refusal)) return;
-    this.refusals.add(refusal);
-    this.warn(`Worker ${name} is turned away: ${refusal}`);
-  }
-
-  dropSilent(timeoutMs: number): void {
-    const since = performance.now() - timeoutMs;
-    for (const [id, { threads, heardAt }] of this.present) {
-      if (heardAt >= since) continue;
-      this.threads -= threads;
-      this.present.delete(id);
-    }
   }
 }

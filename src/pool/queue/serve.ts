@@ -7,7 +7,7 @@ import pLimit, { type LimitFunction } from "p-limit";
 import type { Job } from "../job.js";
 import type { Outcome, Task } from "../task.js";
 import type { ThreadPool } from "../threads/pool.js";
-import type { Link } from "./link.js";
+import { type Link, RunKeys } from "./link.js";
 import {
   type Answer,
   beatMs,
@@ -19,7 +19,6 @@ import {
   toJson,
   versionRefusal,
 } from "./messages.js";
-import { RunKeys } from "./run-keys.js";
 
 const LOOK_MS = 500;
 const RETRY_MS = 1000;
@@ -75,8 +74,6 @@ export async function serve(setup: WorkerSetup, signal: AbortSignal | undefined)
 class ServedRun {
   /** Its job could not be read, which a new attempt may yet do. */
   isUnreadable = false;
-  private readonly setup: WorkerSetup;
-  private readonly onFreeCore: LimitFunction;
   private readonly keys: RunKeys;
   private readonly signer: Signer;
   private title: string;
@@ -89,9 +86,11 @@ class ServedRun {
   /** Each ends a wait for a task that will now never be done here. */
   private readonly onLeaving = new Set<() => void>();
 
-  constructor(setup: WorkerSetup, onFreeCore: LimitFunction, run: string) {
-    this.setup = setup;
-    this.onFreeCore = onFreeCore;
+  constructor(
+    private readonly setup: WorkerSetup,
+    private readonly onFreeCore: LimitFunction,
+    run: string,
+  ) {
     this.keys = new RunKeys(setup.link, run);
     this.signer = new Signer(setup.link.settings.secret, run);
     this.title = `run ${run.slice(0, 8)}`;

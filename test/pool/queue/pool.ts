@@ -1,6 +1,5 @@
 // A pool of real workers on a Redis of the test's own.
-import { Link } from "#src/pool/queue/link.js";
-import { RunKeys } from "#src/pool/queue/run-keys.js";
+import { Link, RunKeys } from "#src/pool/queue/link.js";
 import { readSettings } from "#src/pool/queue/settings.js";
 import { setTimeout } from "node:timers/promises";
 import { afterEach, beforeEach, expect, vi } from "vitest";
