@@ -25,7 +25,7 @@ import { FEWEST_TELLING_ROUNDS } from "../../stats/stopping.js";
 import { addTotals } from "../../stats/totals.js";
 import { ResultsFolder } from "../../store/results-folder.js";
 import type { default as playToTurn, Reply, Scene } from "./task.js";
-import type { Terminal } from "./terminal.js";
+import type { Score, Terminal } from "./terminal.js";
 
 const TURN: TaskName<typeof playToTurn> = "turn";
 const MOST_HANDS = 1_000_000;
@@ -36,18 +36,6 @@ export interface GameOptions extends PlayOptions {
   readonly bot?: readonly string[] | undefined;
   readonly out?: string | undefined;
   readonly show?: boolean | undefined;
-}
-
-/** Of the hands that were finished. */
-export interface Score extends Pick<Summary["bots"][number], "hands" | "chips"> {
-  /** With the luck taken out, unless the config's estimator is the raw one. */
-  readonly bb100: number | null;
-  readonly ci95: readonly [number, number] | null;
-  readonly estimator: string | null;
-  /** The bots' faults, for each of which the arena folded. */
-  readonly faults: number;
-  readonly seed: string;
-  readonly folder: string | null;
 }
 
 /** `stop` is what ended the game, if the person or the last hand did not. */

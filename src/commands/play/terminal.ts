@@ -24,7 +24,6 @@ import {
   widthOf,
   wrap,
 } from "../../output/text.js";
-import type { Score } from "./play.js";
 import type { Choice, Scene } from "./task.js";
 
 const WORDS = new Map<string, Choice | null>(
@@ -150,6 +149,20 @@ function choicesAt(view: ViewData): Map<Choice | null, string> {
   open.set("call", toCall === 0 ? "check" : `${isBringIn ? "bring-in" : "call"} ${formatChips(toCall)}`);
   if (canRaise) open.set("raise", `${bets === 0 ? "bet" : "raise"} ${formatChips(costOfRaise(view))}`);
   return open;
+}
+
+/** Of the hands that were finished. */
+export interface Score {
+  readonly hands: number;
+  readonly chips: number;
+  /** With the luck taken out, unless the config's estimator is the raw one. */
+  readonly bb100: number | null;
+  readonly ci95: readonly [number, number] | null;
+  readonly estimator: string | null;
+  /** The bots' faults, for each of which the arena folded. */
+  readonly faults: number;
+  readonly seed: string;
+  readonly folder: string | null;
 }
 
 export function describeScore({ hands, chips, bb100, ci95, estimator, faults, seed, folder }: Score): string {
