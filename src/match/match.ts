@@ -229,6 +229,11 @@ export abstract class Match implements MatchState {
     return this.waiting;
   }
 
+  /** Whether it can go on before the promise that `advance` returned is awaited, since the bot's answer is in. */
+  get isAnswered(): boolean {
+    return this.waiting === null;
+  }
+
   /**
    * Has V8 compile the hot loop for this very object, which makes it a third quicker. In a closure that is the only one
    * of its kind, the match and all its arrays are constants. So it works once on a thread, and says whether it did.
@@ -442,7 +447,7 @@ export abstract class Match implements MatchState {
     } else if (this.sampler.knows(answer, chair)) {
       return this.draw();
     }
-    return (isPromise(answer) ? this.waitForAnswer(answer, chair) : this.readAndDraw(answer, chair)) | 0;
+    return (isPromise(answer) ? this.waitForAnswer(answer) : this.readAndDraw(answer, chair)) | 0;
   }
 
   private readAndDraw(answer: unknown, chair: Chair): Intent {
@@ -456,31 +461,33 @@ export abstract class Match implements MatchState {
     return intent;
   }
 
-  private waitForAnswer(answer: PromiseLike<unknown>, chair: Chair): number {
+  private waitForAnswer(answer: PromiseLike<unknown>): number {
     if (answer === PAUSED) {
       this.waiting = PAUSED;
       return NO_INTENT;
     }
-    const fold = (error: unknown): Intent => {
-      this.noteFault(chair.slot, this.hand.history.length, error);
-      return Intent.Fold;
-    };
-    const act = (intent: Intent): void => {
-      if (this.phase !== Phase.Over) this.hand.act(intent);
-    };
-    const onAnswer = (value: unknown): void => {
-      let intent: Intent;
-      try {
-        intent = this.readAndDraw(value, chair);
-      } catch (error) {
-        intent = fold(error);
-      }
-      act(intent);
-    };
     this.currentCall[CallCell.Returned] = IDLE;
-    // This takes one promise for each decision, where `waitFor` and a `then` would take three.
-    this.waiting = Promise.resolve(answer).then(onAnswer, (error: unknown) => act(fold(error)));
+    // This takes one promise for each decision and no closure, where `waitFor` and a `then` would take three of each.
+    this.waiting = Promise.resolve(answer).then(this.onAnswer, this.onRejection);
     return NO_INTENT;
+  }
+
+  private readonly onAnswer = (answer: unknown): void => {
+    let intent: number;
+    try {
+      intent = this.intentOf(answer, this.chairAt(this.hand.actor));
+    } catch (error) {
+      return this.onRejection(error);
+    }
+    this.playAnswer(intent);
+  };
+
+  private readonly onRejection = (error: unknown): void =>
+    this.playAnswer(this.noteFault(this.slots[this.hand.actor]!, this.hand.history.length, error));
+
+  private playAnswer(intent: number): void {
+    if (this.phase !== Phase.Over) this.hand.act(intent);
+    this.waiting = null;
   }
 
   private waitFor(promise: PromiseLike<unknown>, slot: number, step: number, use: (value: unknown) => void): void {

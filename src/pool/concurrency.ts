@@ -14,10 +14,12 @@ export class Permits {
   private readonly underWay: (() => void)[] = [];
   private readonly starting: (() => void)[] = [];
 
-  /** Makes a call now, or in its turn. `onQueued` hears how long it had to wait. */
-  use<T>(call: () => T, isUnderWay: boolean, onQueued: (ms: number) => void): T | Promise<T> {
-    const ahead = this.underWay.length + (isUnderWay ? 0 : this.starting.length);
-    if (this.inFlight < this.limit && ahead === 0) return this.start(call);
+  /** Makes a call now, or in its turn. It has no view if it tells of a result. `onQueued` hears how long it had to wait. */
+  use<T>(call: () => T, view: View | null, onQueued: (ms: number) => void): T | Promise<T> {
+    const isFree = this.inFlight < this.limit && this.underWay.length === 0;
+    if (isFree && this.starting.length === 0) return this.start(call);
+    const isUnderWay = view === null || hasActed(view);
+    if (isFree && isUnderWay) return this.start(call);
     const since = performance.now();
     return new Promise((resolve, reject) => {
       (isUnderWay ? this.underWay : this.starting).push(() => {
@@ -42,12 +44,17 @@ export class Permits {
 
   private readonly release = (): void => {
     this.inFlight--;
+    if (this.underWay.length + this.starting.length === 0) return;
     // By then, the match that was answered has made its next call.
     setImmediate(() => {
       while (this.inFlight < this.limit && this.underWay.length + this.starting.length > 0)
         (this.underWay.shift() ?? this.starting.shift())!();
     });
   };
+}
+
+function hasActed({ history, seat }: View): boolean {
+  return history.some((action) => action.seat === seat && action.action !== "bringIn");
 }
 
 /** One thread's share of so many permits. */
@@ -57,14 +64,12 @@ export function shareOf(permits: number, lane: number, lanes: number): number {
 
 /** The same loaded bot, whose players wait for a permit. */
 export function limited(loadedBot: LoadedBot, permits: Permits, onQueued: (ms: number) => void): LoadedBot {
-  const hasActed = ({ history, seat }: View): boolean =>
-    history.some((action) => action.seat === seat && action.action !== "bringIn");
   return withStandIns(loadedBot, (player, random): Player => {
-    const inTurn = <T>(call: () => T, isUnderWay: boolean): T | Promise<T> =>
-      permits.use(() => lendMathRandom(random, call), isUnderWay, onQueued);
+    const inTurn = <T>(call: () => T, view: View | null): T | Promise<T> =>
+      permits.use(() => lendMathRandom(random, call), view, onQueued);
     return {
-      act: (view) => inTurn(() => player.act(view), hasActed(view)) as ReturnType<Player["act"]>,
-      ...(player.onHandEnd && { onHandEnd: (result) => inTurn(() => player.onHandEnd!(result), true) }),
+      act: (view) => inTurn(() => player.act(view), view) as ReturnType<Player["act"]>,
+      ...(player.onHandEnd && { onHandEnd: (result) => inTurn(() => player.onHandEnd!(result), null) }),
     };
   });
 }

@@ -28,7 +28,7 @@ export class TaskContext {
   readonly job: Job;
   readonly keys: Keys;
   readonly currentCall: Int32Array;
-  /** Whether a bot has answered with a promise in this task. */
+  /** Whether a bot has kept a match waiting in this task. */
   paused = false;
   /** Sends plain data to whoever asked for the present task, at once. */
   tell: (news: unknown) => void = () => {};
@@ -89,7 +89,7 @@ export class TaskContext {
   }
 
   /**
-   * Plays `count` matches in order. One track does them all unless a bot gives a promise: then more tracks are opened,
+   * Plays `count` matches in order. One track does them all unless a bot keeps it waiting: then more tracks are opened,
    * so that bots can answer many views at once. A fault that stops a match ends the task, with the earliest such fault.
    */
   async play(task: Task, count: number, openTrack: () => Track): Promise<void> {
@@ -105,6 +105,8 @@ export class TaskContext {
       this.job.tables[table]!.some((entry) => isSandboxed(this.job.entries[entry]!.bot)),
     );
     const alone = task.alone || hasSandbox || (oneAtATime.size > 0 && oneAtATime.size === task.tables.length);
+    let onPause!: () => void;
+    const firstPause = new Promise<void>((resolve) => (onPause = resolve));
     const runTrack = async (track: Track): Promise<void> => {
       const { match } = track;
       currentCall[CallCell.Matches]!++;
@@ -120,6 +122,10 @@ export class TaskContext {
         const fixture = recording.begin(match, planned);
         match.begin(fixture);
         for (let waiting = match.advance(); waiting !== null; waiting = match.advance()) {
+          // An `async` bot that waits for nothing has answered after one turn of the promise queue.
+          if (!this.paused) await SETTLED;
+          if (match.isAnswered) continue;
+          onPause();
           this.paused = true;
           const entry = this.job.tables[match.table]![currentCall[CallCell.Step]! & 7]!;
           const since = performance.now();
@@ -139,6 +145,8 @@ export class TaskContext {
     };
     const tracks: Promise<void>[] = [];
     // A track runs at once, and comes back here only when it has to wait or when nothing is left.
+    if (count > 0) tracks.push(runTrack(openTrack()));
+    await Promise.race([firstPause, tracks[0]]);
     while (next < end && tracks.length < (alone ? 1 : MAX_MATCHES)) tracks.push(runTrack(openTrack()));
     await Promise.all(tracks);
     currentCall[CallCell.Step] = IDLE;
@@ -180,6 +188,8 @@ export class TaskContext {
     });
   }
 }
+
+const SETTLED = Promise.resolve();
 
 /** Compiling a pinned match takes V8 a tenth of a second or more, which only a long run of hands wins back. */
 const ENOUGH_HANDS = 100_000;

@@ -10,6 +10,8 @@ import { SLOW } from "../../standings/bot-log.js";
 
 /** What cannot be played again is sent hand by hand when a move takes only this much of a thread's time. */
 const FRESH_WORK_MS = 0.2;
+/** A bot with `concurrency` may pay for a call. A hand that is over this soon has waited for no server. */
+const UNPAID_MS = 1;
 /** Fewer moves than these say more of warming up than of the bots. */
 const ENOUGH_MOVES = 2000;
 
@@ -105,6 +107,7 @@ export class Recording {
     /** By rotation: how many moves have been sent as news. */
     let sent: number[] | undefined;
     let since = performance.now();
+    const mayPay = this.hasConcurrency(table);
     const pieceOf = (deals: number, from?: readonly number[]): RecordedMatch => ({
       round,
       table,
@@ -120,8 +123,9 @@ export class Recording {
       sent = Array.from(recorder.lengths);
     };
     const onHand = (moves: number): void => {
-      since = pace.add(moves, since);
-      if (this.isSlow(table) || (fresh && pace.takes(FRESH_WORK_MS))) tell(0);
+      const began = since;
+      since = pace.add(moves, began);
+      if (pace.isSlow || (mayPay && since - began >= UNPAID_MS) || (fresh && pace.takes(FRESH_WORK_MS))) tell(0);
     };
     recorder.onHand = fresh || !isQuick ? onHand : null;
     this.underWay.set(match, (deals) => {
@@ -138,7 +142,11 @@ export class Recording {
   }
 
   private isSlow(table: number): boolean {
+    return paces.get(table)?.isSlow === true || this.hasConcurrency(table);
+  }
+
+  private hasConcurrency(table: number): boolean {
     const { tables, entries } = this.job;
-    return paces.get(table)?.isSlow === true || tables[table]!.some((entry) => entries[entry]!.concurrency !== null);
+    return tables[table]!.some((entry) => entries[entry]!.concurrency !== null);
   }
 }
