@@ -1,8 +1,8 @@
-import type { Fingerprint, TestMatch } from "../pool/queue/messages.js";
+import type { TestMatch } from "../pool/queue/messages.js";
 import { type BotLog, tablesInPlay } from "../standings/bot-log.js";
 import type { Dispatcher } from "./dispatcher.js";
 import type { Job } from "../pool/job.js";
-import type { Pool } from "../pool/task.js";
+import type { Fingerprint, Pool } from "../pool/task.js";
 import { ThreadPool } from "../pool/threads/pool.js";
 import { Link } from "../pool/queue/link.js";
 import { checkCarried, QueuePool } from "../pool/queue/pool.js";

@@ -13,11 +13,11 @@ it("razz.schema.json is current (npm run schema writes it)", () => {
   expect(JSON.parse(read("razz.schema.json"))).toEqual(configSchema());
 });
 
-it("the published types do not need zod", () => {
+it("the published types need neither zod nor the types of Node", () => {
   const names = readdirSync(new URL("../../dist", import.meta.url), { recursive: true, encoding: "utf8" });
   const published = names.filter((name) => name.endsWith(".d.ts")).map((name) => `dist/${name}`);
   expect(published).toContain("dist/experiment/config.d.ts");
-  expect(published.filter((file) => read(file).includes('"zod'))).toEqual([]);
+  expect(published.filter((file) => /"zod|"node:|\b(NodeJS|Buffer)\b/.test(read(file)))).toEqual([]);
 });
 
 it("every example in the manual loads, and an editor accepts it", () => {

@@ -3,10 +3,9 @@ import { sha256 } from "../../hosts/packed.js";
 import { compareCalls } from "../../match/kind.js";
 import { Scorer } from "../../match/scorer.js";
 import { isFreezeout, rotationsOf } from "../../match/terms.js";
-import type { Fingerprint } from "../../pool/queue/messages.js";
 import { shapeOf } from "../../standings/run-state.js";
 import type { TaskContext } from "./context.js";
-import { Cut, type FaultReport, type Task } from "../../pool/task.js";
+import { Cut, type FaultReport, type Fingerprint, type Task } from "../../pool/task.js";
 import { addRounds, makeTotals, scoresPerRound, type Totals } from "../../stats/totals.js";
 
 export interface Played {

@@ -5,7 +5,7 @@ import { serialize } from "node:v8";
 import { VERSION } from "../../files/package.js";
 import { describeFault, loadError } from "../errors.js";
 import type { Job } from "../job.js";
-import type { FaultReport, Outcome, Task } from "../task.js";
+import type { Fingerprint, Outcome, Task } from "../task.js";
 
 /** What must be the same on both sides. */
 export const VERSIONS = {
@@ -101,13 +101,6 @@ export class Signer {
 }
 
 // The test that a worker must pass before it is given any of a run's work.
-
-/** How one table's test match went. */
-export interface Fingerprint {
-  /** Of the play, the chips and the luck; or of the call at which play stopped. */
-  readonly hash: string;
-  readonly fault: FaultReport | null;
-}
 
 export interface TestMatch {
   /** It loads every bot, and plays at enough tables to seat them all. */
