@@ -141,3 +141,42 @@ test("a module that plays the newest file of a folder is reproduced with the one
   expect(await reproduce(out, quiet)).toMatchObject({ same: true });
   expect(await reuse(config, out)).toMatchObject({ kept: 0, changed: ["mine"] });
 });
+
+const ADDON = `#include <stdio.h>
+  int napi_create_int32(void *, int, void **), napi_set_named_property(void *, void *, const char *, void *);
+  void *napi_register_module_v1(void *env, void *exports) {
+    FILE *file = fopen("answer.txt", "r"); void *letter;
+    napi_create_int32(env, file ? fgetc(file) : 'c', &letter);
+    napi_set_named_property(env, exports, "letter", letter);
+    return exports;
+  }`;
+
+test.skipIf(!program("cc")).each([1, 2])(
+  "an addon's data must be listed, with %i such entries (needs cc)",
+  async (count) => {
+    const configOf = (files) => {
+      const bots = ["one", "two"]
+        .slice(0, count)
+        .map((name) => ({ name, path: "./mine.mjs", files: ["addon.node", ...files] }));
+      return { "e.yaml": { seed: 1, hands: 8, format: "round-robin", bots: [...bots, "builtin:call"] } };
+    };
+    const cwd = folder({
+      "addon.c": ADDON,
+      "mine.mjs": `import { createRequire } from "node:module";
+      const { letter } = createRequire(import.meta.url)("./addon.node");
+      export default () => ({ act: () => ({ f: "fold", c: "call", r: "raise" })[String.fromCharCode(letter)] });`,
+      "answer.txt": "raise",
+      ...configOf([]),
+    });
+    execFileSync("cc", ["-shared", "-fPIC", "addon.c", "-o", "addon.node"], { cwd });
+    const play = async (out) =>
+      JSON.parse((await razz(cwd, "run", "e.yaml", "--out", out, "--workers", "1", "--json")).stdout);
+
+    const unlisted = await play("unlisted");
+    expect(unlisted.warnings.filter((line) => line.includes("only in its own folder"))).toHaveLength(count);
+    write(cwd, configOf(["answer.txt"]));
+    expect(await play("listed")).toMatchObject({ reproducible: true, digest: unlisted.digest });
+    write(cwd, { "answer.txt": "fold" });
+    expect((await razz(cwd, "reproduce", "listed", "--workers", "1")).stdout).toMatch(/^Reproduced/);
+  },
+);

@@ -37,6 +37,8 @@ export interface Brief {
   readonly tracePath: string | null;
   readonly hasSuspect: boolean;
   readonly isShort: boolean;
+  /** The entries that the process may load. */
+  readonly entries: readonly number[];
 }
 
 export type ToSupervisor = (Brief & EmptiedJob) | ({ readonly kind: "task" } & Assignment);

@@ -53,6 +53,7 @@ export class ThreadPool implements Pool {
   private nextId = 0;
   private closed = false;
   private job!: Job;
+  private entries: readonly number[] = [];
   private child: ChildProcess | null;
   /** The suspect that the present process is for. */
   private suspectId: number | null = null;
@@ -69,9 +70,10 @@ export class ThreadPool implements Pool {
     this.child = this.spawn(options.workers);
   }
 
-  /** Gives the pool its job. This comes once, before any task. */
-  open(job: Job): this {
+  /** Gives the pool its job, once and before any task. The bots of `entries` decide which folder its process works in. */
+  open(job: Job, entries: readonly number[] = [...job.entries.keys()]): this {
     this.job = job;
+    this.entries = entries;
     this.brief(null, false);
     return this;
   }
@@ -113,12 +115,14 @@ export class ThreadPool implements Pool {
 
   /** Only a process of its own keeps a task's memory apart from the workers', and gives all of it back. */
   private isolate(pending: Pending): void {
+    const { partsOnly } = pending.task;
     const entries = this.job.entries.map((entry, index) => {
-      const opened = pending.task.partsOnly?.get(index);
+      const opened = partsOnly?.get(index);
       return opened ? { ...entry, bot: botForTrial(entry.bot, opened) } : entry;
     });
     // If the coordinator is killed while it closes that pool, only this pool's supervisor is left to clear up.
-    const pool = new ThreadPool({ ...this.options, workers: 1 }, this.scratch).open({ ...this.job, entries });
+    const pool = new ThreadPool({ ...this.options, workers: 1 }, this.scratch);
+    pool.open({ ...this.job, entries }, partsOnly?.size ? [...partsOnly.keys()] : undefined);
     this.isolated.add(pool);
     const settle = (outcome: Outcome): void => {
       this.isolated.delete(pool);
@@ -157,7 +161,7 @@ export class ThreadPool implements Pool {
     const pipe = this.child?.stdio?.[FILES_PIPE]?.on("error", () => {}) as Writable | undefined;
     const { terms, length, tables } = this.job;
     const isShort = !isFreezeout(terms) && length * tables.length <= FEW_HANDS;
-    this.send({ kind: "job", ...sendFiles(this.job, pipe), tracePath, hasSuspect, isShort });
+    this.send({ kind: "job", ...sendFiles(this.job, pipe), tracePath, hasSuspect, isShort, entries: this.entries });
   }
 
   private send(message: ToSupervisor): void {

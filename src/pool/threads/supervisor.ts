@@ -68,7 +68,7 @@ process.on("message", (message: ToSupervisor) => {
     return dispatch();
   }
   brief = { ...message, job: receiveFiles(message, leave) };
-  const folder = processFolderOf(brief.job.entries.map(({ bot }) => bot));
+  const folder = processFolderOf(message.entries.map((entry) => brief!.job.entries[entry]!.bot));
   if (folder !== null) process.chdir(folder);
   const fileBytes = message.fileSizes.reduce((sum, size) => sum + size, 0);
   threads[0]!.brief(brief);
