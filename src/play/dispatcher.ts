@@ -20,7 +20,7 @@ import {
   tablesInPlay,
 } from "../standings/bot-log.js";
 import { mostThreadsOf } from "../pool/concurrency.js";
-import type { Job } from "../pool/job.js";
+import { hasFreshCards, type Job } from "../pool/job.js";
 import { type Rounds, TaskSize } from "./task-size.js";
 import {
   type Done,
@@ -294,6 +294,8 @@ export class Dispatcher {
     // Time and memory are known to depend on the machine, and a sandbox's budget not to.
     if (kind === "timeout" || kind === "memory" || kind === "budget") return false;
     if (call === null || this.botLog.unrepeatable.includes(entry)) return false;
+    // An opponent that does not repeat itself would lead it elsewhere, and may charge for every call.
+    if (hasFreshCards(this.job, task.fresh, call.table)) return false;
     const match = { from: call.round, to: call.round + 1, tables: [call.table], alone: true };
     const again = await this.pool.run({ ...task, ...match, pastNews: [], record: undefined });
     return !(again.kind === "breakdown" && again.fault.call !== null && sameCall(again.fault.call, call));

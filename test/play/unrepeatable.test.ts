@@ -316,6 +316,23 @@ describe("a slow bot", () => {
     expect(calls() - paid).toBeLessThan(0.5 * paid);
   });
 
+  test("that does not repeat itself is not asked about a match again when its opponent crashes", async () => {
+    const settings = { hands: 12, duplicate: false, onFault: "fold", bots: ["./crashes.mjs"] };
+    const source = SLOW.replace('"+"', "`${view.cards} ${view.pot}\\n`").replace('"-"', '""');
+    const { cwd, config } = project(source, settings, { repeatable: false, params: { ms: 50 } });
+    write(cwd, {
+      "crashes.mjs": `export default () => {
+        let hands = 0;
+        return { act: () => (hands === 8 ? process.exit(1) : "call"), onHandEnd: () => void hands++ };
+      };`,
+    });
+    const { bots } = await run(config, quiet);
+    expect(bots.find(({ name }) => name === "crashes").faults).toBeGreaterThan(0);
+    const asked = read(cwd, "calls.log").trim().split("\n");
+    // Only the hand of the crash is begun again.
+    expect(asked.length - new Set(asked).size).toBeLessThanOrEqual(1);
+  });
+
   test("whose global table leaks in one hand out of many is found, by many questions at once", async () => {
     const rare = PEEKER(0)
       .replace("act(v) {", "async act(v) { await new Promise((go) => setTimeout(go, 5));")
