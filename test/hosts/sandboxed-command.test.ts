@@ -69,6 +69,12 @@ describe.skipIf(!canRun)("a sandboxed command (needs bwrap and python3)", () => 
     expect([open.size, await drawn(true)]).toEqual([1, open]);
   });
 
+  it("plays an entry's own copy of the client, if that has been changed", async () => {
+    const root = contest(`import razz_arena; print("HAS", razz_arena.WORD, file=sys.stderr)`);
+    write(root, { "entries/eve/razz_arena.py": `WORD = "its own"` });
+    expect(await play(root)).toContain("HAS its own");
+  });
+
   it("sees its own files and nothing of the organiser's, all of which it sees in the open", async () => {
     const server = createServer((socket) => socket.destroy());
     await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));

@@ -2,7 +2,7 @@
 import { spawnSync, type SpawnSyncReturns } from "node:child_process";
 import { lstatSync, mkdirSync, readlinkSync } from "node:fs";
 import { constants, homedir, tmpdir } from "node:os";
-import { dirname, isAbsolute, join, resolve } from "node:path";
+import { dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { Outage } from "../../base/errors.js";
 import { Breakdown } from "../../bot/fault.js";
 import { packagePath } from "../../files/package.js";
@@ -42,7 +42,8 @@ own = [site.USER_BASE, site.USER_SITE] if site.USER_SITE in sys.path else []
 print(json.dumps([sys.executable, [sys.prefix, sys.base_prefix], own]))`;
 /** Python would otherwise compile the client at each start, which is most of what starting takes. */
 const COMPILE_CLIENT = `import py_compile, sys
-py_compile.compile(sys.argv[1], f"{sys.argv[2]}/razz_arena.{sys.implementation.cache_tag}.pyc")`;
+compiled = f"{sys.argv[2]}/razz_arena.{sys.implementation.cache_tag}.pyc"
+py_compile.compile(sys.argv[1], compiled, invalidation_mode=py_compile.PycInvalidationMode.CHECKED_HASH)`;
 /** Its version, and the folders of its library and packages. */
 const WHICH_PYTHON = `import os, site, sys
 packages = [path for path in sys.path if path in [site.USER_SITE, *site.getsitepackages()]]
@@ -147,6 +148,13 @@ export function inBubblewrap(
   pipes: readonly number[] = [FILTER_PIPE, STATUS_PIPE],
 ): string[] {
   const { bwrap = "bwrap", mounts, compiled, variables } = (machine ??= findMachine());
+  const caches = [CLIENT_FOLDER];
+  // An entry may hold the client as `razz init` wrote it. Python uses the compiled one only if their sources are alike.
+  const ownCache = join(copy, relative(OWN_FOLDER, cwd), "__pycache__");
+  if (fileAt(join(ownCache, "../razz_arena.py")) && !fileAt(ownCache)) {
+    writing(tmpdir(), () => mkdirSync(ownCache, { recursive: true }));
+    caches.push(cwd);
+  }
   return [
     bwrap,
     ISOLATION,
@@ -156,8 +164,8 @@ export function inBubblewrap(
     ...mounts,
     ["--ro-bind", CLIENT, `${CLIENT_FOLDER}/razz_arena.py`],
     ["--ro-bind", packagePath("clients/python/watch/in_sandbox.py"), `${START_FOLDER}/sitecustomize.py`],
-    compiled === undefined ? [] : ["--ro-bind-try", compiled, `${CLIENT_FOLDER}/__pycache__`],
     ["--ro-bind", copy, OWN_FOLDER],
+    ...(compiled ? caches.map((folder) => ["--ro-bind-try", compiled, `${folder}/__pycache__`]) : []),
     ...["/proc", "/dev", "/"].map((folder) => ["--remount-ro", folder]),
     ...Object.entries(variables).map((pair) => ["--setenv", ...pair]),
     ["--chdir", cwd, "--", ...command],
@@ -187,7 +195,8 @@ function whyNoSandbox(): string | null {
   if (!bwrap) return "there is no bwrap on the PATH. Install bubblewrap, as with apt-get install bubblewrap";
   const { error, status, stderr } = runInside(["true"]);
   if (status === 0) return null;
-  const said = error?.message ?? stderr.trim();
+  // One that fails at once may not have read its filter, and what it printed says more than the broken pipe.
+  const said = (stderr as string | null)?.trim() || (error?.message ?? "");
   // AppArmor lets it make the namespaces, and then refuses its first use of one.
   const advice = /uid map|RTM_NEW/.test(said) ? `. ${APPARMOR_ADVICE}` : "";
   return `it takes bubblewrap 0.8 or later, and the right to make user namespaces, but ${bwrap} failed: ${said}${advice}`;
