@@ -3,7 +3,7 @@ import { listOf } from "../base/spelling.js";
 import { AFTER_HAND, BEFORE_PLAY } from "../bot/fault.js";
 import { type HandStory, isFaceDown, type StoryAction, type StoryPot } from "../formats/story.js";
 import { streetName } from "../game/rules.js";
-import type { Remark } from "../play/tasks/remarks.js";
+import type { Remark } from "../play/tasks/replay.js";
 import { paragraph, printable, widthOf } from "./text.js";
 
 export function streetHeading(street: number): string {

@@ -1,10 +1,23 @@
 import { InputError, Outage } from "../base/errors.js";
 import { sameCall } from "../bot/fault.js";
-import { withReads } from "../hosts/reads.js";
 import { needsOwnProcess } from "../hosts/placement.js";
+import { withReads } from "../hosts/reads.js";
 import { type Schedule, scheduleOf } from "../match/kind.js";
 import type { RecordedMatch } from "../match/record.js";
+import { mostThreadsOf } from "../pool/concurrency.js";
 import { FaultStop, Interrupted, loadError } from "../pool/errors.js";
+import { hasFreshCards, type Job, withBots } from "../pool/job.js";
+import {
+  type Done,
+  type FaultReport,
+  type InputOf,
+  isHandNews,
+  type Outcome,
+  type Pool,
+  type ResultOf,
+  type Task,
+  type TaskName,
+} from "../pool/task.js";
 import {
   addCalls,
   type BotLog,
@@ -19,20 +32,7 @@ import {
   strikesOf,
   tablesInPlay,
 } from "../standings/bot-log.js";
-import { mostThreadsOf } from "../pool/concurrency.js";
-import { hasFreshCards, type Job } from "../pool/job.js";
 import { type Rounds, TaskSize } from "./task-size.js";
-import {
-  type Done,
-  type FaultReport,
-  type InputOf,
-  isHandNews,
-  type Outcome,
-  type Pool,
-  type ResultOf,
-  type Task,
-  type TaskName,
-} from "../pool/task.js";
 import type playTask from "./tasks/play.js";
 import type { playUnscored } from "./tasks/play.js";
 
@@ -82,10 +82,6 @@ const LARGE_SHARE = 10;
 
 /** Hands a job's work to a pool, deals with the faults that come back, and gives the results in order. */
 export class Dispatcher {
-  /** Its bots gain the files that they are seen to open. */
-  job: Job;
-  readonly pool: Pool;
-  readonly botLog: BotLog;
   readonly schedule: Schedule;
   /** Told when a bot breaks down or does not load, and play goes on. */
   onSetback: (fault: FaultReport) => void = () => {};
@@ -93,13 +89,14 @@ export class Dispatcher {
   private playing = 0;
   private isLarge = false;
   private readonly startedAt = Date.now();
-  private readonly signal: AbortSignal | undefined;
 
-  constructor(job: Job, pool: Pool, signal?: AbortSignal, botLog: BotLog = makeBotLog(job)) {
-    this.job = job;
-    this.pool = pool;
-    this.signal = signal;
-    this.botLog = botLog;
+  /** The bots of `job` gain the files that they are seen to open. */
+  constructor(
+    public job: Job,
+    readonly pool: Pool,
+    private readonly signal?: AbortSignal,
+    readonly botLog: BotLog = makeBotLog(job),
+  ) {
     this.schedule = scheduleOf(job.terms, job.length);
   }
 
@@ -274,11 +271,7 @@ export class Dispatcher {
     for (const [entry, reads] of done.reads) {
       const before = this.job.entries[entry]!.bot;
       const bot = withReads(before, reads, this.startedAt);
-      if (bot === before) continue;
-      this.job = {
-        ...this.job,
-        entries: this.job.entries.map((each) => (each.bot === before ? { ...each, bot } : each)),
-      };
+      if (bot !== before) this.job = withBots(this.job, (each) => (each === before ? bot : each));
     }
     return done;
   }

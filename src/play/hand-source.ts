@@ -3,12 +3,11 @@ import { InputError, option } from "../base/errors.js";
 import { parseCount } from "../base/quantities.js";
 import type { Config, Overrides } from "../experiment/config.js";
 import type { Experiment } from "../experiment/experiment.js";
-import { kindOf, scheduleOf } from "../match/kind.js";
+import { kindOf } from "../match/kind.js";
 import { rotationsOf } from "../match/terms.js";
-import type { Job } from "../pool/job.js";
+import { type Job, jobOf, roundsOf } from "../pool/job.js";
 import { type PlayOptions, warn } from "../pool/play-options.js";
 import { nextRound } from "../standings/run-state.js";
-import { roundsOfShard } from "../store/shard.js";
 import { readRun, refuseOtherSeed, runFolderAt, type StoredRun } from "../store/stored-run.js";
 
 export interface HandSource {
@@ -35,11 +34,7 @@ export async function openSource(
     refuseOtherSeed(run, options.seed);
     return { job: run.job, run };
   }
-  const [experiment, { jobOf }] = await Promise.all([
-    readExperiment(source, options, length),
-    import("../pool/job.js"),
-  ]);
-  return { job: await jobOf(experiment), run: null };
+  return { job: await jobOf(await readExperiment(source, options, length)), run: null };
 }
 
 /** Loads a config, and warns if its cards are new. */
@@ -72,7 +67,7 @@ export function plannedSpan({ terms, length }: Pick<Job, "terms" | "length">): S
 
 /** What a run's results count at each table: less than was planned, if it is a shard or is unfinished. */
 export function playedSpan({ job, state, summary, manifest }: StoredRun): Span {
-  const [from] = roundsOfShard(manifest.shard, scheduleOf(job.terms, job.length).rounds);
+  const [from] = roundsOf(job, manifest.shard);
   const to = state ? nextRound(state) : from + (summary?.rounds ?? 0);
   const size = spanOfRound(job);
   const unplayed = state?.short ? size - state.short.deals * rotationsOf(job.terms) : 0;

@@ -1,23 +1,20 @@
 // A run from start to end, in plain steps.
 import { option, Outage } from "../base/errors.js";
-import type { Config } from "../experiment/config.js";
 import { isSandboxed } from "../hosts/packed.js";
 import { playsPerMatch } from "../match/kind.js";
 import { isFreezeout, rotationsOf } from "../match/terms.js";
 import { FaultStop, Interrupted } from "../pool/errors.js";
-import { hasFreshCards, isChecked, type Job } from "../pool/job.js";
-import { type PlayOptions, type Progress, warn } from "../pool/play-options.js";
+import { hasFreshCards, isChecked, type Job, roundsOf, type Shard } from "../pool/job.js";
+import { type PlayOptions, type Progress, type RunOptions, warn } from "../pool/play-options.js";
 import { storable, tablesInPlay } from "../standings/bot-log.js";
 import { nextRound, restartRunState, type RunState } from "../standings/run-state.js";
 import type { Summary } from "../standings/summary.js";
 import { FEWEST_TELLING_ROUNDS } from "../stats/stopping.js";
 import { ResultsFolder } from "../store/results-folder.js";
-import { roundsOfShard, type Shard } from "../store/shard.js";
 import { type Dispatcher, nothingLeft } from "./dispatcher.js";
 import { hasPrecision, playOn } from "./play-rounds.js";
-import { type PreparedRun, prepareRun } from "./prepare-run.js";
+import type { PreparedRun } from "./prepare-run.js";
 import { describeRestart, playChecked, type RepeatCheck } from "./repeat-check.js";
-import type { RunOptions } from "./run-options.js";
 import { confirmStart, type StartingPoint, startingPointOf } from "./starting-point.js";
 import type { OpenDispatcher } from "./with-workers.js";
 
@@ -38,11 +35,7 @@ interface PreparedOptions extends RunOptions {
   readonly fewestRounds?: number;
 }
 
-export async function playRun(open: OpenDispatcher, config: string | Config, options: RunOptions): Promise<RunResult> {
-  return playPrepared(open, await prepareRun(config, options), options);
-}
-
-export async function playPrepared(
+export async function playRun(
   open: OpenDispatcher,
   prepared: PreparedRun,
   options: PreparedOptions,
@@ -93,8 +86,8 @@ async function playAndCheck(
   folder: ResultsFolder | null,
   options: PlayOptions,
 ): Promise<RunResult["stop"]> {
-  const { job, botLog, schedule } = dispatcher;
-  const [, to] = roundsOfShard(request.shard, schedule.rounds);
+  const { job, botLog } = dispatcher;
+  const [, to] = roundsOf(job, request.shard);
   let latest: RepeatCheck | undefined;
   const keepSamples = (): void => {
     if (!latest) return;

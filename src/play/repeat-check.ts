@@ -13,8 +13,8 @@ import { describeEvidence } from "../pool/errors.js";
 import { isChecked, type JobEntry, openedBy } from "../pool/job.js";
 import { isHandNews, type ResultOf, type TaskName } from "../pool/task.js";
 import { isSlowBot, noteTrial, noteUnrepeatable, tablesInPlay } from "../standings/bot-log.js";
-import { type Dispatcher, type Piece, type Plan, UNSCORED } from "./dispatcher.js";
-import { entryAsked, fewOf, KEPT, SampledMatches } from "./samples.js";
+import type { Dispatcher, Piece, Plan } from "./dispatcher.js";
+import { entryAsked, fewOf, KEPT, SampledMatches, samplesFor } from "./samples.js";
 import type repeatTask from "./tasks/repeat.js";
 import type { Answers, Asking, Failure, Lack } from "./tasks/repeat.js";
 
@@ -80,48 +80,16 @@ export function describeRestart({ job }: Dispatcher, entries: readonly number[])
     : `Bots ${names} do not repeat themselves, so their tables start again with fresh cards.`;
 }
 
-/** Plays some rounds at one table, and gives a sample of each for the bot in a slot. It throws as `Dispatcher.rounds` does. */
-export async function recordSamples(
+/** The entries that do not answer these samples alike: in their own folders, or else with their parts alone. */
+export async function changedEntries(
   dispatcher: Dispatcher,
-  { table, slot }: Pick<Sample, "table" | "slot">,
-  rounds: number,
-  deals: number,
-): Promise<Sample[]> {
-  const tables = [table];
-  const record = (): ReturnType<NonNullable<Plan["record"]>> => ({ tables, samples: [] });
-  const { recorded } = await dispatcher.once({
-    name: UNSCORED,
-    input: null,
-    from: 0,
-    to: rounds,
-    tables,
-    deals,
-    record,
-  });
-  return recorded.map(({ round, fresh, moves }) => {
-    const rotation = round % moves.length;
-    return { round, table, fresh, rotation, slot, moves: moves[rotation]! };
-  });
-}
-
-/**
- * The entries that do not answer these samples alike. A sample asks whoever has its table and slot in this dispatcher's
- * job, so one that was recorded of one version of a bot can be put to another, under the same terms.
- */
-export async function changedEntries(dispatcher: Dispatcher, samples: readonly Sample[]): Promise<number[]> {
-  const { failures } = await askAgain(dispatcher, briefly(dispatcher, samples));
+  samples: readonly Sample[],
+  { hasPartsOnly = false } = {},
+): Promise<number[]> {
+  const entries = new Set(samples.map((sample) => entryAsked(dispatcher.job, sample)));
+  const asking = { samples, mostMs: SAMPLE_MS * entries.size, leastCalls: LEAST_CALLS };
+  const { failures } = await askAgain(dispatcher, asking, () => hasPartsOnly);
   return failures.map(({ entry }) => entry);
-}
-
-/** The entries that do not answer these samples alike when they have their parts and nothing else. */
-export async function entriesFailingTrial(dispatcher: Dispatcher, samples: readonly Sample[]): Promise<number[]> {
-  const { failures } = await askAgain(dispatcher, briefly(dispatcher, samples), () => true);
-  return failures.map(({ entry }) => entry);
-}
-
-function briefly({ job }: Dispatcher, samples: readonly Sample[]): Asking {
-  const entries = new Set(samples.map((sample) => entryAsked(job, sample)));
-  return { samples, mostMs: SAMPLE_MS * entries.size, leastCalls: LEAST_CALLS };
 }
 
 interface Asked extends Answers {
@@ -347,7 +315,7 @@ export class RepeatCheck {
 
   /** Whether an entry that has failed its trial passes in its own folder, and neither of those came about by chance. */
   private async needsOwnFolder(asking: Asking, { entry, calls }: Failure): Promise<boolean> {
-    const samples = asking.samples.filter((sample) => entryAsked(this.dispatcher.job, sample) === entry);
+    const samples = samplesFor(this.dispatcher.job, asking.samples, (each) => each === entry);
     const asFar = { ...asking, samples, leastCalls: Math.max(LEAST_CALLS, calls + 1) };
     if ((await this.askUnlessFailed(asFar)).failures.length > 0) return false;
     return (await this.askUnlessFailed(asFar, () => true)).failures.length > 0;

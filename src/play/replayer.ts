@@ -1,19 +1,18 @@
 import { InputError } from "../base/errors.js";
 import { isBreakdown } from "../bot/fault.js";
 import type { HandPosition } from "../match/kind.js";
-import { isFreezeout } from "../match/terms.js";
 import type { RecordedMatch } from "../match/record.js";
-import type { TaskName } from "../pool/task.js";
-import { disqualified, makeBotLog, storedFaults } from "../standings/bot-log.js";
-import type { Dispatcher } from "./dispatcher.js";
+import { isFreezeout } from "../match/terms.js";
 import { loadError } from "../pool/errors.js";
 import { hasFreshCards } from "../pool/job.js";
-import type replayTask from "./tasks/replay.js";
-import type { OpenDispatcher } from "./with-workers.js";
+import type { TaskName } from "../pool/task.js";
+import { disqualified, makeBotLog, storedFaults } from "../standings/bot-log.js";
 import { recordOf } from "../store/stored-run.js";
+import type { Dispatcher } from "./dispatcher.js";
 import type { HandSource } from "./hand-source.js";
-import type { Remark } from "./tasks/remarks.js";
-import type { HandToReplay, ReplayedHand } from "./tasks/replay.js";
+import type replayTask from "./tasks/replay.js";
+import type { HandToReplay, Remark, ReplayedHand } from "./tasks/replay.js";
+import type { OpenDispatcher } from "./with-workers.js";
 
 const REPLAY: TaskName<typeof replayTask> = "replay";
 

@@ -1,13 +1,14 @@
 // Which tables of an earlier run a new run can take over, and the state that it then starts from.
-import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { InputError, option } from "../base/errors.js";
-import { isWithin, realPath, statOf } from "../files/paths.js";
-import type { PackedBot } from "../hosts/packed.js";
-import { changesSince, hashWithSurroundings, withOpenedOf } from "../hosts/parts.js";
+import { statOf } from "../files/paths.js";
+import { changesBetween, changesSince, hashWithSurroundings, withOpenedOf } from "../hosts/parts.js";
 import { kindOf, scheduleOf } from "../match/kind.js";
 import type { Sample } from "../match/record.js";
+import { hasFreshCards, isChecked, type Job, type JobEntry, unitOf, withBots } from "../pool/job.js";
+import type { ReusedTables } from "../pool/play-options.js";
+import type { FaultReport } from "../pool/task.js";
 import {
   decidedByTheMachine,
   disqualified,
@@ -16,12 +17,6 @@ import {
   playsByItsParts,
   tablesInPlay,
 } from "../standings/bot-log.js";
-import { hasFreshCards, isChecked, type Job, type JobEntry, unitOf } from "../pool/job.js";
-import type { FaultReport } from "../pool/task.js";
-import { copyTables, makeTotals, type Totals } from "../stats/totals.js";
-import { changesBetween, termsOf } from "../store/identity.js";
-import { describeJob, luckVersionOf, type Manifest } from "../store/manifest.js";
-import type { RunRecord } from "../store/record.js";
 import {
   dropKept,
   keptRounds,
@@ -31,13 +26,16 @@ import {
   type RunState,
   shapeOf,
 } from "../standings/run-state.js";
-import { DamagedError } from "../store/stored-json.js";
-import { readRun, recordOf, runFolderAt, type StoredRun } from "../store/stored-run.js";
 import { placesOf, type Summary } from "../standings/summary.js";
+import { copyTables, makeTotals, type Totals } from "../stats/totals.js";
+import { termsOf } from "../store/identity.js";
+import { describeJob, luckVersionOf, type Manifest } from "../store/manifest.js";
+import type { RunRecord } from "../store/record.js";
+import { unlessDamaged } from "../store/stored-json.js";
+import { readRun, recordOf, runFolderAt, type StoredRun } from "../store/stored-run.js";
 import type { Dispatcher } from "./dispatcher.js";
-import { changedEntries, entriesFailingTrial } from "./repeat-check.js";
-import type { ReusedTables } from "./run-options.js";
-import { entryAsked } from "./samples.js";
+import { changedEntries } from "./repeat-check.js";
+import { entryAsked, samplesFor } from "./samples.js";
 
 /** A run that is whole and finished. */
 export interface EarlierRun extends StoredRun {
@@ -75,12 +73,11 @@ export function readEarlierRun(path: string): EarlierRun {
   const folder = runFolderAt(path) ?? path;
   const refusal = (why: string, details: readonly string[] = []): InputError =>
     new InputError([`${folder} cannot be reused, because ${why}`, ...details.map((line) => `  ${line}`)]);
-  let run: StoredRun;
-  try {
-    run = readRun(folder);
-  } catch (error) {
-    throw error instanceof DamagedError ? refusal("it is damaged:", error.problems) : error;
-  }
+  const run = unlessDamaged(
+    () => readRun(folder),
+    (problem) => refusal("it is damaged:", [problem]),
+  );
+  if (run instanceof InputError) throw run;
   const { job, state, summary, manifest } = run;
   const record = recordOf(run);
   const damage = [...run.damage, ...record.damage];
@@ -102,12 +99,6 @@ function refuseOtherTerms({ folder, manifest, job: before }: EarlierRun, job: Jo
     ...changes.map((change) => `  ${change}`),
     `Undo that, or play every table without ${option("reuse")}`,
   ]);
-}
-
-/** The earlier run is only read, so the new one needs a folder of its own. */
-export function refuseSameFolder({ folder }: EarlierRun, out: string): void {
-  if (isWithin(realpathSync(folder), realPath(resolve(out))))
-    throw new InputError(`${out} is in the run to reuse, which is only read. Choose another ${option("out")}`);
 }
 
 /** Why an entry's tables cannot be those of an entry of the earlier run, as far as that is known without asking it. */
@@ -138,14 +129,10 @@ function withUnnoted(was: JobEntry, { bot, version }: JobEntry, { startedAt }: M
 }
 
 /** Finds each entry in the earlier run: under its name, or else under any. */
-function matchEntries(
-  earlier: EarlierRun,
-  job: Job,
-): { entries: JobEntry[]; sources: number[]; reasons: Map<number, Reason> } {
+function matchEntries(earlier: EarlierRun, job: Job): { entries: number[]; reasons: Map<number, Reason> } {
   const before = earlier.job.entries;
-  const bots = new Map<PackedBot, PackedBot>();
   const reasons = new Map<number, Reason>();
-  const sources = job.entries.map((entry, index) => {
+  const entries = job.entries.map((entry, index) => {
     const asIn = (source: number): JobEntry => ({ ...entry, bot: withOpenedOf(entry.bot, before[source]!.bot) });
     const namesake = before.findIndex(({ name }) => name === entry.name);
     const own = namesake < 0 ? { why: "it is new", isChange: true } : reasonAgainst(earlier, namesake, asIn(namesake));
@@ -153,14 +140,9 @@ function matchEntries(
     const source = own === null ? namesake : own.isChange ? before.findIndex(isIt) : -1;
     const isRenamed = source >= 0 && namesake < 0 && !job.entries.some(({ name }) => name === before[source]!.name);
     if (own && !isRenamed) reasons.set(index, own);
-    if (source >= 0 && !bots.has(entry.bot)) bots.set(entry.bot, asIn(source).bot);
     return source;
   });
-  return {
-    sources,
-    reasons,
-    entries: job.entries.map((entry) => ({ ...entry, bot: bots.get(entry.bot) ?? entry.bot })),
-  };
+  return { entries, reasons };
 }
 
 /** The earlier run's tables that were played to the end, and that the job would play in the same way. */
@@ -191,7 +173,11 @@ export function planReuse(earlier: EarlierRun, asked: Job): Reuse {
   // As a resumed run does, it goes on with the random numbers that it began with.
   const job = { ...asked, terms: { ...asked.terms, streams: before.terms.streams } };
   const { fresh } = state.botLog;
-  const { entries: matched, sources: entries, reasons } = matchEntries(earlier, job);
+  const { entries, reasons } = matchEntries(earlier, job);
+  const matched = withBots(job, (bot, entry) => {
+    const was = before.entries[entries[entry]!];
+    return was && withOpenedOf(bot, was.bot);
+  });
   if (manifest.versions.luck !== luckVersionOf(job)) {
     for (const entry of entries.keys())
       if (!reasons.has(entry))
@@ -244,7 +230,7 @@ export function planReuse(earlier: EarlierRun, asked: Job): Reuse {
     left: [...places.keys()].filter((name) => !earlierNames.includes(name)),
     decks: decksOf(earlier, job, tables),
   };
-  return { earlier, job: { ...job, entries: matched, reused }, entries, tables, reordered, reasons };
+  return { earlier, job: { ...matched, reused }, entries, tables, reordered, reasons };
 }
 
 /** Fresh cards go by a table's number. A table that has moved keeps its cards, and the others then get cards that no table has had. */
@@ -321,18 +307,17 @@ export async function confirmKept(dispatcher: Dispatcher, state: RunState, reuse
     if (state.passed.some((sample) => entryAsked(job, sample) === entry)) toAsk.add(entry);
     else unproven.set(entry, { why: "that run kept no hand that it can be asked about again", isChange: false });
   }
-  const samples = state.passed.filter((sample) => toAsk.has(entryAsked(job, sample)));
+  const samples = samplesFor(job, state.passed, (entry) => toAsk.has(entry));
   for (const entry of await changedEntries(dispatcher, samples))
     unproven.set(entry, { why: "it answers a sample of its earlier hands differently", isChange: true });
   // A run of an earlier release had no trial.
-  const isUntried = (entry: number): boolean => !unproven.has(entry) && !botLog.selfContained.includes(entry);
-  const untried = samples.filter((sample) => isUntried(entryAsked(job, sample)));
-  const failing = await entriesFailingTrial(dispatcher, untried);
-  for (const entry of failing) unproven.set(entry, { why: NEEDS_ITS_FOLDER, isChange: false });
+  const untried = samplesFor(job, samples, (entry) => !unproven.has(entry) && !botLog.selfContained.includes(entry));
+  for (const entry of await changedEntries(dispatcher, untried, { hasPartsOnly: true }))
+    unproven.set(entry, { why: NEEDS_ITS_FOLDER, isChange: false });
 
   botLog.selfContained = [...new Set([...botLog.selfContained, ...toAsk])].filter((entry) => !unproven.has(entry));
   dropKept(state, (table) => job.tables[table]!.some((entry) => unproven.has(entry)));
-  state.passed = state.passed.filter((sample) => !unproven.has(entryAsked(job, sample)));
+  state.passed = samplesFor(job, state.passed, (entry) => !unproven.has(entry));
   const reasons = job.entries.flatMap(({ name }, entry) => {
     const reason = reuse.reasons.get(entry) ?? unproven.get(entry);
     return reason ? { name, ...reason } : [];

@@ -20,6 +20,11 @@ export function entryAsked({ tables }: Job, { table, slot }: Sample): number {
   return tables[table]![slot]!;
 }
 
+/** The samples that ask certain entries. */
+export function samplesFor(job: Job, samples: readonly Sample[], isAsked: (entry: number) => boolean): Sample[] {
+  return samples.filter((sample) => isAsked(entryAsked(job, sample)));
+}
+
 /** Each entry's first samples, cut short enough for a checkpoint. */
 export function fewOf(job: Job, samples: readonly Sample[]): Sample[] {
   const taken = new Map<number, Set<number>>();

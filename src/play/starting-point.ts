@@ -3,8 +3,8 @@ import { isDeepStrictEqual } from "node:util";
 import { InputError, option } from "../base/errors.js";
 import { hashesOf } from "../hosts/packed.js";
 import { kindOf, scheduleOf } from "../match/kind.js";
-import { type Job, unitOf } from "../pool/job.js";
-import { warn } from "../pool/play-options.js";
+import { type Job, roundsOf, unitOf, withBots } from "../pool/job.js";
+import { type ReusedTables, type RunOptions, warn } from "../pool/play-options.js";
 import { forgetBreakdownsFrom, isSlowBot, makeBotLog, noteUnrepeatable } from "../standings/bot-log.js";
 import { makeRunState, nextRound, type RunState } from "../standings/run-state.js";
 import type { Summary } from "../standings/summary.js";
@@ -13,16 +13,14 @@ import { withFoundOf } from "../store/identity.js";
 import { botLogOf, type Manifest, type Request } from "../store/manifest.js";
 import { RunRecord } from "../store/record.js";
 import type { Beginning, ResultsFolder } from "../store/results-folder.js";
-import { roundsOfShard } from "../store/shard.js";
 import { restoreBots } from "../store/stored-bots.js";
-import { DamagedError } from "../store/stored-json.js";
+import { unlessDamaged } from "../store/stored-json.js";
 import { readSummary } from "../store/summary.js";
 import type { Dispatcher } from "./dispatcher.js";
 import type { PreparedRun } from "./prepare-run.js";
 import { changedEntries } from "./repeat-check.js";
 import { confirmKept, copyKeptActions, type Reuse, stateWith } from "./reuse.js";
-import type { ReusedTables, RunOptions } from "./run-options.js";
-import { entryAsked } from "./samples.js";
+import { samplesFor } from "./samples.js";
 
 export interface StartingPoint extends Omit<Beginning, "workers" | "soFar"> {
   /** Set if the state holds tables that it has only just taken over. */
@@ -44,11 +42,9 @@ export async function confirmStart(
   if (reuse) return confirmKept(dispatcher, state, reuse);
   // A hash cannot see the environment or a server, but a bot's play can. A slow bot is not paid for that.
   const { job, botLog } = dispatcher;
-  const samples = state.passed.filter((sample) => {
-    const entry = entryAsked(job, sample);
-    return !botLog.unrepeatable.includes(entry) && !isSlowBot(job, botLog.meter, entry);
-  });
-  const changed = await changedEntries(dispatcher, samples);
+  const isAsked = (entry: number): boolean =>
+    !botLog.unrepeatable.includes(entry) && !isSlowBot(job, botLog.meter, entry);
+  const changed = await changedEntries(dispatcher, samplesFor(job, state.passed, isAsked));
   if (changed.length === 0) return null;
   throw new InputError([
     "the run cannot be resumed, because stored matches no longer come out as they did:",
@@ -62,7 +58,7 @@ export async function confirmStart(
 
 function fromFirstRound(job: Job, request: Request, reuse: Reuse | null): StartingPoint {
   const start = { job, request, isResumed: false, finished: null };
-  if (!reuse) return { ...start, state: makeRunState(job, roundsOf(job, request)[0]) };
+  if (!reuse) return { ...start, state: makeRunState(job, roundsOf(job, request.shard)[0]) };
   const state = stateWith(reuse);
   return { ...start, state, reuse, fillRecord: (record) => copyKeptActions(reuse, state, record) };
 }
@@ -76,12 +72,13 @@ export function finishedResultIn(folder: ResultsFolder, job: Job, request: Reque
     `Choose another ${option("out")}, or overwrite it with ${option("force", true)}`,
   );
   if (earlier === null) return null;
-  const finished = summaryIn(folder, (problem) => {
+  const refuse = (problem: string): never => {
     throw new InputError([
       problem,
       `Write it again with ${option("resume", true)}, or start again with ${option("force", true)}`,
     ]);
-  });
+  };
+  const finished = unlessDamaged(() => readSummary(folder.path), refuse);
   if (!isFinished(job, earlier, finished)) {
     throw new InputError(
       `${folder.path} holds an unfinished run. Go on with it with ${option("resume", true)}, or start again with ${option("force", true)}`,
@@ -116,12 +113,12 @@ function resumed(folder: ResultsFolder, run: PreparedRun, options: RunOptions): 
     warn(options, `${path} holds no run to resume, so it starts from the beginning.`);
     return fromFirstRound(run.job, run.request, run.reuse);
   }
-  const summary = summaryIn(folder, (problem) => warn(options, `${problem}. It will be written again.`));
+  const onDamage = (problem: string): void => warn(options, `${problem}. What it held will be worked out again.`);
+  const summary = unlessDamaged(() => readSummary(path), onDamage) || null;
   const finished = isFinished(run.job, earlier, summary) ? summary : null;
   const { job, request } = goingOn(folder, run, earlier, finished !== null);
   const start = { job, request, isResumed: true, finished: null };
 
-  const onDamage = (problem: string): void => warn(options, `${problem}. What it held will be worked out again.`);
   const state = readCheckpoint(path, earlier.hash, job, onDamage);
   if (state) return { ...start, state: fitted(folder, state, job) };
 
@@ -132,21 +129,15 @@ function resumed(folder: ResultsFolder, run: PreparedRun, options: RunOptions): 
       `${path} has no checkpoint that holds the tables that it reuses. Give the same ${option("reuse")} again, with ${option("resume", true)}`,
     );
   }
-  const [from, to] = roundsOf({ ...job, length: earlier.config.length }, request);
+  const [from, to] = roundsOf({ ...job, length: earlier.config.length }, request.shard);
   const empty = makeRunState(job, from, botLogOf(earlier, job));
   if (!finished) return { ...start, state: empty };
   const record = new RunRecord(path, job, earlier.hash, 0);
-  const lost = record.firstLacking(
-    finished.tables.map(({ table }) => table - 1),
-    from,
-    to,
-    empty.botLog.fresh,
-  );
-  if (lost !== undefined) {
+  const lack = record.lackIn(finished, from, to, empty.botLog.fresh);
+  if (lack !== null) {
     throw new InputError([
       ...record.damage,
-      `${path} has no checkpoint, and its record lacks hands of table ${lost + 1}, where a bot does not repeat itself. ` +
-        `Its summary still stands. To play it all again, use ${option("force", true)}`,
+      `${path} has no checkpoint, and its ${lack}. Its summary still stands. To play it all again, use ${option("force", true)}`,
     ]);
   }
   if (!sameLength(job, earlier.config.length, job.length)) return { ...start, state: empty };
@@ -201,38 +192,12 @@ function fitted(folder: ResultsFolder, state: RunState, job: Job): RunState {
 
 /** A run goes on with the streams and the built-in bots that it began with, whichever release resumes it. */
 function asStored({ path }: ResultsFolder, job: Job, { config, bots }: Manifest): Job {
-  const changed = bots.filter(
-    ({ root, main, sources, files }) =>
-      root === null &&
-      job.entries.some(
-        ({ bot }) => bot.main === main && !isDeepStrictEqual([bot.sources, hashesOf(bot.files)], [sources, files]),
-      ),
-  );
-  const stored = restoreBots(path, changed);
-  const entries = job.entries.map((entry, index) => ({
-    ...entry,
-    bot: stored[changed.indexOf(bots[config.entries[index]!.bot]!)] ?? entry.bot,
-  }));
-  return {
-    ...job,
-    terms: { ...job.terms, streams: config.streams },
-    entries,
-    reused: config.reused,
-  };
-}
-
-function summaryIn({ path }: ResultsFolder, onDamage: (problem: string) => void): Summary | null {
-  try {
-    return readSummary(path);
-  } catch (error) {
-    if (!(error instanceof DamagedError)) throw error;
-    onDamage(error.message);
-    return null;
-  }
-}
-
-function roundsOf({ terms, length }: Job, { shard }: Pick<Request, "shard">): [from: number, to: number] {
-  return roundsOfShard(shard, scheduleOf(terms, length).rounds);
+  const played = withBots(job, (bot, entry) => {
+    const stored = bots[config.entries[entry]!.bot]!;
+    const isSame = (): boolean => isDeepStrictEqual([bot.sources, hashesOf(bot.files)], [stored.sources, stored.files]);
+    return stored.root !== null || isSame() ? bot : restoreBots(path, [stored])[0];
+  });
+  return { ...played, terms: { ...job.terms, streams: config.streams }, reused: config.reused };
 }
 
 function sameLength({ terms }: Job, a: number, b: number): boolean {
@@ -241,7 +206,7 @@ function sameLength({ terms }: Job, a: number, b: number): boolean {
 
 function isFinished(job: Job, manifest: Manifest, summary: Summary | null): boolean {
   if (manifest.shard === null) return summary?.complete === true;
-  const [from, to] = roundsOf({ ...job, length: manifest.config.length }, manifest);
+  const [from, to] = roundsOf({ ...job, length: manifest.config.length }, manifest.shard);
   return summary?.rounds === to - from;
 }
 

@@ -1,16 +1,16 @@
 // Even with no record, a results folder keeps enough to show that play has changed since.
 import { sameCall } from "../bot/fault.js";
 import type { HandPosition } from "../match/kind.js";
-import { tablesInPlay } from "../standings/bot-log.js";
-import { type Dispatcher, PLAY, UNSCORED } from "./dispatcher.js";
 import type { Job } from "../pool/job.js";
 import type { Task } from "../pool/task.js";
+import { tablesInPlay } from "../standings/bot-log.js";
 import { handsPlayed, nextRound, type RunState, waitingTables } from "../standings/run-state.js";
-import type { StoredRun } from "../store/stored-run.js";
 import { extremesOf } from "../stats/style.js";
 import { blocksOf, rowOf, type Totals } from "../stats/totals.js";
+import type { StoredRun } from "../store/stored-run.js";
+import { type Dispatcher, PLAY, UNSCORED } from "./dispatcher.js";
 import { changedEntries } from "./repeat-check.js";
-import { entryAsked } from "./samples.js";
+import { samplesFor } from "./samples.js";
 import type { ReplayedHand } from "./tasks/replay.js";
 
 /** The most play, as the run itself measured it, that checking the matches around a hand may take. */
@@ -24,7 +24,7 @@ export async function changedBots(
 ): Promise<string[]> {
   const { job } = dispatcher;
   const seated = new Set(tables.flatMap((table) => job.tables[table]!));
-  const samples = state.passed.filter((sample) => seated.has(entryAsked(job, sample)));
+  const samples = samplesFor(job, state.passed, (entry) => seated.has(entry));
   const differing = await changedEntries(dispatcher, samples);
   return [...seated].flatMap((entry) => {
     const bot = `bot "${job.entries[entry]!.name}"`;
@@ -140,16 +140,8 @@ export async function changesAround(
   // The hand was played in its rotation alone, and the run played it among the others.
   const { round, table, rotation, hand } = at;
   const record = (): Task["record"] => ({ tables: [table], samples: [] });
-  const plan = {
-    name: UNSCORED,
-    input: null,
-    from: round,
-    to: round + 1,
-    tables: [table],
-    deals: hand + 1,
-    record,
-  };
-  const whole = (await dispatcher.once(plan)).recorded[0]?.moves[rotation] ?? "";
+  const plan = { name: UNSCORED, input: null, from: round, to: round + 1, tables: [table], deals: hand + 1 };
+  const whole = (await dispatcher.once({ ...plan, record })).recorded[0]?.moves[rotation] ?? "";
   return agree(whole, moves)
     ? changedBlock(run, state, dispatcher, totals, at)
     : ["its bots play it differently each time"];

@@ -67,11 +67,11 @@ export function describeEvidence({ where, detail }: Evidence): string {
 
 /** A fault that play cannot go on from. It carries the report, for whoever stores it. */
 export class FaultStop extends BotFaultError {
-  readonly report: FaultReport;
-
-  constructor(job: Job, report: FaultReport) {
+  constructor(
+    job: Job,
+    readonly report: FaultReport,
+  ) {
     super(describeFault(job, report), botFaultOf(job, report), job.terms.seed);
-    this.report = report;
   }
 }
 

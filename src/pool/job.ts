@@ -6,7 +6,7 @@ import { hostOf } from "../hosts/host.js";
 import { packBot } from "../hosts/pack.js";
 import { type PackedBot, withPartsOnly } from "../hosts/packed.js";
 import { withOpenedOf } from "../hosts/parts.js";
-import { kindOf } from "../match/kind.js";
+import { kindOf, scheduleOf } from "../match/kind.js";
 import type { Terms } from "../match/terms.js";
 
 export interface JobEntry extends EntryValues {
@@ -70,9 +70,30 @@ export async function jobOf(experiment: Experiment): Promise<Job> {
   return { ...shared, entries: await Promise.all(entries), tables: tablesOf(experiment) };
 }
 
+/** The job with other bots. Entries that shared a bot still do: the first that is given a new one decides for all. */
+export function withBots(job: Job, change: (bot: PackedBot, entry: number) => PackedBot | undefined): Job {
+  const bots = new Map<PackedBot, PackedBot | undefined>();
+  for (const [entry, { bot }] of job.entries.entries()) bots.set(bot, bots.get(bot) ?? change(bot, entry));
+  return { ...job, entries: job.entries.map((entry) => ({ ...entry, bot: bots.get(entry.bot) ?? entry.bot })) };
+}
+
 /** What a job's length counts, which is also the name of the key and the flag that set it. */
 export function unitOf({ terms }: Job): "hands" | "tournaments" {
   return kindOf(terms).unit;
+}
+
+/** One of `count` shares of a job's rounds, numbered from 1. */
+export interface Shard {
+  readonly index: number;
+  readonly count: number;
+}
+
+/** The rounds of a job, or of one shard of it: from the first up to, but not including, the second. */
+export function roundsOf({ terms, length }: Pick<Job, "terms" | "length">, shard: Shard | null): [number, number] {
+  const { rounds } = scheduleOf(terms, length);
+  if (shard === null) return [0, rounds];
+  const edge = (index: number): number => Number((BigInt(rounds) * BigInt(index)) / BigInt(shard.count));
+  return [edge(shard.index - 1), edge(shard.index)];
 }
 
 /** Whether a table seats any of the entries that are dealt fresh cards. */

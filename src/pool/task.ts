@@ -140,11 +140,8 @@ export interface Pool {
 
 /** Ends a task with something other than its result. */
 export class Cut extends Error {
-  readonly outcome: Outcome;
-
-  constructor(outcome: Outcome) {
+  constructor(readonly outcome: Outcome) {
     super(outcome.kind);
-    this.outcome = outcome;
   }
 }
 

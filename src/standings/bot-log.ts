@@ -35,16 +35,18 @@ export interface BotLog {
 
 export function makeBotLog({ entries }: Job): BotLog {
   const declared = entries.flatMap(({ repeatable }, entry) => (repeatable ? [] : entry));
-  const faults = { breakdowns: [], unloadable: [], firstFaults: [] };
+  const zeros = (): number[] => entries.map(() => 0);
   return {
-    ...faults,
+    breakdowns: [],
+    unloadable: [],
+    firstFaults: [],
     unrepeatable: declared,
     fresh: [...declared],
     selfContained: [],
     needOwnFolder: [],
     joined: false,
     warnings: {},
-    meter: makeMeter(entries.length),
+    meter: { ticks: 0, calls: zeros(), samples: zeros(), waitedMs: zeros() },
   };
 }
 
@@ -131,7 +133,9 @@ export function addBotLog(botLog: BotLog, job: Job, other: BotLog): void {
   for (const entry of other.needOwnFolder) noteTrial(botLog, entry, false);
   botLog.joined ||= other.joined;
   Object.assign(botLog.warnings, other.warnings);
-  addMeter(botLog.meter, other.meter);
+  botLog.meter.ticks += other.meter.ticks;
+  for (const key of ["calls", "samples", "waitedMs"] as const)
+    other.meter[key].forEach((amount, entry) => (botLog.meter[key][entry]! += amount));
 }
 
 /** The breakdowns that a match can take as read. */
@@ -184,22 +188,11 @@ const SAMPLE_MS = 20;
 /** A decision is slow if it takes this much of a thread's time, or this long to come. Less time in all says nothing. */
 export const SLOW = { workMs: 4, waitMs: 40, leastMs: 200 } as const;
 
-export function makeMeter(entries: number): Meter {
-  const zeros = (): number[] => Array<number>(entries).fill(0);
-  return { ticks: 0, calls: zeros(), samples: zeros(), waitedMs: zeros() };
-}
-
 export function addCalls(meter: Meter, calls: Calls): void {
   for (const [entry, count, waitedMs] of calls) {
     meter.calls[entry]! += count;
     meter.waitedMs[entry]! += waitedMs;
   }
-}
-
-export function addMeter(meter: Meter, other: Meter): void {
-  meter.ticks += other.ticks;
-  for (const key of ["calls", "samples", "waitedMs"] as const)
-    other[key].forEach((amount, entry) => (meter[key][entry]! += amount));
 }
 
 /** From a call to its answer, or `null` if no call was counted. */

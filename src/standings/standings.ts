@@ -1,11 +1,8 @@
 import { PAIRINGS } from "../experiment/tables.js";
 import { type Measure, measuresOf } from "../match/kind.js";
 import { isFreezeout } from "../match/terms.js";
-import { disqualified, tablesInPlay } from "./bot-log.js";
 import type { Job } from "../pool/job.js";
 import { bounded, type Estimate, holm } from "../stats/interval.js";
-import { Count, Kind, rateOf, styleOf, wholeOf } from "../stats/style.js";
-import { FEWEST_TELLING_ROUNDS } from "../stats/stopping.js";
 import {
   type Basis,
   type Measured,
@@ -16,6 +13,9 @@ import {
   type Subject,
   subjectsAt,
 } from "../stats/scores.js";
+import { FEWEST_TELLING_ROUNDS } from "../stats/stopping.js";
+import { Count, Kind, rateOf, styleOf, wholeOf } from "../stats/style.js";
+import { disqualified, tablesInPlay } from "./bot-log.js";
 import { countedTables, handsAt, nextRound, partsOf, type RunState, scaleOf } from "./run-state.js";
 import type { Row, TournamentRecord, Winnings } from "./summary.js";
 
@@ -52,8 +52,6 @@ export function boundedRecord(job: Job, record: TournamentRecord, rounds: number
 /** The entries' scores and rows at all the tables that count, or at some of them. */
 export class Standings {
   readonly subjects: readonly Subject[];
-  private readonly job: Job;
-  private readonly state: RunState;
   private readonly parts: readonly Part[];
   private readonly measures: readonly Measure[];
   private readonly basis: Basis;
@@ -64,10 +62,12 @@ export class Standings {
   /** The entries that have too few rounds with a result. Found when first needed. */
   private unsure: ReadonlySet<number> | undefined;
 
-  constructor(job: Job, state: RunState, within?: { readonly whole: Standings; readonly tables: readonly number[] }) {
+  constructor(
+    private readonly job: Job,
+    private readonly state: RunState,
+    within?: { readonly whole: Standings; readonly tables: readonly number[] },
+  ) {
     const tables = within?.tables ?? countedTables(job, state);
-    this.job = job;
-    this.state = state;
     this.parts = partsOf(job, state);
     this.measures = measuresOf(job.terms);
     this.subjects = subjectsAt(job.tables, tables);

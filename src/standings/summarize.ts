@@ -2,14 +2,14 @@ import { isBuiltIn, isSandboxed, sha256 } from "../hosts/packed.js";
 import { PERSON } from "../hosts/source.js";
 import { kindOf, scheduleOf } from "../match/kind.js";
 import { isFreezeout } from "../match/terms.js";
-import { decidedByTheMachine, disqualified, STRIKES, strikesOf } from "./bot-log.js";
 import type { Job, Reused } from "../pool/job.js";
 import { type Gauntlet, gauntletOf, type HeadsUp, headsUpOf } from "../stats/head-to-head.js";
 import { FEWEST_TELLING_ROUNDS } from "../stats/stopping.js";
+import { decidedByTheMachine, disqualified, STRIKES, strikesOf } from "./bot-log.js";
 import { rankingOf } from "./ranking.js";
 import { countedTables, digestAt, handsAt, nextRound, type RunState, waitingTables } from "./run-state.js";
 import { isGauntlet, isSampled, NO_WINNINGS, Standings } from "./standings.js";
-import { type Place, type Row, STATISTICS_VERSION, type Summary, SUMMARY_FORMAT } from "./summary.js";
+import { type Place, type Row, STATISTICS_VERSION, type Summary } from "./summary.js";
 
 /** The summary of what a run's state holds. */
 export function summarize(job: Job, state: RunState): Summary {
@@ -28,7 +28,7 @@ export function summarize(job: Job, state: RunState): Summary {
   const doubts = whyNotReproducible(job, state);
   const freshCards = botLog.fresh.toSorted((a, b) => a - b).map((entry) => job.entries[entry]!.name);
   return {
-    format: SUMMARY_FORMAT,
+    format: "razz-summary/1",
     statisticsVersion: STATISTICS_VERSION,
     seed: job.terms.seed,
     estimator: job.terms.estimator,

@@ -3,7 +3,6 @@ import type { Gauntlet, HeadsUp } from "../stats/head-to-head.js";
 import type { Estimate } from "../stats/interval.js";
 import type { Style } from "../stats/style.js";
 
-export const SUMMARY_FORMAT = "razz-summary/1";
 /** It rises when the same totals come to give other intervals, ties or ranks. */
 export const STATISTICS_VERSION = 2;
 

@@ -5,9 +5,18 @@ import * as z from "zod";
 import { writeWhole } from "../files/write.js";
 import { sha256 } from "../hosts/packed.js";
 import type { Job } from "../pool/job.js";
+import { type RunState, shapeOf } from "../standings/run-state.js";
 import { addBig, type ExactSums, makeTotals, sumAt, type Totals } from "../stats/totals.js";
-import { type Kept, type RunState, shapeOf } from "../standings/run-state.js";
-import { checksumOf, count, DamagedError, faultKind, numbers, positive, readStored } from "./stored-json.js";
+import {
+  checksumOf,
+  count,
+  DamagedError,
+  faultKind,
+  numbers,
+  positive,
+  readStored,
+  unlessDamaged,
+} from "./stored-json.js";
 
 /** A sum too large for a double is written as text. */
 const sums = z.array(z.union([z.number(), z.string().regex(/^-?\d+$/)]));
@@ -56,6 +65,14 @@ const STORED_BOT_LOG = z.object({
 
 const storedShort = z.object({ deals: positive, totals: storedTotals }).nullable();
 
+const KEPT = z.object({
+  tables: z.array(count),
+  totals: storedTotals,
+  short: storedShort,
+  breakdowns: z.array(fault),
+  firstFaults: z.array(fault),
+});
+
 /** The `ledger` of a checkpoint. */
 const STORED_STATE = z.object({
   /** The manifest's `hash`. */
@@ -63,16 +80,8 @@ const STORED_STATE = z.object({
   from: count,
   totals: storedTotals,
   short: storedShort,
-  kept: z
-    .object({
-      tables: z.array(count),
-      totals: storedTotals,
-      short: storedShort,
-      breakdowns: z.array(fault),
-      firstFaults: z.array(fault),
-    })
-    .optional(),
-  keptHands: count.optional(),
+  kept: KEPT.optional(),
+  keptHands: count.default(0),
   conduct: STORED_BOT_LOG,
   probes,
   unasked: probes,
@@ -80,6 +89,9 @@ const STORED_STATE = z.object({
   stoppedBy: fault.nullable(),
   seconds: z.number(),
 });
+
+/** A large run's totals take too long to check at each writing. */
+const NO_TOTALS = STORED_STATE.omit({ totals: true, short: true, kept: true });
 
 type StoredRunState = z.infer<typeof STORED_STATE>;
 type StoredTotals = z.infer<typeof storedTotals>;
@@ -101,25 +113,12 @@ function mapTotals<From, To>({ totals, short }: Rounds<From>, map: (totals: From
   return { totals: map(totals), short: short && { deals: short.deals, totals: map(short.totals) } };
 }
 
-function storeKept(kept: Kept): StoredRunState["kept"] {
-  const faults = STORED_BOT_LOG.pick({ breakdowns: true, firstFaults: true }).parse(kept);
-  return { tables: [...kept.tables], ...mapTotals(kept, storeTotals), ...faults };
-}
-
 export function writeCheckpoint(folder: string, experiment: string, state: RunState): void {
-  const { shape } = STORED_STATE;
+  const { kept, botLog, passed } = state;
   const stored: StoredRunState = {
-    experiment,
-    from: state.from,
+    ...NO_TOTALS.parse({ ...state, experiment, conduct: botLog, probes: passed }),
     ...mapTotals(state, storeTotals),
-    ...(state.kept && { kept: storeKept(state.kept) }),
-    ...(state.keptHands > 0 && { keptHands: state.keptHands }),
-    conduct: STORED_BOT_LOG.parse(state.botLog),
-    probes: shape.probes.parse(state.passed),
-    unasked: shape.unasked.parse(state.unasked),
-    recordBytes: state.recordBytes,
-    stoppedBy: shape.stoppedBy.parse(state.stoppedBy),
-    seconds: state.seconds,
+    ...(kept && { kept: { ...KEPT.omit({ totals: true, short: true }).parse(kept), ...mapTotals(kept, storeTotals) } }),
   };
   const latest = join(folder, LATEST);
   writeWhole(latest, `${JSON.stringify({ format: `${KIND}/2`, sha256: checksumOf(stored), ledger: stored })}\n`, () => {
@@ -169,34 +168,20 @@ export function readCheckpoint(
   job: Job,
   onDamage: (problem: string) => void,
 ): RunState | null {
-  for (const path of [join(folder, LATEST), join(folder, PREVIOUS)]) {
-    try {
-      const stored = readStored(path, KIND, [readCheckpoint1, readCheckpoint2]);
-      if (stored === null) continue;
-      if (stored.experiment !== experiment) throw new DamagedError(`${path} is of another experiment`);
-      const { from, kept, keptHands = 0, conduct, probes, unasked, recordBytes, stoppedBy, seconds } = stored;
-      const restored = (totals: StoredTotals): Totals => restore(job, totals);
-      return {
-        from,
-        ...mapTotals(stored, restored),
-        kept: kept ? { ...kept, ...mapTotals(kept, restored) } : null,
-        keptHands,
-        botLog: conduct,
-        passed: probes,
-        unasked,
-        recordBytes,
-        stoppedBy,
-        seconds,
-      };
-    } catch (error) {
-      if (!(error instanceof DamagedError)) throw error;
-      onDamage(error.message);
-    }
-  }
-  return null;
+  const restored = (totals: StoredTotals): Totals => restore(job, totals);
+  const read = (name: string): RunState | null => {
+    const path = join(folder, name);
+    const stored = readStored(path, KIND, [readCheckpoint1, readCheckpoint2]);
+    if (stored === null) return null;
+    const { experiment: own, kept, conduct: botLog, probes: passed, ...rest } = stored;
+    if (own !== experiment) throw new DamagedError(`${path} is of another experiment`);
+    const totals = mapTotals(stored, restored);
+    return { ...rest, ...totals, kept: kept ? { ...kept, ...mapTotals(kept, restored) } : null, botLog, passed };
+  };
+  return unlessDamaged(() => read(LATEST), onDamage) || unlessDamaged(() => read(PREVIOUS), onDamage) || null;
 }
 
-export function storeTotals(totals: Totals): StoredTotals {
+function storeTotals(totals: Totals): StoredTotals {
   const sumsOf = (sums: ExactSums): (number | string)[] =>
     Array.from(sums.small, (small, index) => (sums.big.has(index) ? String(sumAt(sums, index)) : small));
   const { width, blocks } = totals.timeline;

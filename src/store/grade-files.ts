@@ -4,13 +4,12 @@ import * as z from "zod";
 import { InputError, option } from "../base/errors.js";
 import { removeFile, writeWhole } from "../files/write.js";
 import type { Grade, GradedHand } from "../standings/grade.js";
-import { readBytes, readStored } from "./stored-json.js";
+import { count, readBytes, readStored } from "./stored-json.js";
 import type { StoredRun } from "./stored-run.js";
 
 const GRADE = "grade.json";
 const DECISIONS = "decisions.json";
 
-const count = z.int().min(0);
 const pair = z.tuple([z.number(), z.number()]);
 const choice = z.enum(["fold", "call", "raise"]);
 const board = z.enum(["better", "worse"]);

@@ -1,14 +1,11 @@
 // What makes an experiment the one that it is. An identity is never stored: two are worked out alike, and compared.
 import type { JsonObject } from "../base/json.js";
-import type { PackedBot } from "../hosts/packed.js";
-import { partsOf, withOpenedOf } from "../hosts/parts.js";
+import { changesBetween, partsOf, withOpenedOf } from "../hosts/parts.js";
 import { appliesTo } from "../match/kind.js";
 import type { FreezeoutTerms } from "../match/terms.js";
-import type { Job } from "../pool/job.js";
-import { type Described, TERMS } from "./manifest.js";
+import { type Job, withBots } from "../pool/job.js";
+import { type Described, describeJob, TERMS } from "./manifest.js";
 import { checksumOf } from "./stored-json.js";
-
-export { changesBetween } from "../hosts/parts.js";
 
 /** By the name that a message gives each thing, as JSON. */
 export type Identity = Readonly<Record<string, string>>;
@@ -67,13 +64,14 @@ export function hashOf(described: Described): string {
 
 /** The job with the files that its bots were seen to open in an earlier run, as the disk has them now. */
 export function withFoundOf(job: Job, earlier: Described): Job {
-  const bots = new Map<PackedBot, PackedBot>();
-  const entries = job.entries.map((entry) => {
-    const stored = earlier.bots[earlier.config.entries.find(({ name }) => name === entry.name)?.bot ?? -1];
-    const { bot } = entry;
-    if (!stored) return entry;
-    if (!bots.has(bot)) bots.set(bot, withOpenedOf(bot, { ...stored, root: bot.root }));
-    return { ...entry, bot: bots.get(bot)! };
+  return withBots(job, (bot, entry) => {
+    const stored =
+      earlier.bots[earlier.config.entries.find(({ name }) => name === job.entries[entry]!.name)?.bot ?? -1];
+    return stored && withOpenedOf(bot, { ...stored, root: bot.root });
   });
-  return { ...job, entries };
+}
+
+/** How a job's experiment differs from that of an earlier run. */
+export function changesFrom(earlier: Described, job: Job): string[] {
+  return changesBetween(identityOf(earlier), identityOf(describeJob(withFoundOf(job, earlier))));
 }

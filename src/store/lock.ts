@@ -3,18 +3,21 @@ import { readFileSync, readlinkSync, renameSync, rmSync, statSync, utimesSync, w
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
+import * as z from "zod";
 import { InputError, option } from "../base/errors.js";
 import { WriteError } from "../files/write.js";
 
-interface Holder {
-  readonly pid: number;
-  readonly host: string;
+const HOLDER = z.object({
+  pid: z.int().min(1),
+  host: z.string(),
   /** When the process began, where the system says so: process numbers are used again. */
-  readonly began: string | null;
+  began: z.string().nullable(),
   /** The machine's boot and the namespace of process numbers, on Linux: containers may share a host name. */
-  readonly space?: string | null;
-  readonly token: string;
-}
+  space: z.string().nullish(),
+  token: z.string().optional(),
+});
+
+type Holder = z.infer<typeof HOLDER>;
 
 const HEARTBEAT_MS = 5000;
 /** A process on another machine, or in another container, cannot be looked for, so its lock counts for as long as it keeps touching it. */
@@ -34,7 +37,7 @@ export async function lockFolder(folder: string): Promise<() => void> {
   } satisfies Holder);
   while (!create(path, mine)) {
     const seen = read(path);
-    const holder = parse(seen);
+    const holder = attempt(() => HOLDER.parse(JSON.parse(seen ?? "")));
     if (holder && isAlive(holder, path)) {
       throw new InputError(
         `${folder} is in use by another run (process ${holder.pid} on ${holder.host}). Wait for it, or choose another ${option("out")}`,
@@ -94,16 +97,6 @@ function takeAway(path: string, stale: string): void {
 
 function read(path: string): string | null {
   return attempt(() => readFileSync(path, "utf8"));
-}
-
-function parse(text: string | null): Holder | null {
-  const holder = attempt(() => JSON.parse(text ?? "") as Holder | null);
-  return Number.isInteger(holder?.pid) &&
-    holder!.pid > 0 &&
-    typeof holder!.host === "string" &&
-    holder!.began !== undefined
-    ? holder
-    : null;
 }
 
 function isAlive({ pid, host, began, space = SPACE }: Holder, path: string): boolean {

@@ -6,14 +6,13 @@ import type { JsonObject } from "../base/json.js";
 import { ENTRY_KEYS, LIMIT_KEYS, RUN_KEYS, TERM_KEYS } from "../experiment/schema.js";
 import { VERSION } from "../files/package.js";
 import { writeWhole } from "../files/write.js";
-import { isBuiltIn, sha256 } from "../hosts/packed.js";
 import { withKeysHashed } from "../hosts/credentials.js";
+import { isBuiltIn, sha256 } from "../hosts/packed.js";
 import { LUCK_VERSION } from "../match/luck/luck.js";
 import { botFaultOf } from "../pool/errors.js";
 import type { Job } from "../pool/job.js";
 import { type BotLog, makeBotLog, msPerDecision, noteUnrepeatable } from "../standings/bot-log.js";
 import { handsPlayed, type RunState } from "../standings/run-state.js";
-import type { Shard } from "./shard.js";
 import { describeBot, restoreBots, STORED_BOT } from "./stored-bots.js";
 import { checksumOf, count, faultKind, names, numbers, positive, readStored } from "./stored-json.js";
 
@@ -74,6 +73,10 @@ const address = z.object({
   rotation: positive.optional(),
 });
 
+export const SHARD = z
+  .object({ index: positive, count: positive.max(100_000) })
+  .refine(({ index, count }) => index <= count);
+
 const MANIFEST_SCHEMA = z.object({
   name: z.string(),
   /** Names the experiment in its checkpoint and its record. It is worked out once, and then only copied. */
@@ -86,11 +89,9 @@ const MANIFEST_SCHEMA = z.object({
     /** For each entry that is a trained built-in bot, the first lines of its strategies. */
     strategies: z.record(z.string(), names).default({}),
   }),
-  shard: z
-    .object({ index: positive, count: positive.max(100_000) })
-    .refine(({ index, count }) => index <= count)
-    .nullable(),
+  shard: SHARD.nullable(),
   precision: z.number().positive().nullable(),
+  /** Whether its length came from a flag, so that `--resume` without the flag keeps that length. */
   lengthFromFlag: z.boolean(),
   startedAt: z.string(),
   writtenAt: z.string(),
@@ -127,13 +128,7 @@ const KIND = "razz-manifest";
 export const MANIFEST = "manifest.json";
 
 /** How a run was asked for, beyond its job. */
-export interface Request {
-  readonly shard: Shard | null;
-  readonly precision: number | null;
-  /** Whether its length came from a flag, so that `--resume` without the flag keeps that length. */
-  readonly lengthFromFlag: boolean;
-  readonly startedAt: string;
-}
+export type Request = Pick<Manifest, "shard" | "precision" | "lengthFromFlag" | "startedAt">;
 
 export function luckVersionOf({ terms }: Job): number | null {
   return terms.estimator === "adjusted" ? LUCK_VERSION : null;
@@ -184,10 +179,7 @@ export function writeManifest(
     name: job.name,
     hash,
     versions: { razz: VERSION, node: process.version, luck: luckVersionOf(job), strategies: strategyVersionsOf(job) },
-    shard: request.shard,
-    precision: request.precision,
-    lengthFromFlag: request.lengthFromFlag,
-    startedAt: request.startedAt,
+    ...request,
     writtenAt: new Date().toISOString(),
     seconds,
     workers,
@@ -216,26 +208,11 @@ function readManifest1(json: unknown): Manifest | null {
   if (sha256(JSON.stringify(Object.entries(identity).toSorted(([a], [b]) => (a < b ? -1 : 1)))) !== rest.hash)
     return null;
 
-  const terms = [
-    "seed",
-    "format",
-    "seats",
-    "duplicate",
-    "dealsPerMatch",
-    "estimator",
-    "onFault",
-    "levels",
-    "payouts",
-    "start",
-  ] as const;
-  const parts = new Map<string, unknown>(terms.map((key) => [key, config[key]]));
+  const { seed, format, seats, duplicate, dealsPerMatch, estimator, onFault, levels, payouts, start } = config;
+  const terms = { seed, format, seats, duplicate, dealsPerMatch, estimator, onFault, levels, payouts, start };
+  const seated = { "the list of bots": config.entries.map(({ name }) => name), "the tables": config.tables };
+  const parts = new Map<string, unknown>(Object.entries({ ...terms, ...seated }));
   for (const [key, value] of Object.entries(config.rules)) parts.set(`rules.${key}`, value);
-  parts
-    .set(
-      "the list of bots",
-      config.entries.map(({ name }) => name),
-    )
-    .set("the tables", config.tables);
   for (const { name, params, bot: index } of config.entries) {
     const bot = bots[index];
     if (!bot) return null;

@@ -3,10 +3,13 @@ import { join } from "node:path";
 import { InputError, option } from "../base/errors.js";
 import { fileAt, namesIn } from "../files/paths.js";
 import { makeFolder, removeFile } from "../files/write.js";
+import { changesBetween } from "../hosts/parts.js";
 import type { Job } from "../pool/job.js";
+import type { RunState } from "../standings/run-state.js";
+import type { Summary } from "../standings/summary.js";
 import { LATEST, PREVIOUS, writeCheckpoint } from "./checkpoint.js";
 import { removeGrade } from "./grade-files.js";
-import { changesBetween, hashOf, type Identity, identityOf, withFoundOf } from "./identity.js";
+import { changesFrom, hashOf, type Identity } from "./identity.js";
 import { lockFolder } from "./lock.js";
 import {
   describeJob,
@@ -18,10 +21,8 @@ import {
   writeManifest,
 } from "./manifest.js";
 import { JOURNAL, RECORD, RunRecord } from "./record.js";
-import type { RunState } from "../standings/run-state.js";
 import { storeBots } from "./stored-bots.js";
-import { DamagedError, readBytes } from "./stored-json.js";
-import type { Summary } from "../standings/summary.js";
+import { readBytes, unlessDamaged } from "./stored-json.js";
 import { SUMMARY, writeSummary } from "./summary.js";
 
 /** Checkpoints come soon at first, so that a run that is killed again and again still gets on, and then every 2 seconds. */
@@ -53,9 +54,6 @@ const DRAFT = ".partial";
  * either what was there before or a run that can be resumed, and never a summary that says more than was played.
  */
 export class ResultsFolder {
-  readonly path: string;
-  private readonly unlock: () => void;
-  private readonly isNew: boolean;
   private hash = "";
   /** These are set by {@link begin}. */
   record!: RunRecord;
@@ -64,11 +62,11 @@ export class ResultsFolder {
   private beganAt = 0;
   private checkpointDue = Infinity;
 
-  private constructor(path: string, isNew: boolean, unlock: () => void) {
-    this.path = path;
-    this.isNew = isNew;
-    this.unlock = unlock;
-  }
+  private constructor(
+    readonly path: string,
+    private readonly isNew: boolean,
+    private readonly unlock: () => void,
+  ) {}
 
   static async claim(path: string): Promise<ResultsFolder> {
     if (path === "") throw new InputError(`${option("out")} is empty. Give it a folder`);
@@ -79,24 +77,21 @@ export class ResultsFolder {
 
   /** The manifest of an earlier run of this same job, or `null` if there is no run here. It refuses anything else. */
   earlierRunOf(job: Job, { shard }: Pick<Request, "shard">, refusal: string, advice: string): Manifest | null {
-    let manifest: Manifest | null;
-    try {
-      manifest = readManifest(this.path);
-      const found = [SUMMARY, LATEST, PREVIOUS, RECORD, JOURNAL].find((name) => existsSync(join(this.path, name)));
-      if (manifest === null && found) throw new DamagedError(`it has a ${found} but no ${MANIFEST}`);
-    } catch (error) {
-      if (!(error instanceof DamagedError)) throw error;
-      throw new InputError([`${this.path} holds files that would be overwritten: ${error.message}`, advice]);
-    }
+    const refuse = (problem: string): never => {
+      throw new InputError([`${this.path} holds files that would be overwritten: ${problem}`, advice]);
+    };
+    const manifest = unlessDamaged(() => readManifest(this.path), refuse);
+    const found = [SUMMARY, LATEST, PREVIOUS, RECORD, JOURNAL].find((name) => existsSync(join(this.path, name)));
+    if (manifest === null && found) refuse(`it has a ${found} but no ${MANIFEST}`);
     if (manifest === null) return null;
     const besides = (share: Request["shard"], luck: number | null): Identity => ({
       [option("shard")]: share ? `${share.index}/${share.count}` : "not given",
       "the version of the adjusted estimator": String(luck ?? "none"),
     });
-    const changes = changesBetween(
-      { ...identityOf(manifest), ...besides(manifest.shard, manifest.versions.luck) },
-      { ...identityOf(describeJob(withFoundOf(job, manifest))), ...besides(shard, luckVersionOf(job)) },
-    );
+    const changes = [
+      ...changesFrom(manifest, job),
+      ...changesBetween(besides(manifest.shard, manifest.versions.luck), besides(shard, luckVersionOf(job))),
+    ];
     if (changes.length > 0)
       throw new InputError([`${this.path} ${refusal}:`, ...changes.map((change) => `  ${change}`), advice]);
     this.hash = manifest.hash;
@@ -177,7 +172,7 @@ export class ResultsFolder {
     if (!readBytes(join(this.path, SUMMARY))?.includes(summary.digest)) removeFile(join(this.path, SUMMARY));
     this.removeReport();
     if (!run.isResumed) this.removePlay();
-    draft.removeJournal();
+    removeFile(draft.journal.path);
     if (draft.file.bytes > 0) renameSync(draft.file.path, join(this.path, RECORD));
     this.record = new RunRecord(this.path, job, this.hash, 0);
     this.write(job, summary, true);
@@ -188,7 +183,7 @@ export class ResultsFolder {
     this.checkpoint(job);
     this.describe(job);
     writeSummary(this.path, summary);
-    if (isOver) this.record.removeJournal();
+    if (isOver) removeFile(this.record.journal.path);
   }
 
   /** Writes the bots and the manifest. */

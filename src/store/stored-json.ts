@@ -14,6 +14,16 @@ export const faultKind = z.enum(["error", "answer", "timeout", "memory", "exit",
 /** A stored file is not as it was written. */
 export class DamagedError extends InputError {}
 
+/** What `read` gives; or if it meets a damaged file, what `onDamage` makes of the problem. */
+export function unlessDamaged<T, Otherwise>(read: () => T, onDamage: (problem: string) => Otherwise): T | Otherwise {
+  try {
+    return read();
+  } catch (error) {
+    if (!(error instanceof DamagedError)) throw error;
+    return onDamage(error.message);
+  }
+}
+
 /** `null` if there is no such file. */
 export function readBytes(path: string): Buffer | null {
   try {

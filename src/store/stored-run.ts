@@ -4,11 +4,11 @@ import { InputError, option } from "../base/errors.js";
 import { withPartsOnly } from "../hosts/packed.js";
 import type { Job } from "../pool/job.js";
 import type { BotLog } from "../standings/bot-log.js";
+import { nextRound, type RunState } from "../standings/run-state.js";
+import type { Summary } from "../standings/summary.js";
 import { LATEST, readCheckpoint } from "./checkpoint.js";
 import { botLogOf, jobOfManifest, type Manifest, MANIFEST, readManifest } from "./manifest.js";
 import { RunRecord } from "./record.js";
-import { nextRound, type RunState } from "../standings/run-state.js";
-import type { Summary } from "../standings/summary.js";
 import { readSummary, SUMMARY } from "./summary.js";
 
 /** A results folder, read back. */
@@ -43,7 +43,11 @@ export function readRun(folder: string): StoredRun {
   if (state && summary && nextRound(state) - state.from < summary.rounds) state = null;
   if (!state && summary && damage.length === 0) damage.push(`${join(folder, LATEST)} is missing`);
   const botLog = state?.botLog ?? botLogOf(manifest, job);
-  return { folder, manifest, job: withOnlyPartsOf(job, botLog.selfContained), state, botLog, damage, summary };
+  const bots = new Map(job.entries.map(({ bot }) => [bot, withPartsOnly(bot)]));
+  const entries = job.entries.map((entry, index) =>
+    botLog.selfContained.includes(index) ? { ...entry, bot: bots.get(entry.bot)! } : entry,
+  );
+  return { folder, manifest, job: { ...job, entries }, state, botLog, damage, summary };
 }
 
 /** The actions that a run keeps, which may be none. Opening them reads them all once, to find any damage. */
@@ -67,13 +71,4 @@ export function runFolderAt(path: string): string | null {
   } catch {
     return null;
   }
-}
-
-/** The job with these entries' bots cut off from all of the project but their stored parts. */
-function withOnlyPartsOf(job: Job, selfContained: readonly number[]): Job {
-  const bots = new Map(job.entries.map(({ bot }) => [bot, withPartsOnly(bot)]));
-  const entries = job.entries.map((entry, index) =>
-    selfContained.includes(index) ? { ...entry, bot: bots.get(entry.bot)! } : entry,
-  );
-  return { ...job, entries };
 }

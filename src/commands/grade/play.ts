@@ -8,7 +8,7 @@ import { describeWait } from "../../output/progress.js";
 import { isPace } from "../../play/asker.js";
 import { Dispatcher } from "../../play/dispatcher.js";
 import { playUntil } from "../../play/driver.js";
-import { playPrepared } from "../../play/play-run.js";
+import { playRun } from "../../play/play-run.js";
 import { prepareRun } from "../../play/prepare-run.js";
 import { FaultStop, withoutAddress } from "../../pool/errors.js";
 import type { Job } from "../../pool/job.js";
@@ -89,7 +89,7 @@ export async function playAndGrade(
 
   for (let stage = options; ; stage = { ...options, resume: true, force: false, onStart: undefined }) {
     const { onStart } = stage;
-    const { state, stop } = await playPrepared(
+    const { state, stop } = await playRun(
       openStage,
       { ...prepared, job: { ...job, length }, request: { ...request, precision: null, lengthFromFlag: true } },
       { ...stage, fewestRounds: 0, onStart: (start) => onStart?.({ ...start, folder: isKept ? start.folder : null }) },

@@ -9,8 +9,7 @@ import { loadExperiment } from "../../experiment/load.js";
 import { mostLoss, ruleProblems } from "../../game/rules.js";
 import { MAX_SEATS, MIN_SEATS } from "../../game/seats.js";
 import { isFreezeout, type Terms } from "../../match/terms.js";
-import type { RunStart } from "../../play/run-options.js";
-import { type PlayOptions, warn } from "../../pool/play-options.js";
+import { type PlayOptions, type RunStart, warn } from "../../pool/play-options.js";
 
 /** Which bot `grade` plays, against whom, and for how long. */
 export interface GradeOptions extends PlayOptions {

@@ -1,21 +1,19 @@
 import { InputError, option } from "../../base/errors.js";
-import type { PackedBot } from "../../hosts/packed.js";
-import { scheduleOf } from "../../match/kind.js";
+import { changesBetween } from "../../hosts/parts.js";
 import type { RunResult } from "../../play/play-run.js";
-import { addBotLog } from "../../standings/bot-log.js";
-import { hasFreshCards, type Job } from "../../pool/job.js";
-import { changesBetween, type Identity, identityOf, methodsOf } from "../../store/identity.js";
-import type { Described } from "../../store/manifest.js";
-import { makeRunState, nextRound } from "../../standings/run-state.js";
-import type { RunRecord } from "../../store/record.js";
-import { ResultsFolder } from "../../store/results-folder.js";
-import { roundsOfShard } from "../../store/shard.js";
 import { finishedResultIn } from "../../play/starting-point.js";
-import { checksumOf } from "../../store/stored-json.js";
-import { readRun, recordOf, type StoredRun } from "../../store/stored-run.js";
+import { hasFreshCards, type Job, roundsOf, withBots } from "../../pool/job.js";
+import { addBotLog } from "../../standings/bot-log.js";
+import { makeRunState, nextRound } from "../../standings/run-state.js";
 import { summarize } from "../../standings/summarize.js";
 import type { Summary } from "../../standings/summary.js";
 import { addTotals } from "../../stats/totals.js";
+import { type Identity, identityOf, methodsOf } from "../../store/identity.js";
+import type { Described } from "../../store/manifest.js";
+import type { RunRecord } from "../../store/record.js";
+import { ResultsFolder } from "../../store/results-folder.js";
+import { checksumOf } from "../../store/stored-json.js";
+import { readRun, recordOf, type StoredRun } from "../../store/stored-run.js";
 
 /** Where {@link merge} writes. */
 export interface MergeOptions {
@@ -81,17 +79,15 @@ export async function mergeShards(folders: readonly string[], { out, force }: Me
 
 /** One shard's bots may have opened files that another's never needed. */
 function withFilesOf(job: Job, other: Job): Job {
-  const bots = new Map<PackedBot, PackedBot>();
-  job.entries.forEach(({ bot }, entry) => {
+  return withBots(job, (bot, entry) => {
     const { found, unstored, surroundings } = other.entries[entry]!.bot;
-    bots.set(bot, {
+    return {
       ...bot,
       found: { ...found, ...bot.found },
       unstored: { ...unstored, ...bot.unstored },
       surroundings: { ...surroundings, ...bot.surroundings },
-    });
+    };
   });
-  return { ...job, entries: job.entries.map((entry) => ({ ...entry, bot: bots.get(entry.bot)! })) };
 }
 
 /** The shards in order, if they are all of one run, each once, and all finished. */
@@ -128,7 +124,7 @@ function wholeSet(runs: readonly StoredRun[]): StoredRun[] {
     const { folder, manifest, job, state, damage } = run;
     const index = manifest.shard?.index ?? 1;
     const changes = changesBetween(identityOfShard(model), identityOfShard(run));
-    const [from, to] = roundsOfShard(manifest.shard, scheduleOf(job.terms, job.length).rounds);
+    const [from, to] = roundsOf(job, manifest.shard);
     if (changes.length > 0) {
       problems.push(`${folder} is from another experiment than ${model.folder}: ${changes.join("; ")}`);
     } else if (byIndex.has(index)) {

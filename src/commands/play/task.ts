@@ -8,7 +8,7 @@ import { Luck } from "../../match/luck/luck.js";
 import type { Match } from "../../match/match.js";
 import { letterAt, type RecordedMatch } from "../../match/record.js";
 import type { TaskContext } from "../../play/tasks/context.js";
-import { type Remark, Remarks } from "../../play/tasks/remarks.js";
+import { type Remark, Remarks } from "../../play/tasks/replay.js";
 import type { Task } from "../../pool/task.js";
 
 /** A hand as far as it has gone, with every card, and its match up to there. */

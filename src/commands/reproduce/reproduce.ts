@@ -1,16 +1,16 @@
 import { InputError } from "../../base/errors.js";
 import { VERSION } from "../../files/package.js";
 import { playOn } from "../../play/play-rounds.js";
-import { makeBotLog } from "../../standings/bot-log.js";
-import { type PlayOptions, warn } from "../../pool/play-options.js";
 import { withWorkers } from "../../play/with-workers.js";
-import { readGrade } from "../../store/grade-files.js";
+import { roundsOf } from "../../pool/job.js";
+import { type PlayOptions, warn } from "../../pool/play-options.js";
+import { makeBotLog } from "../../standings/bot-log.js";
 import { makeRunState, nextRound, waitingTables } from "../../standings/run-state.js";
-import { roundsOfShard } from "../../store/shard.js";
-import { DamagedError } from "../../store/stored-json.js";
-import { readRun, recordOf, refuseOtherSeed, type StoredRun } from "../../store/stored-run.js";
 import { summarize } from "../../standings/summarize.js";
 import type { Row, Summary } from "../../standings/summary.js";
+import { readGrade } from "../../store/grade-files.js";
+import { unlessDamaged } from "../../store/stored-json.js";
+import { readRun, recordOf, refuseOtherSeed, type StoredRun } from "../../store/stored-run.js";
 
 /** Whether a stored run came out the same when it was played again. */
 export interface Reproduction {
@@ -30,13 +30,11 @@ export interface Reproduction {
 /** Checks a results folder's hashes, plays its experiment again with the stored bots, and compares the results. */
 export function reproduce(folder: string, options: PlayOptions = {}): Promise<Reproduction> {
   return withWorkers(options, async (open) => {
-    let run: StoredRun;
-    try {
-      run = readRun(folder);
-    } catch (error) {
-      if (!(error instanceof DamagedError)) throw error;
-      return notPlayed(null, error.problems);
-    }
+    const run = unlessDamaged(
+      () => readRun(folder),
+      (problem) => notPlayed(null, [problem]),
+    );
+    if ("differences" in run) return run;
     const { job, manifest } = run;
     // A run that was killed has no summary, or that of an earlier stop.
     const isRunStateNewer = run.state && nextRound(run.state) - run.state.from > (run.summary?.rounds ?? 0);
@@ -53,22 +51,14 @@ export function reproduce(folder: string, options: PlayOptions = {}): Promise<Re
     const botLog = { ...makeBotLog(job), breakdowns, unloadable, unrepeatable, fresh, needOwnFolder };
     const record = recordOf(run);
     const dispatcher = await open(job, botLog);
-    const [from, end] = roundsOfShard(manifest.shard, dispatcher.schedule.rounds);
+    const [from, end] = roundsOf(job, manifest.shard);
     const to = Math.min(from + stored.rounds, end);
     // A run that stopped before its new tables had caught up has only those in its summary.
     const kept = run.state && waitingTables(run.state).length > 0 ? run.state.kept : null;
     const state = { ...makeRunState(job, from, dispatcher.botLog), kept };
     const rounds = new Map(stored.tables.map(({ table }) => [table, record.countRounds(from, to, table - 1, fresh)]));
-    const lost = record.firstLacking(
-      stored.tables.map(({ table }) => table - 1),
-      from,
-      to,
-      fresh,
-    );
-    if (lost !== undefined) {
-      const lack = `the record lacks hands of table ${lost + 1}, where a bot does not repeat itself`;
-      return notPlayed(stored.digest, [...record.damage, lack]);
-    }
+    const lack = record.lackIn(stored, from, to, fresh);
+    if (lack !== null) return notPlayed(stored.digest, [...record.damage, `the ${lack}`]);
     for (const problem of record.damage) warn(options, `${problem}. The bots play what it lacks.`);
     await playOn(dispatcher, state, { to, record, onProgress: options.onProgress });
 

@@ -10,7 +10,7 @@ import {
 } from "../../output/command.js";
 import { Exit, isInterruption, stoppedExit } from "../../output/exit.js";
 import { counted, formatCount, formatSeconds, paragraph, printable, shellWord } from "../../output/text.js";
-import type { ReusedTables, RunOptions } from "../../play/run-options.js";
+import type { ReusedTables, RunOptions } from "../../pool/play-options.js";
 
 export default playingCommand({
   usage: "run <config>",

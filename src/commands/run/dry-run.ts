@@ -5,13 +5,12 @@ import { isFreezeout } from "../../match/terms.js";
 import { type Dispatcher, PLAY } from "../../play/dispatcher.js";
 import { prepareRun } from "../../play/prepare-run.js";
 import { confirmKept, stateWith } from "../../play/reuse.js";
-import type { ReusedTables, RunOptions } from "../../play/run-options.js";
-import type { Job } from "../../pool/job.js";
+import { withWorkers } from "../../play/with-workers.js";
+import { type Job, roundsOf } from "../../pool/job.js";
+import type { ReusedTables, RunOptions } from "../../pool/play-options.js";
 import type { Task } from "../../pool/task.js";
 import { tablesInPlay } from "../../standings/bot-log.js";
-import { withWorkers } from "../../play/with-workers.js";
 import { keptRounds, otherTables } from "../../standings/run-state.js";
-import { roundsOfShard } from "../../store/shard.js";
 
 /** What a run would come to. */
 export interface RunPlan {
@@ -42,7 +41,7 @@ export function dryRun(config: string | Config, options: RunOptions = {}): Promi
     const { terms } = job;
     const { schedule, pool } = dispatcher;
     const inPlay = tablesInPlay(dispatcher.botLog, job);
-    const [from, to] = roundsOfShard(request.shard, schedule.rounds);
+    const [from, to] = roundsOf(job, request.shard);
     const shortfall = to > schedule.fullRounds ? terms.dealsPerMatch - schedule.lastDeals : 0;
     const playsFrom = (round: number): number =>
       Math.max(0, (to - round) * playsPerMatch(terms, terms.dealsPerMatch) - shortfall * playsPerMatch(terms, 1));

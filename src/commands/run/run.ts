@@ -1,8 +1,8 @@
 import type { Config } from "../../experiment/config.js";
 import type { RunResult } from "../../play/play-run.js";
-import type { RunOptions } from "../../play/run-options.js";
-import { FaultStop } from "../../pool/errors.js";
 import { withWorkers } from "../../play/with-workers.js";
+import { FaultStop } from "../../pool/errors.js";
+import type { RunOptions } from "../../pool/play-options.js";
 import type { Summary } from "../../standings/summary.js";
 
 /**
@@ -19,7 +19,10 @@ export async function run(config: string | Config, options: RunOptions = {}): Pr
 export function runExperiment(config: string | Config, options: RunOptions): Promise<RunResult> {
   return withWorkers(options, async (open) => {
     // The rest is loaded only now, so that the workers boot meanwhile.
-    const { playRun } = await import("../../play/play-run.js");
-    return playRun(open, config, options);
+    const [{ prepareRun }, { playRun }] = await Promise.all([
+      import("../../play/prepare-run.js"),
+      import("../../play/play-run.js"),
+    ]);
+    return playRun(open, await prepareRun(config, options), options);
   });
 }

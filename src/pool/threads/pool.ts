@@ -43,7 +43,6 @@ export interface ThreadOptions {
 export class ThreadPool implements Pool {
   readonly workers: number;
   readonly taskMs = 150;
-  private readonly options: ThreadOptions;
   private readonly pending = new Map<number, Pending>();
   /** A pool for each isolated task that is running, and the start of each that has to wait. */
   private readonly isolated = new Set<ThreadPool>();
@@ -62,10 +61,12 @@ export class ThreadPool implements Pool {
   private readonly tracePath: string;
 
   /** The supervisor starts at once, so that it boots while the job is being made. */
-  constructor(options: ThreadOptions, scratchIn: string = tmpdir()) {
+  constructor(
+    private readonly options: ThreadOptions,
+    scratchIn: string = tmpdir(),
+  ) {
     this.scratch = join(scratchIn, `razz-${randomUUID()}`);
     this.tracePath = join(this.scratch, "trace");
-    this.options = options;
     this.workers = options.workers;
     this.child = this.spawn(options.workers);
   }

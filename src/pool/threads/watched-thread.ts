@@ -46,10 +46,11 @@ export class WatchedThread {
   private ticks = 0;
   private pastNews: unknown[] = [];
   private job!: Job;
-  private readonly listener: ThreadListener;
 
-  constructor(listener: ThreadListener, followsOwners: boolean) {
-    this.listener = listener;
+  constructor(
+    private readonly listener: ThreadListener,
+    followsOwners: boolean,
+  ) {
     this.owner = followsOwners ? new Int32Array(new SharedArrayBuffer(4)).fill(NOBODY) : null;
     const workerData: Shared = { currentCall: this.currentCall, owner: this.owner };
     // The supervisor watches the memory of the whole process, so the heap's own limit is kept out of its way.
