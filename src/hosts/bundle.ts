@@ -1,14 +1,14 @@
 // A module and what it imports as one piece of code, by esbuild.
-import { readFileSync } from "node:fs";
-import { extname } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
+import { extname, join, posix } from "node:path";
 import type { BuildFailure, BuildOptions, BuildResult, Loader, Message, Plugin } from "esbuild";
 import { InputError } from "../base/errors.js";
+import { packagePath } from "../files/package.js";
 import { nameFrom } from "../files/paths.js";
 import { decoderFor } from "../files/text.js";
 import { build, startLexer, withOwnImport } from "./esbuild.js";
-import { importedBots } from "./imported-bots.js";
 import { AS_NODE, Linker } from "./module/link.js";
-import { API_NAMESPACE, inOrder, type PackedBot, sha256 } from "./packed.js";
+import { API_NAMESPACE, BUILTIN_ROOT, inOrder, type PackedBot, sha256 } from "./packed.js";
 import { packageOf } from "./project.js";
 import { confinedTo } from "./sandbox/confine.js";
 
@@ -19,17 +19,15 @@ export interface BundleOptions {
   /** For a sandboxed module: the only folder that it may import from. */
   readonly confinement?: string | undefined;
   readonly checkout?: PackedBot["checkout"];
-  /** Leaves every package to be loaded as the bot runs. */
-  readonly leavesPackages?: boolean;
+  /** For a file that a bot loads as it runs: whether the bot already has another. Those stay out, as packages do. */
+  readonly isLoaded?: (path: string) => boolean;
   /** Is handed each of the bot's own files as it is read. */
   readonly onSource?: (name: string, bytes: Uint8Array) => void;
 }
 
 const LOADERS: Record<string, Loader> = { ".ts": "ts", ".mts": "ts", ".cts": "ts", ".tsx": "tsx", ".jsx": "jsx" };
 /** How the bundler renames a class that refers to itself, and the second function or class of one name. */
-const RENAMED = /\bclass _|\b(class|function\*?) [\w$]+\d\b|\bvar [\w$]+(\d|_default) = (class|function|async|\()/;
-/** What only a module that is loaded as a file has. */
-const OF_A_FILE = /\bmodule\.(parent|paths|filename|children)\b|\brequire\.cache\b/;
+const RENAMED = /\bclass _|\b(class|function\*?) [\w$]+\d\b|[\w$](\d|_default) = (class|function|async|\()/;
 
 const OUTPUT: BuildOptions = {
   outfile: "bot.js",
@@ -45,45 +43,39 @@ const OUTPUT: BuildOptions = {
 
 /** Bundles a module. Its files are named from `root`. What is wrong with its code comes back as the `problem`. */
 export async function bundle(path: string, root: string, options: BundleOptions = {}): Promise<Bundle> {
-  const { confinement, checkout = null, leavesPackages, onSource } = options;
+  const { confinement, checkout, isLoaded, onSource } = options;
   const main = nameFrom(root, path);
   const sources = new Map<string, string>();
-  const linker = new Linker(root, checkout);
-  if (leavesPackages) linker.leave(path);
-  const reader = readSources(root, confinement === undefined ? linker : null, (name, bytes) => {
+  const linker = confinement === undefined ? new Linker(root, checkout, isLoaded) : null;
+  const reader = readSources(root, linker, (name, bytes) => {
     sources.set(name, sha256(bytes));
     if (packageOf(name) === undefined) onSource?.(name, bytes);
   });
-  const way: BuildOptions =
-    confinement === undefined
-      ? {
-          ...AS_NODE,
-          define: { "import.meta": "__razzFile", __dirname: "__razzFile.dirname", __filename: "__razzFile.filename" },
-          plugins: [importedBots(), linker.plugin(/^[a-z]:/i.test(main) ? path : `./${main}`), reader],
-        }
-      : confinedTo(confinement, reader);
+  const way = linker
+    ? { ...AS_NODE, plugins: [linker.plugin(/^[a-z]:/i.test(main) ? path : `./${main}`)] }
+    : confinedTo(confinement!);
+  const settings = {
+    ...OUTPUT,
+    ...way,
+    plugins: [IMPORTED_BOTS, ...way.plugins!, reader],
+    entryPoints: [path],
+    absWorkingDir: root,
+  };
 
   const attempt = async (keepNames: boolean): Promise<Code & Pick<Bundle, "problem">> => {
     sources.clear();
-    const result = await build({ ...OUTPUT, ...way, entryPoints: [path], absWorkingDir: root, keepNames }).catch(
-      asFailure,
-    );
+    const result = await build({ ...settings, keepNames }).catch(asFailure);
     // Nearly any package has a name that it could see changed.
-    if (linker.mustTryAgain(result)) return attempt(keepNames || linker.hasPackages);
+    if (linker?.mustTryAgain(result)) return attempt(keepNames || linker.hasPackages);
     if (result instanceof Error)
       return { code: "", sourceMap: "", problem: result.errors.slice(0, 5).map(describe).join("\n") };
-    const made = confinement === undefined ? await asBody(result) : codeIn(result);
+    const made = await codeIn(result, linker);
     // To keep names slows the making of every closure, so it is done only for a bot that could see one changed.
     return !keepNames && /\.name\b/.test(made.code) && RENAMED.test(made.code)
       ? attempt(true)
       : { ...made, problem: null };
   };
-  return {
-    main,
-    codeForm: confinement === undefined ? "body" : "module",
-    ...(await attempt(false)),
-    sources: inOrder(sources),
-  };
+  return { main, codeForm: linker ? "body" : "module", ...(await attempt(false)), sources: inOrder(sources) };
 }
 
 /** A stored bundle that is an ES module, as the body of a function. */
@@ -96,11 +88,11 @@ export async function relink({ code, sourceMap, root }: Code & Pick<PackedBot, "
       bundler.onLoad({ filter: /./, namespace: "file" }, () => ({ contents }));
     },
   };
-  const plugins = [stored, new Linker(root, null).plugin("stored")];
+  const linker = new Linker(root);
+  const plugins = [stored, linker.plugin("stored")];
   const sourcemap = code.includes("//# sourceMappingURL=") ? "both" : "external";
-  return asBody(
-    await build({ ...OUTPUT, ...AS_NODE, entryPoints: ["entry"], absWorkingDir: process.cwd(), plugins, sourcemap }),
-  );
+  const settings = { ...OUTPUT, ...AS_NODE, define: {}, entryPoints: ["entry"], absWorkingDir: process.cwd() };
+  return codeIn(await build({ ...settings, plugins, sourcemap }), linker);
 }
 
 function asFailure(error: unknown): BuildFailure {
@@ -108,20 +100,11 @@ function asFailure(error: unknown): BuildFailure {
   throw error;
 }
 
-function codeIn({ outputFiles }: BuildResult): Code {
+async function codeIn({ outputFiles }: BuildResult, linker: Linker | null): Promise<Code> {
   const textOf = (ending: string): string => outputFiles!.find((file) => file.path.endsWith(ending))!.text;
-  return { code: textOf(".js"), sourceMap: textOf(".map") };
-}
-
-/** It is strict, unless a package in it is CommonJS, which may need not to be. Such a file keeps its own "use strict". */
-async function asBody(result: BuildResult): Promise<Code> {
-  const { code, sourceMap } = codeIn(result);
-  const isLax = Object.entries(result.metafile!.inputs).some(
-    ([file, { format }]) =>
-      format !== "esm" && /\.c?js$/.test(file) && !file.startsWith(API_NAMESPACE) && packageOf(file),
-  );
-  if (code.includes("import(")) await startLexer();
-  return { code: (isLax ? "" : '"use strict";') + withOwnImport(code), sourceMap };
+  const code = textOf(".js");
+  if (linker && code.includes("import(")) await startLexer();
+  return { code: linker ? linker.asBody(withOwnImport(code)) : code, sourceMap: textOf(".map") };
 }
 
 function describe({ location, text, detail }: Message): string {
@@ -131,7 +114,7 @@ function describe({ location, text, detail }: Message): string {
   return `${location.file}:${location.line}:${location.column + 1}: ${said}${advice}`;
 }
 
-/** Reads each file once. With a `linker` it is trusted, and gets its own `import.meta`, `__dirname` and `__filename`. */
+/** Reads each file once. A sandboxed bot has no `linker`. */
 function readSources(root: string, linker: Linker | null, onRead: (name: string, bytes: Buffer) => void): Plugin {
   return {
     name: "read-sources",
@@ -146,19 +129,38 @@ function readSources(root: string, linker: Linker | null, onRead: (name: string,
         }
         const text = isPackage ? new TextDecoder().decode(bytes) : decoderFor(bytes, `${name}: `)(bytes, true);
         if (/\.json$/i.test(path)) return { contents: text, loader: "json" };
-        if (isPackage && OF_A_FILE.test(text)) linker?.leave(path);
         let contents = text.replace(/^#!/, "//");
         // A package's own source map is several times its size.
         if (isPackage) contents = contents.replace(/\n\/\/# sourceMappingURL=[^\s`"']*\s*$/, "");
-        // The bundler would read whatever file a source-map comment names.
-        if (!linker) contents = contents.replace(/(\/[/*][#@]\s*)sourceMappingURL=/g, "$1sourceMappingURL ");
-        else if (/import\s*\.\s*meta|__dirname|__filename/.test(contents)) {
-          // A directive counts only at the very start.
-          const strict = /^["']use strict/m.test(contents) ? '"use strict";' : "";
-          contents = `${strict}const __razzFile = __razz.file(${JSON.stringify(name)});${contents}`;
-        }
+        // The bundler would read whatever file a stranger's source-map comment names.
+        contents =
+          linker?.adapt(name, contents) ?? contents.replace(/(\/[/*][#@]\s*)sourceMappingURL=/g, "$1sourceMappingURL ");
         return { contents, loader: LOADERS[extname(path).toLowerCase()] ?? "js" };
       });
     },
   };
 }
+
+/**
+ * Bundles the built-in bots that a module imports as `razz-arena/bots/NAME`, strategies and all. They come from this
+ * installation, whatever is installed beside the module, and go by names that say nothing of this machine.
+ */
+const IMPORTED_BOTS: Plugin = {
+  name: "imported-bots",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^razz-arena\/bots\b/ }, ({ path }) => {
+      const name = /^razz-arena\/(bots\/[a-z]+)$/.exec(path)?.[1];
+      if (name && existsSync(join(packagePath("dist"), `${name}.js`)))
+        return { namespace: API_NAMESPACE, path: `${name}.js` };
+      return { errors: [{ text: `"${path}" is no built-in bot. Name one as in "razz-arena/bots/tight"` }] };
+    });
+    bundler.onResolve({ filter: /^\./, namespace: API_NAMESPACE }, ({ path, importer }) =>
+      importer.startsWith("bots/") ? { namespace: API_NAMESPACE, path: posix.join("bots", path) } : null,
+    );
+    bundler.onLoad({ filter: /^bots\/[\w.-]+$/, namespace: API_NAMESPACE }, ({ path }) =>
+      path.endsWith(".bin.js")
+        ? { contents: readFileSync(join(BUILTIN_ROOT, "strategies", posix.basename(path, ".js"))), loader: "binary" }
+        : { contents: readFileSync(join(packagePath("dist"), path)) },
+    );
+  },
+};

@@ -31,6 +31,11 @@ const QUOTED = new RegExp(
 /** In a file of settings, a value needs no quotes. Nor does it after a flag. */
 const BARE = new RegExp(String.raw`${NAME}[ \t]{0,4}[:=][ \t]{0,4}${VALUE}(?=\s|$)`, "gi");
 const FLAG = new RegExp(String.raw`--[\w-]{0,40}?${NAME}=${VALUE}`, "gi");
+/** In any language, what follows the name past signs and one short word: `getenv("KEY") or "…"`, `?key=…`, `<key>…`. */
+const NEAR = new RegExp(
+  String.raw`(?:key|token|secret|password)(?=\W{1,24}(?:[a-z]{1,9}\W{1,24})?(\w[\w+/=-]{19,400}))`,
+  "gi",
+);
 const RANDOM = /(?=[a-z]{0,200}\d)(?=\d{0,200}[a-z])[a-z\d]{20}|^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
 const CODE = /\.(py|[cm]?[jt]s|java|c|cc|cpp|h|go|rs|rb)$/;
@@ -58,6 +63,7 @@ function keysIn(text: string, patterns = [QUOTED, FLAG]): string[] {
   return [
     ...(text.match(FORMS) ?? []),
     ...named.flatMap(([, name, value]) => (isKey(name!, value!) ? value! : [])),
+    ...[...text.matchAll(NEAR)].flatMap(([, value]) => (RANDOM.test(value!) ? value! : [])),
     ...keysInEnvironment().filter((key) => text.includes(key)),
   ];
 }
@@ -89,7 +95,9 @@ export function whyWithheld(
   path: string,
 ): string | undefined {
   if (isHidden(name) || isHidden(basename(realPath(path)))) return "is hidden, and may hold a key";
-  const text = Buffer.from(buffer, byteOffset, length).toString("latin1", 0, SEARCHED_BYTES);
+  const bytes = Buffer.from(buffer, byteOffset, length).toString("latin1", 0, SEARCHED_BYTES);
+  // Windows saves text as UTF-16, with one of these marks.
+  const text = /^(\xff\xfe|\xfe\xff)/.test(bytes) ? bytes.slice(2).replaceAll("\0", "") : bytes;
   const isSettings = !CODE.test(name) && !text.includes("\0");
   const isAllKey = isSettings && /^\s*[\w+/=-]{20,200}\s*$/.test(text) && RANDOM.test(text.trim());
   const isForKeys = !CODE.test(name) && FOR_KEYS.test(name);

@@ -37,14 +37,15 @@ export function partsOf(
   const files = Object.entries({ ...bot.sources, ...bot.found, ...bot.files }).map(
     ([name, hash]) => [name === bot.main ? main : labelOf(name), hash] as const,
   );
+  const hashes = new Map<string, string>();
+  // Two copies of a package, in different folders, have one label.
+  for (const [label, hash] of files)
+    hashes.set(label, (hashes.get(label) ?? hash) === hash ? hash : sha256(hashes.get(label) + hash));
   const settings = withKeysHashed({ params, "how it is run": [bot.kind, bot.command], version: version ?? null });
   return Object.fromEntries([
     ...Object.entries(settings).map(([label, value]) => [label, JSON.stringify(value)]),
     // A file may have the name of a setting.
-    ...Object.entries(inOrder(new Map(files))).map(([name, hash]) => [
-      name in settings ? `./${name}` : name,
-      `"${hash}"`,
-    ]),
+    ...Object.entries(inOrder(hashes)).map(([name, hash]) => [name in settings ? `./${name}` : name, `"${hash}"`]),
   ]) as Record<string, string>;
 }
 

@@ -5,8 +5,7 @@ import { fileAt, isWithin, nameFrom, namesIn, realPath, statOf } from "../files/
 import type { Read } from "../match/chair.js";
 import { whyWithheld } from "./credentials.js";
 import { ABSENT, inOrder, OUTPUT, type PackedBot, sha256 } from "./packed.js";
-import type { Placement } from "./placement.js";
-import { ARENA, isHidden, isInstalled, movedBack, movedTo, packageOf, projectOf } from "./project.js";
+import { ARENA, isHidden, isInstalled, type Move, movedBack, movedTo, packageOf, projectOf } from "./project.js";
 
 export const MAX_FILE_BYTES: number = 2 ** 30;
 
@@ -31,14 +30,12 @@ export class Reads {
 
   constructor(
     private readonly bot: PackedBot,
-    private readonly placement: Pick<Placement, "move">,
     private readonly onLack?: (name: string) => void,
   ) {}
 
-  /** Takes a path as the bot met it, and says whether that was news. */
-  note(place: string, use: Use): boolean {
+  /** Takes a path as the bot met it, in the copy that `move` leads to if there is one, and says whether that was news. */
+  note(place: string, use: Use, move: Move | null): boolean {
     if (this.seen.has(`${use} ${place}`)) return false;
-    const { move } = this.placement;
     const path = move ? movedBack(move, place) : place;
     // What is missing now may be read later.
     const event = use === "write" || existsSync(place) ? use : "miss";

@@ -83,6 +83,7 @@ test("a workspace package finds its own dependencies", async () => {
 
 test.each([
   ['import "./net.wasm";', /bot.mjs:1:8: a .wasm file cannot be imported. List it in the entry's files/],
+  ['import "node:absent";', /^bot.mjs:1:8: Node v\S+ has no module "node:absent"$/],
   ['import { absent } from "kit"; absent();', /^bot.mjs:1:10: No matching export in .*kit.* for import "absent"$/],
   ['import { run } from "razz-arena"; run();', /^bot.mjs:1:10: No matching export in "razz-arena" for import "run"/],
 ])("%s is refused with the cause", async (source, message) => {

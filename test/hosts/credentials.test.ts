@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
-import { holdsKey, withKeysHashed } from "#src/hosts/credentials.js";
+import { holdsKey, HOLDS_A_KEY, whyWithheld, withKeysHashed } from "#src/hosts/credentials.js";
 import { folder, razz, write } from "../razz.js";
 
 const KEY = "7c1e".repeat(8);
@@ -19,6 +19,16 @@ test.each([
   `client("sk-proj-a_b-${KEY}")`,
   `login("hf_${KEY}")`,
   "redis://:horse@localhost",
+  `const key = process.env.KEY || "${KEY}";`,
+  `os.environ.get("API_KEY", "${KEY}")`,
+  `os.getenv("TOKEN") or "${KEY}"`,
+  `os.environ["API_KEY"] = "${KEY}"`,
+  `const API_KEY: string =\n  "${KEY}";`,
+  `"https://example.com/v1?key=${KEY}&x=1"`,
+  `<apiKey>${KEY}</apiKey>`,
+  `apiKey := "${KEY}"`,
+  `#define API_KEY "${KEY}"`,
+  `# API_KEY=${KEY}`,
 ])("%s holds a key", (text) => expect(holdsKey(text)).toBe(true));
 
 test.each([
@@ -29,7 +39,14 @@ test.each([
   '{"apiKey":"OPENAI_API_KEY"}',
   'api_key = os.environ["API_KEY"]',
   "Authorization: `Bearer ${key}`",
+  `path-key-3.1.1.tgz",\n  "integrity": "sha512-${KEY}"`,
+  `tokenizer = "${KEY}"`,
 ])("%s holds none", (text) => expect(holdsKey(text)).toBe(false));
+
+test("a key is found in a file that PowerShell saved as UTF-16", () => {
+  const bytes = Buffer.from(`\ufeff{ "apiKey": "${KEY}" }`, "utf16le");
+  expect(whyWithheld("settings.json", bytes, "settings.json")).toBe(HOLDS_A_KEY);
+});
 
 test("a key of the environment is known under any name, and a model's name is not", () => {
   vi.stubEnv("MISTRAL_KEY", KEY);

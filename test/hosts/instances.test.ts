@@ -111,6 +111,21 @@ describe.each(LINKINGS)("a package that is %s gives what Node itself gives", (_,
       },
     ],
     [
+      "an ES module beside CommonJS that is not strict",
+      {
+        "index.js": 'import a from "./a.cjs"; export default [a, (function () { return typeof this })()];',
+        "a.cjs": "module.exports = (function () { return typeof this })();",
+      },
+    ],
+    [
+      "an ES module that such CommonJS imports",
+      {
+        "index.js": 'import a from "./a.cjs"; export default (await a()).default;',
+        "a.cjs": 'module.exports = () => import("./b.js");',
+        "b.js": "export default (function () { return typeof this })();",
+      },
+    ],
+    [
       "a file that it both names and computes the name of",
       {
         "index.js": 'export { default } from "./a.cjs";',
@@ -220,4 +235,27 @@ test("a package with a native addon loads in each instance", async () => {
     export default () => ({ act: async () => (await connection.runAndReadAll("select 6 * 7")).getRows() });`;
   const bot = await pack(folder({ "bot.mjs": source }));
   expect([await answerOf(bot), await answerOf(bot)]).toEqual([[[42]], [[42]]]);
+});
+
+test("a bot's own code stays strict beside a package that is not", async () => {
+  const source = 'import "common"; export default ({ params }) => ({ act: () => (params.top = 1) });';
+  await expect(answerOf(await pack(folder({ ...PACKAGES, "bot.mjs": source })))).rejects.toThrow(TypeError);
+});
+
+test.each([
+  ["an ES module", "list.mjs", "export default [];", ""],
+  ["CommonJS", "list.cjs", "module.exports = [];", ""],
+  ["JSON", "list.json", "[]", ""],
+  ["a module that waits", "list.mjs", "export default await [];", ""],
+  ["a module, and wait themselves", "list.mjs", "export default [];", "await 0;"],
+])("files that are loaded by a computed name share with the bot %s", async (_, name, text, first) => {
+  const plugin = (number) => `import list from "./${name}"; ${first} list.push(${number});`;
+  const home = folder({
+    [name]: text,
+    "1.mjs": plugin(1),
+    "2.mjs": plugin(2),
+    "load.mjs": 'for (const name of ["./1.mjs", "./2.mjs"]) await import(name);',
+    "bot.mjs": `import "./load.mjs"; import list from "./${name}"; export default () => ({ act: () => list });`,
+  });
+  expect(await answerOf(await pack(home))).toEqual([1, 2]);
 });

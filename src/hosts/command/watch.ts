@@ -9,6 +9,7 @@ import { packagePath } from "../../files/package.js";
 import { fileAt, realPath } from "../../files/paths.js";
 import { writing } from "../../files/write.js";
 import type { Read } from "../../match/chair.js";
+import type { Site } from "../disk.js";
 import type { HostedEntry } from "../hosted.js";
 import type { PackedBot } from "../packed.js";
 import { holds, movesOf, type Placement, storedFiles } from "../placement.js";
@@ -20,13 +21,10 @@ const PYTHON_WATCHER = join(PYTHON_CLIENT, "watch", "sitecustomize.py");
 const NODE_WATCHER = pathToFileURL(packagePath("dist/watch-node.js")).href;
 
 /** What the watcher in an interpreter is told, on the first line of its log. */
-export interface Plan {
-  /** Folders, each with the copy that stands in for it. They apply in order. */
-  readonly moves: readonly Move[];
+export interface Plan extends Omit<Site, "cwd"> {
   /** Where the stored files lie, and the folders from which Python can import them. */
   readonly stored: readonly string[];
   readonly importFolders: readonly string[];
-  readonly checkout: PackedBot["checkout"];
   /** For the Python client to load, if Python has not. */
   readonly pythonWatcher: string;
 }
@@ -40,6 +38,7 @@ export class Watch {
   private readonly name: string;
   private readonly log: string;
   private readonly reads: Reads;
+  private readonly move: Move | null;
   /** Rounded up, since the times of files have fractions. */
   private readonly startedAt = Date.now() + 1;
   /** If it runs in a copy: the bytes of each stored file, by its original path. */
@@ -51,7 +50,8 @@ export class Watch {
 
   constructor({ name, bot, onLack }: HostedEntry, placement: Placement) {
     this.name = name;
-    this.reads = new Reads(bot, placement, onLack);
+    this.reads = new Reads(bot, onLack);
+    this.move = placement.move;
     const copied = Object.entries(placement.move ? storedFiles(bot) : {});
     this.stored = new Map(copied.map(([file, bytes]) => [resolve(bot.root, file), bytes]));
     this.log = join(process.env.RAZZ_SCRATCH ?? tmpdir(), `razz-reads-${randomUUID()}`);
@@ -60,6 +60,7 @@ export class Watch {
     if (this.isClosed) return;
 
     const plan: Plan = {
+      root: bot.root,
       moves: movesOf(bot, placement),
       stored: Object.values(placement.files),
       importFolders: importFoldersOf(bot, placement),
@@ -102,9 +103,10 @@ export class Watch {
     for (const line of this.newLines()) {
       const note = JSON.parse(line) as Note;
       if ("problem" in note) this.problem ??= note.problem;
-      else if (this.reads.note(note.path, note.use) && note.use === "read") this.checkRead(note.path);
+      else if (this.reads.note(note.path, note.use, this.move) && note.use === "read") this.checkRead(note.path);
     }
-    for (const [path, time] of this.times) if (fileAt(path)?.mtimeMs !== time) this.reads.note(path, "write");
+    for (const [path, time] of this.times)
+      if (fileAt(path)?.mtimeMs !== time) this.reads.note(path, "write", this.move);
   }
 
   private newLines(): string[] {

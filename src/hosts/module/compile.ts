@@ -6,12 +6,15 @@ import { OWN_IMPORT } from "../esbuild.js";
 import { framesIn, stackOf, useSourceMap } from "../locate.js";
 import type { PackedBot } from "../packed.js";
 import { packageOf } from "../project.js";
+import type { Form } from "./link.js";
 
 /** What a bundle calls `__razz`. An importer is named from the bot's root. */
 export interface BundleContext {
   readonly api: object;
   /** Hands over what the bot's module exports. */
   export(exports: object): void;
+  /** Offers one of its files to the code that is loaded later. `get` runs it, if it has not run, and gives its exports. */
+  offer(name: string, form: Form, get: () => unknown): void;
   /** The `import.meta` of one of its files. */
   file(name: string): object;
   /** Loads what was left out of the bundle. */

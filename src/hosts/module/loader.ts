@@ -7,10 +7,11 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import * as api from "../../bot-api.js";
 import { messageOf } from "../../base/errors.js";
 import { bundle } from "../bundle.js";
+import type { Disk } from "../disk.js";
 import { OWN_IMPORT, startLexer, transform, WASM_ADVICE, withOwnImport } from "../esbuild.js";
 import { LoadFailure } from "../hosted.js";
 import { type BundleContext, compileBundle, type CompiledBundle, type CompiledFile, compileFile } from "./compile.js";
-import type { Disk } from "./disk.js";
+import type { Form } from "./link.js";
 import { NodeApi } from "./node-api.js";
 
 type Way = "import" | "require";
@@ -23,7 +24,11 @@ const compiled = new Map<string, { text: string; code: CompiledFile; isEs: boole
 const PARENT = Object.assign(new Module("razz-arena"), { filename: fileURLToPath(import.meta.url) });
 
 /** CommonJS has no form for a top-level `await`. */
-class TopLevelAwait extends LoadFailure {}
+class TopLevelAwait extends LoadFailure {
+  constructor(path: string) {
+    super(`${path} has a top-level await, so it cannot be required. Use import`);
+  }
+}
 
 export class Loader {
   readonly node: NodeApi;
@@ -31,9 +36,8 @@ export class Loader {
   readonly texts: string[] = [];
   /** Its `require.cache`. */
   private readonly cache: Record<string, Module | undefined> = Object.create(null);
-  /** The exports of the files that had to be bundled, and of those that are being so. */
-  private readonly awaited = new Map<string, Exports>();
-  private readonly awaiting = new Map<string, Promise<Exports>>();
+  /** The files that are in a bundle, each with a way to run it once and get its exports. */
+  private readonly bundled = new Map<string, { form: Form; exports: () => unknown }>();
 
   constructor(private readonly disk: Disk) {
     this.node = new NodeApi(disk, (file) => this.requireFrom(() => file, "require"));
@@ -48,6 +52,7 @@ export class Loader {
     const context: BundleContext = {
       api,
       export: (made) => (exports = made as Exports),
+      offer: (name, form, get) => this.bundled.set(pathOf(name), { form, exports: get }),
       file: (name) => metaOf(pathOf(name)),
       import: (specifier, importer) => this.import(specifier, pathOf(importer)),
       imported: (specifier, importer) => this.load(specifier, () => pathOf(importer), "import") as object,
@@ -72,15 +77,20 @@ export class Loader {
     } catch (error) {
       if (!(error instanceof TopLevelAwait)) throw error;
       const path = this.resolve(specifier, file, "import");
-      if (!this.awaiting.has(path)) this.awaiting.set(path, this.runBundled(path));
-      this.awaited.set(path, await this.awaiting.get(path)!);
-      return this.load(specifier, () => file, "import") as object;
+      if (!this.bundled.has(path)) {
+        const running = this.runBundled(path);
+        this.bundled.set(path, { form: "waits", exports: () => running });
+      }
+      const exports = await this.bundled.get(path)!.exports();
+      this.bundled.set(path, { form: "es", exports: () => exports });
+      return namespaceOf(exports, true);
     }
   }
 
   private async runBundled(path: string): Promise<Exports> {
     const root = dirname(path);
-    const made = await bundle(path, root, { leavesPackages: true });
+    const has = (place: string): boolean => place !== path && (place in this.cache || this.bundled.has(place));
+    const made = await bundle(path, root, { isLoaded: (file) => has(this.disk.placeOf(file)) });
     for (const name of Object.keys(made.sources)) this.disk.open(resolve(root, name), "read");
     if (made.problem !== null) throw new LoadFailure(made.problem);
     return this.run(await compileBundle({ ...made, root }, `${path}.bundle`), root, made.main);
@@ -101,9 +111,13 @@ export class Loader {
     if (specifier === "razz-arena") return way === "import" ? namespaceOf(api, true) : api;
     const path = isBuiltin(specifier) ? specifier : this.resolve(specifier, fileOf(), way);
     // A query asks for another instance of a module.
-    const key = path + (way === "import" ? (/\?.*/.exec(specifier)?.[0] ?? "") : "");
-    const exports = isBuiltin(path) ? this.node.module(path) : (this.awaited.get(path) ?? this.exportsOf(path, key));
-    const isEs = this.awaited.has(path) || compiled.get(path)?.isEs === true;
+    const query = way === "import" ? (/\?.*/.exec(specifier)?.[0] ?? "") : "";
+    if (isBuiltin(path)) return way === "import" ? namespaceOf(this.node.module(path), false) : this.node.module(path);
+    // It is found by its file, so that must be stored even if a bundle has its code.
+    const bundled = this.bundled.get(this.disk.open(path, "read") + query);
+    if (bundled?.form === "waits") throw new TopLevelAwait(path);
+    const exports = bundled ? bundled.exports() : this.exportsOf(path, path + query);
+    const isEs = bundled ? bundled.form === "es" : compiled.get(path)?.isEs === true;
     if (way === "import") return namespaceOf(exports, isEs);
     return isEs ? ((exports as Exports)["module.exports"] ?? exports) : exports;
   }
@@ -138,7 +152,7 @@ export class Loader {
     const paths = createRequire(path).resolve.paths("_");
     const module = (cache[key] = Object.assign(new Module(path), { filename: path, paths, parent: PARENT }));
     try {
-      this.fill(module, this.disk.open(path, "read"));
+      this.fill(module, path);
     } catch (error) {
       delete cache[key];
       throw error;
@@ -178,7 +192,7 @@ function compileAny(text: string, path: string): { code: CompiledFile; isEs: boo
     return { code: compileFile(`"use strict";${withOwnImport(common)}`, path), isEs: true };
   } catch (error) {
     if (!messageOf(error).includes("Top-level await")) throw new LoadFailure(`${path}: ${messageOf(error)}`);
-    throw new TopLevelAwait(`${path} has a top-level await, so it cannot be required. Use import`);
+    throw new TopLevelAwait(path);
   }
 }
 

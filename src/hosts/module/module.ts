@@ -2,11 +2,13 @@ import { InputError, sketch } from "../../base/errors.js";
 import { deepFreeze } from "../../base/json.js";
 import type { Bot, Setup } from "../../bot/contract.js";
 import type { LoadedBot } from "../../match/chair.js";
+import { Disk } from "../disk.js";
 import { type HostedEntry, LoadFailure } from "../hosted.js";
 import { isBuiltIn } from "../packed.js";
+import { movesOf, type Placement, placementOf } from "../placement.js";
+import { Reads } from "../reads.js";
 import { watchBuiltIns } from "./built-ins.js";
 import { compileBundle } from "./compile.js";
-import { Disk } from "./disk.js";
 import { Loader } from "./loader.js";
 
 export const FACTORY_ADVICE = 'Export a function that makes a player: export default () => ({ act: (view) => "call" })';
@@ -15,8 +17,20 @@ export const FACTORY_ADVICE = 'Export a function that makes a player: export def
 export async function loadModule(hosted: HostedEntry): Promise<LoadedBot> {
   const { bot, params, script, timeoutMs, isFreezeout = false } = hosted;
   const code = await compileBundle(bot, script);
-  const disk = new Disk(bot, script, hosted.onLack);
-  const loader = new Loader(disk);
+  // Most bots open no file, and need no copy.
+  let placement: Placement | undefined;
+  const placed = (): Placement => (placement ??= placementOf(bot, script));
+  const reads = new Reads(bot, hosted.onLack);
+  const { root, cwd, checkout } = bot;
+  const site = {
+    root,
+    cwd,
+    checkout,
+    get moves() {
+      return movesOf(bot, placed());
+    },
+  };
+  const loader = new Loader(new Disk(site, (place, use) => reads.note(place, use, placed().move)));
   deepFreeze(params);
 
   const isOurs = isBuiltIn(bot);
@@ -34,7 +48,8 @@ export async function loadModule(hosted: HostedEntry): Promise<LoadedBot> {
     takeReads() {
       const inPlay = conflict();
       if (inPlay !== null) throw new InputError(inPlay);
-      return disk.takeReads();
+      loader.node.hearThreads();
+      return reads.take();
     },
   };
 }

@@ -1,41 +1,36 @@
 // Node, as one instance of a bot meets it: with globals and an environment of its own, and files by way of its `Disk`.
-import { constants, readFileSync } from "node:fs";
-import { createRequire, isBuiltin } from "node:module";
+import { readFileSync } from "node:fs";
+import { createRequire, isBuiltin, Module } from "node:module";
 import { isAbsolute, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { parseEnv, promisify } from "node:util";
-import type { WorkerOptions } from "node:worker_threads";
+import { parseEnv } from "node:util";
+import { MessageChannel, type MessagePort, receiveMessageOnPort, type WorkerOptions } from "node:worker_threads";
 import { packagePath } from "../../files/package.js";
+import { type Change, type Disk, type Site, watchedFs, withArguments } from "../disk.js";
 import { packageOf } from "../project.js";
 import type { Use } from "../reads.js";
-import type { Disk, SharedDisk } from "./disk.js";
 
 type Exports = Record<string, unknown>;
-type Change = (args: unknown[]) => unknown[];
 
-/** What the functions of `fs` do with their first arguments. `open` reads or writes, by its flags. */
-const FS_USES: readonly [names: string, ...uses: (Use | "open")[]][] = [
-  ["readFile createReadStream ReadStream openAsBlob readdir opendir", "read"],
-  ["access exists stat lstat statfs realpath readlink watch watchFile unwatchFile", "look"],
-  ["writeFile appendFile createWriteStream WriteStream truncate mkdir mkdtemp rm rmdir unlink", "write"],
-  ["chmod lchmod chown lchown utimes lutimes", "write"],
-  ["open", "open"],
-  ["copyFile cp link", "read", "write"],
-  ["rename", "write", "write"],
-];
+/** The `workerData` of bot-worker.ts, which tells `port` of the paths that it uses. `data` is what the bot itself gave. */
+export interface WorkerStart {
+  readonly script: string;
+  readonly site: Site;
+  readonly port: MessagePort;
+  readonly data: unknown;
+}
 
 const ownRequire = createRequire(import.meta.url);
 
 export class NodeApi {
-  private readonly disk: Disk;
-  private readonly requireFrom: (file: string) => unknown;
   private readonly modules = new Map<string, unknown>();
+  private readonly threads = new Set<MessagePort>();
   private ownGlobal: object | undefined;
 
-  constructor(disk: Disk, requireFrom: (file: string) => unknown) {
-    this.disk = disk;
-    this.requireFrom = requireFrom;
-  }
+  constructor(
+    private readonly disk: Disk,
+    private readonly requireFrom: (file: string) => unknown,
+  ) {}
 
   get global(): object {
     if (this.ownGlobal) return this.ownGlobal;
@@ -48,6 +43,13 @@ export class NodeApi {
     const name = specifier.replace(/^node:/, "");
     if (!this.modules.has(name)) this.modules.set(name, this.adapt(name, ownRequire(`node:${name}`) as Exports));
     return this.modules.get(name);
+  }
+
+  /** Notes what the bot's threads have opened. This one may have been too busy to listen. */
+  hearThreads(): void {
+    for (const port of this.threads) {
+      for (let heard; (heard = receiveMessageOnPort(port));) this.disk.note(...(heard.message as [string, Use]));
+    }
   }
 
   private adapt(name: string, real: Exports): unknown {
@@ -63,7 +65,7 @@ export class NodeApi {
       case "child_process":
         return overlay(real, watchedProcesses(real, disk, env));
       case "worker_threads":
-        return overlay(real, { Worker: watchedWorker(real.Worker, disk, env) });
+        return overlay(real, { Worker: withArguments(real.Worker, (args) => this.workerArguments(args, env())) });
       case "sqlite":
         return overlay(real, {
           DatabaseSync: withArguments(real.DatabaseSync, ([file, ...rest]) => [
@@ -80,19 +82,27 @@ export class NodeApi {
       case "module": {
         const create = (file: string | URL): unknown =>
           this.requireFrom(String(file).startsWith("file:") ? fileURLToPath(file) : String(file));
-        const get = (_: object, key: PropertyKey): unknown =>
-          key === "createRequire" ? create : key === "Module" ? module : Reflect.get(real, key);
-        const describe = (_: object, key: PropertyKey): PropertyDescriptor | undefined =>
-          key === "createRequire"
-            ? { value: create, enumerable: true, configurable: true }
-            : Reflect.getOwnPropertyDescriptor(real, key);
         // It is a class, which an overlay is not.
-        const module: object = new Proxy(real, { get, getOwnPropertyDescriptor: describe });
-        return module;
+        const Own = class extends Module {};
+        return Object.assign(Own, real, { createRequire: create, Module: Own });
       }
       default:
         return real;
     }
+  }
+
+  /** A package's own threads, and those that are given their code as text, are left to Node. */
+  private workerArguments([given, asked]: unknown[], env: NodeJS.ProcessEnv): unknown[] {
+    const options = { env: { ...env }, ...(asked as WorkerOptions | undefined) };
+    const script = options.eval ? null : this.disk.absolute(given);
+    if (script === null || packageOf(script) !== undefined) return [given, options];
+    const { port1, port2: port } = new MessageChannel();
+    this.threads.add(port1);
+    port1.on("message", (heard: [string, Use]) => this.disk.note(...heard));
+    port1.on("close", () => this.threads.delete(port1)).unref();
+    const workerData: WorkerStart = { script, site: { ...this.disk.site }, port, data: options.workerData };
+    const transferList = [...(options.transferList ?? []), port];
+    return [packagePath("dist/bot-worker/main.js"), { ...options, workerData, transferList }];
   }
 
   private ownProcess(): NodeJS.Process {
@@ -131,40 +141,6 @@ function overlay<T extends object>(real: T, own: object = {}): T {
   return Object.defineProperties(made, Object.getOwnPropertyDescriptors(own));
 }
 
-/** The same function or class, with its arguments changed on the way in. Anything else comes back as it is. */
-function withArguments<T>(real: T, change: Change): T {
-  if (typeof real !== "function") return real;
-  const wrapped: T & Function = new Proxy(real, {
-    apply: (_, self, args) => Reflect.apply(real, self, change(args)),
-    construct: (_, args, target) => Reflect.construct(real, change(args), target === wrapped ? real : target),
-    get: (_, key) => (key === "native" ? withArguments(Reflect.get(real, key), change) : Reflect.get(real, key)),
-  });
-  const promising: unknown = Reflect.get(real, promisify.custom);
-  if (!promising || promising === real) return wrapped;
-  // That property is fixed, so no proxy may give another.
-  return Object.assign((...args: unknown[]) => wrapped(...args), {
-    [promisify.custom]: (...args: unknown[]) => (promising as Function)(...change(args)),
-  }) as T;
-}
-
-/** The functions of `fs` or `fs/promises` that take paths. */
-function watchedFs(real: Exports, disk: Disk): Exports {
-  const own: Exports = {};
-  for (const [names, ...uses] of FS_USES) {
-    const change: Change = (args) =>
-      args.map((arg, at) => (uses[at] ? disk.argument(arg, uses[at] === "open" ? useOf(args[1]) : uses[at]) : arg));
-    for (const name of names.split(" ").flatMap((each) => [each, `${each}Sync`])) {
-      if (name in real) own[name] = withArguments(real[name], change);
-    }
-  }
-  return own;
-}
-
-function useOf(flags: unknown): Use {
-  if (typeof flags === "number") return flags & (constants.O_WRONLY | constants.O_RDWR) ? "write" : "read";
-  return typeof flags === "string" && /[wa+]/.test(flags) ? "write" : "read";
-}
-
 /** What a process reads cannot be seen. It starts in the bot's folder, with the bot's environment. */
 function watchedProcesses(real: Exports, disk: Disk, env: () => NodeJS.ProcessEnv): Exports {
   const names = ["spawn", "spawnSync", "execFile", "execFileSync", "fork", "exec", "execSync"];
@@ -178,23 +154,4 @@ function watchedProcesses(real: Exports, disk: Disk, env: () => NodeJS.ProcessEn
     ];
   };
   return Object.fromEntries(names.map((name) => [name, withArguments(real[name], change)]));
-}
-
-/** The `workerData` of bot-worker.ts. `data` is what the bot itself gave. */
-export interface WorkerStart {
-  readonly script: string;
-  readonly disk: SharedDisk;
-  readonly data: unknown;
-}
-
-/** A package's own threads, and those that are given their code as text, are left to Node. */
-function watchedWorker(real: unknown, disk: Disk, env: () => NodeJS.ProcessEnv): unknown {
-  return withArguments(real, ([given, asked]) => {
-    const options = { env: { ...env() }, ...(asked as WorkerOptions | undefined) };
-    const script = options.eval ? null : disk.absolute(given);
-    if (script === null || packageOf(script) !== undefined) return [given, options];
-    const start: WorkerStart = { script, disk: disk.share(), data: options.workerData };
-    const transferList = [...(options.transferList ?? []), start.disk.port];
-    return [packagePath("dist/bot-worker/main.js"), { ...options, workerData: start, transferList }];
-  });
 }

@@ -5,23 +5,19 @@ import { join, posix } from "node:path";
 import type { BuildOptions, Plugin } from "esbuild";
 import { packagePath } from "../../files/package.js";
 import { isWithin } from "../../files/paths.js";
-import { importedBots } from "../imported-bots.js";
 import { API_NAMESPACE } from "../packed.js";
 
 /** The build puts a copy of the API here, with a file for each module. */
 const API_FOLDER = packagePath("dist/sandbox-api");
 const MAX_SOURCE_BYTES = 16 * 2 ** 20;
 
-/** What to bundle a module of this folder with. `readSources` is the plugin that reads the files that are let through. */
-export function confinedTo(
-  folder: string,
-  readSources: Plugin,
-): Pick<BuildOptions, "platform" | "mainFields" | "define" | "plugins"> {
+/** What to bundle a module of this folder with. */
+export function confinedTo(folder: string): Pick<BuildOptions, "platform" | "mainFields" | "define" | "plugins"> {
   return {
     platform: "neutral",
     mainFields: ["module", "main"],
     define: { "import.meta": "{}", __dirname: "undefined", __filename: "undefined" },
-    plugins: [importedBots(), bundleApi(), keepInside(realpathSync(folder)), readSources],
+    plugins: [bundleApi(), keepInside(realpathSync(folder))],
   };
 }
 
