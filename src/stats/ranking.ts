@@ -38,40 +38,44 @@ function placesOf(merits: readonly (readonly [number, number])[]): number[] {
   return merits.map(([first, second]) => 1 + merits.filter(([a, b]) => (a - first || b - second) > 0).length);
 }
 
-/** By entry: its mean over some tables. */
-function meansAt({ originals, tables }: Field, winnings: Winnings, among: Iterable<number>): number[] {
-  const [sums, counts] = [originals.map(() => 0), originals.map(() => 0)];
-  for (const table of among) {
-    const entries = tables[table]!;
-    for (let slot = 0; slot < entries.length; slot++) {
-      sums[entries[slot]!]! += winnings[table * entries.length + slot]!;
-      counts[entries[slot]!]!++;
-    }
-  }
-  return sums.map((sum, entry) => sum / counts[entry]!);
+/** Each entry's mean over the tables that are left. Winnings are whole numbers, so taking a table out again is exact. */
+function runningMeans({ originals, tables }: Field, winnings: Winnings) {
+  const [sums, counts] = [new Float64Array(originals.length), new Float64Array(originals.length)];
+  const tablesOf = originals.map((): number[] => []);
+  const isOut = new Uint8Array(tables.length);
+  const add = (table: number, times: number): void =>
+    tables[table]!.forEach((entry, slot, { length }) => {
+      sums[entry]! += times * winnings[table * length + slot]!;
+      counts[entry]! += times;
+      if (times > 0) tablesOf[entry]!.push(table);
+    });
+  tables.forEach((_, table) => add(table, 1));
+  return {
+    meanOf: (entry: number): number => sums[entry]! / counts[entry]!,
+    drop(entry: number): void {
+      for (const table of tablesOf[entry]!) if (isOut[table]!++ === 0) add(table, -1);
+    },
+  };
 }
 
 function byMean(field: Field, winnings: Winnings, unit: number): Ranked[] {
-  const means = meansAt(field, winnings, field.tables.keys());
+  const { meanOf } = runningMeans(field, winnings);
+  const means = field.originals.map((_, entry) => meanOf(entry));
   return placesOf(means.map((mean) => [mean, 0])).map((place, entry) => ({ place, score: unit * means[entry]! }));
 }
 
 /** Drops the last, or all that are level there, and scores the rest among themselves until too few are left for a table. */
 function byRunoff(field: Field, winnings: Winnings, unit: number): Ranked[] {
-  const { tables } = field;
-  const originals = new Set(field.originals).size < tables[0]!.length ? [...field.originals.keys()] : field.originals;
+  const seats = field.tables[0]!.length;
+  const originals = new Set(field.originals).size < seats ? [...field.originals.keys()] : field.originals;
   const merits = originals.map((): [turn: number, score: number] => [0, 0]);
-  const left = new Set(originals);
-  let among = [...tables.keys()];
-  for (let turn = 0; ; turn++) {
-    among = among.filter((table) => tables[table]!.every((entry) => left.has(entry)));
-    if (among.length === 0) break;
-    const means = meansAt(field, winnings, among);
-    const least = Math.min(...Array.from(left, (entry) => means[entry]!));
-    for (const entry of left) {
-      merits[entry] = [turn, means[entry]!];
-      if (means[entry] === least) left.delete(entry);
-    }
+  const { meanOf, drop } = runningMeans(field, winnings);
+  for (const entry of originals.keys()) if (!originals.includes(entry)) drop(entry);
+  for (let turn = 0, left = [...new Set(originals)]; left.length >= seats; turn++) {
+    for (const entry of left) merits[entry] = [turn, meanOf(entry)];
+    const least = Math.min(...left.map(meanOf));
+    for (const entry of left) if (merits[entry]![1] === least) drop(entry);
+    left = left.filter((entry) => merits[entry]![1] !== least);
   }
   const own = originals.map((original) => merits[original]!);
   return placesOf(own).map((place, entry) => ({ place, score: unit * own[entry]![1] }));
