@@ -171,6 +171,17 @@ describe("razz doctor", () => {
     expect(found).toMatchObject({ status: "warning", fix: expect.stringContaining("chart.txt") });
   });
 
+  it("plays no more hands than the config has with a bot that may cost money", async () => {
+    const config = { hands: 50, dealsPerMatch: 2, bots: [{ path: "./bot.js", repeatable: false }, "builtin:call"] };
+    const cwd = folder({
+      "bot.js": `export default () => ({ act: () => "call", onHandEnd: () => console.log("paid") })`,
+      "e.yaml": config,
+    });
+    let printed = "";
+    await doctor(`${cwd}/e.yaml`, { seed: 1, workers: 1, onPrint: (text) => void (printed += text) });
+    expect(printed.match(/paid/g).length).toSatisfy((hands) => hands >= 11 && hands <= 50);
+  });
+
   it("tells once of a line that throws, whatever its messages say", async () => {
     const cwd = folder({ "bot.js": bot("throw new Error(`at a table of ${view.seats}`)") });
     const { stdout } = await razz(cwd, "doctor", "bot.js", ...QUICK);

@@ -38,7 +38,10 @@ export interface DoctorOptions extends PlayOptions {
   readonly bot?: string | undefined;
   /** The size of every table. Default: a config's `seats`, or else each size in turn. */
   readonly seats?: number | string | undefined;
-  /** Hands in each scenario, rounded up to whole matches. Default: 400. */
+  /**
+   * Hands in each scenario, rounded up to whole matches. Default: 400, but an entry with `repeatable: false` plays no
+   * more in all than its config has.
+   */
   readonly hands?: number | string | undefined;
 }
 
@@ -59,6 +62,8 @@ export async function doctor(target: string | Config, options: DoctorOptions = {
   const { terms } = experiment;
   const chosen = options.bot === undefined ? ownEntries(experiment) : [entryNamed(experiment, options.bot)];
   const scenarios = scenariosOf(terms, seats);
+  // A bot that does not repeat itself may cost money. One scenario may be played twice.
+  const paidHands = Math.min(hands, Math.max(1, Math.floor(experiment.length / (scenarios.length + 1))));
   const progress = { hands: 0, share: 0 };
   const examineAll = (entries: readonly Entry[], these: readonly Scenario[]): Promise<Checkup[]> =>
     withWorkers(options, async (open) => {
@@ -70,7 +75,10 @@ export async function doctor(target: string | Config, options: DoctorOptions = {
         options.onProgress?.({ ...progress, workers: dispatcher.pool.workers });
       };
       const checkups: Checkup[] = [];
-      for (const entry of entries.keys()) checkups.push(await examine(dispatcher, entry, these, onScenario));
+      for (const [entry, { repeatable }] of entries.entries()) {
+        const most = repeatable || options.hands !== undefined ? null : paidHands;
+        checkups.push(await examine(dispatcher, entry, these, most, onScenario));
+      }
       return checkups;
     });
 
@@ -165,6 +173,7 @@ async function examine(
   dispatcher: Dispatcher,
   entry: number,
   scenarios: readonly Scenario[],
+  mostHands: number | null,
   onScenario: (observed: Observed) => void,
 ): Promise<Checkup> {
   const { job } = dispatcher;
@@ -181,7 +190,7 @@ async function examine(
       checks.push(skipped(scenario.name));
       continue;
     }
-    const observed = await playScenario(dispatcher, scenario, firstTable + index);
+    const observed = await playScenario(dispatcher, scenario, firstTable + index, mostHands);
     if (observed.refusal !== undefined) refusals.set(index, observed.refusal);
     add(total, observed);
     checks.push(scenarioCheck(scenario, observed, python));
@@ -202,8 +211,15 @@ async function examine(
 }
 
 /** Plays a scenario up to its first fault. */
-async function playScenario(dispatcher: Dispatcher, scenario: Scenario, table: number): Promise<Observed> {
-  const plan = { name: DOCTOR, input: scenario, from: 0, to: dispatcher.schedule.rounds, tables: [table] };
+async function playScenario(
+  dispatcher: Dispatcher,
+  scenario: Scenario,
+  table: number,
+  mostHands: number | null,
+): Promise<Observed> {
+  const deals = Math.min(dispatcher.job.terms.dealsPerMatch, mostHands ?? Infinity);
+  const to = mostHands === null ? dispatcher.schedule.rounds : Math.floor(mostHands / deals);
+  const plan = { name: DOCTOR, input: scenario, from: 0, to, deals, tables: [table] };
   const observed = nothingObserved();
   try {
     for await (const { value } of dispatcher.rounds(plan)) {
