@@ -1,15 +1,19 @@
-// Gathers the parts of a bot that are known before it plays.
+// Gathers the parts of a bot that are known before it plays, and those that a results folder has left out.
 import { existsSync, readFileSync, statSync } from "node:fs";
-import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import { basename, delimiter, dirname, isAbsolute, join, parse, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { InputError, messageOf } from "../base/errors.js";
 import { fileAt, isWithin, nameFrom, realPath } from "../files/paths.js";
 import { bundle } from "./bundle.js";
 import { sandboxRefusal } from "./command/bubblewrap.js";
 import { whyWithheld } from "./credentials.js";
+import { type HostedEntry, LoadFailure } from "./hosted.js";
 import { BUILTIN_ROOT, type PackedBot, sha256 } from "./packed.js";
 import { isEnvironment, isInstalled, programOnPath } from "./project.js";
 import { filesUnder, Inventory, MAX_FILE_BYTES, MOST_IN_FOLDER } from "./reads.js";
 import type { BotSource, DataFile } from "./source.js";
+
+const NO_CODE = { main: "", code: "", codeForm: "body", sourceMap: "", sources: {} } as const;
 
 /**
  * Reads a bot and its data files once. What is wrong with its code comes back as the `problem`, and is not thrown.
@@ -52,16 +56,7 @@ export async function packBot(
   const { command, problem = null } = source;
   const refusal = sandbox && problem === null && sandboxRefusal(root);
   if (refusal) throw refusal;
-  const bot = {
-    ...common,
-    main: "",
-    command,
-    code: "",
-    codeForm: "body" as const,
-    sourceMap: "",
-    sources: {},
-    problem,
-  };
+  const bot = { ...common, ...NO_CODE, command, problem };
   return sandbox ? { ...bot, kind: "sandboxed-command" } : withTheRest({ ...bot, kind: "command" }, source);
 }
 
@@ -101,4 +96,25 @@ function withTheRest(bot: PackedBot, { folder }: BotSource): PackedBot {
     inventory.add(root, `has more than ${files} files, or more than ${bytes / 2 ** 20} MB`);
   else for (const path of paths) inventory.add(path);
   return inventory.bot;
+}
+
+/**
+ * An entry with the parts that a results folder has left out, from where those were found. They must be as they were.
+ * A trusted command finds them by itself.
+ */
+export async function withWithheld(hosted: HostedEntry): Promise<HostedEntry> {
+  const { root, main, kind, sources, code, withheld } = hosted.bot;
+  const hasCode = main === "" || code !== "";
+  if (hasCode && Object.keys(withheld).length === 0) return hosted;
+  const gone = (name: string): LoadFailure =>
+    new LoadFailure(`${name} was not stored, since it may hold a key, and it is no longer as it was`);
+  const files = Object.entries(withheld).map(([name, hash]) => {
+    const bytes = fileAt(resolve(root, name)) && readFileSync(resolve(root, name));
+    if (bytes && sha256(bytes) === hash) return [name, bytes] as const;
+    throw gone(name);
+  });
+  const confinement = kind === "sandbox" ? parse(root).root : undefined;
+  const made = hasCode ? null : await bundle(resolve(root, main), root, { confinement });
+  if (made && !isDeepStrictEqual(made.sources, sources)) throw gone("its code");
+  return { ...hosted, bot: { ...hosted.bot, ...made, files: { ...hosted.bot.files, ...Object.fromEntries(files) } } };
 }

@@ -102,50 +102,41 @@ export function storeBots(folder: string, bots: readonly PackedBot[]): void {
 export function restoreBots(folder: string, bots: readonly StoredBot[]): PackedBot[] {
   const contents = new Map<string, Buffer>();
   const contentOf = (hash: string, ending: string, what: string): Buffer => {
-    if (!contents.has(hash + ending)) contents.set(hash + ending, read(hash, ending, what));
-    return contents.get(hash + ending)!;
-  };
-  const read = (hash: string, ending: string, what: string): Buffer => {
     const path = join(folder, STORE, hash + ending);
-    const content = HASH.test(hash) ? readBytes(path) : null;
-    if (content !== null && sha256(content) === hash) return content;
-    // Git on Windows changes the line ends of whatever it takes for text.
-    const unchanged = content && Buffer.from(content.toString("latin1").replaceAll("\r\n", "\n"), "latin1");
-    if (unchanged !== null && sha256(unchanged) === hash) return unchanged;
-    throw new DamagedError(
-      `${path}, which holds ${what}, ${content === null ? "is missing" : "has been changed: its hash is wrong"}`,
-    );
+    if (!contents.has(path)) contents.set(path, readPart(path, hash, what));
+    return contents.get(path)!;
   };
   const place = (path: string | null): string => (path === null ? BUILTIN_ROOT : resolve(realpathSync(folder), path));
-  const filesOf = (files: StoredBot["files"]): PackedBot["files"] =>
-    Object.fromEntries(Object.entries(files).map(([name, hash]) => [name, contentOf(hash, ".data", name)]));
-  return bots.map((stored) => ({
-    kind: stored.kind,
-    packing: stored.packing,
-    codeForm: stored.codeForm,
-    root: place(stored.root),
-    cwd: place(stored.cwd),
-    main: stored.main,
-    command: stored.command,
-    code: contentOf(stored.code, ".js", `the code of ${stored.main}`).toString(),
-    sourceMap: contentOf(stored.sourceMap, ".map", `the source map of ${stored.main}`).toString(),
-    sources: stored.sources,
-    files: filesOf(
-      Object.fromEntries(Object.entries(stored.files).filter(([name]) => !Object.hasOwn(stored.unstored, name))),
-    ),
-    withheld: withheldOf(stored),
-    found: filesOf(stored.found),
-    unstored: stored.unstored,
-    surroundings: stored.surroundings,
-    checkout: null,
-    problem: stored.problem,
-  }));
+  const filesOf = (files: [string, string][]): PackedBot["files"] =>
+    Object.fromEntries(files.map(([name, hash]) => [name, contentOf(hash, ".data", name)]));
+  return bots.map((stored) => {
+    const { main, files, unstored } = stored;
+    // Version 2 of the manifest kept no hash of a listed file that it left out, and said so in the reason.
+    const isListed = (name: string): boolean => Object.hasOwn(files, name) || unstored[name]!.startsWith("is listed");
+    return {
+      ...stored,
+      root: place(stored.root),
+      cwd: place(stored.cwd),
+      code: contentOf(stored.code, ".js", `the code of ${main}`).toString(),
+      sourceMap: contentOf(stored.sourceMap, ".map", `the source map of ${main}`).toString(),
+      files: filesOf(Object.entries(files).filter(([name]) => !Object.hasOwn(unstored, name))),
+      withheld: Object.fromEntries(
+        Object.keys(unstored)
+          .filter(isListed)
+          .map((name) => [name, files[name] ?? ""]),
+      ),
+      found: filesOf(Object.entries(stored.found)),
+      checkout: null,
+    };
+  });
 }
 
-/** Version 2 of the manifest kept no hash of a listed file that it left out, and said so in the reason. */
-function withheldOf({ files, unstored }: StoredBot): PackedBot["withheld"] {
-  const names = Object.keys(unstored).filter(
-    (name) => Object.hasOwn(files, name) || unstored[name]!.startsWith("is listed"),
-  );
-  return Object.fromEntries(names.map((name) => [name, files[name] ?? ""]));
+function readPart(path: string, hash: string, what: string): Buffer {
+  const content = HASH.test(hash) ? readBytes(path) : null;
+  if (content === null) throw new DamagedError(`${path}, which holds ${what}, is missing`);
+  if (sha256(content) === hash) return content;
+  // Git on Windows changes the line ends of whatever it takes for text.
+  const unchanged = Buffer.from(content.toString("latin1").replaceAll("\r\n", "\n"), "latin1");
+  if (sha256(unchanged) === hash) return unchanged;
+  throw new DamagedError(`${path}, which holds ${what}, has been changed: its hash is wrong`);
 }

@@ -91,20 +91,23 @@ test("an edit to a file that a bot opens by itself gives a new default folder, a
 });
 
 test.each([
-  ["its source", `// KEY\n`, {}],
+  ["mine.mjs", `// KEY\n`, {}],
   ["its entry in the config", "", { params: { auth: "KEY" } }],
   ["settings.json", "", { files: ["settings.json"] }],
-])("a key in %s is refused before it reaches a results folder", async (place, comment, entry) => {
-  const withKey = (text) => text.replace("KEY", `sk-${"a1".repeat(12)}`);
+])("a key in %s is named, and stays out of the results folder", async (place, comment, entry) => {
+  const key = `sk-${"a1".repeat(12)}`;
+  const withKey = (text) => text.replace("KEY", key);
   const cwd = folder({
     "mine.mjs": withKey(`${comment}export default () => ({ act: () => "call" });`),
     "settings.json": withKey('{ "auth": "KEY" }'),
-    "e.yaml": withKey(JSON.stringify({ bots: [{ path: "./mine.mjs", ...entry }, "builtin:call"] })),
+    "e.yaml": withKey(JSON.stringify({ hands: 20, bots: [{ path: "./mine.mjs", ...entry }, "builtin:call"] })),
   });
-  await expect(run(join(cwd, "e.yaml"), { ...quiet, out: join(cwd, "out") })).rejects.toThrow(
-    `a password in ${place},`,
+  const { reproducible, warnings } = await run(join(cwd, "e.yaml"), { ...quiet, out: join(cwd, "out") });
+  expect([reproducible, warnings.join()]).toEqual([false, expect.stringContaining(`${place}, which seems to hold`)]);
+  const stored = readdirSync(join(cwd, "out"), { recursive: true, withFileTypes: true }).filter((each) =>
+    each.isFile(),
   );
-  expect(existsSync(join(cwd, "out"))).toBe(false);
+  expect(stored.filter(({ parentPath, name }) => read(parentPath, name).includes(key))).toEqual([]);
 });
 
 test("what one entry writes into its files does not reach another", async () => {

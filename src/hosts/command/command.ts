@@ -103,9 +103,6 @@ export async function loadSandboxedCommand(hosted: HostedEntry): Promise<LoadedB
 
 /** Gathers the calls of all the matches under way into one request, unless the process replies in any order. */
 class Command {
-  private readonly child: Child;
-  /** Whether its calls are few and dear, and so are best kept together. */
-  private readonly isLimited: boolean;
   private readonly numbers = new WeakMap<Player, number>();
   private readonly waiting: Waiting[] = [];
   private dropped: number[] = [];
@@ -114,10 +111,11 @@ class Command {
   private players = 0;
   private requests = 0;
 
-  constructor(child: Child, isLimited: boolean) {
-    this.child = child;
-    this.isLimited = isLimited;
-  }
+  /** `isLimited` says that its calls are few and dear, and so are best kept together. */
+  constructor(
+    private readonly child: Child,
+    private readonly isLimited: boolean,
+  ) {}
 
   loadedBot(): LoadedBot {
     return {
