@@ -28,6 +28,12 @@ const configOf = (name, more = {}) => ({
 const against = (name, more = {}) => ({ bot: "me", baseline: at(name), workers: 1, ...more });
 
 describe("compare()", () => {
+  test("plays no more than the config's hands with a bot that may cost money", async () => {
+    const bots = [{ name: "me", path: at("quitter.js"), repeatable: false }, BETTOR];
+    const result = await compare(configOf("quitter.js", { hands: 40, bots }), against("caller.js"));
+    expect(result).toMatchObject({ stoppedBy: "maxHands", hands: 40 });
+  });
+
   test("fails a bot that gives up on seventh street, says why, and does so alike for any workers and late answers", async () => {
     const result = await compare(configOf("quitter.js"), against("caller.js"));
     expect(result).toMatchObject({ verdict: "fail", passed: false, stoppedBy: "verdict", rounds: 30, hands: 600 });

@@ -49,13 +49,16 @@ export async function compare(
     const timeUp = new AbortController();
     const timer = maxMs === null ? undefined : setTimeout(() => timeUp.abort(), maxMs);
     const signal = options.signal ? AbortSignal.any([options.signal, timeUp.signal]) : timeUp.signal;
+    // A bot that does not repeat itself may cost money.
+    const isPaid = options.maxHands === undefined && experiment.entries.some(({ repeatable }) => !repeatable);
+    const maxHands = Math.min(criteria.maxHands, isPaid ? experiment.length : Infinity);
     let controls: Controls | undefined;
     try {
       const subject = subjectOf(list[at]!, experiment, entries[at]!);
-      const seating = await seatingOf({ ...experiment, length: criteria.maxHands }, subject.entry, "compare");
+      const seating = await seatingOf({ ...experiment, length: maxHands }, subject.entry, "compare");
       controls = new Controls(subject, seating.job, seating.job.entries[seating.entry]!, signal);
       const challenger = { subject, seating, controls, options: { ...options, signal } };
-      comparisons.push(await compareOne(challenger, { ...criteria, maxMs }, options));
+      comparisons.push(await compareOne(challenger, { ...criteria, maxHands, maxMs }, options));
     } finally {
       clearTimeout(timer);
       controls?.close();
@@ -95,7 +98,7 @@ async function compareOne(challenger: Challenger, criteria: Criteria, options: C
     if (!(error instanceof Interrupted)) throw error;
   }
 
-  const length = options.maxHands === undefined ? TREND_HANDS : criteria.maxHands;
+  const length = Math.min(criteria.maxHands, options.maxHands === undefined ? TREND_HANDS : Infinity);
   const trend =
     commits && isFinished
       ? await playTrend(

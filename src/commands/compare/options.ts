@@ -20,7 +20,10 @@ export interface CompareOptions extends QueueOptions {
   readonly each?: boolean | undefined;
   /** Fails a bot that is surely more than so many times as slow as its baseline. Default: no limit. */
   readonly maxSlowdown?: number | string | undefined;
-  /** The most hands for each version at each table: 10M by default. In a trend, what each commit plays: 100k by default. */
+  /**
+   * The most hands for each version at each table: 10M by default. In a trend, what each commit plays: 100k by default.
+   * If an entry has `repeatable: false`, neither default is above the config's `hands`.
+   */
   readonly maxHands?: number | string | undefined;
   /** The most time in all, such as `"5m"`. A number is seconds. Default: no limit. */
   readonly maxTime?: number | string | undefined;
