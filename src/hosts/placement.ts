@@ -78,11 +78,13 @@ export function movesOf({ checkout }: PackedBot, { move }: Placement): Move[] {
   return [checkout && ([checkout.workTree, checkout.copy] as const), move].filter((each) => each !== null);
 }
 
+/** Like an addon, these open files from the process's folder, unseen: a thread whose code is text, SQLite and WASI. */
+const OPENS_BY_ITSELF = /\beval: true\b|"node:(sqlite|wasi)"|\("wasi"\)/;
+
 /** Whether a bot with its parts only must be loaded by a new process, which works in {@link processFolderOf}. */
-export function needsOwnProcess({ kind, found, files, surroundings }: PackedBot): boolean {
-  return (
-    kind === "module" && Object.keys({ ...found, ...files, ...surroundings }).some((name) => name.endsWith(".node"))
-  );
+export function needsOwnProcess({ kind, code, found, files, surroundings }: PackedBot): boolean {
+  const hasAddon = Object.keys({ ...found, ...files, ...surroundings }).some((name) => name.endsWith(".node"));
+  return kind === "module" && (hasAddon || OPENS_BY_ITSELF.test(code));
 }
 
 /**

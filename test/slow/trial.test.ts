@@ -142,6 +142,10 @@ test("a module that plays the newest file of a folder is reproduced with the one
   expect(await reuse(config, out)).toMatchObject({ kept: 0, changed: ["mine"] });
 });
 
+async function summaryOf(cwd, out) {
+  return JSON.parse((await razz(cwd, "run", "e.yaml", "--out", out, "--workers", "1", "--json")).stdout);
+}
+
 const ADDON = `#include <stdio.h>
   int napi_create_int32(void *, int, void **), napi_set_named_property(void *, void *, const char *, void *);
   void *napi_register_module_v1(void *env, void *exports) {
@@ -169,14 +173,32 @@ test.skipIf(!program("cc")).each([1, 2])(
       ...configOf([]),
     });
     execFileSync("cc", ["-shared", "-fPIC", "addon.c", "-o", "addon.node"], { cwd });
-    const play = async (out) =>
-      JSON.parse((await razz(cwd, "run", "e.yaml", "--out", out, "--workers", "1", "--json")).stdout);
 
-    const unlisted = await play("unlisted");
+    const unlisted = await summaryOf(cwd, "unlisted");
     expect(unlisted.warnings.filter((line) => line.includes("only in its own folder"))).toHaveLength(count);
     write(cwd, configOf(["answer.txt"]));
-    expect(await play("listed")).toMatchObject({ reproducible: true, digest: unlisted.digest });
+    expect(await summaryOf(cwd, "listed")).toMatchObject({ reproducible: true, digest: unlisted.digest });
     write(cwd, { "answer.txt": "fold" });
     expect((await razz(cwd, "reproduce", "listed", "--workers", "1")).stdout).toMatch(/^Reproduced/);
   },
 );
+
+test("a file that a module reads on a thread of its own must be listed", async () => {
+  const configOf = (files) => ({
+    "e.yaml": { seed: 1, hands: 8, bots: [{ path: "./mine.mjs", files }, "builtin:call"] },
+  });
+  const cwd = folder({
+    "mine.mjs": `import { once } from "node:events";
+      import { Worker } from "node:worker_threads";
+      const code = 'require("worker_threads").parentPort.postMessage(require("fs").readFileSync("answer.txt", "utf8"))';
+      const [answer] = await once(new Worker(code, { eval: true }), "message").catch(() => ["call"]);
+      export default () => ({ act: () => answer });`,
+    "answer.txt": "raise",
+    ...configOf([]),
+  });
+  expect(await summaryOf(cwd, "unlisted")).toMatchObject({ reproducible: false });
+  write(cwd, configOf(["answer.txt"]));
+  expect(await summaryOf(cwd, "listed")).toMatchObject({ reproducible: true });
+  write(cwd, { "answer.txt": "fold" });
+  expect((await razz(cwd, "reproduce", "listed", "--workers", "1")).stdout).toMatch(/^Reproduced/);
+});
