@@ -25,7 +25,7 @@ export interface LoadedBot {
   /** Frees what a player holds, when its match is over. */
   dismiss?(player: Player): void;
   /** The files that it has opened since it was last asked. */
-  takeReads?(): readonly Read[] | Promise<readonly Read[]>;
+  takeReads?(): readonly Read[];
   /** Frees what this instance holds, such as a process. It plays no more. */
   close?(): void;
 }

@@ -17,6 +17,7 @@ import {
   type ResultOf,
   type Task,
   type TaskName,
+  type Usage,
 } from "../pool/task.js";
 import {
   addCalls,
@@ -210,7 +211,7 @@ export class Dispatcher {
       const task = { ...bare, pastNews: [...pastNews], record: plan.record?.(bare, isLook) };
       const outcome = await this.pool.run(task, (news) => {
         pastNews.push(news);
-        if (isHandNews(news)) addCalls(botLog.meter, news.calls);
+        if (isHandNews(news)) this.noteUse(news);
         if (!ticket?.isUnwanted()) plan.onNews?.(news);
       });
       if (outcome.kind === "done") return { ...(this.take(outcome) as Done<ResultOf<Name>>), from, to, tables, isLook };
@@ -262,18 +263,22 @@ export class Dispatcher {
   /** Notes what the bots used in a task. */
   take(done: Done): Done {
     const { meter } = this.botLog;
-    addCalls(meter, done.calls);
+    this.noteUse(done);
     meter.ticks += done.ticks;
     for (const [entry, times] of done.samples) meter.samples[entry]! += times;
     this.isLarge ||= done.grownBytes > (this.job.limits.memoryBytes * this.pool.workers) / LARGE_SHARE;
     this.botLog.joined ||= done.joined;
     Object.assign(this.botLog.warnings, done.warnings);
-    for (const [entry, reads] of done.reads) {
+    return done;
+  }
+
+  private noteUse(use: Pick<Usage, "calls" | "reads">): void {
+    addCalls(this.botLog.meter, use.calls);
+    for (const [entry, reads] of use.reads) {
       const before = this.job.entries[entry]!.bot;
       const bot = withReads(before, reads, this.startedAt);
       if (bot !== before) this.job = withBots(this.job, (each) => (each === before ? bot : each));
     }
-    return done;
   }
 
   private setBack(fault: FaultReport, note: (botLog: BotLog, fault: FaultReport) => void): void {

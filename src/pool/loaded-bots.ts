@@ -7,7 +7,7 @@ import { type ChildNews, type HostedEntry, LoadFailure } from "../hosts/hosted.j
 import { hostOf, loadBot } from "../hosts/host.js";
 import { locate, stackOf } from "../hosts/locate.js";
 import { withFixedMathRandom } from "../hosts/globals.js";
-import type { LoadedBot, Read } from "../match/chair.js";
+import type { LoadedBot } from "../match/chair.js";
 import type { Match } from "../match/match.js";
 import { withStandIns, withSubstitute } from "../match/stand-in.js";
 import { isFreezeout, type Terms } from "../match/terms.js";
@@ -112,9 +112,8 @@ export class LoadedBots {
     if (faults.length > 0) throw new Cut({ kind: "unloadable", faults });
   }
 
-  async takeReads(): Promise<Usage["reads"]> {
-    const reads: [number, readonly Read[]][] = [];
-    for (const [entry, loadedBot] of this.instances[0]!) reads.push([entry, (await loadedBot.takeReads?.()) ?? []]);
+  takeReads(): Usage["reads"] {
+    const reads = Array.from(this.instances[0]!, ([entry, bot]) => [entry, bot.takeReads?.() ?? []] as const);
     return reads.filter(([, files]) => files.length > 0);
   }
 

@@ -92,9 +92,8 @@ export interface Usage {
 }
 
 /** What a task tells after each hand of slow bots, so that none is lost with the task. */
-export interface HandNews {
+export interface HandNews extends Pick<Usage, "calls" | "reads"> {
   readonly piece: RecordedMatch;
-  readonly calls: Calls;
 }
 
 export function isHandNews(news: unknown): news is HandNews {

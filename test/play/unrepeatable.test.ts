@@ -333,6 +333,18 @@ describe("a slow bot", () => {
     expect(asked.length - new Set(asked).size).toBeLessThanOrEqual(1);
   });
 
+  test("that adds to a cache which it read at its start is resumed from the middle of its first match", async () => {
+    const source = `import { readFileSync } from "node:fs";
+      readFileSync(new URL("calls.log", import.meta.url));
+      ${SLOW}`;
+    const { config, out, calls } = project(source, { hands: 10 }, { repeatable: false, params: { ms: 50 } });
+    const stop = new AbortController();
+    const onProgress = ({ hands }) => hands > 0 && stop.abort();
+    expect(await run(config, { ...quiet, out, onProgress, signal: stop.signal })).toMatchObject({ complete: false });
+    expect(calls()).toBeGreaterThan(0);
+    expect(await run(config, { ...quiet, out, resume: true })).toMatchObject({ complete: true });
+  });
+
   test("whose global table leaks in one hand out of many is found, by many questions at once", async () => {
     const rare = PEEKER(0)
       .replace("act(v) {", "async act(v) { await new Promise((go) => setTimeout(go, 5));")

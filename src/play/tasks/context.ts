@@ -48,7 +48,8 @@ export class TaskContext {
     this.paused = false;
     this.recording = new Recording(job, task, (piece, match) => {
       this.bots.countCalls(match);
-      this.tell({ piece, calls: task.deliversNews ? this.bots.takeCalls() : [] } satisfies HandNews);
+      const used = task.deliversNews ? { calls: bots.takeCalls(), reads: bots.takeReads() } : { calls: [], reads: [] };
+      this.tell({ piece, ...used } satisfies HandNews);
     });
     bots.takePermits(task);
     const fromRecord = new Set(task.fromRecord);
@@ -60,10 +61,10 @@ export class TaskContext {
   }
 
   /** What the bots have used since this was last called. */
-  async takeUsage(): Promise<Usage> {
+  takeUsage(): Usage {
     const { recorded, slowTables, joined } = this.recording;
     return {
-      reads: await this.bots.takeReads(),
+      reads: this.bots.takeReads(),
       calls: this.bots.takeCalls(),
       warnings: this.bots.warnings,
       recorded,

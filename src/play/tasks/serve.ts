@@ -32,13 +32,13 @@ async function perform(tasks: TaskList, task: Task): Promise<Outcome> {
     const work = (await tasks[task.name]!()).default as Work<unknown>;
     await context.begin(task);
     const began = now();
-    const value = await work(context, task).catch(async (error: unknown) => {
+    const value = await work(context, task).catch((error: unknown) => {
       // A baseline that faults for want of a file that its commit lacks is refused for that.
-      if (error instanceof Cut && context.job.entries.some(({ bot }) => bot.checkout)) await context.takeUsage();
+      if (error instanceof Cut && context.job.entries.some(({ bot }) => bot.checkout)) context.takeUsage();
       throw error;
     });
     const ms = now() - began;
-    const usage = await context.takeUsage();
+    const usage = context.takeUsage();
     // Gives a promise that a bot rejected, and nobody awaited, the chance to be blamed on this task.
     await setImmediate();
     return { kind: "done", value, ms, paused: context.paused, samples: [], ticks: 0, ...usage };
