@@ -5,14 +5,7 @@ import type { Config } from "../../experiment/config.js";
 import { ClosedPipe, type OutStream, type Write, writeFileWhole, writeStream } from "../../files/out-file.js";
 import type { Columns, ParquetPage } from "../../formats/parquet.js";
 import type { Dispatcher, Piece } from "../../play/dispatcher.js";
-import {
-  type HandSource,
-  openSource,
-  plannedSpan,
-  playedSpan,
-  type Span,
-  spanOfRound,
-} from "../../play/hand-source.js";
+import { type HandSource, openSource, plannedSpan, playedSpan, type Span, spanOfRound } from "../../play/replayer.js";
 import { changedBlock, changedBots, totalsWith } from "../../play/stored-checks.js";
 import { withWorkers } from "../../play/with-workers.js";
 import { hasFreshCards, type Job, unitOf } from "../../pool/job.js";

@@ -6,14 +6,7 @@ import { type Hand, SHOWDOWN } from "../../game/hand.js";
 import { mostLoss, SHORT_STREET_NAMES, STREET_NAMES } from "../../game/rules.js";
 import { kindOf } from "../../match/kind.js";
 import { isFreezeout, rotationsOf } from "../../match/terms.js";
-import {
-  type HandSource,
-  numberUpTo,
-  plannedSpan,
-  playedSpan,
-  type Span,
-  spanOfRound,
-} from "../../play/hand-source.js";
+import { type HandSource, numberUpTo, plannedSpan, playedSpan, type Span, spanOfRound } from "../../play/replayer.js";
 import type { Job } from "../../pool/job.js";
 import { makeBotLog, tablesInPlay } from "../../standings/bot-log.js";
 import type { HandFormat, RowKind } from "./sheets.js";

@@ -4,7 +4,7 @@ import { addressOf } from "../../match/kind.js";
 import type { Match, MatchListener } from "../../match/match.js";
 import { Scorer } from "../../match/scorer.js";
 import { isFreezeout, rotationsOf } from "../../match/terms.js";
-import type { Span } from "../../play/hand-source.js";
+import type { Span } from "../../play/replayer.js";
 import type { TaskContext } from "../../play/tasks/context.js";
 import type { Job } from "../../pool/job.js";
 import type { Task } from "../../pool/task.js";

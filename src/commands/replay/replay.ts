@@ -16,8 +16,14 @@ import { faultAsSeenBy, handAsSeenBy, isContest } from "../../output/disclosure.
 import { describeValues } from "../../output/grade-words.js";
 import { describeStakes, handBlocks, noteLines, noteOf, type ReplayNote } from "../../output/hand.js";
 import { paragraph, printable } from "../../output/text.js";
-import { type HandSource, numberUpTo, openSource, plannedSpan, readExperiment } from "../../play/hand-source.js";
-import { openReplayer } from "../../play/replayer.js";
+import {
+  type HandSource,
+  numberUpTo,
+  openReplayer,
+  openSource,
+  plannedSpan,
+  readExperiment,
+} from "../../play/replayer.js";
 import { changesAround, changesInHand, totalsWith } from "../../play/stored-checks.js";
 import type { HandToReplay, ReplayedHand } from "../../play/tasks/replay.js";
 import { rationed, withWorkers, workersOf } from "../../play/with-workers.js";
