@@ -1,6 +1,12 @@
 import { InputError } from "../base/errors.js";
-import { type FoundModule, modulesMatching, resolveBotGlob, resolveCommand, resolveDataFiles } from "./bot-files.js";
-import { runBuild } from "./build.js";
+import {
+  type FoundModule,
+  modulesMatching,
+  resolveBotGlob,
+  resolveCommand,
+  resolveDataFiles,
+  runBuild,
+} from "./bot-files.js";
 import { findEntryFolders, readEntryFolder } from "./entry-folder.js";
 import type { Entry } from "./experiment.js";
 import { builtInProblems, MAX_PARAMS_LENGTH, paramsOf } from "./validate.js";

@@ -6,7 +6,7 @@ import { InputError } from "../base/errors.js";
 import { expandGlob, fileAt, findPath, isWithin, nameFrom, namesIn, realPath, statOf } from "../files/paths.js";
 import { isInstalled } from "../hosts/project.js";
 import { filesUnder, MOST_IN_FOLDER } from "../hosts/reads.js";
-import type { BotSource, DataFile } from "../hosts/source.js";
+import type { BotSource, DataFile } from "../hosts/packed.js";
 import { resolveBotPath, resolveCommand, resolveDataFiles } from "./bot-files.js";
 import type { Entry } from "./experiment.js";
 import { MAX_ENTRIES } from "./tables.js";

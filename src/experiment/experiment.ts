@@ -1,7 +1,7 @@
 import { InputError, option } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
 import { fold, listOf, nearest } from "../base/spelling.js";
-import { type BotSource, type DataFile, isBuiltInSource } from "../hosts/source.js";
+import { type BotSource, type DataFile, isBuiltInSource } from "../hosts/packed.js";
 import type { Terms } from "../match/terms.js";
 import type { RankBy } from "../stats/ranking.js";
 

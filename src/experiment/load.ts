@@ -4,7 +4,7 @@ import { basename, dirname, join, parse, resolve } from "node:path";
 import { InputError, option } from "../base/errors.js";
 import { findPath, isWithin, realPath, similarFile, statOf } from "../files/paths.js";
 import { refuseSiteText } from "../formats/phh.js";
-import { PYTHON } from "../hosts/source.js";
+import { PYTHON } from "../hosts/packed.js";
 import { kindOf } from "../match/kind.js";
 import type { Format } from "../match/terms.js";
 import { readConfigText, readYaml } from "./yaml.js";

@@ -8,10 +8,9 @@ import { bundle } from "./bundle.js";
 import { sandboxRefusal } from "./command/bubblewrap.js";
 import { whyWithheld } from "./credentials.js";
 import { type HostedEntry, LoadFailure } from "./hosted.js";
-import { BUILTIN_ROOT, type PackedBot, sha256 } from "./packed.js";
+import { type BotSource, BUILTIN_ROOT, type DataFile, type PackedBot, sha256 } from "./packed.js";
 import { isEnvironment, isInstalled, programOnPath } from "./project.js";
 import { filesUnder, Inventory, MAX_FILE_BYTES, MOST_IN_FOLDER } from "./reads.js";
-import type { BotSource, DataFile } from "./source.js";
 
 const NO_CODE = { main: "", code: "", codeForm: "body", sourceMap: "", sources: {} } as const;
 

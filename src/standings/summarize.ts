@@ -1,5 +1,4 @@
-import { isBuiltIn, isSandboxed, sha256 } from "../hosts/packed.js";
-import { PERSON } from "../hosts/source.js";
+import { isBuiltIn, isSandboxed, PERSON, sha256 } from "../hosts/packed.js";
 import { kindOf, scheduleOf } from "../match/kind.js";
 import { isFreezeout } from "../match/terms.js";
 import type { Job, Reused } from "../pool/job.js";

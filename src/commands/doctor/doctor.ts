@@ -7,8 +7,7 @@ import { type Entry, entryNamed, type Experiment } from "../../experiment/experi
 import { isBot, loadExperiment, loadTargets, sourceOf } from "../../experiment/load.js";
 import { MAX_SEATS, MIN_SEATS } from "../../game/seats.js";
 import { whyNotSandboxed } from "../../hosts/command/bubblewrap.js";
-import { isSandboxed } from "../../hosts/packed.js";
-import { isBuiltInSource } from "../../hosts/source.js";
+import { isBuiltInSource, isSandboxed } from "../../hosts/packed.js";
 import { type Dispatcher, UNSCORED } from "../../play/dispatcher.js";
 import { playChecked, type RepeatCheck } from "../../play/repeat-check.js";
 import { withWorkers } from "../../play/with-workers.js";

@@ -16,7 +16,7 @@ import { createTar } from "nanotar";
 import { InputError, messageOf, option } from "../../base/errors.js";
 import { PACKAGE_ROOT, VERSION } from "../../files/package.js";
 import { makeFolder, writeWhole } from "../../files/write.js";
-import { PYTHON } from "../../hosts/source.js";
+import { PYTHON } from "../../hosts/packed.js";
 
 /** Which kind of project {@link init} writes. */
 export interface InitOptions {

@@ -8,7 +8,7 @@ import { Breakdown } from "../../bot/fault.js";
 import { packagePath } from "../../files/package.js";
 import { fileAt, isWithin, namesIn, realPath, statOf } from "../../files/paths.js";
 import { writing } from "../../files/write.js";
-import { PYTHON } from "../source.js";
+import { PYTHON } from "../packed.js";
 
 /** Where its own files are, inside. */
 export const OWN_FOLDER = "/bot";

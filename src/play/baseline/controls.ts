@@ -3,9 +3,8 @@
 import { readFileSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { InputError, isOutage } from "../../base/errors.js";
-import { isBuiltInSource } from "../../hosts/source.js";
+import { isBuiltInSource, type PackedBot, withPartsOnly } from "../../hosts/packed.js";
 import { fileAt, isWithin, namesIn, realPath, statOf } from "../../files/paths.js";
-import { type PackedBot, withPartsOnly } from "../../hosts/packed.js";
 import { pathsUsedBy } from "../../hosts/parts.js";
 import { holds, needsOwnProcess } from "../../hosts/placement.js";
 import { isInstalled } from "../../hosts/project.js";

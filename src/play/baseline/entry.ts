@@ -3,7 +3,7 @@ import { mkdirSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../../base/errors.js";
-import { runBuild } from "../../experiment/build.js";
+import { runBuild } from "../../experiment/bot-files.js";
 import { readConfigText, readYaml } from "../../experiment/yaml.js";
 import type { Config } from "../../experiment/config.js";
 import { entriesOf } from "../../experiment/entries.js";
@@ -11,7 +11,7 @@ import type { Entry } from "../../experiment/experiment.js";
 import { validate } from "../../experiment/validate.js";
 import { fileAt, findPath, isWithin, realPath, statOf } from "../../files/paths.js";
 import { isInstalled, programOnPath } from "../../hosts/project.js";
-import { type BotSource, isBuiltInSource } from "../../hosts/source.js";
+import { type BotSource, isBuiltInSource } from "../../hosts/packed.js";
 import type { Checkout } from "./checkout.js";
 
 /** An entry, with the folder of its config. */
