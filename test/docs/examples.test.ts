@@ -88,7 +88,7 @@ const pages = [
     );
     return { name, blocks: blocks.filter(({ run, title, body }) => title || (run && !NOT_FOR_HERE.test(body))) };
   })
-  .filter(({ blocks }) => blocks.length > 0);
+  .filter(({ blocks }) => blocks.some(({ title }) => !title));
 
 test.each(pages)("the examples of $name run", { timeout: 900_000 }, ({ blocks }) => {
   const cwd = folder();

@@ -7,7 +7,7 @@ trap 'rm -rf "$work"' EXIT
 quiet=(--prefer-offline --no-audit --no-fund --loglevel=error)
 
 tarball=$work/$(cd "$root" && npm pack --silent --pack-destination "$work" | tail -n 1)
-if tar -tzf "$tarball" | grep -Ev '^package/(dist/.*\.(js|d\.ts)|dist/LICENSES.txt|(bots|clients|templates|docs)/.*|razz.schema.json|package.json|README.md|LICENSE)$'; then
+if tar -tzf "$tarball" | grep -Ev '^package/(dist/.*\.(js|css|d\.ts)|dist/LICENSES.txt|(bots|clients|templates|docs)/.*|razz.schema.json|package.json|README.md|LICENSE)$'; then
   echo "The package holds the files above, which users do not need." >&2
   exit 1
 fi
