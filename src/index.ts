@@ -57,7 +57,7 @@ export type { HandStory, StoryAction, StoryPot, StorySeat } from "./formats/stor
 export { exportHands, type ExportOptions, type HandExport } from "./commands/export/export.js";
 export type { HandFormat, RowKind } from "./commands/export/sheets.js";
 export type { HandFilter } from "./commands/export/selection.js";
-export type { OutStream } from "./files/out-file.js";
+export type { OutStream } from "./files/write.js";
 export {
   exportLeaderboard,
   exportMatrix,

@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { format, resolveConfig } from "prettier";
 import { configSchema } from "#src/experiment/schema.js";
-import { packagePath } from "#src/files/package.js";
+import { packagePath } from "#src/files/paths.js";
 
 const filepath = packagePath("razz.schema.json");
 const options = { ...(await resolveConfig(filepath)), filepath };

@@ -16,7 +16,7 @@ import run from "../commands/run/command.js";
 import sweep from "../commands/sweep/command.js";
 import verify from "../commands/verify/command.js";
 import worker from "../commands/worker/command.js";
-import { VERSION } from "../files/package.js";
+import { VERSION } from "../files/paths.js";
 
 /** In the order of --help. */
 const COMMANDS = [

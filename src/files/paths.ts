@@ -1,11 +1,21 @@
-// From a path as it was typed, on any system, to the file on this one.
-import { readdirSync, realpathSync, type Stats, statSync } from "node:fs";
+// Where files are: the package's own, and the one that a path means, on whichever system it was typed.
+import { readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, parse, relative, resolve, sep } from "node:path";
 import type Picomatch from "picomatch";
 import { InputError } from "../base/errors.js";
 import { nearest } from "../base/spelling.js";
+
+/** It is found by name, whichever of the bundles is running. */
+const MANIFEST = createRequire(import.meta.url).resolve("razz-arena/package.json");
+
+export const PACKAGE_ROOT = dirname(MANIFEST);
+export const VERSION = (JSON.parse(readFileSync(MANIFEST, "utf8")) as { version: string }).version;
+
+export function packagePath(name: string): string {
+  return join(PACKAGE_ROOT, name);
+}
 
 /** What is at a path, or `undefined` if nothing can be reached there. */
 export function statOf(path: string): Stats | undefined {

@@ -1,7 +1,10 @@
-import { closeSync, fstatSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
+// Writing a file whole or not at all, and telling why that failed.
+import * as fs from "node:fs";
+import { open } from "node:fs/promises";
 import { dirname } from "node:path";
-import { messageOf, Outage } from "../base/errors.js";
-import { statOf } from "./paths.js";
+import { promisify } from "node:util";
+import { InputError, messageOf, option, Outage } from "../base/errors.js";
+import { fileAt, realPath, statOf } from "./paths.js";
 
 const CAUSES: Record<string, string> = {
   ENOSPC: "the disk is full",
@@ -43,14 +46,14 @@ export function makeFolder(path: string, asked: string = path): void {
   if (statOf(path)?.isDirectory()) return;
   if (dirname(path) !== path) makeFolder(dirname(path), asked);
   try {
-    mkdirSync(path);
+    fs.mkdirSync(path);
   } catch (error) {
     if (!statOf(path)?.isDirectory()) throw new WriteError(asked, error);
   }
 }
 
 export function removeFile(path: string): void {
-  writing(path, () => rmSync(path, { force: true }));
+  writing(path, () => fs.rmSync(path, { force: true }));
 }
 
 /**
@@ -66,26 +69,26 @@ export class Draft {
     this.target = target;
     // What has this name is removed, so it must be no name that a user would give a file.
     this.path = `${target}.razz.partial`;
-    rmSync(this.path, { force: true });
-    this.descriptor = openSync(this.path, "wx");
+    fs.rmSync(this.path, { force: true });
+    this.descriptor = fs.openSync(this.path, "wx");
   }
 
   /** `beforeMove` is called once the new content is safely on the disk. */
   finish(beforeMove?: () => void): void {
-    fsyncSync(this.descriptor);
+    fs.fsyncSync(this.descriptor);
     if (!this.isInPlace()) throw new Error("another program is writing it too, or has removed its draft");
     beforeMove?.();
-    renameSync(this.path, this.target);
+    fs.renameSync(this.path, this.target);
   }
 
   /** Removes the draft, unless it was finished. */
   close(): void {
     if (this.isInPlace()) removeFile(this.path);
-    closeSync(this.descriptor);
+    fs.closeSync(this.descriptor);
   }
 
   private isInPlace(): boolean {
-    return statOf(this.path)?.ino === fstatSync(this.descriptor).ino;
+    return statOf(this.path)?.ino === fs.fstatSync(this.descriptor).ino;
   }
 }
 
@@ -95,11 +98,89 @@ export function writeWhole(path: string, content: string | Uint8Array, beforeMov
   let draft: Draft | undefined;
   try {
     draft = new Draft(path);
-    writeFileSync(draft.descriptor, content);
+    fs.writeFileSync(draft.descriptor, content);
     draft.finish(beforeMove);
   } catch (error) {
     throw new WriteError(path, error);
   } finally {
     draft?.close();
+  }
+}
+
+/** Resolves once the piece is taken, so that a slow reader holds the writer back. */
+export type Write = (piece: string | Uint8Array) => Promise<void>;
+
+/** The reader of a pipe has gone. */
+export class ClosedPipe extends Error {}
+
+function failure(place: string, error: unknown): Error {
+  return (error as NodeJS.ErrnoException).code === "EPIPE" ? new ClosedPipe() : new WriteError(place, error);
+}
+
+/** What is needed of a writable stream. It is spelled out so that the package's types do not need Node's. */
+export interface OutStream {
+  write(chunk: string | Uint8Array, done: (error?: Error | null) => void): unknown;
+  once(event: "error", listener: (error: Error) => void): unknown;
+  removeListener(event: "error", listener: (error: Error) => void): unknown;
+}
+
+/** Writes to a stream, and leaves it open. */
+export async function writeStream<T>(stream: OutStream, work: (write: Write) => Promise<T>): Promise<T> {
+  // The error also comes to the callback. The listener stays after one, since the event follows the callback.
+  const ignore = (): void => {};
+  stream.once("error", ignore);
+  const result = await work(
+    (piece) =>
+      new Promise((resolve, reject) => {
+        stream.write(piece, (error) => (error ? reject(failure("the output", error)) : resolve()));
+      }),
+  );
+  stream.removeListener("error", ignore);
+  return result;
+}
+
+/** Whether writing to a path would lose a user's file: one, behind any links, that is neither empty nor `isOurs`. */
+export function holdsOtherWork(path: string, isOurs: (text: string) => boolean): boolean {
+  if (!fileAt(path)?.size) return false;
+  try {
+    return !isOurs(fs.readFileSync(path, "utf8"));
+  } catch {
+    return true;
+  }
+}
+
+/** Writes a file whole or not at all, and replaces one only with `force`. A device or a pipe is written to as it is. */
+export async function writeFileWhole<T>(path: string, force: boolean, work: (write: Write) => Promise<T>): Promise<T> {
+  const found = statOf(path);
+  if (path === "" || found?.isDirectory())
+    throw new InputError(`${option("out")} must name a file, and "${path}" is a folder`);
+  const refuseToReplace = (): void => {
+    if (force || !fileAt(path)) return;
+    throw new InputError(
+      `${path} exists. Choose another ${option("out")}, or overwrite it with ${option("force", true)}`,
+    );
+  };
+  const attempt = async <R>(step: () => R | Promise<R>): Promise<R> => {
+    try {
+      return await step();
+    } catch (error) {
+      throw error instanceof InputError ? error : failure(path, error);
+    }
+  };
+  const writeTo = (descriptor: number): Promise<T> =>
+    work((piece) => attempt(() => promisify(fs.writeFile)(descriptor, piece)));
+  if (found && !found.isFile()) {
+    const device = await attempt(() => open(path, "w"));
+    return writeTo(device.fd).finally(() => device.close());
+  }
+  refuseToReplace();
+  makeFolder(dirname(path));
+  const draft = await attempt(() => new Draft(realPath(path)));
+  try {
+    const result = await writeTo(draft.descriptor);
+    await attempt(() => draft.finish(refuseToReplace));
+    return result;
+  } finally {
+    draft.close();
   }
 }

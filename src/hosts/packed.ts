@@ -1,6 +1,6 @@
 // A bot as data: where its code is, and what has been packed of it.
 import { createHash } from "node:crypto";
-import { packagePath } from "../files/package.js";
+import { packagePath } from "../files/paths.js";
 
 /** Where a bot's code is. Paths are absolute. */
 export type BotSource = {

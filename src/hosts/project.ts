@@ -2,8 +2,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
-import { packagePath } from "../files/package.js";
-import { fileAt, isWithin, nameFrom, pathInside } from "../files/paths.js";
+import { fileAt, isWithin, nameFrom, packagePath, pathInside } from "../files/paths.js";
 
 const PACKAGES = /^(node_modules|(site|dist)-packages|__pycache__|.*\.(dist|egg)-info)$/;
 const IN_PACKAGE = /^(.*[\\/])?(node_modules[\\/](@[^\\/]+[\\/])?|(site|dist)-packages[\\/])[^\\/]+/;

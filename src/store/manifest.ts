@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import type { JsonObject } from "../base/json.js";
 import { ENTRY_KEYS, LIMIT_KEYS, RUN_KEYS, TERM_KEYS } from "../experiment/schema.js";
-import { VERSION } from "../files/package.js";
+import { VERSION } from "../files/paths.js";
 import { writeWhole } from "../files/write.js";
 import { withKeysHashed } from "../hosts/credentials.js";
 import { isBuiltIn, sha256 } from "../hosts/packed.js";

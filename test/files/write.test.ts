@@ -2,8 +2,7 @@ import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { writeFileWhole } from "#src/files/out-file.js";
-import { Draft, writeWhole } from "#src/files/write.js";
+import { Draft, writeFileWhole, writeWhole } from "#src/files/write.js";
 import { folder } from "../razz.js";
 
 it("drafts that were never finished go with the next write", async () => {

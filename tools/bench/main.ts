@@ -3,7 +3,7 @@
 // `--tiny` only shows that each benchmark still runs: its figures mean nothing, and are held to no target.
 import { readdirSync } from "node:fs";
 import { cpus } from "node:os";
-import { packagePath } from "#src/files/package.js";
+import { packagePath } from "#src/files/paths.js";
 import { cleanUp, type Figure, type Target, TINY } from "./measure.ts";
 
 const known = readdirSync(packagePath("tools/bench/cases")).map((file) => file.replace(/\.ts$/, ""));

@@ -5,7 +5,7 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSyn
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type { BotConfig, Config, Summary } from "razz-arena";
-import { PACKAGE_ROOT } from "#src/files/package.js";
+import { PACKAGE_ROOT } from "#src/files/paths.js";
 
 export const ROOT = PACKAGE_ROOT;
 export const RAZZ = join(ROOT, "dist/cli/razz.js");

@@ -1,7 +1,7 @@
 // Compiles each file of assembly/ into assets/, in base 64. Those files are kept in git, so a build needs no compiler.
 import { writeFileSync } from "node:fs";
 import asc from "assemblyscript/asc";
-import { PACKAGE_ROOT, packagePath } from "#src/files/package.js";
+import { PACKAGE_ROOT, packagePath } from "#src/files/paths.js";
 
 /**
  * Each has all its pages of 64 kB from the start. Growing a memory detaches its buffer, and once any buffer on a thread

@@ -4,7 +4,7 @@ import { loadBot } from "#src/hosts/host.js";
 import { packBot } from "#src/hosts/pack.js";
 import type { LoadedBot } from "#src/match/chair.js";
 import type { JsonObject, Player } from "razz-arena";
-import { packagePath } from "#src/files/package.js";
+import { packagePath } from "#src/files/paths.js";
 
 export type MakePlayer = (random: () => number) => Player;
 /** A built-in bot's name, that and its parameters, or a function that makes a player. */

@@ -3,7 +3,7 @@
 // The same bots give the same table. A different table needs a new LUCK_VERSION.
 import { writeFileSync } from "node:fs";
 import type { Mixture } from "#src/bot/answer.js";
-import { packagePath } from "#src/files/package.js";
+import { packagePath } from "#src/files/paths.js";
 import { rankOf } from "#src/game/cards.js";
 import type { Hand, Intent } from "#src/game/hand.js";
 import { Forecast, SCALE, STEP, ZERO_CODE } from "#src/match/luck/forecast.js";

@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { buildSync } from "esbuild";
-import { PACKAGE_ROOT } from "#src/files/package.js";
+import { PACKAGE_ROOT } from "#src/files/paths.js";
 
 const root = PACKAGE_ROOT;
 // Under the project's folder, so that the bundles find its packages.

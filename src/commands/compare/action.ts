@@ -2,8 +2,7 @@
 import { existsSync, fstatSync, lstatSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { InputError, messageOf } from "../../base/errors.js";
-import { holdsOtherWork } from "../../files/out-file.js";
-import { WriteError, writeWhole } from "../../files/write.js";
+import { holdsOtherWork, WriteError, writeWhole } from "../../files/write.js";
 import { noteWarnings, type PlayFlags, print, printJson, withProgress } from "../../output/command.js";
 import { Exit, stoppedExit } from "../../output/exit.js";
 import { commitBeforeChange } from "../../play/baseline/git.js";

@@ -72,7 +72,7 @@ async function writeTable(
   );
   if (stray) throw new InputError(`--${stray} does not apply to the ${what}, which is that of the whole run`);
   const { runFolderAt } = await import("../../store/stored-run.js");
-  const { writeFileWhole } = await import("../../files/out-file.js");
+  const { writeFileWhole } = await import("../../files/write.js");
   if (runFolderAt(run) === null)
     throw new InputError(`${run} is not a results folder, and only a run has a ${what}. Make one with razz run`);
   const { exportLeaderboard, exportMatrix } = await import("./tables.js");

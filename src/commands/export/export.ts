@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import { isDeepStrictEqual } from "node:util";
 import { InputError, option } from "../../base/errors.js";
 import type { Config } from "../../experiment/config.js";
-import { ClosedPipe, type OutStream, type Write, writeFileWhole, writeStream } from "../../files/out-file.js";
+import { ClosedPipe, type OutStream, type Write, writeFileWhole, writeStream } from "../../files/write.js";
 import type { Columns, ParquetPage } from "../../formats/parquet.js";
 import type { Dispatcher, Piece } from "../../play/dispatcher.js";
 import { type HandSource, openSource, plannedSpan, playedSpan, type Span, spanOfRound } from "../../play/replayer.js";

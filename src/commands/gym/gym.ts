@@ -8,7 +8,7 @@ import type { Encoding } from "../../bot/encoding.js";
 import type { Config } from "../../experiment/config.js";
 import type { Experiment } from "../../experiment/experiment.js";
 import { loadExperiment } from "../../experiment/load.js";
-import { VERSION } from "../../files/package.js";
+import { VERSION } from "../../files/paths.js";
 import { hostOf } from "../../hosts/host.js";
 import { note, print } from "../../output/command.js";
 import { Exit, isInterruption } from "../../output/exit.js";

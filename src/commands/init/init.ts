@@ -14,7 +14,7 @@ import { dirname, join, relative, resolve, sep } from "node:path";
 import { gzipSync } from "node:zlib";
 import { createTar } from "nanotar";
 import { InputError, messageOf, option } from "../../base/errors.js";
-import { PACKAGE_ROOT, VERSION } from "../../files/package.js";
+import { PACKAGE_ROOT, VERSION } from "../../files/paths.js";
 import { makeFolder, writeWhole } from "../../files/write.js";
 import { PYTHON } from "../../hosts/packed.js";
 

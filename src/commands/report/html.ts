@@ -1,6 +1,6 @@
 // What every page is made of: safe markup, sections, tables, figures, and the frame around them.
 import { readFileSync } from "node:fs";
-import { packagePath } from "../../files/package.js";
+import { packagePath } from "../../files/paths.js";
 import { drawCsv, type Table } from "../../output/table.js";
 import { printable } from "../../output/text.js";
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { InputError, option } from "../../base/errors.js";
-import { holdsOtherWork, writeFileWhole } from "../../files/out-file.js";
+import { holdsOtherWork, writeFileWhole } from "../../files/write.js";
 import { sha256 } from "../../hosts/packed.js";
 import type { PlayOptions } from "../../pool/play-options.js";
 import { PAGE_START } from "./html.js";

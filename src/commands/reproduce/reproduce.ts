@@ -1,5 +1,5 @@
 import { InputError } from "../../base/errors.js";
-import { VERSION } from "../../files/package.js";
+import { VERSION } from "../../files/paths.js";
 import { playOn } from "../../play/play-rounds.js";
 import { withWorkers } from "../../play/with-workers.js";
 import { roundsOf } from "../../pool/job.js";

@@ -5,8 +5,7 @@ import { constants, homedir, tmpdir } from "node:os";
 import { dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { Outage } from "../../base/errors.js";
 import { Breakdown } from "../../bot/fault.js";
-import { packagePath } from "../../files/package.js";
-import { fileAt, isWithin, namesIn, realPath, statOf } from "../../files/paths.js";
+import { fileAt, isWithin, namesIn, packagePath, realPath, statOf } from "../../files/paths.js";
 import { writing } from "../../files/write.js";
 import { PYTHON } from "../packed.js";
 

@@ -5,7 +5,7 @@ import { isAbsolute, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { parseEnv } from "node:util";
 import { MessageChannel, type MessagePort, receiveMessageOnPort, type WorkerOptions } from "node:worker_threads";
-import { packagePath } from "../../files/package.js";
+import { packagePath } from "../../files/paths.js";
 import { type Change, type Disk, type Site, watchedFs, withArguments } from "../disk.js";
 import { packageOf } from "../project.js";
 import type { Use } from "../reads.js";

@@ -3,8 +3,7 @@ import { readFileSync, realpathSync, statSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { join, posix } from "node:path";
 import type { BuildOptions, Plugin } from "esbuild";
-import { packagePath } from "../../files/package.js";
-import { isWithin } from "../../files/paths.js";
+import { isWithin, packagePath } from "../../files/paths.js";
 import { API_NAMESPACE } from "../packed.js";
 
 /** The build puts a copy of the API here, with a file for each module. */

@@ -2,7 +2,7 @@
 // other that they differ. The rest is in V8's own format, and is read only once both sides are known to share it.
 import { createHmac, timingSafeEqual } from "node:crypto";
 import { serialize } from "node:v8";
-import { VERSION } from "../../files/package.js";
+import { VERSION } from "../../files/paths.js";
 import { describeFault, loadError } from "../errors.js";
 import type { Job } from "../job.js";
 import type { Fingerprint, Outcome, Task } from "../task.js";

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Writable } from "node:stream";
 import { messageOf } from "../../base/errors.js";
-import { packagePath } from "../../files/package.js";
+import { packagePath } from "../../files/paths.js";
 import { killGroup } from "../../hosts/command/process-tree.js";
 import { isFreezeout } from "../../match/terms.js";
 import { botForTrial, type Job } from "../job.js";

@@ -1,6 +1,6 @@
 import { Worker } from "node:worker_threads";
 import { AFTER_HAND, BEFORE_PLAY, CallCell, callOf, type FaultKind, IDLE, isInBot } from "../../bot/fault.js";
-import { packagePath } from "../../files/package.js";
+import { packagePath } from "../../files/paths.js";
 import { killTree } from "../../hosts/command/process-tree.js";
 import type { Job } from "../job.js";
 import type { FaultReport, Outcome } from "../task.js";
