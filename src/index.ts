@@ -55,8 +55,7 @@ export type { ReplayNote } from "./output/hand.js";
 export type { HandAddress } from "./match/kind.js";
 export type { HandStory, StoryAction, StoryPot, StorySeat } from "./formats/story.js";
 export { exportHands, type ExportOptions, type HandExport } from "./commands/export/export.js";
-export type { HandFormat, RowKind } from "./commands/export/sheets.js";
-export type { HandFilter } from "./commands/export/selection.js";
+export type { HandFilter, HandFormat, RowKind } from "./commands/export/selection.js";
 export type { OutStream } from "./files/write.js";
 export {
   exportLeaderboard,

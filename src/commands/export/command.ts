@@ -4,7 +4,7 @@ import { note, type PlayFlags, playingCommand, printJson, withProgress } from ".
 import { Exit } from "../../output/exit.js";
 import { counted } from "../../output/text.js";
 import type { HandChoice, HandFilter } from "./selection.js";
-import type { HandFormat, RowKind } from "./sheets.js";
+import type { HandFormat, RowKind } from "./selection.js";
 import type { LeaderboardFormat } from "./tables.js";
 
 export default playingCommand({

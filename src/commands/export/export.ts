@@ -26,8 +26,10 @@ import {
   type HandFilter,
   parseFilter,
   partsOf,
+  type HandFormat,
+  type RowKind,
 } from "./selection.js";
-import { columnsOf, type HandFormat, type RowKind } from "./sheets.js";
+import { columnsOf } from "./sheets.js";
 import type { Exported, Part, TextPage } from "./task.js";
 import type exportTask from "./task.js";
 

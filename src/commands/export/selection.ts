@@ -9,7 +9,12 @@ import { isFreezeout, rotationsOf } from "../../match/terms.js";
 import { type HandSource, numberUpTo, plannedSpan, playedSpan, type Span, spanOfRound } from "../../play/replayer.js";
 import type { Job } from "../../pool/job.js";
 import { makeBotLog, tablesInPlay } from "../../standings/bot-log.js";
-import type { HandFormat, RowKind } from "./sheets.js";
+
+/** The kinds of file that {@link exportHands} writes. */
+export type HandFormat = "phh" | "jsonl" | "csv" | "parquet";
+
+/** What one row is: a seat in a hand, a decision, or a bot's score in one round at one table. */
+export type RowKind = "seats" | "decisions" | "rounds";
 
 /** A hand is kept if one of its seats meets all of these. */
 export interface HandFilter {

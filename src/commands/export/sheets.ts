@@ -13,12 +13,7 @@ import type { Job } from "../../pool/job.js";
 import type { GradedHand } from "../../standings/grade.js";
 import { scaleOf } from "../../standings/run-state.js";
 import { rowOf } from "../../stats/totals.js";
-
-/** The kinds of file that {@link exportHands} writes. */
-export type HandFormat = "phh" | "jsonl" | "csv" | "parquet";
-
-/** What one row is: a seat in a hand, a decision, or a bot's score in one round at one table. */
-export type RowKind = "seats" | "decisions" | "rounds";
+import type { RowKind } from "./selection.js";
 
 /** Which hand this is. Everything counts from 1. */
 export interface HandLabel {

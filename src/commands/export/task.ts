@@ -11,19 +11,8 @@ import type { Task } from "../../pool/task.js";
 import type { GradedHand } from "../../standings/grade.js";
 import { shapeOf } from "../../standings/run-state.js";
 import { makeTotals, scoresPerRound } from "../../stats/totals.js";
-import { type Filter, keeps } from "./selection.js";
-import {
-  columnsOf,
-  csvLineOf,
-  decisionRows,
-  type HandFormat,
-  type HandLabel,
-  jsonlOf,
-  phhOf,
-  roundRows,
-  type RowKind,
-  seatRows,
-} from "./sheets.js";
+import { type Filter, keeps, type HandFormat, type RowKind } from "./selection.js";
+import { columnsOf, csvLineOf, decisionRows, type HandLabel, jsonlOf, phhOf, roundRows, seatRows } from "./sheets.js";
 
 /** Some hands of one table, to be written. */
 export interface Part extends Span {
