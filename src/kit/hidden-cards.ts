@@ -185,18 +185,22 @@ export function giveDownCards(hand: Hand, seat: number, given: string | readonly
   hand.dealSeventhToEight();
 }
 
-/** Gives each rank the lowest suit that no other seat holds. That looks at no card to come, so those stay evenly drawn. */
+/**
+ * Gives each rank the lowest suit that no other seat holds, and the actor's only as a last resort. That looks at no
+ * card to come, so those stay evenly drawn.
+ */
 function withSuits(hand: Hand, seat: number, text: string): Card[] {
   const written = scanCards(text);
   const taken = written.flatMap(({ rank, suit }) => (rank === null || suit === null ? [] : cardOf(rank, suit)));
   const others = listSeats(hand.liveAt(3) & ~(1 << seat)).flatMap((other) => hand.cardsOf(other));
+  const actors = seat === hand.actor ? [] : hand.cardsOf(hand.actor);
   return written.map(({ rank, suit }) => {
     if (rank === null) throw new InputError(`${sketch(text)}: every down card needs a rank`);
     if (suit !== null) return cardOf(rank, suit);
     const open = [0, 1, 2, 3]
       .map((each) => cardOf(rank, each))
       .filter((card) => !taken.includes(card) && !isFaceUp(hand, +card, hand.deal.indexOf(+card)));
-    const card = open.find((each) => !others.includes(each)) ?? open[0];
+    const card = open.find((each) => !others.includes(each)) ?? open.find((each) => !actors.includes(each)) ?? open[0];
     if (card === undefined)
       throw new InputError(`seat ${seat} cannot be given ${sketch(text)}: too many of those are face up`);
     taken.push(card);

@@ -188,7 +188,7 @@ export class State {
   /**
    * Gives a seat its first two cards, and on seventh street its last too if there are three: cards, or text such as
    * `"A2"`. Each changes places with the card that the seat had. A rank without a suit is taken from another seat's
-   * down cards only if the deck has none left.
+   * down cards only if the deck has none left, and from the actor's last of all.
    */
   setDownCards(seat: number, cards: string | readonly Card[]): this {
     giveDownCards(this.#open("setDownCards"), this.#seat(seat), cards);

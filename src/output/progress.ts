@@ -1,4 +1,5 @@
-import type { Progress } from "../pool/play-options.js";
+import { option } from "../base/errors.js";
+import { type PlayOptions, type Progress, warn } from "../pool/play-options.js";
 import { counted, formatRoughly, formatSeconds, printableLines } from "./text.js";
 
 const BAR_WIDTH = 20;
@@ -88,10 +89,19 @@ export class ProgressMeter {
   }
 }
 
-/** How long a worker's questions to a bot will take, to say before they start. `null` if that is under a minute. */
-export function describeWait(name: string, msPerQuestion: number, questions: number): string | null {
-  const seconds = (msPerQuestion * questions) / 1000;
-  if (seconds < 60) return null;
-  const each = Number(msPerQuestion.toPrecision(1));
-  return `Bot "${name}" takes about ${each} ms for each question about an imagined hand, so this will take roughly ${formatSeconds(seconds)}.`;
+/** Hears a task's news of a bot's pace, and says once how long a worker's questions to it will take, if over a minute. */
+export function warningOfPace(options: PlayOptions, name: string, questions: () => number): (news: unknown) => void {
+  let isTimed = false;
+  return (news) => {
+    const { msPerQuestion } = news as { msPerQuestion?: number };
+    if (isTimed || msPerQuestion === undefined) return;
+    isTimed = true;
+    const seconds = (msPerQuestion * questions()) / 1000;
+    if (seconds < 60) return;
+    warn(
+      options,
+      `Bot "${name}" takes about ${Number(msPerQuestion.toPrecision(1))} ms for each question about an imagined hand, so this will take roughly ${formatSeconds(seconds)}. ` +
+        `${option("hands")} and ${option("effort")} lower that.`,
+    );
+  };
 }

@@ -10,8 +10,12 @@ import { lendMathRandom } from "../hosts/globals.js";
 import { handOf, type State, stateAt } from "../kit/state.js";
 import { stakesOf } from "../kit/table.js";
 import type { LoadedBot } from "../match/chair.js";
+import { Luck } from "../match/luck/luck.js";
 
 export const INTENTS: readonly Intent[] = [Intent.Fold, Intent.Call, Intent.Raise];
+
+/** As the slots of a `Luck`, so that it is kept by seat. */
+export const BY_SEAT: Uint8Array = Uint8Array.of(0, 1, 2, 3, 4, 5, 6, 7);
 
 /** The chance that an answer comes out as this intent in a hand, where folding may check and raising may call. */
 export function chanceOf({ fold, call, raise }: Mixture, intent: Intent, hand: Hand): number {
@@ -22,6 +26,15 @@ export function chanceOf({ fold, call, raise }: Mixture, intent: Intent, hand: H
   return (call + (fold - folds) + (raise - raises)) / total;
 }
 
+/** By intent: see {@link chanceOf}. */
+export function chancesOf(answer: Mixture, hand: Hand): number[] {
+  return [
+    chanceOf(answer, Intent.Fold, hand),
+    chanceOf(answer, Intent.Call, hand),
+    chanceOf(answer, Intent.Raise, hand),
+  ];
+}
+
 /** The bot that is asked. */
 export interface Subject {
   readonly loadedBot: LoadedBot;
@@ -29,20 +42,15 @@ export interface Subject {
   readonly beat: () => void;
 }
 
-/** A task's news of how slow its subject is. It has no say in any result. */
-export interface Pace {
-  readonly msPerQuestion: number;
-}
-
-export function isPace(news: unknown): news is Pace {
-  return typeof news === "object" && news !== null && "msPerQuestion" in news;
-}
-
 /**
  * The same subject, which tells its pace once, if it is asked for long enough. It warms up for `stageMs`, and is then
- * timed for as long; or for up to four times that, while its questions are too few to go by.
+ * timed for as long; or for up to four times that, while its questions are too few to go by. No result depends on it.
  */
-export function timed({ loadedBot, beat }: Subject, stageMs: number, tell: (pace: Pace) => void): Subject {
+export function timed(
+  { loadedBot, beat }: Subject,
+  stageMs: number,
+  tell: (pace: { msPerQuestion: number }) => void,
+): Subject {
   let since = performance.now();
   let questions = 0;
   let stage = 0;
@@ -80,6 +88,7 @@ export class Asker {
   hasDrawn = false;
   hasWaited = false;
   private player: Player | null = null;
+  private luck: Luck | null = null;
   private asked: State | null = null;
   private readonly mixture = new Mixture();
   private readonly act = (): unknown => this.player!.act(this.asked!.view());
@@ -116,6 +125,14 @@ export class Asker {
     const answer = this.call(this.act, this.read);
     if (answer !== this.mixture) this.hasWaited = true;
     return answer;
+  }
+
+  /** Makes `state` a copy of `from` in which `intent` is played, and gives a count for the luck of what follows. */
+  branch(from: State, intent: Intent): Luck {
+    this.state.copyFrom(from).step(intent);
+    this.luck ??= new Luck({ seats: from.seats, duplicate: true, rules: from.rules, start: [] });
+    this.luck.clearAfter(from.street);
+    return this.luck;
   }
 
   /** Tells the player how a real hand ended, so that a bot that learns is asked as it now stands. */
@@ -166,6 +183,11 @@ export class Askers {
 
   close(): void {
     for (const asker of this.all) asker.close();
+  }
+
+  /** See {@link Asker.tell}. */
+  async tell(result: HandResult): Promise<void> {
+    if (this.all[0]!.listens) await this.map(this.all.length, (asker) => asker.tell(result));
   }
 
   /** Calls `use` for each index below `count`, in order, with as many calls under way as there are askers. */

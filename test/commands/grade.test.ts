@@ -21,6 +21,8 @@ const root = folder({
   "moody.js": `import { randomInt } from "node:crypto";
     const raise = randomInt(2 ** 40) / 2 ** 40;
     export default () => ({ act: () => ({ call: 1, raise }) });`,
+  "down.js": `import { Outage } from "razz-arena";
+    export default () => ({ act(view) { if (view.street === 4) throw new Outage("no server"); return "call"; } });`,
   "slow.js": `export default () => ({ act() { Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1); return "call"; } });`,
   "partial.js": `export default () => ({ act: (view) => (view.street === 4 ? undefined : "call") });`,
   "unseeded.js": `import { randomInt } from "node:crypto";
@@ -151,6 +153,11 @@ test("an opponent's fault says what it was shown", async () => {
   await expect(grade(config, { ...options, against: join(root, "partial.js") })).rejects.toThrow(
     /answered undefined.*\n {2}in an imagined hand: (\w\w ){4}against \w\w \w\w; pot \d+, \d+ to call/,
   );
+});
+
+test("an opponent's outage in an imagined hand names it", async () => {
+  const graded = grade(config, { ...options, against: join(root, "down.js") });
+  await expect(graded).rejects.toThrow('bot "down" cannot play now: no server');
 });
 
 test("to post a small bring-in is not called a check", async () => {

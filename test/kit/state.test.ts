@@ -202,6 +202,14 @@ describe("a state", () => {
     expect(formatCards(downCards(handOf(state.setDownCards(0, "7 7c")), 0))).toBe("7d 7c");
   });
 
+  it("takes no rank from the actor while another seat hides one", () => {
+    const state = State.from(spot("a: K\nme: Ac 2 Ad\nb: As"), randomOf(3));
+    const key = state.key();
+    state.setDownCards(2, "Ah 9").setDownCards(0, "A8");
+    expect(formatCards(downCards(handOf(state), 0).slice(0, 1))).toBe("Ah");
+    expect(state.key()).toBe(key);
+  });
+
   it("lets a bot search, and play the same in the sandbox", async () => {
     const home = folder({
       "bot/bot.js": `

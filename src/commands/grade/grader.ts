@@ -10,10 +10,9 @@ import { dealNumbered, handOf, type State, stateAt } from "../../kit/state.js";
 import { stakesOf } from "../../kit/table.js";
 import { shuffleDeal, slotAt } from "../../match/deals-match.js";
 import { PARTS_OF_A_CHIP } from "../../match/kind.js";
-import { Luck } from "../../match/luck/luck.js";
 import { intentOf, type RecordedMatch } from "../../match/record.js";
 import type { Terms } from "../../match/terms.js";
-import { type Asker, chanceOf, INTENTS } from "../../play/asker.js";
+import { type Asker, BY_SEAT, chancesOf, INTENTS } from "../../play/asker.js";
 import type { Choice, GradedHand } from "../../standings/grade.js";
 import { ImaginedHands, type PastDecision } from "./holdings.js";
 import { hasBetterBoard, STRATA, stratumOf } from "./strata.js";
@@ -43,8 +42,6 @@ export const DEFAULT_EFFORT = 1000;
 /** The most hands that are imagined for a decision, for each unit of effort. */
 const HANDS_FOR_EFFORT = 0.36;
 
-/** The luck of an imagined hand is kept by seat. */
-const SEATS = Uint8Array.of(0, 1, 2, 3, 4, 5, 6, 7);
 /** By intent. */
 const CHOICES: readonly Choice[] = ["fold", "call", "raise"];
 /** However low the effort, a decision has so many imagined hands, whose spread says how noisy its cost is. */
@@ -64,20 +61,18 @@ function byChoice<T>(value: (intent: Intent) => T): Record<Choice, T> {
 
 export class Grader {
   private readonly stream = new Stream();
-  /** The draws among weights in a line of play, which are the same after each choice. */
-  private readonly draws = new Stream();
-  private line!: State;
-  private luck: Luck | undefined;
+  private readonly answer: (state: State) => Mixture;
   private readonly surprises = new Float64Array(STRATA);
   /** The bot's, in the hand that is being graded. */
   private seat = 0;
 
-  /** `answer` is the known opponent's, for whoever is to act. */
   constructor(
-    private readonly answer: (state: State) => Mixture,
+    private readonly opponent: Asker,
     private readonly key: Key,
     private readonly effort: number,
-  ) {}
+  ) {
+    this.answer = knownAnswers(opponent);
+  }
 
   /** Grades a seat's decisions in a hand that is over. `number` seeds the imagined hands. */
   grade(played: Hand, seat: number, number: number): GradedHand {
@@ -87,9 +82,7 @@ export class Grader {
     surprises.fill(0);
     const state = stateAt(played.stakes);
     const hand = handOf(state).copyFrom(played);
-    this.line = state.rewind().clone();
-    this.luck ??= new Luck({ seats: state.seats, duplicate: true, rules: state.rules, start: [] });
-    this.expectFirstDecision();
+    this.expectFirstDecision(state.rewind().clone());
     const past: PastDecision[] = [];
     const decisions: GradedHand["decisions"][number][] = [];
     while (!state.done) {
@@ -105,26 +98,23 @@ export class Grader {
     };
   }
 
-  private chancesIn(state: State, mixture: Mixture = this.answer(state)): number[] {
-    return INTENTS.map((intent) => chanceOf(mixture, intent, handOf(state)));
-  }
-
   /** Deals new hands, with the bot in any seat, as far as its first decision. */
-  private expectFirstDecision(): void {
-    const { line, stream } = this;
+  private expectFirstDecision(line: State): void {
+    const { stream } = this;
+    const hand = handOf(line);
     const key: Key = [stream.next(), stream.next(), stream.next(), stream.next()];
     const deals = Math.ceil(this.effort * FIRST_DEALS);
     for (let deal = 0; deal < deals; deal++) {
       const seat = stream.below(line.seats);
       for (dealNumbered(line, key, deal); !line.done && line.actor !== seat;)
         line.step(this.answer(line).pick(stream.next()));
-      if (line.actor === seat) this.surprises[stratumOf(handOf(line), this.chancesIn(line))]! -= 1 / deals;
+      if (line.actor === seat) this.surprises[stratumOf(hand, chancesOf(this.answer(line), hand))]! -= 1 / deals;
     }
   }
 
   private gradeDecision(state: State, past: readonly PastDecision[], did: Intent): GradedHand["decisions"][number] {
     const hand = handOf(state);
-    const reference = this.chancesIn(state);
+    const reference = chancesOf(this.answer(state), hand);
     const stratum = stratumOf(hand, reference);
     this.surprises[stratum]!++;
     const sizeFor = (share: number): number =>
@@ -174,26 +164,25 @@ export class Grader {
   }
 
   /**
-   * The chips that the bot's seat wins from here on, less the luck of the later cards. `word` seeds the draws.
-   * Its next decision is expected, by `weight`.
+   * The chips that the bot's seat wins from here on, less the luck of the later cards. `word` seeds the draws among
+   * weights, which are the same after each choice. Its next decision is expected, by `weight`.
    */
   private playOut(from: State, intent: Intent, word: number, weight: number): number {
-    const { line, seat } = this;
+    const { opponent, seat } = this;
+    const luck = opponent.branch(from, intent);
+    const line = opponent.state;
     const hand = handOf(line);
-    this.draws.seed(this.key, word, 1);
-    const luck = this.luck!;
-    luck.clearAfter(from.street);
-    line.copyFrom(from).step(intent);
+    const draws = opponent.stream.seed(this.key, word, 1);
     while (!line.done && hand.isLive(seat)) {
       const mixture = this.answer(line);
       if (weight > 0 && line.actor === seat) {
-        this.surprises[stratumOf(hand, this.chancesIn(line, mixture))]! -= weight;
+        this.surprises[stratumOf(hand, chancesOf(mixture, hand))]! -= weight;
         weight = 0;
       }
-      line.step(mixture.pick(this.draws.next()));
+      line.step(mixture.pick(draws.next()));
     }
     // Eight seats may be dealt what a folded seat never got, which the luck of an imagined hand takes to be gone.
-    if (line.seats < MAX_SEATS) luck.addCards(hand, SEATS, 0);
+    if (line.seats < MAX_SEATS) luck.addCards(hand, BY_SEAT, 0);
     return hand.net(seat) + handOf(from).invested(seat) - luck.parts[seat]! / PARTS_OF_A_CHIP;
   }
 }

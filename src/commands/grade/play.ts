@@ -1,11 +1,17 @@
 // A grade from its config to its folder: try the opponent out, play, grade the record, and go on if that is too rough.
 import { InputError, option } from "../../base/errors.js";
-import { countUpTo } from "../../base/quantities.js";
+import { countUpTo, parseCount } from "../../base/quantities.js";
+import { listOf } from "../../base/spelling.js";
 import type { Config } from "../../experiment/config.js";
+import { takeName } from "../../experiment/entries.js";
+import { type Entry, entryNamed, type Experiment } from "../../experiment/experiment.js";
+import { loadExperiment } from "../../experiment/load.js";
+import { mostLoss, ruleProblems } from "../../game/rules.js";
+import { MAX_SEATS, MIN_SEATS } from "../../game/seats.js";
 import { hostOf } from "../../hosts/host.js";
 import type { RecordedMatch } from "../../match/record.js";
-import { describeWait } from "../../output/progress.js";
-import { isPace } from "../../play/asker.js";
+import { isFreezeout, type Terms } from "../../match/terms.js";
+import { warningOfPace } from "../../output/progress.js";
 import { Dispatcher } from "../../play/dispatcher.js";
 import { playUntil } from "../../play/driver.js";
 import { playRun } from "../../play/play-run.js";
@@ -27,10 +33,9 @@ import { lockFolder } from "../../store/lock.js";
 import { readManifest } from "../../store/manifest.js";
 import { DamagedError } from "../../store/stored-json.js";
 import { readRun, recordOf, type StoredRun } from "../../store/stored-run.js";
+import type { GradeOptions } from "./grade.js";
 import { DEFAULT_EFFORT, isGradeOf, playedHands, UNSTEADY } from "./grader.js";
-import { gradedExperiment, type GradeOptions, notKnown } from "./table.js";
-import type { Graded } from "./task.js";
-import type gradeTask from "./task.js";
+import type { default as gradeTask, Graded } from "./task.js";
 import { gradeOf } from "./totals.js";
 
 const GRADE: TaskName<typeof gradeTask> = "grade";
@@ -45,6 +50,8 @@ const FIRST_LOOK = 300;
 const SAVE_MS = 5000;
 /** Roughly how often the opponent is asked for a hand, for each unit of effort. */
 const QUESTIONS = 4;
+/** The built-in bots that can be the opponent, at a table that they accept. */
+const KNOWN = ["cfr", "blueprint", "tight", "loose", "call", "raise", "random"].map((name) => `builtin:${name}`);
 
 export async function playAndGrade(
   open: OpenDispatcher,
@@ -71,16 +78,12 @@ export async function playAndGrade(
   let length = precision === null ? ceiling : (stored ?? Math.min(ceiling, FIRST_LOOK));
 
   let first: Dispatcher | undefined;
-  const onNews = (news: unknown): void => {
-    if (!isPace(news)) return;
-    const questions = (length - (stored ?? 0)) * (effort ?? DEFAULT_EFFORT) * QUESTIONS;
-    const wait = describeWait(job.entries[1]!.name, news.msPerQuestion, questions / first!.pool.workers);
-    if (wait !== null) warn(options, `${wait} ${option("hands")} and ${option("effort")} lower that.`);
-  };
+  const questions = (length - (stored ?? 0)) * (effort ?? DEFAULT_EFFORT) * QUESTIONS;
+  const onNews = warningOfPace(options, job.entries[1]!.name, () => questions / first!.pool.workers);
   // The workers take their job once, and it differs from stage to stage only in its length.
   const openStage: OpenDispatcher = async (stage, botLog) => {
     if (first) return new Dispatcher(stage, first.pool, options.signal, botLog);
-    refuseUnfit(stage);
+    refuseUnfit(stage.entries[1]!);
     first = await open(stage, botLog);
     const tried = first.once({ name: GRADE, input: { effort: 0 }, from: 0, to: 0, tables: [], onNews });
     handsOf(stage, (await tried.catch(rethrowImagined)).value);
@@ -96,10 +99,10 @@ export async function playAndGrade(
     );
     if (stop) throw stop;
     if (state.botLog.unrepeatable.includes(1)) throw notKnown(job.entries[1]!.name, UNSTEADY);
-    const isLast = (grade: Grade): boolean => precision === null || length >= ceiling || isPrecise(grade, precision);
-    const result = await gradeFolder(path!, first!, effort, isLast, options);
-    if (isLast(result)) {
-      if (precision === null || isPrecise(result, precision)) return result;
+    const isMet = (grade: Grade): boolean => precision === null || isPrecise(grade, precision);
+    const result = await gradeFolder(path!, first!, effort, (grade) => length >= ceiling || isMet(grade), options);
+    if (isMet(result)) return result;
+    if (length >= ceiling) {
       warn(
         options,
         `The grade reached its ceiling before a precision of ±${precision}. Extend it with ${option("resume", true)} and more ${option("hands")}.`,
@@ -116,17 +119,75 @@ function isPrecise({ bb100, ci95, warnings }: Grade, precision: number): boolean
   return ci95 !== null && warnings.length === 0 && Math.max(bb100 - ci95[0], ci95[1] - bb100) <= precision;
 }
 
-/** Refuses what can be told of the opponent without loading it. */
-function refuseUnfit(job: Job): void {
-  const opponent = job.entries[1]!;
-  const refuse = (why: string): never => {
-    throw notKnown(opponent.name, why);
-  };
-  if (!opponent.repeatable) refuse("sets repeatable: false");
-  if (!hostOf(opponent.bot).sharesCode)
-    refuse(
-      "runs as a command or in the sandbox, which is too slow for the millions of questions that it would be asked",
+/** `why` follows the opponent's name. */
+function notKnown(name: string, why: string): InputError {
+  return new InputError([
+    `bot "${name}" cannot be the opponent: it ${why}.`,
+    `Give ${option("against")} one of ${listOf(KNOWN, "or")}; or a module of your own that answers at once, from the view alone, and mixes with weights`,
+  ]);
+}
+
+function opponentIn(experiment: Experiment, against: string): Entry {
+  const listed = experiment.entries.find(({ name }) => name === against);
+  if (listed) return listed;
+  if (!/[:./\\]/.test(against)) {
+    const names = experiment.entries.map(({ name }) => name);
+    throw new InputError(
+      `${option("against", against)}: the config has no bot of that name. It has ${listOf(names, "and")}. A built-in bot is named as in builtin:tight`,
     );
+  }
+  const { entries } = loadExperiment({ bots: [against] }, { mayBeAlone: true, place: option("against") });
+  if (entries.length > 1) throw new InputError(`${option("against", against)} matches several bots. Name one`);
+  return entries[0]!;
+}
+
+/** One table, with the bot in one seat and the opponent in all the others. */
+function gradedExperiment(config: string | Config, options: GradeOptions, length: number): Experiment {
+  const experiment = loadExperiment(config, { seed: options.seed, mayBeAlone: true });
+  const bot = entryNamed(experiment, options.bot);
+  const seats = parseCount(options.seats ?? MIN_SEATS, option("seats"));
+  if (seats < MIN_SEATS || seats > MAX_SEATS)
+    throw new InputError(`${option("seats")} must be from ${MIN_SEATS} to ${MAX_SEATS}, not ${seats}`);
+  const opponent = opponentIn(experiment, options.against ?? (seats === 2 ? "builtin:cfr" : "builtin:blueprint"));
+  const { rules, start } = experiment.terms;
+  const problems = ruleProblems(rules, seats).map(({ message }) => `grade plays with ${seats} seats, but ${message}`);
+  if (start.length > 0) problems.push('grade deals whole hands, and takes every card as random. Remove "start"');
+  if (length * seats * mostLoss(rules) > Number.MAX_SAFE_INTEGER)
+    problems.push(`${option("hands")} is too many for chips to stay exact at these stakes`);
+  if (problems.length > 0) throw new InputError(problems);
+
+  if (isFreezeout(experiment.terms))
+    warn(options, "A grade plays no tournaments: every hand starts from the full stacks, at the first level's stakes.");
+
+  // A fault that play went on from would be graded as a choice.
+  const terms: Terms = {
+    ...experiment.terms,
+    format: "gauntlet",
+    seats,
+    duplicate: false,
+    estimator: "plain",
+    onFault: "stop",
+  };
+  return {
+    ...experiment,
+    name: takeName(`${bot.name}-graded`, new Set()),
+    terms,
+    length,
+    sample: null,
+    record: true,
+    entries: [
+      // That spares it the repeat check, and keeps each hand as soon as it is played.
+      { ...bot, repeatable: false },
+      { ...opponent, name: takeName(opponent.name, new Set([bot.name])), concurrency: null },
+    ],
+  };
+}
+
+/** Refuses what can be told of the opponent without loading it. */
+function refuseUnfit({ name, repeatable, bot }: Job["entries"][number]): void {
+  const tooSlow = "which is too slow for the millions of questions that it would be asked";
+  if (!repeatable) throw notKnown(name, "sets repeatable: false");
+  if (!hostOf(bot).sharesCode) throw notKnown(name, `runs as a command or in the sandbox, ${tooSlow}`);
 }
 
 function handsOf({ entries }: Job, graded: Graded): GradedHand[] {
@@ -219,13 +280,9 @@ async function gradeRest(
     // The file grows, so it is written less and less often.
     saveAt = performance.now() + SAVE_MS + 2 * hands.length;
   };
+  const rule = { add, hands: () => ({ played: hands.length, expected: job.length }) };
   try {
-    await playUntil(
-      dispatcher,
-      plan,
-      { add, hands: () => ({ played: hands.length, expected: job.length }) },
-      { onProgress },
-    );
+    await playUntil(dispatcher, plan, rule, { onProgress });
   } catch (error) {
     rethrowImagined(error);
   } finally {

@@ -52,7 +52,7 @@ export default async function gradeHands(context: TaskContext, task: Task<{ effo
     }
     const key = keyOf(terms.seed, "grade");
     const opponent = await new Asker(subject).open(key);
-    const grader = new Grader(knownAnswers(opponent), key, task.input.effort);
+    const grader = new Grader(opponent, key, task.input.effort);
     for (const { number, hand, seat } of playedHands(terms, task.known!, task.from, task.to))
       graded.push(grader.grade(hand, seat, number));
     opponent.close();
