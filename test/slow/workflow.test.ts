@@ -69,6 +69,22 @@ it.skipIf(!program("git"))(
   },
 );
 
+it.skipIf(!program("python3")).each([
+  [{}, ""],
+  [{ "requirements.txt": "numpy" }, "numpy"],
+  [{ "pyproject.toml": '[project]\ndependencies = ["torch>=2", "scipy"]' }, "torch>=2\nscipy"],
+  [{ "pyproject.toml": "[tool.ruff]" }, ""],
+])("a Python project's job installs what %j lists (needs python3)", async (files, packages) => {
+  // `python3 -m pip` finds this module first.
+  const home = folder({ ...files, "pip.py": "import sys\nprint(open(sys.argv[-1]).read())" });
+  await init(home, { python: true });
+  const { steps } = parse(read(home, ".github/workflows/razz.yml")).jobs.bot;
+  const script = steps.flatMap(({ run }) => (run?.includes("pip") ? run : [])).join("\n");
+  const env = { ...process.env, RUNNER_TEMP: folder() };
+  const { status, stdout } = spawnSync("bash", ["-ec", script], { cwd: home, env, encoding: "utf8" });
+  expect([status, stdout.trim()]).toEqual([0, packages]);
+});
+
 /** Each language's bot: where a decision begins, and statements to put there. */
 const LANGUAGES = {
   TypeScript: {

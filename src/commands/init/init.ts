@@ -65,11 +65,6 @@ const KINDS: Record<Kind, { files: string[]; clients?: string[]; test: string }>
   },
 };
 
-const PYTHON_STEPS = `      - uses: actions/setup-python@v6
-        with: { python-version: "3.12" }
-      - run: if [ -f requirements.txt ]; then python3 -m pip install -r requirements.txt; fi
-`;
-
 /** Writes a small working project: a bot, a config, a test and a CI job. It overwrites nothing. */
 export async function init(folder = ".", options: InitOptions = {}): Promise<Project> {
   if (folder.trim() === "") throw new InputError("the folder's name is empty. Name one, or leave it out for this one");
@@ -131,8 +126,10 @@ function filesOf(kind: Kind): Record<string, string> {
 
 function workflowOf(kind: Kind): string {
   if (kind === "llm") return template("llm/workflow.yml");
-  const steps = kind === "module" ? "      - run: npx --no -- tsc\n" : KINDS[kind].clients ? PYTHON_STEPS : "";
-  const text = template("project/workflow.yml").replace("      - run: npm test\n", `${steps}$&`);
+  const steps =
+    kind === "module" ? "- run: npx --no -- tsc\n" : KINDS[kind].clients ? template("python/steps.yml") : "";
+  const indented = steps.replace(/^(?=.)/gm, "      ");
+  const text = template("project/workflow.yml").replace("      - run: npm test\n", (test) => indented + test);
   return kind === "rl" ? text.replace(" six.yaml", "") : text;
 }
 
