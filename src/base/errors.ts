@@ -85,3 +85,12 @@ export function describeThrown(error: unknown): string {
     return "something that cannot be shown";
   }
 }
+
+/** Work was stopped by its `signal`. */
+export class Interrupted extends Error {
+  override readonly name: string = "AbortError";
+
+  constructor() {
+    super("stopped before it was done");
+  }
+}

@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { realpathSync } from "node:fs";
 import { basename, isAbsolute, join, parse, posix } from "node:path";
-import { InputError } from "../base/errors.js";
+import { InputError, Interrupted } from "../base/errors.js";
 import { fold, listOf } from "../base/spelling.js";
 import {
   expandGlob,
@@ -156,6 +156,8 @@ export function runBuild(build: readonly string[], folder: string): void {
     maxBuffer: Infinity,
   });
   if (status === 0) return;
+  // Ctrl-C at a terminal reaches the build too. One that handles it exits as a shell does.
+  if (signal === "SIGINT" || status === 130) throw new Interrupted();
   if (error) {
     const fix = /\s/.test(program) ? "It runs with no shell, so give it as a list, as in [make, bot]" : "Install it";
     throw new InputError(`the build cannot start "${program}" (${error.message}). ${fix}`);

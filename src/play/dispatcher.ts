@@ -1,11 +1,11 @@
-import { InputError, Outage } from "../base/errors.js";
+import { InputError, Interrupted, Outage } from "../base/errors.js";
 import { sameCall } from "../bot/fault.js";
 import { needsOwnProcess } from "../hosts/placement.js";
 import { withReads } from "../hosts/reads.js";
 import { type Schedule, scheduleOf } from "../match/kind.js";
 import type { RecordedMatch } from "../match/record.js";
 import { mostThreadsOf } from "../pool/concurrency.js";
-import { FaultStop, Interrupted, loadError } from "../pool/errors.js";
+import { FaultStop, loadError } from "../pool/errors.js";
 import { hasFreshCards, type Job, withBots } from "../pool/job.js";
 import {
   type Done,

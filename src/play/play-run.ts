@@ -1,9 +1,9 @@
 // A run from start to end, in plain steps.
-import { option, Outage } from "../base/errors.js";
+import { Interrupted, option, Outage } from "../base/errors.js";
 import { isSandboxed } from "../hosts/packed.js";
 import { playsPerMatch } from "../match/kind.js";
 import { isFreezeout, rotationsOf } from "../match/terms.js";
-import { FaultStop, Interrupted } from "../pool/errors.js";
+import { FaultStop } from "../pool/errors.js";
 import { hasFreshCards, isChecked, type Job, roundsOf, type Shard } from "../pool/job.js";
 import { type PlayOptions, type Progress, type RunOptions, warn } from "../pool/play-options.js";
 import { storable, tablesInPlay } from "../standings/bot-log.js";

@@ -32,15 +32,6 @@ export class BotFaultError extends Error {
   }
 }
 
-/** Work was stopped by its `signal`. */
-export class Interrupted extends Error {
-  override readonly name: string = "AbortError";
-
-  constructor() {
-    super("stopped before it was done");
-  }
-}
-
 // Turns what workers report into the errors that users see.
 
 export function botFaultOf(job: Job, { entry, call, kind, message, where }: FaultReport): BotFault {

@@ -35,3 +35,12 @@ test("an entry's own file cannot ask for a build", () => {
   expect(loadExperiment(join(home, "e.yaml")).entries[0].source.problem).toContain('cannot set "build"');
   expect(existsSync(join(home, "a/ran"))).toBe(false);
 });
+
+test.each(['process.kill(process.pid, "SIGINT")', "process.exit(130)"])(
+  "a build that Ctrl-C ends, as by %s, has not failed",
+  async (end) => {
+    const entry = { path: "./bot.mjs", build: [process.execPath, "-e", end] };
+    const { code, stderr } = await razz(folder({ "bot.mjs": BOT, "e.yaml": configOf(entry) }), "run", "e.yaml");
+    expect([code, stderr]).toEqual([130, "Stopped before it was done.\n"]);
+  },
+);

@@ -1,5 +1,5 @@
 // Did a bot get worse? It and its baseline play the same deals until the difference is known well enough.
-import { InputError } from "../../base/errors.js";
+import { InputError, Interrupted } from "../../base/errors.js";
 import type { Config } from "../../experiment/config.js";
 import { entryNamed } from "../../experiment/experiment.js";
 import { loadExperiment } from "../../experiment/load.js";
@@ -8,7 +8,6 @@ import { Controls } from "../../play/baseline/controls.js";
 import { commitsBetween } from "../../play/baseline/git.js";
 import type { Dispatcher } from "../../play/dispatcher.js";
 import { playVersions, repeatWarnings, seatingOf } from "../../play/versions.js";
-import { Interrupted } from "../../pool/errors.js";
 import { type CompareOptions, type Criteria, criteriaOf } from "./options.js";
 import { againstBaseline, type Challenger, isSameBot, timeVersions, versionsIn } from "./play.js";
 import type { Comparison, Comparisons, Timing } from "./result.js";

@@ -1,5 +1,5 @@
 // Seats a bot and one baseline: checks the baseline out, starts both, holds them to the controls, and times them.
-import { InputError } from "../../base/errors.js";
+import { InputError, Interrupted } from "../../base/errors.js";
 import { isBreakdown } from "../../bot/fault.js";
 import { hashOfEntry } from "../../hosts/parts.js";
 import { aboutBaseline, openBaseline, type Origin } from "../../play/baseline/baseline.js";
@@ -9,7 +9,7 @@ import type { Dispatcher } from "../../play/dispatcher.js";
 import type { Sampled } from "../../play/tasks/sample.js";
 import { jobOfVersions, renumbered, type Seating } from "../../play/versions.js";
 import { withWorkers } from "../../play/with-workers.js";
-import { BotFaultError, FaultStop, Interrupted, withoutAddress } from "../../pool/errors.js";
+import { BotFaultError, FaultStop, withoutAddress } from "../../pool/errors.js";
 import type { Job, JobEntry } from "../../pool/job.js";
 import type { QueueOptions } from "../../pool/play-options.js";
 import { replayCommand } from "./output.js";

@@ -1,11 +1,10 @@
 // The bot at each commit that changed it, on the same deals for the same number of hands.
-import { InputError, isOutage, option } from "../../base/errors.js";
+import { InputError, Interrupted, isOutage, option } from "../../base/errors.js";
 import { hashOfEntry } from "../../hosts/parts.js";
 import type { Origin } from "../../play/baseline/baseline.js";
 import type { Dispatcher } from "../../play/dispatcher.js";
 import type { Rule } from "../../play/driver.js";
 import { bigBetsIn, handsInRound, playVersions } from "../../play/versions.js";
-import { Interrupted } from "../../pool/errors.js";
 import type { JobEntry } from "../../pool/job.js";
 import { addRound, criticalValue, estimate, type Samples } from "../../stats/interval.js";
 import { againstBaseline, type Challenger, isSameBot, versionsIn } from "./play.js";

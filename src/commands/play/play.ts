@@ -1,7 +1,7 @@
 // A person's game against bots. It is played a turn at a time, and then scored from its record as any run is.
 import { randomBytes } from "node:crypto";
 import { join } from "node:path";
-import { InputError, option } from "../../base/errors.js";
+import { InputError, Interrupted, option } from "../../base/errors.js";
 import { countUpTo } from "../../base/quantities.js";
 import { takeName } from "../../experiment/entries.js";
 import { type Entry, entryNamed, type Experiment } from "../../experiment/experiment.js";
@@ -12,7 +12,7 @@ import type { RecordedMatch } from "../../match/record.js";
 import { isFreezeout } from "../../match/terms.js";
 import { Dispatcher, PLAY } from "../../play/dispatcher.js";
 import { withWorkers } from "../../play/with-workers.js";
-import { FaultStop, Interrupted } from "../../pool/errors.js";
+import { FaultStop } from "../../pool/errors.js";
 import { jobOf } from "../../pool/job.js";
 import type { PlayOptions } from "../../pool/play-options.js";
 import type { TaskName } from "../../pool/task.js";

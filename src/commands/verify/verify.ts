@@ -1,9 +1,8 @@
-import { InputError } from "../../base/errors.js";
+import { InputError, Interrupted } from "../../base/errors.js";
 import { phhFilesAt, readPhhFile } from "../../files/histories.js";
 import { statOf } from "../../files/paths.js";
 import { lineOfField, type PhhEntry } from "../../formats/phh-reader.js";
 import { replayPhh } from "../../formats/referee/referee.js";
-import { Interrupted } from "../../pool/errors.js";
 import type { Progress } from "../../pool/play-options.js";
 
 /** A hand that differs, cannot be judged or cannot be read; or a file that cannot be read. */

@@ -2,8 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync, realpathSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
-import { InputError, messageOf, option } from "../../base/errors.js";
-import { Interrupted } from "../../pool/errors.js";
+import { InputError, Interrupted, messageOf, option } from "../../base/errors.js";
 
 /** Settings that would leave files out, or have git write or run something beside our own index. */
 const SETTINGS = ["sparseCheckout", "splitIndex", "fsmonitor"].flatMap((name) => ["-c", `core.${name}=false`]);
