@@ -113,8 +113,11 @@ function resumed(folder: ResultsFolder, run: PreparedRun, options: RunOptions): 
     warn(options, `${path} holds no run to resume, so it starts from the beginning.`);
     return fromFirstRound(run.job, run.request, run.reuse);
   }
-  const onDamage = (problem: string): void => warn(options, `${problem}. What it held will be worked out again.`);
-  const summary = unlessDamaged(() => readSummary(path), onDamage) || null;
+  const onDamage = (problem: string): null => (
+    warn(options, `${problem}. What it held will be worked out again.`),
+    null
+  );
+  const summary = unlessDamaged(() => readSummary(path), onDamage);
   const finished = isFinished(run.job, earlier, summary) ? summary : null;
   const { job, request } = goingOn(folder, run, earlier, finished !== null);
   const start = { job, request, isResumed: true, finished: null };

@@ -178,7 +178,8 @@ export function readCheckpoint(
     const totals = mapTotals(stored, restored);
     return { ...rest, ...totals, kept: kept ? { ...kept, ...mapTotals(kept, restored) } : null, botLog, passed };
   };
-  return unlessDamaged(() => read(LATEST), onDamage) || unlessDamaged(() => read(PREVIOUS), onDamage) || null;
+  const passOver = (problem: string): null => (onDamage(problem), null);
+  return unlessDamaged(() => read(LATEST), passOver) ?? unlessDamaged(() => read(PREVIOUS), passOver);
 }
 
 function storeTotals(totals: Totals): StoredTotals {
