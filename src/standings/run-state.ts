@@ -37,7 +37,7 @@ export interface RunState {
   /** How many of the totals' hands came from them. */
   keptHands: number;
   readonly botLog: BotLog;
-  /** Some that the bots have passed in the repeat check, and some that they have yet to be asked. */
+  /** Some that the bots have passed in the repeat check, and until its end, some that they have yet to be asked. */
   passed: readonly Sample[];
   unasked: readonly Sample[];
   /** How long the record was. */

@@ -24,6 +24,7 @@ export function summarize(job: Job, state: RunState): Summary {
     bots: standings.at([table]).rows(),
   }));
   const rounds = nextRound(state) - state.from;
+  const isPlayed = rounds === scheduleOf(job.terms, job.length).rounds;
   const doubts = whyNotReproducible(job, state);
   const freshCards = botLog.fresh.toSorted((a, b) => a - b).map((entry) => job.entries[entry]!.name);
   return {
@@ -31,7 +32,7 @@ export function summarize(job: Job, state: RunState): Summary {
     statisticsVersion: STATISTICS_VERSION,
     seed: job.terms.seed,
     estimator: job.terms.estimator,
-    complete: rounds === scheduleOf(job.terms, job.length).rounds && inPlay.length > 0 && state.stoppedBy === null,
+    complete: isPlayed && inPlay.length > 0 && state.stoppedBy === null && state.unasked.length === 0,
     reproducible: doubts.length === 0,
     hands: tables.reduce((sum, { hands }) => sum + hands, 0),
     rounds,
@@ -155,8 +156,9 @@ function warningsOf(job: Job, state: RunState, standings: Standings): string[] {
 }
 
 /** Each reason why the same experiment may come out differently. */
-function whyNotReproducible(job: Job, { botLog }: RunState): string[] {
+function whyNotReproducible(job: Job, { botLog, unasked }: RunState): string[] {
   const warnings: string[] = [];
+  if (unasked.length > 0) warnings.push("The run stopped before its bots had shown that they repeat themselves.");
   for (const entry of botLog.unrepeatable.toSorted((a, b) => a - b)) {
     const start = `Bot "${job.entries[entry]!.name}" does not repeat itself`;
     warnings.push(

@@ -206,6 +206,20 @@ test("repeatable: false gives one call for each decision, also when the run is e
   expect(await reproduce(out, quiet)).toMatchObject({ same: true, fromRecord: 1000 });
 });
 
+test("a run that stops after its last hand and before its check is not complete, and is not merged", async () => {
+  const { cwd, config, out } = project(DICE, { hands: 200 });
+  const stopAtEnd = (options) => {
+    const stop = new AbortController();
+    const onProgress = ({ share }) => share === 1 && stop.abort();
+    return run(config, { ...quiet, ...options, onProgress, signal: stop.signal });
+  };
+  expect(await stopAtEnd({ out })).toMatchObject({ hands: 200, complete: false, reproducible: false });
+  expect(await run(config, { ...quiet, out, resume: true })).toMatchObject({ complete: true, freshCards: ["mine"] });
+
+  await stopAtEnd({ out: join(cwd, "shard"), shard: "1/1" });
+  await expect(merge([join(cwd, "shard")])).rejects.toThrow("unfinished");
+});
+
 test("a bot that a gauntlet seats twice at one table cannot read its other seat's cards", async () => {
   const team = `const ranks = new Map();
     export default () => ({ act(view) {

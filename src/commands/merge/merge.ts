@@ -131,7 +131,7 @@ function wholeSet(runs: readonly StoredRun[]): StoredRun[] {
       problems.push(`shard ${index}/${count} is given twice: in ${byIndex.get(index)!.folder} and in ${folder}`);
     } else {
       byIndex.set(index, run);
-      if (state?.from !== from || nextRound(state) !== to)
+      if (state?.from !== from || nextRound(state) !== to || state.unasked.length > 0)
         problems.push(
           ...damage,
           `shard ${index}/${count} in ${folder} is ${damage.length > 0 ? "damaged. Mend" : "unfinished. Finish"} it with ${option("resume", true)}`,

@@ -55,7 +55,9 @@ export function reproduce(folder: string, options: PlayOptions = {}): Promise<Re
     const to = Math.min(from + stored.rounds, end);
     // A run that stopped before its new tables had caught up has only those in its summary.
     const kept = run.state && waitingTables(run.state).length > 0 ? run.state.kept : null;
-    const state = { ...makeRunState(job, from, dispatcher.botLog), kept };
+    // One that stopped in its last check has all of its rounds, and is still not complete.
+    const unasked = stored.complete ? [] : (run.state?.unasked ?? []);
+    const state = { ...makeRunState(job, from, dispatcher.botLog), kept, unasked };
     const rounds = new Map(stored.tables.map(({ table }) => [table, record.countRounds(from, to, table - 1, fresh)]));
     const lack = record.lackIn(stored, from, to, fresh);
     if (lack !== null) return notPlayed(stored.digest, [...record.damage, `the ${lack}`]);
