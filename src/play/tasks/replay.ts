@@ -1,11 +1,14 @@
+import { InputError } from "../../base/errors.js";
 import type { Mixture } from "../../bot/answer.js";
 import { AFTER_HAND, BEFORE_PLAY, type Call, callOf, type Fault } from "../../bot/fault.js";
 import { type HandStory, storyOf } from "../../formats/story.js";
 import { listenToPrinting } from "../../hosts/globals.js";
+import type { LoadedBot } from "../../match/chair.js";
 import type { DealsMatch } from "../../match/deals-match.js";
 import { type HandPosition, kindOf } from "../../match/kind.js";
 import type { Match, MatchListener } from "../../match/match.js";
 import { letterAt } from "../../match/record.js";
+import { withStandIns } from "../../match/stand-in.js";
 import type { Terms } from "../../match/terms.js";
 import { Cut, type FaultReport, type Task } from "../../pool/task.js";
 import type { TaskContext } from "./context.js";
@@ -62,7 +65,6 @@ export default async function replayHand(context: TaskContext, task: Task<HandTo
   const { round, table, rotation, hand, onFault, stored, inspect } = task.input;
   if (task.tables.length === 0) return null;
   const entries = job.tables[table]!;
-  const debug = inspect && (await import("../debugger.js"));
 
   const remarks = new Remarks(context);
   let moves = "";
@@ -93,14 +95,12 @@ export default async function replayHand(context: TaskContext, task: Task<HandTo
     },
   };
   // A debugger is let in only now, so that the user's breakpoints do not stop it in the hands before.
-  const letIn = (): void => debug?.awaitDebugger(inspect!.port);
+  const letIn = (): void => (inspect ? awaitDebugger(inspect.port) : undefined);
   const match = matchUpTo(context, { ...job.terms, onFault }, listener, hand, hand === 0 ? () => {} : letIn);
 
   const fixture = context.fixture(task, round, table);
   const loadedBots = fixture.loadedBots.map((loadedBot, slot) =>
-    debug && inspect.entries.includes(entries[slot]!)
-      ? debug.stopping(loadedBot, () => match.handIndex === hand)
-      : loadedBot,
+    inspect?.entries.includes(entries[slot]!) ? stopping(loadedBot, () => match.handIndex === hand) : loadedBot,
   );
   listenToPrinting((printed) => {
     if (Math.max(match.handIndex, 0) === hand) remarks.addPrint(printed);
@@ -168,4 +168,41 @@ export class Remarks {
     const { message, where } = this.context.bots.report(fault);
     this.list.push({ call: fault.call, kind: "fault", text: `${message}${where === null ? "" : `\nat ${where}`}` });
   }
+}
+
+// Letting a debugger into this thread. Node may be built without an inspector, so that is loaded only when it is used.
+
+const SLOT = "__razzStopIn";
+
+/** Listens on this machine alone, and returns once a debugger has attached. Node prints the address. */
+function awaitDebugger(port: number): void {
+  const inspector = process.getBuiltinModule("node:inspector");
+  inspector.open(port, "127.0.0.1");
+  if (inspector.url() === undefined)
+    throw new InputError(`port ${port} cannot be opened. Give another, such as ${port + 1}`);
+  inspector.waitForDebugger();
+}
+
+/** Makes an attached debugger stop at the first statement of a function, the next time that it is called. */
+function stopIn(target: unknown): void {
+  const session = new (process.getBuiltinModule("node:inspector").Session)();
+  session.connect();
+  // Once this session has gone, the pause belongs to the user's debugger, and ends if there is none.
+  session.once("Debugger.paused", () => session.post("Debugger.disable"));
+  session.post("Debugger.enable");
+  Reflect.set(globalThis, SLOT, target);
+  session.post("Runtime.evaluate", { expression: SLOT }, (_, { result }) =>
+    session.post("Debugger.setBreakpointOnFunctionCall", { objectId: result.objectId }),
+  );
+}
+
+/** The same loaded bot, whose players stop in `act` whenever `isDue` holds. */
+function stopping(loadedBot: LoadedBot, isDue: () => boolean): LoadedBot {
+  return withStandIns(loadedBot, (player) => ({
+    act(view) {
+      if (isDue()) stopIn(Reflect.get(player, "act"));
+      return player.act(view);
+    },
+    onHandEnd: (result) => player.onHandEnd?.(result),
+  }));
 }

@@ -30,8 +30,6 @@ export interface ThreadOptions {
   readonly workers: number;
   /** Takes whatever the bots print. */
   readonly onPrint: (text: string) => void;
-  /** Flags for the Node process that holds the threads, such as `--inspect`. */
-  readonly execArgv?: readonly string[];
   /** In place of this process's environment. The settings of a queue are withheld from bots either way. */
   readonly env?: NodeJS.ProcessEnv;
 }
@@ -141,7 +139,7 @@ export class ThreadPool implements Pool {
       detached: process.platform !== "win32",
       stdio: ["ignore", "pipe", "pipe", "ipc", "pipe"],
       serialization: "advanced",
-      execArgv: [...(this.options.execArgv ?? [])],
+      execArgv: [],
       env: Object.fromEntries(variables.filter(([name]) => !name.startsWith("RAZZ_QUEUE_"))),
     });
     for (const stream of [child.stdout, child.stderr]) stream?.setEncoding("utf8").on("data", this.options.onPrint);
