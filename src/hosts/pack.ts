@@ -3,13 +3,13 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join, parse, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { InputError, messageOf } from "../base/errors.js";
-import { fileAt, isWithin, nameFrom, realPath } from "../files/paths.js";
+import { fileAt, isWithin, nameFrom, namesIn, realPath } from "../files/paths.js";
 import { bundle } from "./bundle.js";
 import { sandboxRefusal } from "./command/bubblewrap.js";
 import { whyWithheld } from "./credentials.js";
 import { type HostedEntry, LoadFailure } from "./hosted.js";
 import { type BotSource, BUILTIN_ROOT, type DataFile, type PackedBot, sha256 } from "./packed.js";
-import { isEnvironment, isInstalled, programOnPath } from "./project.js";
+import { isEnvironment, isHidden, isInstalled, programOnPath } from "./project.js";
 import { filesUnder, Inventory, MAX_FILE_BYTES, MOST_IN_FOLDER } from "./reads.js";
 
 const NO_CODE = { main: "", code: "", codeForm: "body", sourceMap: "", sources: {} } as const;
@@ -94,6 +94,13 @@ function withTheRest(bot: PackedBot, { folder }: BotSource): PackedBot {
   if (paths.length > files || paths.reduce((sum, path) => sum + fileAt(path)!.size, 0) > bytes)
     inventory.add(root, `has more than ${files} files, or more than ${bytes / 2 ** 20} MB`);
   else for (const path of paths) inventory.add(path);
+  // A program may read its hidden files unseen, so folders that differ in those are not one bot.
+  for (const home of command.length > 0 ? new Set(paths.map(dirname)) : [])
+    for (const path of namesIn(home)
+      .filter(isHidden)
+      .map((name) => join(home, name))
+      .filter(fileAt))
+      inventory.addInstalled(path);
   return inventory.bot;
 }
 

@@ -5,7 +5,7 @@ import type { JsonObject } from "../base/json.js";
 import { fileAt, nameFrom } from "../files/paths.js";
 import { HOLDS_A_KEY, withKeysHashed } from "./credentials.js";
 import { ABSENT, hashesOf, inOrder, isBuiltIn, OUTPUT, type PackedBot, sha256 } from "./packed.js";
-import { packageOf } from "./project.js";
+import { isHidden, packageOf } from "./project.js";
 import { stampOf } from "./reads.js";
 
 type Hashes = Readonly<Record<string, string>>;
@@ -18,7 +18,11 @@ export interface BotEntry<Bot = PackedBot> {
 }
 
 /** A bot with hashes in place of its files' contents, as a manifest has it. */
-export type HashedBot = Pick<PackedBot, "kind" | "main" | "command" | "sources"> & Record<"files" | "found", Hashes>;
+export type HashedBot = Pick<
+  PackedBot,
+  "kind" | "packing" | "main" | "command" | "sources" | "unstored" | "surroundings"
+> &
+  Record<"files" | "found", Hashes>;
 
 /** A folder deeper than any name climbs, to stand for the one that a bot's names begin from. */
 const ANY_ROOT = "/_".repeat(64);
@@ -34,7 +38,16 @@ export function partsOf(
   const home = posix.resolve(ANY_ROOT, posix.dirname(bot.main));
   const labelOf = (name: string): string =>
     /(?<=^|\/)node_modules\/.*/.exec(name)?.[0] ?? posix.relative(home, posix.resolve(ANY_ROOT, name));
-  const files = Object.entries({ ...bot.sources, ...bot.found, ...bot.files }).map(
+  // A file that could not be stored is known by its stamp. A `version` vouches for it, unless it is out for its key alone.
+  const leftOut = Object.entries(bot.packing === 1 ? {} : bot.surroundings).filter(
+    ([name, stamp]) =>
+      stamp !== OUTPUT &&
+      Object.hasOwn(bot.unstored, name) &&
+      name !== "." &&
+      !isHidden(name) &&
+      (typeof version !== "string" || bot.unstored[name] === HOLDS_A_KEY),
+  );
+  const files = Object.entries({ ...Object.fromEntries(leftOut), ...bot.sources, ...bot.found, ...bot.files }).map(
     ([name, hash]) => [name === bot.main ? main : labelOf(name), hash] as const,
   );
   const hashes = new Map<string, string>();

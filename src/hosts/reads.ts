@@ -110,11 +110,13 @@ export class Inventory {
     }
   }
 
-  /** Notes a file of the project that the bot writes, which is then no part of it, or one that it did not find. */
+  /** Notes a file that the bot writes, which is then no part of it, or one of the project that it did not find. */
   mark(path: string, stamp: typeof OUTPUT | typeof ABSENT): void {
     const name = nameFrom(this.before.root, path);
     const was = this.surroundings.get(name);
-    if (!isWithin(this.project, path) || this.listed.has(path) || was === stamp || (was ?? ABSENT) !== ABSENT) return;
+    const isKnown = stamp === OUTPUT && this.unstored.has(name);
+    if (was === stamp || this.listed.has(path)) return;
+    if (!isKnown && (!isWithin(this.project, path) || (was ?? ABSENT) !== ABSENT)) return;
     const isPart = stamp === OUTPUT && this.found.delete(name);
     if (!isPart && !was && [...this.surroundings.values()].filter((each) => each === stamp).length >= MOST_MARKS)
       return;
@@ -142,7 +144,7 @@ export function withReads(bot: PackedBot, reads: readonly Read[], startedAt: num
       const isOwn = isWithin(inventory.project, path) || (MODULE.test(path) && !isAbsolute(nameFrom(root, path)));
       // A commit's files are written out as the run begins. A time in the future comes from another machine's clock.
       const isNew = !bot.checkout && Math.min(stats.mtimeMs, stats.ctimeMs) > startedAt + 1;
-      inventory.add(path, !isOwn ? "is outside the project" : isNew ? CHANGED : undefined);
+      inventory.add(path, isNew ? CHANGED : isOwn ? undefined : "is outside the project");
     }
   }
   return inventory.bot;

@@ -25,11 +25,14 @@ export function termsOf(config: Described["config"]): Identity {
   ]);
 }
 
-/** All that the user chose and that bears on the results. The length, the limits and the config's place do not. */
-export function identityOf({ config, bots }: Described): Identity {
+/**
+ * All that the user chose and that bears on the results. The length, the limits and the config's place do not. The
+ * stamps of files that were not stored may hold their times, so they count only for runs that are `onOneMachine`.
+ */
+export function identityOf({ config, bots }: Described, onOneMachine = false): Identity {
   const { entries } = config;
   const parts = entries.flatMap(({ name, paramsText, version, bot: index }) => {
-    const bot = bots[index]!;
+    const bot = { ...bots[index]!, ...(!onOneMachine && { surroundings: {} }) };
     // The files of a built-in bot are among the methods.
     const own = bot.root === null ? { ...bot, command: [bot.main], sources: {}, files: {} } : bot;
     const labelled = partsOf({ bot: own, params: JSON.parse(paramsText) as JsonObject, version });
@@ -59,7 +62,7 @@ export function methodsOf({ config, bots }: Described): Identity {
 /** It takes in any run that is reused, so that the default folder is never that run's. */
 export function hashOf(described: Described): string {
   const { reused } = described.config;
-  return checksumOf([identityOf(described), methodsOf(described), ...(reused ? [reused.hash] : [])]);
+  return checksumOf([identityOf(described, true), methodsOf(described), ...(reused ? [reused.hash] : [])]);
 }
 
 /** The job with the files that its bots were seen to open in an earlier run, as the disk has them now. */
@@ -73,5 +76,5 @@ export function withFoundOf(job: Job, earlier: Described): Job {
 
 /** How a job's experiment differs from that of an earlier run. */
 export function changesFrom(earlier: Described, job: Job): string[] {
-  return changesBetween(identityOf(earlier), identityOf(describeJob(withFoundOf(job, earlier))));
+  return changesBetween(identityOf(earlier, true), identityOf(describeJob(withFoundOf(job, earlier)), true));
 }

@@ -74,20 +74,27 @@ test("the manifest charges a bot for its own time, and counts its decisions", as
   expect(decisions.call.calls).toBe(400 * 4.5);
 });
 
-test("an edit to a file that a bot opens by itself gives a new default folder, and stops --resume", async () => {
-  const cwd = folder({
-    "top.txt": "8",
-    "mine.mjs": `import { readFileSync } from "node:fs";
-      export default () => ({ act: (view) => (view.lowCards(Number(readFileSync("top.txt"))) >= 2 ? "call" : "fold") });`,
-    "e.yaml": { seed: 1, hands: 20, bots: ["./mine.mjs", "builtin:call"] },
-  });
+test.each([
+  ["top.txt", ""],
+  ["../top.txt", ""],
+  ["secrets.txt", ` api_key=${"a1".repeat(12)}`],
+])("an edit to %s, which a bot opens by itself, gives a new default folder, and stops --resume", async (name, key) => {
+  const cwd = join(
+    folder({
+      [join("home", name)]: `8${key}`,
+      "home/mine.mjs": `import { readFileSync } from "node:fs";
+      export default () => ({ act: (view) => (view.lowCards(parseInt(readFileSync("${name}"))) >= 2 ? "call" : "fold") });`,
+      "home/e.yaml": { seed: 1, hands: 20, bots: ["./mine.mjs", "builtin:call"] },
+    }),
+    "home",
+  );
   await razz(cwd, "run", "e.yaml");
   const [first] = readdirSync(join(cwd, "results"));
-  write(cwd, { "top.txt": "3" });
-  expect((await razz(cwd, "run", "e.yaml", "--resume")).stderr).toContain('bot "mine": top.txt has changed');
+  write(cwd, { [name]: `3${key}` });
+  expect((await razz(cwd, "run", "e.yaml", "--resume")).stderr).toContain(`bot "mine": ${name} has changed`);
   expect((await razz(cwd, "run", "e.yaml")).code).toBe(0);
   expect(readdirSync(join(cwd, "results"))).toHaveLength(2);
-  expect((await razz(cwd, "reproduce", `results/${first}`)).code).toBe(0);
+  if (name === "top.txt") expect((await razz(cwd, "reproduce", `results/${first}`)).code).toBe(0);
 });
 
 test.each([

@@ -6,7 +6,7 @@ import { afterEach, describe, expect, it, vi } from "vitest";
 import { openBaseline, originOf, subjectOf } from "#src/play/baseline/baseline.js";
 import { loadExperiment } from "#src/experiment/load.js";
 import { withPartsOnly } from "#src/hosts/packed.js";
-import { changesSince, withOpenedOf } from "#src/hosts/parts.js";
+import { changesSince, hashWithSurroundings, withOpenedOf } from "#src/hosts/parts.js";
 import { withReads } from "#src/hosts/reads.js";
 import { jobOf } from "#src/pool/job.js";
 import { viewOf } from "../../src/bot/view.js";
@@ -257,4 +257,25 @@ sys.meta_path.append(Finder)`;
     const { word, bot } = await baselineOf(command, files, install);
     expect([word, bot.unstored]).toEqual(["old", {}]);
   });
+});
+
+it("two folders whose programs may read different hidden files are not one bot", async () => {
+  const files = Object.entries({ a: "fold", b: "raise", c: "raise" }).flatMap(([name, word]) => [
+    [`${name}/entry.yaml`, { command: ["sh", "bot.sh"] }],
+    [`${name}/bot.sh`, shellBot(".word")],
+    [`${name}/.word`, word],
+  ]);
+  const top = folder({ ...Object.fromEntries(files), "e.yaml": { bots: ["./*/"] } });
+  const [a, b, c] = (await jobOf(loadExperiment(join(top, "e.yaml")))).entries.map(hashWithSurroundings);
+  expect([a === b, b === c]).toEqual([false, true]);
+});
+
+it("a Node command meets the stored files in a listing, though it asks by a whole path", async () => {
+  const top = folder({ ...configOf([process.execPath, "bot.mjs"]), "data/1": "old" });
+  const load = `import fs from "node:fs"; const data = ${JSON.stringify(join(top, "data/"))};
+    const WORD = fs.readFileSync(data + fs.readdirSync(data).at(-1), "utf8");`;
+  write(top, { "bot.mjs": nodeBot(load) });
+  const { bot } = await ask(await packed(top));
+  write(top, { "data/2": "new" });
+  expect((await ask(withPartsOnly(bot))).word).toBe("old");
 });
