@@ -56,7 +56,7 @@ export default async function repeat(context: TaskContext, task: Task<Asking>): 
     const opened = task.partsOnly?.get(entry);
     const onLack = (lacked: string): void => context.tell({ entry, lacked } satisfies Lack);
     await bots.load([entry], loaded, opened && { bot: botForTrial(job.entries[entry]!.bot, opened), onLack });
-    const instance = loaded.get(entry)!;
+    const instance = { ...loaded.get(entry)!, codeNumber: 0 };
     const wanted = atOnce?.get(entry);
     const own = samples
       .filter((sample) => entryAsked(job, sample) === entry)
@@ -115,7 +115,7 @@ class Budget {
 }
 
 /** Plays one sample at a time, and holds each hand against it. */
-class Examiner {
+class Examiner implements Player {
   readonly match: Match;
   /** How many of the sample's moves have come out the same, and whether the next one did not. */
   agreed = 0;
@@ -124,7 +124,8 @@ class Examiner {
   fault: Fault | null = null;
   private moves = "";
   private slot = 0;
-  private readonly follower: LoadedBot;
+  /** It keeps to a call site of its own in every slot, so that V8 does not compile the loop anew for each entry. */
+  private readonly follower: LoadedBot = { codeNumber: 1, makePlayer: () => this };
 
   constructor(
     private readonly context: TaskContext,
@@ -133,8 +134,6 @@ class Examiner {
   ) {
     // A fault is played as a fold, and is for the run itself to report, in its proper order.
     this.match = context.makeMatch(this, { ...context.job.terms, onFault: "fold" });
-    const following: Player = { act: () => this.recordedAnswer() };
-    this.follower = { makePlayer: () => following };
   }
 
   begin(task: Task, { round, table, fresh, rotation, slot, moves }: Sample): Fixture {
@@ -164,8 +163,8 @@ class Examiner {
     else this.fault = null;
   }
 
-  /** Past the sample's end, the other seats fold. */
-  private recordedAnswer(): "fold" | "call" | "raise" {
+  /** Answers for the other seats, which fold past the sample's end. */
+  act(): "fold" | "call" | "raise" {
     const at = this.agreed + this.match.hand.history.length;
     const code = at < this.moves.length ? this.moves.charCodeAt(at) : FOLD;
     return code === CALL ? "call" : code === FOLD ? "fold" : "raise";
