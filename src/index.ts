@@ -13,7 +13,15 @@ export { init, type InitOptions, type Project } from "./commands/init/init.js";
 export { run } from "./commands/run/run.js";
 export type { BotConfig, Config, LevelConfig, RulesConfig } from "./experiment/config.js";
 export type { Json, JsonObject } from "./base/json.js";
-export type { PlayOptions, Progress, QueueOptions, ReusedTables, RunOptions, RunStart } from "./pool/play-options.js";
+export type {
+  PlayOptions,
+  Progress,
+  QueueOptions,
+  ReusedTables,
+  RunOptions,
+  RunStart,
+  StandingsSoFar,
+} from "./pool/play-options.js";
 export type { Place, Ranking, Row, Summary, TableSummary, TournamentRecord, Winnings } from "./standings/summary.js";
 export type { Gauntlet, HeadsUp, Opponent } from "./stats/head-to-head.js";
 export type { Estimate } from "./stats/interval.js";

@@ -1,6 +1,6 @@
 import { option } from "../base/errors.js";
 import { type PlayOptions, type Progress, warn } from "../pool/play-options.js";
-import { counted, formatRoughly, formatSeconds, printableLines } from "./text.js";
+import { counted, formatRoughly, formatSeconds, formatSigned, printable, printableLines, widthOf } from "./text.js";
 
 const BAR_WIDTH = 20;
 const REDRAW_MS = 100;
@@ -23,6 +23,7 @@ export class ProgressMeter {
   private isMidLine = false;
   private lineGap = FIRST_LINE_MS;
   private lineDue = 0;
+  private drawnAt = 0;
 
   /** `unit` is what the reports' `hands` count. */
   constructor(private readonly unit: string = "hands") {}
@@ -34,8 +35,10 @@ export class ProgressMeter {
     const span = Math.min(RATE_MS, (at - this.began) / 2);
     while (this.recent.length > FEWEST_REPORTS && at - this.recent[1]!.at > span) this.recent.shift();
     if (this.recent.length > 1 && this.recent[0]!.hands === 0) this.recent.shift();
+    // A ranking keeps the thread busy, so that the timer does not fire.
+    if (progress.ranked !== undefined && at - this.drawnAt > REDRAW_MS) this.draw();
     if (this.timer) return;
-    this.began = at;
+    this.began = this.drawnAt = at;
     this.lineDue = at + this.lineGap;
     this.timer = setInterval(() => this.draw(), REDRAW_MS).unref();
   };
@@ -58,19 +61,24 @@ export class ProgressMeter {
   }
 
   private erase(): void {
-    if (this.isDrawn) this.stream.write("\r\u001b[K");
+    if (this.isDrawn) this.stream.write("\r\u001b[J");
     this.isDrawn = false;
   }
 
   private draw(): void {
+    this.drawnAt = performance.now();
+    const width = (this.stream.columns || 80) - 1;
+    const standings = describeStandings(this.recent.at(-1)!, width);
     if (this.isBar) {
       if (this.isMidLine) this.onPrint("\n");
-      const filled = Math.round(this.recent.at(-1)!.share * BAR_WIDTH);
+      const { share, ranked } = this.recent.at(-1)!;
+      const filled = Math.round((ranked ?? share) * BAR_WIDTH);
       const line = `${"█".repeat(filled)}${"░".repeat(BAR_WIDTH - filled)} ${this.describe()}`;
-      this.stream.write(`\r${line.slice(0, (this.stream.columns || 80) - 1)}\u001b[K`);
+      // The standings go on the next line, and the cursor comes back up.
+      this.stream.write(`\r${line.slice(0, width)}\u001b[J${standings && `${standings}\u001b[A`}`);
       this.isDrawn = true;
     } else if (performance.now() >= this.lineDue) {
-      this.onWarning(this.describe());
+      this.onWarning(this.describe() + standings);
       this.lineGap = Math.min(1.5 * this.lineGap, RAREST_LINE_MS);
       this.lineDue = performance.now() + this.lineGap;
     }
@@ -78,6 +86,7 @@ export class ProgressMeter {
 
   private describe(): string {
     const [first, last] = [this.recent[0]!, this.recent.at(-1)!];
+    if (last.ranked !== undefined) return `ranking the entries, ${Math.floor(100 * last.ranked)}%`;
     const seconds = (last.at - first.at) / 1000;
     const parts = [`${formatRoughly(last.hands)} ${this.unit}`];
     // The length of a pipe is not known.
@@ -87,6 +96,18 @@ export class ProgressMeter {
       parts.push(`${formatSeconds(((1 - last.share) * seconds) / (last.share - first.share))} left`);
     return [...parts, counted(last.workers, "worker")].join(", ");
   }
+}
+
+/** A further line with as many of the leaders as fit, or nothing. */
+function describeStandings({ standings }: Progress, width: number): string {
+  let line = "";
+  for (const { name, mean, margin } of standings?.bots ?? []) {
+    const score = `${printable(name)} ${formatSigned(mean)}${margin === null ? "" : ` ±${margin.toFixed(2)}`}`;
+    const longer = line === "" ? `  ${standings!.measure} so far: ${score}` : `${line}, ${score}`;
+    if (widthOf(longer) > width) break;
+    line = longer;
+  }
+  return line && `\n${line}`;
 }
 
 /** Hears a task's news of a bot's pace, and says once how long a worker's questions to it will take, if over a minute. */

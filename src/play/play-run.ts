@@ -33,7 +33,11 @@ export interface RunResult {
 interface PreparedOptions extends RunOptions {
   /** The rounds that its interval needs, if that is not as in any run. */
   readonly fewestRounds?: number;
+  /** Whether its scores are the result, and so are worth showing on the way. */
+  readonly showsStandings?: boolean;
 }
+
+const STANDINGS_MS = 1000;
 
 export async function playRun(
   open: OpenDispatcher,
@@ -48,7 +52,7 @@ export async function playRun(
 
     // 2. Load the bots, and meanwhile the statistics. Any hands that are carried over must be these very bots'.
     const dispatcher = await open(start.job, state.botLog);
-    const [{ summarize }] = await Promise.all([import("../standings/summarize.js"), dispatcher.load()]);
+    const [{ summarize, standingsSoFar }] = await Promise.all([import("../standings/summarize.js"), dispatcher.load()]);
     const reused = await confirmStart(dispatcher, start);
 
     // 3. Make the folder this run's.
@@ -61,11 +65,21 @@ export async function playRun(
     if (advice !== null) warn(options, advice);
 
     // 4. Play.
-    const stop = await playAndCheck(dispatcher, start, folder, options);
+    let progress!: Progress;
+    let dueAt = options.showsStandings && options.onProgress ? performance.now() + STANDINGS_MS : Infinity;
+    const onProgress = (latest: Progress): void => {
+      progress = { ...progress, ...latest };
+      if (performance.now() >= dueAt) {
+        progress = { ...latest, standings: standingsSoFar(dispatcher.job, state) };
+        dueAt = performance.now() + STANDINGS_MS;
+      }
+      options.onProgress?.(progress);
+    };
+    const stop = await playAndCheck(dispatcher, start, folder, { ...options, onProgress });
 
     // 5. Write how that ended.
     const job = stop ? dispatcher.job : await settleLength(dispatcher, start, options);
-    const summary = summarize(job, state);
+    const summary = summarize(job, state, (ranked) => options.onProgress?.({ ...progress, ranked }));
     const path = (await folder?.end(job, summary, stop === null)) ?? null;
     return { job, state, summary, shard: request.shard, folder: path, stop };
   } catch (error) {

@@ -9,6 +9,17 @@ export interface Progress {
   /** From 0 to 1. */
   readonly share: number;
   readonly workers: number;
+  /** In a run, after the first second of play. They are brought up to date about once a second. */
+  readonly standings?: StandingsSoFar | undefined;
+  /** Once play is over: how far the ranking has got, from 0 to 1. */
+  readonly ranked?: number;
+}
+
+/** Mean scores, best first. Of a gauntlet, it has the first bot's alone. */
+export interface StandingsSoFar {
+  readonly measure: "bb100" | "prize share";
+  /** `margin` is half of the 95% interval, or `null` while the rounds are too few for one. */
+  readonly bots: readonly { readonly name: string; readonly mean: number; readonly margin: number | null }[];
 }
 
 /** What everything that plays takes. */

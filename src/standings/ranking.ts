@@ -14,7 +14,12 @@ import { isGauntlet, isSampled } from "./standings.js";
 import type { Place, Ranking } from "./summary.js";
 
 /** The ranking over these tables, if every group of their entries has met. At one table, `mean` has nothing to add to the rows. */
-export function rankingOf(job: Job, state: RunState, tables: readonly number[]): Ranking | null {
+export function rankingOf(
+  job: Job,
+  state: RunState,
+  tables: readonly number[],
+  onShare?: (share: number) => void,
+): Ranking | null {
   const { rankBy, terms } = job;
   const entries = [...new Set(tables.flatMap((table) => job.tables[table]!))].toSorted((a, b) => a - b);
   const rounds = nextRound(state) - state.from;
@@ -24,7 +29,10 @@ export function rankingOf(job: Job, state: RunState, tables: readonly number[]):
   const { winnings, blocks, unit } = winningsAt(job, state, tables);
   const field = fieldOf(job, state, entries, tables, winnings);
   const rank = (sums: Winnings): Ranked[] => RANKINGS[rankBy](field, sums, unit);
-  const placesIn = (sums: Winnings): number[] => rank(sums).map(({ place }) => place);
+  const placesIn = (sums: Winnings, share: number): number[] => {
+    onShare?.(share);
+    return rank(sums).map(({ place }) => place);
+  };
   const ranked = rank(winnings);
   const stream = new Stream().seed(keyOf(terms.seed, "places"), 0, 0);
   const certainty =

@@ -2,6 +2,7 @@ import { isBuiltIn, isSandboxed, PERSON, sha256 } from "../hosts/packed.js";
 import { kindOf, scheduleOf } from "../match/kind.js";
 import { isFreezeout } from "../match/terms.js";
 import type { Job, Reused } from "../pool/job.js";
+import type { StandingsSoFar } from "../pool/play-options.js";
 import { type Gauntlet, gauntletOf, type HeadsUp, headsUpOf } from "../stats/head-to-head.js";
 import { FEWEST_TELLING_ROUNDS } from "../stats/stopping.js";
 import { decidedByTheMachine, disqualified, STRIKES, strikesOf } from "./bot-log.js";
@@ -10,13 +11,13 @@ import { countedTables, digestAt, handsAt, nextRound, type RunState, waitingTabl
 import { isGauntlet, isSampled, NO_WINNINGS, Standings } from "./standings.js";
 import { type Place, type Row, STATISTICS_VERSION, type Summary } from "./summary.js";
 
-/** The summary of what a run's state holds. */
-export function summarize(job: Job, state: RunState): Summary {
+/** The summary of what a run's state holds. `onRanked` hears how far the ranking has got, which can take long by `nash`. */
+export function summarize(job: Job, state: RunState, onRanked?: (share: number) => void): Summary {
   const { botLog } = state;
   const inPlay = countedTables(job, state);
   const standings = new Standings(job, state);
   const ranked = standings.rows().map((row) => ({ ...row, faults: row.faults + straysOf(job, state, row.name) }));
-  const ranking = rankingOf(job, state, inPlay);
+  const ranking = rankingOf(job, state, inPlay, onRanked);
   const rowOf = ({ name }: Place): Row => ranked.find((row) => row.name === name)!;
   const tables = inPlay.map((table) => ({
     table: table + 1,
@@ -47,6 +48,18 @@ export function summarize(job: Job, state: RunState): Summary {
     ...(job.terms.seats === 2 && inPlay.length > 1 && { headsUp: headsUp(job, standings, ranked, inPlay) }),
     tables,
   };
+}
+
+/** The mean scores alone, which cost little. */
+export function standingsSoFar(job: Job, state: RunState): StandingsSoFar | undefined {
+  if (nextRound(state) === state.from) return undefined;
+  const standings = new Standings(job, state);
+  const bots = standings.subjects.slice(0, isGauntlet(job) ? 1 : undefined).map((subject) => {
+    const { mean, ci95 } = standings.score(subject);
+    const margin = ci95 && standings.tellingRounds(subject) >= FEWEST_TELLING_ROUNDS ? ci95[1] - mean : null;
+    return { name: job.entries[subject.entry]!.name, mean, margin };
+  });
+  return { measure: isFreezeout(job.terms) ? "prize share" : "bb100", bots: bots.toSorted((a, b) => b.mean - a.mean) };
 }
 
 /** A bot's faults that came between calls to it, which belong to no table. */

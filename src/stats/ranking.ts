@@ -129,20 +129,20 @@ function addTimes(sum: Winnings, block: Winnings, times: number): void {
 
 /**
  * By entry: how sure its place is. Blocks of rounds are drawn with replacement, the same ones at every table, since the
- * tables share their deals. `placesIn` ranks the sum of the blocks drawn.
+ * tables share their deals. `placesIn` ranks the sum of the blocks drawn, and hears what share of the resamples is done.
  */
 export function certaintyOf(
   places: readonly number[],
   blocks: readonly Winnings[],
-  placesIn: (winnings: Winnings) => readonly number[],
+  placesIn: (winnings: Winnings, share: number) => readonly number[],
   stream: Stream,
 ): Certainty[] {
-  const resamples = Array.from({ length: RESAMPLES }, () => {
+  const resamples = Array.from({ length: RESAMPLES }, (_, done) => {
     const times = blocks.map(() => 0);
     for (let drawn = 0; drawn < blocks.length; drawn++) times[Math.floor(stream.fraction() * blocks.length)]!++;
     const sum = new Float64Array(blocks[0]!.length);
     blocks.forEach((block, index) => addTimes(sum, block, times[index]!));
-    return placesIn(sum);
+    return placesIn(sum, done / RESAMPLES);
   });
   const tail = RESAMPLES / 40;
   return places.map((place, entry) => {
