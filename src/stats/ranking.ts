@@ -38,8 +38,15 @@ function placesOf(merits: readonly (readonly [number, number])[]): number[] {
   return merits.map(([first, second]) => 1 + merits.filter(([a, b]) => (a - first || b - second) > 0).length);
 }
 
-/** Each entry's mean over the tables that are left. Winnings are whole numbers, so taking a table out again is exact. */
-function runningMeans({ originals, tables }: Field, winnings: Winnings) {
+interface Means {
+  /** Over the tables that are left. */
+  readonly meanOf: (entry: number) => number;
+  /** Takes out an entry's tables. */
+  readonly drop: (entry: number) => void;
+}
+
+/** Winnings are whole numbers, so taking a table out again is exact. */
+function runningMeans({ originals, tables }: Field, winnings: Winnings): Means {
   const [sums, counts] = [new Float64Array(originals.length), new Float64Array(originals.length)];
   const tablesOf = originals.map((): number[] => []);
   const isOut = new Uint8Array(tables.length);

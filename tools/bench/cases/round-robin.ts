@@ -16,4 +16,12 @@ export default async function (figure: Figure): Promise<void> {
   });
   figure("megabytes in all, with two workers", many.megabytes, { atMost: 500 });
   figure("time for a table with 50 entries, against 5", many.seconds / 1225 / (few.seconds / 10), { atMost: 11 });
+
+  // The largest field there can be, with just enough rounds for a full timeline to resample.
+  const field = { format: "round-robin", hands: 128, dealsPerMatch: 1, bots: ruleBots(sized(141, 5)) } as const;
+  const [byMean, byRunoff] = [await play(field), await play({ ...field, rankBy: "runoff" })];
+  figure("a short run of 141 entries by runoff, against by mean", byRunoff.seconds / byMean.seconds, {
+    atMost: 1.2,
+    from: `${byRunoff.seconds.toFixed(1)} s and ${byMean.seconds.toFixed(1)} s`,
+  });
 }
