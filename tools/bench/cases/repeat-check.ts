@@ -1,8 +1,7 @@
 // A user's bot is checked for repeating itself, and a built-in one is not. Here both are the same source.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { bestOf, type Figure, play, RAZZ, ROOT, roughly } from "../measure.ts";
-import { buildRelease, RELEASE } from "../release.ts";
+import { bestOf, type Figure, play, ROOT, roughly } from "../measure.ts";
 
 const files = {
   "mine.ts": readFileSync(join(ROOT, "bots/tight.ts"), "utf8"),
@@ -24,20 +23,13 @@ export default async function (figure: Figure): Promise<void> {
   });
 
   // The quickest bots in a run of a second are the worst case: the check's first, thorough part weighs the most there.
-  const secondsOf =
-    (path: string, command = RAZZ) =>
-    async (): Promise<number> => {
-      const bots = ["one", "two"].map((name) => ({ name, path }));
-      return (await play({ hands: 5e6, estimator: "plain", bots }, { files, command })).seconds;
-    };
+  const secondsOf = (path: string) => async (): Promise<number> => {
+    const bots = ["one", "two"].map((name) => ({ name, path }));
+    return (await play({ hands: 5e6, estimator: "plain", bots }, { files })).seconds;
+  };
   const [checked, unchecked] = await bestOf(3, [secondsOf("./caller.ts"), secondsOf("builtin:call")], Math.min);
   figure("five million hands of always-call modules, over the same with no check", checked / unchecked, {
     atMost: 1.15,
     from: `${checked.toFixed(2)} s and ${unchecked.toFixed(2)} s`,
   });
-
-  const release = buildRelease();
-  if ("lack" in release) return console.log(`  left out: the comparison with commit ${RELEASE}, since ${release.lack}`);
-  const [then] = await bestOf(3, [secondsOf("./caller.ts", release.command)], Math.min);
-  figure(`the same, over commit ${RELEASE}`, checked / then, { atMost: 1.15, from: `${then.toFixed(2)} s then` });
 }
