@@ -4,11 +4,17 @@ import type { Entry, Experiment } from "../experiment/experiment.js";
 import { tablesOf } from "../experiment/tables.js";
 import { PARTS_OF_A_CHIP, playsPerMatch } from "../match/kind.js";
 import { isFreezeout } from "../match/terms.js";
-import type { Dispatcher } from "./dispatcher.js";
 import { FaultStop } from "../pool/errors.js";
 import { type Job, type JobEntry, jobOf } from "../pool/job.js";
 import { type PlayOptions, warn } from "../pool/play-options.js";
+import type { TaskName } from "../pool/task.js";
+import type { Dispatcher, Piece, Plan } from "./dispatcher.js";
+import { type Driving, playUntil, type Rule } from "./driver.js";
 import { describeRestart, playChecked, type RepeatCheck } from "./repeat-check.js";
+import type { Scored } from "./tasks/versions.js";
+import type scoreVersions from "./tasks/versions.js";
+
+const VERSIONS: TaskName<typeof scoreVersions> = "versions";
 
 const MOST_NAMED = 3;
 
@@ -59,6 +65,32 @@ export function bigBetsIn({ job, entry, seats }: Seating, score: number, table?:
 /** The hands of a round at each table. */
 export function handsInRound({ job: { terms }, schedule }: Dispatcher, round: number): number {
   return playsPerMatch(terms, round < schedule.fullRounds ? terms.dealsPerMatch : schedule.lastDeals);
+}
+
+export interface ScoreRule extends Pick<Rule<Scored>, "isMet" | "hands"> {
+  /** Takes a round: each version's score in parts of a chip, and the hands at each table. */
+  add(scores: Float64Array, hands: number): void;
+}
+
+/** Plays some versions until the rule is met: every round, unless `span` says otherwise. It throws as `playUntil` does. */
+export async function playScores(
+  dispatcher: Dispatcher,
+  { slots }: Seating,
+  versions: readonly number[],
+  rule: ScoreRule,
+  driving: Driving,
+  span: Partial<Pick<Plan<typeof VERSIONS>, "from" | "to" | "nextLook">> = {},
+): Promise<{ isMet: boolean; substitutions: number }> {
+  const tables = versions.flatMap((version) => slots.map((_, table) => version * slots.length + table));
+  const plan = { name: VERSIONS, input: slots, tables, from: 0, to: dispatcher.schedule.rounds, ...span };
+  let substitutions = 0;
+  const add = ({ from, to, value }: Piece<Scored>): void => {
+    for (let round = from, at = 0; round < to; round++, at += versions.length)
+      rule.add(value.scores.subarray(at, at + versions.length), handsInRound(dispatcher, round));
+    substitutions += value.substitutions;
+  };
+  const isMet = await playUntil(dispatcher, plan, { ...rule, add }, driving);
+  return { isMet, substitutions };
 }
 
 /** A fault in a job of versions, under the table number that the config gives. `version` is the one that sat there. */

@@ -34,6 +34,21 @@ describe("compare()", () => {
     expect(result).toMatchObject({ stoppedBy: "maxHands", hands: 40 });
   });
 
+  test("does not start such a bot's hands again when its baseline throws", async () => {
+    const home = folder({
+      "paid.mjs": `import { appendFileSync } from "node:fs";
+        export default ({ params }) => ({ act: () => "call", onHandEnd: () => appendFileSync(params.bill, ".") });`,
+      "old.mjs": `let calls = 0;
+        export default () => ({ act() { if (++calls === 60) throw new Error("oops"); return "call"; } });`,
+      bill: "",
+    });
+    const me = { name: "me", path: join(home, "paid.mjs"), params: { bill: join(home, "bill") }, repeatable: false };
+    const config = configOf("quitter.js", { hands: 40, bots: [me, BETTOR] });
+    const result = await compare(config, { baseline: join(home, "old.mjs"), bot: "me", workers: 1 });
+    // It hears its own hands, and as the substitute, the baseline's.
+    expect([result.baselineFaults, read(home, "bill").length]).toEqual([1, 80]);
+  });
+
   test("fails a bot that gives up on seventh street, says why, and does so alike for any workers and late answers", async () => {
     const result = await compare(configOf("quitter.js"), against("caller.js"));
     expect(result).toMatchObject({ verdict: "fail", passed: false, stoppedBy: "verdict", rounds: 30, hands: 600 });

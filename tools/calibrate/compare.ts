@@ -104,9 +104,11 @@ export default async function* compareStudy({ quick }: Cut): AsyncGenerator<Figu
   yield { ...(await shareOf("fail", "equally good, called worse", equal, { margin: 2 }, seeds)), most: 5 };
   const five: Pair = { ...equal, opponents: ["loose", "tight", "call", "raise", "random"] };
   const each = { margin: quick ? 6 : 2, each: true };
+  // A seed takes over a second, so there are few, and the limit is stricter than the 5% that is promised: at a true rate of
+  // 5%, 100 seeds would meet it one time in eight.
   yield {
-    ...(await shareOf("fail", "equally good against five opponents, failed by --each", five, each, seeds)),
-    most: 5,
+    ...(await shareOf("fail", "equally good against five opponents, failed by --each", five, each, quick ? 20 : 100)),
+    most: quick ? 5 : 2,
   };
   yield { ...(await shareOf("pass", "worse by twice the margin, passed", worse, { margin }, seeds)), most: 1 };
   const rareClaim = { margin: BLUNDER_BB100 / 2 };

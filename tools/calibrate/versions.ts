@@ -1,7 +1,6 @@
 // Two versions of a bot, compared in this process by the product's own dispatcher, task and stopping rule.
 import { setImmediate } from "node:timers/promises";
-import { criteriaOf } from "#src/commands/compare/options.js";
-import { Tally } from "#src/commands/compare/tally.js";
+import { type Criteria, Tally } from "#src/commands/compare/tally.js";
 import playPairs from "#src/commands/compare/task.js";
 import { loadExperiment } from "#src/experiment/load.js";
 import type { LoadedBot } from "#src/match/chair.js";
@@ -122,12 +121,20 @@ export async function openComparison({ bot, baseline, opponents, mayDiffer = () 
   });
   const seating = await seatingOf(experiment, experiment.entries[0]!, "compare");
   const unseeded = jobOfVersions(seating, [seating.job.entries[0]!, seating.job.entries[0]!]);
-  return async (seed, { margin, each, workers = 1 }) => {
+  return async (seed, { margin, each = false, workers = 1 }) => {
     const job = { ...unseeded, terms: { ...unseeded.terms, seed } };
     const pool = new ScrambledPool(new SkippingContext(new PreloadedBots(job, loadedBots), mayDiffer), workers);
     const dispatcher = new Dispatcher(job, pool);
     const tally = new Tally(seating);
-    const criteria = criteriaOf({ baseline: "builtin:call", margin, each, maxHands: MAX_HANDS });
+    const criteria: Criteria = {
+      expect: "not-worse",
+      margin,
+      each,
+      maxHands: MAX_HANDS,
+      maxMs: null,
+      maxSlowdown: null,
+      onUndecided: null,
+    };
     await playVersions(dispatcher, {}, (check) => tally.playToVerdict(dispatcher, criteria, { check }));
     await pool.close();
     const { hands, difference } = tally.mean;

@@ -1,8 +1,9 @@
 // What `razz compare` does round the library's function: it keeps the report files true, however it ends.
-import { existsSync, fstatSync, lstatSync, realpathSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, fstatSync, lstatSync, statSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { InputError, messageOf } from "../../base/errors.js";
-import { holdsOtherWork, WriteError, writeWhole } from "../../files/write.js";
+import { realPath, statOf } from "../../files/paths.js";
+import { holdsOtherWork, writeWhole, writing } from "../../files/write.js";
 import { noteWarnings, type PlayFlags, print, printJson, withProgress } from "../../output/command.js";
 import { Exit, stoppedExit } from "../../output/exit.js";
 import { commitBeforeChange } from "../../play/baseline/git.js";
@@ -31,7 +32,7 @@ export async function compareCommand(configs: readonly string[], flags: Flags): 
       "--junit": [format === "markdown" && flags.junit],
     };
     for (const [what, paths] of Object.entries(others)) {
-      if (paths.some((other) => other && fileOf(other) === fileOf(path)) && !isStream(path))
+      if (paths.some((other) => other && realPath(resolve(other)) === realPath(resolve(path))) && !isStream(path))
         throw new InputError(`--${format} ${path} is the same file as ${what}. Name another`);
     }
     refuseOtherWork(path);
@@ -53,13 +54,8 @@ export async function compareCommand(configs: readonly string[], flags: Flags): 
   try {
     const before = baseline === "ci" ? commitBeforeChange(configs) : undefined;
     if (before === null) {
-      if (flags.json)
-        printJson({
-          format: "razz-comparisons/1",
-          verdict: "pass",
-          passed: true,
-          comparisons: [],
-        } satisfies Comparisons);
+      const none: Comparisons = { format: "razz-comparisons/1", verdict: "pass", passed: true, comparisons: [] };
+      if (flags.json) printJson(none);
       else print(NOTHING_EARLIER);
       for (const { format, path } of reports) writeReport(path, formatNothingEarlier(bot, format));
       return Exit.Done;
@@ -89,10 +85,6 @@ export async function compareCommand(configs: readonly string[], flags: Flags): 
   return result.verdict === "fail" || flags.onUndecided === "fail" ? Exit.CheckFailed : Exit.Undecided;
 }
 
-function fileOf(path: string): string {
-  return existsSync(path) && !isStream(path) ? realpathSync(path) : resolve(path);
-}
-
 /** Our standard output or error, if a path such as /dev/stdout leads there. */
 function ownStreamAt(path: string): NodeJS.WriteStream | undefined {
   if (!existsSync(path)) return undefined;
@@ -105,9 +97,8 @@ function ownStreamAt(path: string): NodeJS.WriteStream | undefined {
 
 /** A pipe, a device or our own output is added to, and not replaced. */
 function isStream(path: string): boolean {
-  if (!existsSync(path)) return false;
-  const found = statSync(path);
-  return (!found.isFile() && !found.isDirectory()) || ownStreamAt(path) !== undefined;
+  const found = statOf(path);
+  return found !== undefined && ((!found.isFile() && !found.isDirectory()) || ownStreamAt(path) !== undefined);
 }
 
 function refuseOtherWork(path: string): void {
@@ -120,11 +111,7 @@ function writeReport(path: string, report: string): void {
   const own = ownStreamAt(path);
   if (own) return void own.write(text);
   refuseOtherWork(path);
-  try {
-    if (isStream(path) || lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink())
-      return writeFileSync(path, text);
-  } catch (error) {
-    throw new WriteError(path, error);
-  }
-  writeWhole(path, text);
+  if (isStream(path) || lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink())
+    writing(path, () => writeFileSync(path, text));
+  else writeWhole(path, text);
 }

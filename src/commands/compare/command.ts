@@ -21,7 +21,10 @@ export default playingCommand({
   .option("--max-slowdown <factor>", "also fail if the bot is surely more than so many times as slow")
   .option("--margin <bb100>", "a loss this small still passes (default: 1)")
   .option("--expect <claim>", "better: pass only a proven gain (default: not-worse)")
-  .option("--max-hands <n>", "the most hands for each version at each table (default: 10M, and 100k in a trend)")
+  .option(
+    "--max-hands <n>",
+    "the most hands for each version at each table (default: 10M, 100k in a trend, and at most the config's with repeatable: false)",
+  )
   .option("--max-time <time>", "the most time in all, such as 90s or 5m")
   .option("--on-undecided <pass|fail>", "exit 0 or 1, in place of 4, when the budget runs out")
   .option("--junit <file>", "also write the verdict as JUnit XML")

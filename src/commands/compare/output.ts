@@ -2,6 +2,7 @@ import { InputError } from "../../base/errors.js";
 import { listOf } from "../../base/spelling.js";
 import { STREET_NAMES } from "../../game/rules.js";
 import { addressFlags, type HandAddress } from "../../match/kind.js";
+import { formatMargin } from "../../output/leaderboard.js";
 import { drawMarkdown, drawText, escapeMarkdown, plainTable, type Table, tableOf } from "../../output/table.js";
 import {
   counted,
@@ -16,8 +17,16 @@ import {
   shellWord,
 } from "../../output/text.js";
 import { withFaults } from "../../output/verdict.js";
-import type { Fork } from "./partings.js";
-import type { Comparison, Comparisons, CostlyHand, OpponentDifference, Trend, TrendRow } from "./result.js";
+import type {
+  Comparison,
+  Comparisons,
+  CostlyHand,
+  Fork,
+  OpponentDifference,
+  Timing,
+  Trend,
+  TrendRow,
+} from "./result.js";
 
 const COSTLIEST = "The costliest hands, to replay as they are played now and with the baseline:";
 
@@ -38,8 +47,8 @@ export function formatComparison(
   seconds = 0,
 ): string {
   const all = "comparisons" in result ? result.comparisons : [result];
-  const prefixOf = ({ config }: Comparison, index: number): string =>
-    "comparisons" in result ? `${config ?? `config ${index + 1}`}: ` : "";
+  const prefixOf = (each: Comparison, index: number): string =>
+    "comparisons" in result ? `${configName(each, index)}: ` : "";
   const blocks = [
     ...("comparisons" in result ? [{ headline: headlineOfAll(result), figures: [] }] : []),
     ...all.flatMap((each, index) => blocksOf(each, prefixOf(each, index), format !== "text")),
@@ -175,10 +184,12 @@ const HANDS_SHOWN = 3;
 
 const VERBS = { bringIn: "brings in", check: "checks", call: "calls", bet: "bets", raise: "raises", fold: "folds" };
 
+function configName({ config }: Comparison, index: number): string {
+  return config ?? `config ${index + 1}`;
+}
+
 function headlineOfAll({ verdict, comparisons }: Comparisons): string {
-  const names = comparisons.flatMap((each, index) =>
-    each.verdict === verdict ? (each.config ?? `config ${index + 1}`) : [],
-  );
+  const names = comparisons.flatMap((each, index) => (each.verdict === verdict ? configName(each, index) : []));
   const outcome = { pass: "passed", fail: "failed", undecided: "got no verdict" }[verdict];
   return `${verdict.toUpperCase()}: ${listOf(names, "and")} ${outcome}.`;
 }
@@ -237,20 +248,21 @@ function figuresOf(result: Comparison): string[] {
       : [`Difference: ${formatSigned(result.difference)} bb100 (${formatInterval(result.ci95)}), from ${won}.`]),
     `${played}${commit === null ? "" : `, baseline ${commit.slice(0, 12)}`}.`,
     ...(result.verdict === "undecided" ? [needed] : []),
-    ...(time ? [`A decision takes ${formatTime(time.ms)} against ${formatTime(time.baselineMs)}.`] : []),
+    ...(time ? [describeTiming(time)] : []),
     ...(baselineFaults > 0
       ? [`The baseline had ${counted(baselineFaults, "fault")}, and ${result.bot} answered in its place.`]
       : []),
   ];
 }
 
+function describeTiming({ ms, baselineMs, maxSlowdown }: Timing): string {
+  const times = `In a sample, a decision took ${formatTime(ms)} against ${formatTime(baselineMs)}.`;
+  return maxSlowdown === null ? `${times} That is too rough to show a slowdown: --max-slowdown tests for one.` : times;
+}
+
 function formatTime(ms: number): string {
   const [unit, size] = ms < 0.001 ? ["ns", 1e-6] : ms < 1 ? ["µs", 1e-3] : ms < 1000 ? ["ms", 1] : ["s", 1000];
   return `${Number((ms / size).toPrecision(2))} ${unit}`;
-}
-
-function formatHalfWidth(ci95: readonly [number, number] | null): string {
-  return ci95 === null ? "" : `±${((ci95[1] - ci95[0]) / 2).toFixed(2)}`;
 }
 
 /** The worst first. */
@@ -259,7 +271,7 @@ function opponentBlocks(opponents: readonly OpponentDifference[]): Block[] {
     [
       { title: "against", text: true, of: ({ name }) => name },
       { title: "difference", of: ({ difference }) => formatSigned(difference) },
-      { title: "95%", of: ({ ci95 }) => formatHalfWidth(ci95) },
+      { title: "95%", of: ({ ci95 }) => formatMargin(ci95) },
       {
         title: "",
         text: true,
@@ -280,9 +292,9 @@ function trendBlocks({ hands, rows, complete }: Trend): Block[] {
       { title: "commit", text: true, of: nameOf },
       { title: "", text: true, of: ({ subject }) => subject },
       { title: "bb100", of: ({ bb100 }) => signed(bb100) },
-      { title: "95%", of: ({ ci95 }) => formatHalfWidth(ci95) },
+      { title: "95%", of: ({ ci95 }) => formatMargin(ci95) },
       { title: "step", of: ({ step }) => signed(step) },
-      { title: "95%", of: ({ stepCi95 }) => formatHalfWidth(stepCi95) },
+      { title: "95%", of: ({ stepCi95 }) => formatMargin(stepCi95) },
       { title: "", text: true, of: ({ fell, problem }) => (fell ? "fell" : problem === null ? "" : "cannot play") },
     ],
     rows,

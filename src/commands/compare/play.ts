@@ -2,9 +2,8 @@
 import { InputError, Interrupted } from "../../base/errors.js";
 import { isBreakdown } from "../../bot/fault.js";
 import { hashOfEntry } from "../../hosts/parts.js";
-import { aboutBaseline, openBaseline, type Origin } from "../../play/baseline/baseline.js";
+import { aboutBaseline, openBaseline, type Origin, programOf, type Subject } from "../../play/baseline/baseline.js";
 import { type Controls, SAMPLE } from "../../play/baseline/controls.js";
-import { programOf, type Subject } from "../../play/baseline/entry.js";
 import type { Dispatcher } from "../../play/dispatcher.js";
 import type { Sampled } from "../../play/tasks/sample.js";
 import { jobOfVersions, renumbered, type Seating } from "../../play/versions.js";
@@ -45,7 +44,7 @@ export function isSameBot(subject: Subject, a: JobEntry, b: JobEntry): boolean {
 
 /**
  * Has `play` use a dispatcher of the bot and a baseline. If the baseline throws, `play` is called again with the bot as
- * its substitute: most never do, and are spared the cost of one.
+ * its substitute: most never do, and are spared the cost of one. Where hands may cost money, it has one from the start.
  */
 export async function againstBaseline<T>(
   { subject, seating, controls, options }: Challenger,
@@ -56,8 +55,10 @@ export async function againstBaseline<T>(
   const baseline = await about(() => openBaseline(subject, origin));
   const bot = seating.job.entries[seating.entry]!;
   const index = seating.job.entries.length;
+  const isPaid = seating.job.entries.some(({ repeatable }) => !repeatable);
 
-  const playWith = async (substitute: { substitute?: number }): Promise<T> => {
+  const playWith = async (hasSubstitute: boolean): Promise<T> => {
+    const substitute = hasSubstitute && { substitute: index };
     const job = jobOfVersions(seating, [bot, { ...baseline.entry, name: `${bot.name} (baseline)`, ...substitute }]);
     let dispatcher: Dispatcher | undefined;
     const judgeFiles = (): Promise<void> =>
@@ -67,8 +68,8 @@ export async function againstBaseline<T>(
         dispatcher = await open(job);
         await dispatcher.load().catch(adviseOnLoad);
         await judgeFiles();
-        if (substitute.substitute === undefined)
-          await about(() => controls.afterStart({ ...baseline, entry: versionsIn(dispatcher!)[1] }, origin));
+        const started = { ...baseline, entry: { ...baseline.entry, bot: versionsIn(dispatcher)[1].bot } };
+        if (isPaid || !hasSubstitute) await about(() => controls.afterStart(started, origin));
         return play(dispatcher);
       });
       await judgeFiles();
@@ -77,8 +78,7 @@ export async function againstBaseline<T>(
       if (error instanceof Interrupted) await judgeFiles();
       if (!(error instanceof FaultStop)) throw error;
       const isBaselines = error.report.entry === index + 1;
-      if (isBaselines && !isBreakdown(error.report) && substitute.substitute === undefined)
-        return playWith({ substitute: index });
+      if (isBaselines && !isBreakdown(error.report) && !hasSubstitute) return playWith(true);
       throw faultOf(error, job, isBaselines && isBreakdown(error.report), dispatcher!.botLog.fresh.length > 0);
     }
   };
@@ -104,7 +104,7 @@ export async function againstBaseline<T>(
   };
 
   try {
-    return await playWith({});
+    return await playWith(isPaid);
   } finally {
     // Only now, since a command may run in the baseline's folder until the workers have stopped.
     baseline.checkout?.remove();

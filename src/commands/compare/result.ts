@@ -1,6 +1,18 @@
 // What a comparison gives: the public types.
+import type { ActionName } from "../../game/history.js";
 import type { HandAddress } from "../../match/kind.js";
-import type { Fork } from "./partings.js";
+
+/** The first action of a hand that was not the same with the bot as with its baseline. */
+export interface Fork {
+  /** 3 to 7. */
+  readonly street: number;
+  /** Who acted. An opponent that learns may act differently because of earlier hands. */
+  readonly actor: "bot" | "opponent";
+  /** What was done at the bot's table. */
+  readonly action: ActionName;
+  /** What was done at the baseline's. */
+  readonly baselineAction: ActionName;
+}
 
 /** One way in which the two versions first part in a hand. */
 export interface Parting extends Fork {
@@ -31,7 +43,7 @@ export interface OpponentDifference {
 export interface Timing {
   readonly ms: number;
   readonly baselineMs: number;
-  /** How many times as long the bot takes. */
+  /** How many times as long the bot took. With no `maxSlowdown` the sample is short, and this may be out by half or double. */
   readonly slowdown: number;
   /** The limit that was asked for. */
   readonly maxSlowdown: number | null;

@@ -5,13 +5,20 @@ import { type Driving, playUntil, type Rule } from "../../play/driver.js";
 import { bigBetsIn, handsInRound, type Seating } from "../../play/versions.js";
 import type { TaskName } from "../../pool/task.js";
 import { type Claim, nextVerdictLook, Sequence, type Verdict, verdictOf } from "../../stats/stopping.js";
-import type { Criteria } from "./options.js";
-import { addPartings, forkOf, makePartings } from "./partings.js";
 import type { Comparison } from "./result.js";
+import { addPartings, forkOf, makePartings, type Paired } from "./task.js";
 import type compareTask from "./task.js";
-import type { Paired } from "./task.js";
 
 const COMPARE: TaskName<typeof compareTask> = "compare";
+
+/** A comparison's options, checked. */
+export interface Criteria extends Claim {
+  readonly each: boolean;
+  readonly maxSlowdown: number | null;
+  readonly maxHands: number;
+  readonly maxMs: number | null;
+  readonly onUndecided: "pass" | "fail" | null;
+}
 
 export class Tally {
   /** The difference, as a mean over the tables, and at each of them. */
@@ -40,11 +47,14 @@ export class Tally {
         criteria.maxMs === null ? Infinity : (this.mean.hands * criteria.maxMs) / (performance.now() - began);
       return Math.min(criteria.maxHands, this.handsNeeded(criteria) ?? Infinity, inTime);
     };
-    return playPairs(dispatcher, this.seating, driving, {
+    const { rounds } = dispatcher.schedule;
+    const plan = { name: COMPARE, input: this.seating.slots, from: 0, to: rounds, nextLook: nextVerdictLook };
+    const rule: Rule<Paired> = {
       add: ({ from, to, value }) => this.add(dispatcher, from, to, value),
       isMet: () => (hasFailed ? this.mean.interval !== null : this.verdict(criteria) !== "undecided"),
       hands: () => ({ played: this.mean.hands, expected: expected() }),
-    });
+    };
+    return playUntil(dispatcher, plan, rule, driving);
   }
 
   /** With `each`, a pass also needs every table within the margin, and a significant loss at any table fails. */
@@ -117,13 +127,14 @@ export class Tally {
 
   private add(dispatcher: Dispatcher, from: number, to: number, { scores, partings, substitutions }: Paired): void {
     const { seating, won } = this;
-    for (let round = from, at = 0; round < to; round++) {
+    const count = this.tables.length;
+    for (let round = from, at = 0; round < to; round++, at += count) {
       const hands = handsInRound(dispatcher, round);
       let [own, other] = [0, 0];
       for (const [table, sequence] of this.tables.entries()) {
-        sequence.add(bigBetsIn(seating, scores[at]! - scores[at + 1]!, table), hands);
+        sequence.add(bigBetsIn(seating, scores[at]! - scores[at + count]!, table), hands);
+        other += scores[at + count]!;
         own += scores[at++]!;
-        other += scores[at++]!;
       }
       this.mean.add(bigBetsIn(seating, own - other), hands);
       won[0]! += bigBetsIn(seating, own);
@@ -136,15 +147,4 @@ export class Tally {
 
 function notWorse({ margin }: Claim): Claim {
   return { expect: "not-worse", margin };
-}
-
-/** Plays the rounds of a dispatcher of two versions under a rule, with the looks of a verdict. */
-export function playPairs(
-  dispatcher: Dispatcher,
-  { slots }: Seating,
-  driving: Driving,
-  rule: Rule<Paired>,
-): Promise<boolean> {
-  const plan = { name: COMPARE, input: slots, from: 0, to: dispatcher.schedule.rounds, nextLook: nextVerdictLook };
-  return playUntil(dispatcher, plan, rule, driving);
 }

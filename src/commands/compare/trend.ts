@@ -3,20 +3,20 @@ import { InputError, Interrupted, isOutage, option } from "../../base/errors.js"
 import { hashOfEntry } from "../../hosts/parts.js";
 import type { Origin } from "../../play/baseline/baseline.js";
 import type { Dispatcher } from "../../play/dispatcher.js";
-import type { Rule } from "../../play/driver.js";
-import { bigBetsIn, handsInRound, playVersions } from "../../play/versions.js";
+import { bigBetsIn, playScores, playVersions, type ScoreRule } from "../../play/versions.js";
 import type { JobEntry } from "../../pool/job.js";
 import { addRound, criticalValue, estimate, type Samples } from "../../stats/interval.js";
+import { nextVerdictLook } from "../../stats/stopping.js";
 import { againstBaseline, type Challenger, isSameBot, versionsIn } from "./play.js";
 import type { Trend, TrendRow } from "./result.js";
-import { playPairs } from "./tally.js";
-import type { Paired } from "./task.js";
 
 /** One version as it played. */
 interface Played {
   readonly entry: JobEntry;
   /** By round, over its tables, in parts of a chip. */
   readonly scores: readonly number[];
+  /** By round, at each table. */
+  readonly hands: readonly number[];
   readonly faults: number;
 }
 
@@ -30,7 +30,6 @@ export async function playTrend(
 ): Promise<Trend> {
   const steps: Step[] = [];
   let today: Played | undefined;
-  let hands: readonly number[] = [];
   let complete = true;
   const last = (): Played | undefined => {
     const outcome = steps.at(-1)?.outcome;
@@ -38,19 +37,20 @@ export async function playTrend(
   };
   const addIfChanged = (step: Step & { readonly outcome: Played }): void => {
     const [before, { outcome }] = [last(), step];
-    const isSame = before && hashOfEntry(outcome.entry) === hashOfEntry(before.entry) && playsAlike(outcome, before);
+    const isSame =
+      before && hashOfEntry(outcome.entry) === hashOfEntry(before.entry) && playsAlike(outcome.scores, before);
     if (!isSame) steps.push(step);
   };
 
   for (const each of commits) {
     const origin: Origin = { kind: "commit", text: `git:${each.commit.slice(0, 12)}`, top, commit: each.commit };
     try {
-      const played = await againstBaseline(challenger, origin, (dispatcher) =>
-        playCommit(dispatcher, challenger, last()),
+      // Today's bot plays only once, beside the first commit that can play.
+      const [outcome, own] = await againstBaseline(challenger, origin, (dispatcher) =>
+        playCommit(dispatcher, challenger, today === undefined, last()),
       );
-      if (played === null) continue;
-      ({ today, hands } = played);
-      addIfChanged({ ...each, outcome: played.commit });
+      today ??= own;
+      if (outcome) addIfChanged({ ...each, outcome });
     } catch (error) {
       if (error instanceof Interrupted) {
         complete = false;
@@ -61,47 +61,53 @@ export async function playTrend(
     }
   }
   if (complete && today) addIfChanged({ commit: null, subject: "the work tree", outcome: today });
+  const hands = today?.hands ?? [];
   const rows = rowsOf(steps, hands, 100 * bigBetsIn(challenger.seating, 1));
   return { hands: hands.reduce((sum, each) => sum + each, 0), rows, complete };
 }
 
 /** Whether a version has scored as another did, in the rounds that it has played. */
-function playsAlike({ scores }: Played, other: Played): boolean {
+function playsAlike(scores: readonly number[], other: Played): boolean {
   return scores.every((score, round) => score === other.scores[round]);
 }
 
-/** Plays today's bot and a commit's, with the `hands` of each round. It gives `null` as soon as a look shows that the commit's is the `last` one still. */
+/** Plays a commit's bot, and perhaps today's. It gives neither if a look shows that the commit's is the `last` one still. */
 function playCommit(
   dispatcher: Dispatcher,
   { subject, seating, options }: Challenger,
+  withToday: boolean,
   last: Played | undefined,
-): Promise<{ today: Played; commit: Played; hands: number[] } | null> {
+): Promise<[commit?: Played, today?: Played]> {
   return playVersions(dispatcher, options, async (check) => {
     const [own, other, hands]: [number[], number[], number[]] = [[], [], []];
-    let [faults, played] = [0, 0];
-    const commit = (): Played => ({ entry: versionsIn(dispatcher)[1], scores: other, faults });
-    const rule: Rule<Paired> = {
-      add({ from, to, value: { scores, substitutions } }) {
-        for (let round = from, at = 0; round < to; round++) {
-          hands[round] = handsInRound(dispatcher, round);
-          played += hands[round]!;
-          own[round] = other[round] = 0;
-          for (let table = 0; table < seating.slots.length; table++) {
-            own[round]! += scores[at++]!;
-            other[round]! += scores[at++]!;
-          }
-        }
-        faults += substitutions;
+    let played = 0;
+    const rule: ScoreRule = {
+      add(scores, weight) {
+        if (withToday) own.push(scores[0]!);
+        other.push(scores.at(-1)!);
+        hands.push(weight);
+        played += weight;
       },
       isMet: () =>
         played > 0 &&
         last !== undefined &&
-        isSameBot(subject, commit().entry, last.entry) &&
-        (dispatcher.botLog.fresh.length > 0 || playsAlike(commit(), last)),
+        isSameBot(subject, versionsIn(dispatcher)[1], last.entry) &&
+        (dispatcher.botLog.fresh.length > 0 || playsAlike(other, last)),
       hands: () => ({ played, expected: seating.job.length }),
     };
-    if (await playPairs(dispatcher, seating, { ...options, check }, rule)) return null;
-    return { today: { entry: versionsIn(dispatcher)[0], scores: own, faults: 0 }, commit: commit(), hands };
+    const [versions, looks] = [withToday ? [0, 1] : [1], { nextLook: nextVerdictLook }];
+    const { isMet, substitutions } = await playScores(
+      dispatcher,
+      seating,
+      versions,
+      rule,
+      { ...options, check },
+      looks,
+    );
+    if (isMet) return [];
+    const [bot, baseline] = versionsIn(dispatcher);
+    const commit = { entry: baseline, scores: other, hands, faults: substitutions };
+    return withToday ? [commit, { entry: bot, scores: own, hands, faults: 0 }] : [commit];
   });
 }
 

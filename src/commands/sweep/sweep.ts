@@ -7,16 +7,28 @@ import type { Config } from "../../experiment/config.js";
 import { entryNamed } from "../../experiment/experiment.js";
 import { hostOf } from "../../hosts/host.js";
 import { isBuiltIn } from "../../hosts/packed.js";
-import { bigBetsIn, repeatWarnings, type Seating, seatingOf } from "../../play/versions.js";
-import type { QueueOptions } from "../../pool/play-options.js";
-import { withWorkers } from "../../play/with-workers.js";
+import type { Dispatcher } from "../../play/dispatcher.js";
+import type { RepeatCheck } from "../../play/repeat-check.js";
+import {
+  bigBetsIn,
+  jobOfVersions,
+  playScores,
+  playVersions,
+  renumbered,
+  repeatWarnings,
+  type ScoreRule,
+  type Seating,
+  seatingOf,
+} from "../../play/versions.js";
+import { type OpenDispatcher, withWorkers } from "../../play/with-workers.js";
+import { FaultStop } from "../../pool/errors.js";
+import type { PlayOptions, QueueOptions } from "../../pool/play-options.js";
+import { addRound, estimate, type Samples } from "../../stats/interval.js";
+import { Race } from "../../stats/race.js";
 import { FEWEST_TELLING_ROUNDS } from "../../stats/stopping.js";
-import type { Race } from "../../stats/race.js";
-import { gridOption, settingsOf, type SweepGrid, withSetting } from "./grid.js";
-import { confirm, type Confirmation, search } from "./play.js";
+import { describeSetting, gridOption, settingsOf, type SweepGrid, withSetting } from "./grid.js";
 
 export type { SweepGrid } from "./grid.js";
-export type { Confirmation } from "./play.js";
 
 /** Which settings {@link sweep} tries, and for how long. */
 export interface SweepOptions extends QueueOptions {
@@ -39,6 +51,22 @@ export interface SweepSetting {
   /** How many bb100 less than the winner it made, on the hands that it played. */
   readonly behind: number;
   readonly dropped: boolean;
+}
+
+/** The winner against the present setting, on deals that had no part in choosing it. */
+export interface Confirmation {
+  readonly seed: string;
+  /** What each of the two played at each table. */
+  readonly hands: number;
+  /** The winner's bb100 less the present setting's. */
+  readonly difference: number;
+  /** `null` with fewer than two rounds. */
+  readonly ci95: readonly [number, number] | null;
+  readonly bb100: number;
+  readonly presentBb100: number;
+  readonly rounds: number;
+  /** The rounds in which the two scored differently. */
+  readonly tellingRounds: number;
 }
 
 /** What `sweep` found. */
@@ -113,6 +141,116 @@ export async function sweep(config: string | Config, options: SweepOptions): Pro
     settings: searched.toSorted((a, b) => +a.dropped - +b.dropped || b.hands - a.hands || a.behind - b.behind),
     warnings: [...idleWarnings(name, settings, race), ...lengthWarnings(confirmation), ...repeatWarnings(confirming)],
   };
+}
+
+/** Seats a version of the entry for each setting, and has `play` use them. */
+async function withSettings<T>(
+  open: OpenDispatcher,
+  seating: Seating,
+  settings: readonly JsonObject[],
+  options: PlayOptions,
+  play: (dispatcher: Dispatcher, check: RepeatCheck) => Promise<T>,
+): Promise<T & { dispatcher: Dispatcher }> {
+  const entry = seating.job.entries[seating.entry]!;
+  const versions = settings.map((setting) => ({
+    ...entry,
+    name:
+      Object.keys(setting).length === 0
+        ? entry.name
+        : `${entry.name} (${describeSetting(setting)})`.replaceAll('"', ""),
+    params: withSetting(entry.params, setting),
+  }));
+  const job = jobOfVersions(seating, versions);
+  try {
+    const dispatcher = await open(job);
+    await dispatcher.load();
+    return { ...(await playVersions(dispatcher, options, (check) => play(dispatcher, check))), dispatcher };
+  } catch (error) {
+    if (error instanceof InputError) throw new InputError(oncePerCause(error.problems));
+    if (!(error instanceof FaultStop)) throw error;
+    const stop = renumbered(seating, job, error).error;
+    // The seed may have been drawn or derived, and no result will show it.
+    stop.message += `\nThe seed was ${job.terms.seed}.`;
+    throw stop;
+  }
+}
+
+/** Code that does not load fails in the same way under each setting's name. */
+function oncePerCause(problems: readonly string[]): string[] {
+  const causes = problems.map((problem) => problem.replace(/bot "[^"]*"/, ""));
+  return problems.filter((_, index) => causes.indexOf(causes[index]!) === index);
+}
+
+/**
+ * Plays every setting on the same deals, until one is left or the hands run out. `hands` is by setting. Progress allows
+ * for the `handsAfter` of the confirmation.
+ */
+function search(
+  open: OpenDispatcher,
+  seating: Seating,
+  settings: readonly JsonObject[],
+  options: PlayOptions,
+  handsAfter: number,
+): Promise<{ race: Race; hands: number[]; dispatcher: Dispatcher }> {
+  return withSettings(open, seating, settings, options, async (dispatcher, check) => {
+    const { rounds } = dispatcher.schedule;
+    const race = new Race(settings.length, rounds);
+    const hands = settings.map(() => 0);
+    const rule: ScoreRule = {
+      add(scores, weight) {
+        for (const [at, setting] of race.live.entries()) {
+          race.add(setting, scores[at]!);
+          hands[setting]! += weight;
+        }
+      },
+      hands() {
+        const played = hands.reduce((sum, each) => sum + each, 0);
+        const left = race.live.length * (seating.job.length - hands[race.live[0]!]!);
+        return { played, expected: played + left + handsAfter };
+      },
+    };
+    for (let from = 0; from < rounds; from = race.nextLook(from)) {
+      const to = race.nextLook(from);
+      await playScores(dispatcher, seating, race.live, rule, { ...options, check }, { from, to });
+      if (to < rounds) race.drop();
+      if (race.live.length === 1) break;
+    }
+    return { race, hands };
+  });
+}
+
+/**
+ * Plays a setting and the present one for the whole length, with no look on the way, so that a t interval holds.
+ * Progress goes on from the `handsBefore` of the search.
+ */
+function confirm(
+  open: OpenDispatcher,
+  seating: Seating,
+  setting: JsonObject,
+  options: PlayOptions,
+  handsBefore: number,
+): Promise<{ confirmation: Confirmation; dispatcher: Dispatcher }> {
+  return withSettings(open, seating, [setting, {}], options, async (dispatcher, check) => {
+    const { rounds } = dispatcher.schedule;
+    const samples: Samples = new Map();
+    let [won, presentWon, hands, tellingRounds] = [0, 0, 0, 0];
+    const rule: ScoreRule = {
+      add([own = 0, present = 0], weight) {
+        addRound(samples, weight, own - present);
+        won += own;
+        presentWon += present;
+        hands += weight;
+        tellingRounds += +(own !== present);
+      },
+      hands: () => ({ played: handsBefore + 2 * hands, expected: handsBefore + 2 * seating.job.length }),
+    };
+    await playScores(dispatcher, seating, [0, 1], rule, { ...options, check });
+    const scale = 100 * bigBetsIn(seating, 1);
+    const { mean: difference, ci95 } = estimate([...samples.values()], scale);
+    const [bb100, presentBb100] = [(scale * won) / hands, (scale * presentWon) / hands];
+    const { seed } = seating.job.terms;
+    return { confirmation: { seed, hands, difference, ci95, bb100, presentBb100, rounds, tellingRounds } };
+  });
 }
 
 function checkSize({ job, entry, tables }: Seating, settings: number): void {

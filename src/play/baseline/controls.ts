@@ -3,8 +3,8 @@
 import { readFileSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { InputError, isOutage } from "../../base/errors.js";
-import { isBuiltInSource, type PackedBot, withPartsOnly } from "../../hosts/packed.js";
 import { fileAt, isWithin, namesIn, realPath, statOf } from "../../files/paths.js";
+import { isBuiltInSource, type PackedBot, withPartsOnly } from "../../hosts/packed.js";
 import { pathsUsedBy } from "../../hosts/parts.js";
 import { holds, needsOwnProcess } from "../../hosts/placement.js";
 import { isInstalled } from "../../hosts/project.js";
@@ -13,13 +13,12 @@ import type { Job, JobEntry } from "../../pool/job.js";
 import type { PlayOptions } from "../../pool/play-options.js";
 import type { TaskName } from "../../pool/task.js";
 import { playUntil, type Rule } from "../driver.js";
-import type sampleTask from "../tasks/sample.js";
 import type { Sampled } from "../tasks/sample.js";
 import { withWorkers } from "../with-workers.js";
-import { type Baseline, type Origin, packVersion } from "./baseline.js";
+import { type Baseline, entryIn, type Origin, packVersion, programOf, type Subject } from "./baseline.js";
 import { Checkout, listFiles } from "./checkout.js";
-import { entryIn, programOf, type Subject } from "./entry.js";
 import { repositoryOf } from "./git.js";
+import type sampleTask from "../tasks/sample.js";
 
 export const SAMPLE: TaskName<typeof sampleTask> = "sample";
 
@@ -84,14 +83,8 @@ export class Controls {
   async afterStart({ entry, checkout }: Baseline, origin: Origin): Promise<void> {
     const { before, today } = this;
     if (before === null || checkout === null) return;
-    if (
-      isDifferent(
-        await steadyDifference(
-          async () => before,
-          () => this.play(today),
-        ),
-      )
-    ) {
+    const now = (): Promise<Play> => this.play(today);
+    if (await differs(async () => before, now)) {
       throw new InputError(
         `"${today.name}" plays differently since the baseline was started, so the two share something, such as a build ` +
           "folder. Build today's bot again from clean, and have each checkout build inside its own folder",
@@ -104,7 +97,7 @@ export class Controls {
   /** An addon opens a relative path from the process's folder, which is today's. So the baseline is tried in its own. */
   private async refuseAddonsFiles(entry: JobEntry): Promise<void> {
     const alone = (): Promise<Play> => this.play({ ...entry, bot: withPartsOnly(this.opened.get(entry) ?? entry.bot) });
-    if (isDifferent(await steadyDifference(() => this.play(entry), alone)))
+    if (await differs(() => this.play(entry), alone))
       throw new InputError(`its addon opens a file by itself, and would get the work tree's. ${FOR_ADDONS}`);
   }
 
@@ -116,7 +109,7 @@ export class Controls {
       const takeBack = checkout.lend(missing);
       return this.play(entry).finally(takeBack);
     };
-    if (!isDifferent(await steadyDifference(() => this.play(entry), withThem))) return;
+    if (!(await differs(() => this.play(entry), withThem))) return;
     const names = missing.slice(0, 5).map((path) => checkout.nameOf(path));
     throw new InputError(
       `it plays differently with files that git does not track (${names.join(", ")}${missing.length > 5 ? ", …" : ""}). ` +
@@ -194,17 +187,7 @@ export class Controls {
 
   /** Plays the sample in new processes on this machine, where the checkouts are. */
   private async play(entry: JobEntry): Promise<Play> {
-    const { terms, name, limits, record, rankBy } = this.job;
-    const job = {
-      name,
-      terms,
-      limits,
-      record,
-      rankBy,
-      length: 1,
-      entries: [entry],
-      tables: [Array<number>(terms.seats).fill(0)],
-    };
+    const job = { ...this.job, length: 1, entries: [entry], tables: [Array<number>(this.job.terms.seats).fill(0)] };
     const began = performance.now();
     let [digest, rounds] = [0, 0];
     const rule: Rule<Sampled[]> = {
@@ -256,7 +239,8 @@ async function steadyDifference(
   return { play: last! };
 }
 
-function isDifferent(difference: Difference): boolean {
+async function differs(first: () => Promise<Play>, second: () => Promise<Play>): Promise<boolean> {
+  const difference = await steadyDifference(first, second);
   return difference !== null && difference !== "unsteady";
 }
 

@@ -55,14 +55,16 @@ export class VersionScore implements MatchListener {
   }
 }
 
-/**
- * Plays the versions whose tables the task lists. The input is the seating's `slots`. The result has, by round and then
- * by version, the score over its tables in parts of a chip.
- */
-export default async function scoreVersions(
-  context: TaskContext,
-  task: Task<readonly number[]>,
-): Promise<Float64Array> {
+export interface Scored {
+  /** By round and then by version: the score over its tables, in parts of a chip. */
+  readonly scores: Float64Array;
+  /** How often a substitute answered for a version that threw. */
+  readonly substitutions: number;
+}
+
+/** Plays the versions whose tables the task lists. The input is the seating's `slots`. */
+export default async function scoreVersions(context: TaskContext, task: Task<readonly number[]>): Promise<Scored> {
+  const { substitutions } = context.bots;
   const { input: slots } = task;
   const scores = new Float64Array(((task.to - task.from) * task.tables.length) / slots.length);
   await context.playRounds(
@@ -71,5 +73,5 @@ export default async function scoreVersions(
     (version, { table }) => version.begin(slots[table % slots.length]!),
     (version, _, index) => (scores[Math.floor(index / slots.length)]! += version.score),
   );
-  return scores;
+  return { scores, substitutions: context.bots.substitutions - substitutions };
 }
