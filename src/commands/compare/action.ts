@@ -32,7 +32,7 @@ export async function compareCommand(configs: readonly string[], flags: Flags): 
       "--junit": [format === "markdown" && flags.junit],
     };
     for (const [what, paths] of Object.entries(others)) {
-      if (paths.some((other) => other && realPath(resolve(other)) === realPath(resolve(path))) && !isStream(path))
+      if (paths.some((other) => other && fileOf(other) === fileOf(path)) && !isStream(path))
         throw new InputError(`--${format} ${path} is the same file as ${what}. Name another`);
     }
     refuseOtherWork(path);
@@ -83,6 +83,11 @@ export async function compareCommand(configs: readonly string[], flags: Flags): 
   if (each.some(({ stoppedBy }) => stoppedBy === "signal")) return stoppedExit();
   if (result.passed) return Exit.Done;
   return result.verdict === "fail" || flags.onUndecided === "fail" ? Exit.CheckFailed : Exit.Undecided;
+}
+
+/** A pipe has no real path. */
+function fileOf(path: string): string {
+  return isStream(path) ? path : realPath(resolve(path));
 }
 
 /** Our standard output or error, if a path such as /dev/stdout leads there. */
