@@ -9,7 +9,10 @@ import { isChecked, type Job } from "./job.js";
 /** The calls that one thread has in flight to one bot. */
 export class Permits {
   limit = 1;
+  /** Whether a call has ever outlasted the promise queue, as one to a server does. */
+  hasWaited = false;
   private inFlight = 0;
+  private isLookDue = false;
   /** Hands that are under way go first, so that as few as possible are lost if the run is stopped. */
   private readonly underWay: (() => void)[] = [];
   private readonly starting: (() => void)[] = [];
@@ -38,19 +41,27 @@ export class Permits {
     if (isPromise(answer)) {
       this.inFlight++;
       answer.then(this.release, this.release);
+      this.lookSoon();
     }
     return answer;
   }
 
   private readonly release = (): void => {
     this.inFlight--;
-    if (this.underWay.length + this.starting.length === 0) return;
-    // By then, the match that was answered has made its next call.
+    this.lookSoon();
+  };
+
+  /** Starts the queued calls once the promise queue is empty. By then, a match that was answered has made its next call. */
+  private lookSoon(): void {
+    if (this.isLookDue) return;
+    this.isLookDue = true;
     setImmediate(() => {
+      this.isLookDue = false;
+      this.hasWaited ||= this.inFlight > 0;
       while (this.inFlight < this.limit && this.underWay.length + this.starting.length > 0)
         (this.underWay.shift() ?? this.starting.shift())!();
     });
-  };
+  }
 }
 
 function hasActed({ history, seat }: View): boolean {

@@ -161,7 +161,7 @@ export class LoadedBots {
     throw new LoadFailure(`it refuses this table. ${refusal}`);
   }
 
-  private permitsFor(entry: number): Permits {
+  permitsFor(entry: number): Permits {
     const key = limitOf(this.job, entry);
     if (!this.permits.has(key)) this.permits.set(key, new Permits());
     return this.permits.get(key)!;

@@ -44,9 +44,9 @@ export class TaskContext {
 
   /** Gets ready for a task, and loads the bots that it needs. */
   async begin(task: Task): Promise<void> {
-    const { job, bots } = this;
+    const { bots } = this;
     this.paused = false;
-    this.recording = new Recording(job, task, (piece, match) => {
+    this.recording = new Recording(bots, task, (piece, match) => {
       this.bots.countCalls(match);
       const used = task.deliversNews ? { calls: bots.takeCalls(), reads: bots.takeReads() } : { calls: [], reads: [] };
       this.tell({ piece, ...used } satisfies HandNews);

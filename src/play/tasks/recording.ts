@@ -5,6 +5,7 @@ import type { Fixture, Match } from "../../match/match.js";
 import { type RecordedMatch, RecordedMatches, Recorder } from "../../match/record.js";
 import { rotationsOf } from "../../match/terms.js";
 import { hasFreshCards, type Job } from "../../pool/job.js";
+import type { LoadedBots } from "../../pool/loaded-bots.js";
 import { isHandNews, type Task } from "../../pool/task.js";
 import { SLOW } from "../../standings/bot-log.js";
 
@@ -57,6 +58,7 @@ const paces = new Map<number, Pace>();
 export class Recording {
   /** See `Usage.joined`. */
   joined = false;
+  private readonly job: Job;
   private readonly known: RecordedMatches;
   private readonly kept: ReadonlySet<number>;
   private readonly sampled: ReadonlySet<string>;
@@ -67,10 +69,11 @@ export class Recording {
   private readonly unasked: RecordedMatch[] = [];
 
   constructor(
-    private readonly job: Job,
+    private readonly bots: LoadedBots,
     private readonly task: Task,
     private readonly tell: (piece: RecordedMatch, match: Match) => void,
   ) {
+    this.job = bots.job;
     const sentBefore = task.pastNews?.filter(isHandNews).map(({ piece }) => piece) ?? [];
     this.known = new RecordedMatches([...(task.known ?? []), ...sentBefore]);
     this.kept = new Set(task.record?.tables);
@@ -107,7 +110,9 @@ export class Recording {
     /** By rotation: how many moves have been sent as news. */
     let sent: number[] | undefined;
     let since = performance.now();
-    const mayPay = this.hasConcurrency(table);
+    const permits = job.tables[table]!.filter((entry) => job.entries[entry]!.concurrency !== null).map((entry) =>
+      this.bots.permitsFor(entry),
+    );
     const pieceOf = (deals: number, from?: readonly number[]): RecordedMatch => ({
       round,
       table,
@@ -123,9 +128,11 @@ export class Recording {
       sent = Array.from(recorder.lengths);
     };
     const onHand = (moves: number): void => {
-      const began = since;
-      since = pace.add(moves, began);
-      if (pace.isSlow || (mayPay && since - began >= UNPAID_MS) || (fresh && pace.takes(FRESH_WORK_MS))) tell(0);
+      // Until a call has waited for anything, a hand that overlaps others has only waited for its turn.
+      const began = permits.some(({ hasWaited }) => hasWaited) ? since : Math.max(since, lookedAt);
+      since = pace.add(moves, since);
+      const mayBePaid = permits.length > 0 && since - began >= UNPAID_MS;
+      if (pace.isSlow || mayBePaid || (fresh && pace.takes(FRESH_WORK_MS))) tell(0);
     };
     recorder.onHand = fresh || !isQuick ? onHand : null;
     this.underWay.set(match, (deals) => {
@@ -142,11 +149,7 @@ export class Recording {
   }
 
   private isSlow(table: number): boolean {
-    return paces.get(table)?.isSlow === true || this.hasConcurrency(table);
-  }
-
-  private hasConcurrency(table: number): boolean {
     const { tables, entries } = this.job;
-    return tables[table]!.some((entry) => entries[entry]!.concurrency !== null);
+    return paces.get(table)?.isSlow === true || tables[table]!.some((entry) => entries[entry]!.concurrency !== null);
   }
 }
