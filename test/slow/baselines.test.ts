@@ -106,6 +106,16 @@ describe.skipIf(!program("git") || !program("perl") || !program("python3"))(
       expect(await judge(top)).toBe("pass");
     });
 
+    it("whose ignored weights today's bot no longer finds is refused, until a second checkout has its own", async () => {
+      const files = { ".gitignore": "models", "models/best": "call" };
+      const top = repository({ ...PERL, "bot.pl": PERL_READS('"models/best"'), ...files });
+      write(top, { "bot.pl": PERL_READS('"model/best"') });
+      expect(await judge(top)).toMatch(/does not track \(models\)/);
+      const old = secondCheckout(top);
+      write(old, files);
+      expect(await judge(top, old)).toBe("fail");
+    });
+
     it("shares a hidden file", async () => {
       const top = repository({ ...PERL, "bot.pl": PERL_READS('".env"'), ".gitignore": ".env", ".env": "call" });
       write(top, { "bot.pl": BOTS.perl('"fold"') });

@@ -1,6 +1,6 @@
 // Shows, before a verdict counts, that a baseline has all that it had and shares nothing with today's bot. A bot that
 // repeats itself is tried by experiment. Any bot is judged by the files that it is seen to open.
-import { readFileSync } from "node:fs";
+import { accessSync, constants, readFileSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { InputError, isOutage } from "../../base/errors.js";
 import { fileAt, isWithin, namesIn, realPath, statOf } from "../../files/paths.js";
@@ -26,6 +26,9 @@ export const SAMPLE: TaskName<typeof sampleTask> = "sample";
 const SIZE = { rounds: 64, deals: 20, ms: 2000 };
 /** A bot that seldom throws its own dice may differ once by chance. */
 const TRIES = 3;
+
+/** A baseline is tried with copies of the files that git does not keep, the smallest first: 1 GB, or 10,000 files. */
+const LENT = { mostBytes: 1e9, leastBytes: 1e5 };
 
 const ANOTHER_CHECKOUT =
   "check the commit out in another folder, give it its own copy, and give that folder as the baseline";
@@ -101,18 +104,32 @@ export class Controls {
       throw new InputError(`its addon opens a file by itself, and would get the work tree's. ${FOR_ADDONS}`);
   }
 
-  /** A file that was never added is in the copy of the first control, and in no commit. */
+  /**
+   * The first control tries only today's bot, which may no longer look for an ignored file that the baseline needs. And
+   * a file that was never added is in that control's copy, and in no commit.
+   */
   private async refuseUntracked(entry: JobEntry, checkout: Checkout): Promise<void> {
-    const missing = untrackedIn(checkout.top).filter((path) => !statOf(checkout.copyOf(path)));
+    const all = listFiles(checkout.top, "--others", "--exclude=node_modules", "--exclude=__pycache__")
+      .filter((path) => !isInstalled(path, checkout.top) && !statOf(checkout.copyOf(path)) && isReadable(path))
+      .map((path) => ({ path, bytes: Math.max(LENT.leastBytes, statOf(path)?.size ?? 0) }))
+      .toSorted((a, b) => a.bytes - b.bytes);
+    let total = 0;
+    const missing = all.flatMap(({ path, bytes }) => ((total += bytes) <= LENT.mostBytes ? path : []));
+    const untried = all[missing.length];
+    if (untried) {
+      const warning = `there is too much outside git to try the baseline with all of it. It is not shown to play the same without ${checkout.nameOf(untried.path)}, or any larger such file`;
+      if (!this.warnings.includes(warning)) this.warnings.push(warning);
+    }
     if (missing.length === 0) return;
     const withThem = async (): Promise<Play> => {
       const takeBack = checkout.lend(missing);
       return this.play(entry).finally(takeBack);
     };
     if (!(await differs(() => this.play(entry), withThem))) return;
-    const names = missing.slice(0, 5).map((path) => checkout.nameOf(path));
+    const lacked = (path: string): string => (statOf(checkout.copyOf(dirname(path))) ? path : lacked(dirname(path)));
+    const names = [...new Set(missing.map(lacked))].map((path) => checkout.nameOf(path));
     throw new InputError(
-      `it plays differently with files that git does not track (${names.join(", ")}${missing.length > 5 ? ", …" : ""}). ` +
+      `it plays differently with files that git does not track (${names.slice(0, 5).join(", ")}${names.length > 5 ? ", …" : ""}). ` +
         `If they belong to today's bot alone, "git add" them. Otherwise ${ANOTHER_CHECKOUT}`,
     );
   }
@@ -142,7 +159,9 @@ export class Controls {
     const top = origin.kind === "commit" ? origin.top : origin.checkout.top;
     if (repositoryOf(top) !== top) return null;
     const isCommit = origin.kind === "commit";
-    const unignored = [...listFiles(top, "--cached"), ...untrackedIn(top)];
+    // Every copy shares the installed packages.
+    const untracked = listFiles(top, "--others", "--exclude-standard").filter((path) => !isInstalled(path, top));
+    const unignored = [...listFiles(top, "--cached"), ...untracked];
     const kept = (this.kept = Checkout.ofFiles(top, unignored, isCommit ? "git" : origin.checkout.label));
     if (isCommit) kept.withHiddenFiles();
     const alsoThere = isCommit
@@ -244,9 +263,13 @@ async function differs(first: () => Promise<Play>, second: () => Promise<Play>):
   return difference !== null && difference !== "unsteady";
 }
 
-/** The files that git neither tracks nor ignores, but for installed packages, which every copy shares. */
-function untrackedIn(top: string): string[] {
-  return listFiles(top, "--others", "--exclude-standard").filter((path) => !isInstalled(path, top));
+function isReadable(path: string): boolean {
+  try {
+    accessSync(path, constants.R_OK);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** The files of the work tree that a bot uses, but for its surroundings. */
