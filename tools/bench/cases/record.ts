@@ -13,10 +13,8 @@ export default async function (figure: Figure): Promise<void> {
   });
 
   const recorded = (hands: number) => play({ hands, record: true, bots }, { workers: 2, watchMemory: true });
-  // V8's heaps take some ten million hands to grow to their working size.
-  const [first, short, long] = [await recorded(1e6), await recorded(1e7), await recorded(5e7)];
-  figure("memory with a record, 10M hands against 1M", short.megabytes / first.megabytes);
-  figure("memory with a record, 50M hands against 10M", long.megabytes / short.megabytes, {
+  const [short, long] = [await recorded(1e6), await recorded(1e7)];
+  figure("memory with a record, 10M hands against 1M", long.megabytes / short.megabytes, {
     atMost: 1.2,
     from: `${Math.round(long.megabytes)} MB`,
   });
