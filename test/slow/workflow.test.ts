@@ -150,7 +150,9 @@ describe.skipIf(!program("git") || !program("cc") || !program("make")).each(Obje
     });
 
     it("fails a change that gains on average, and loses against one opponent", async () => {
-      const { status, printed, summary } = await push(language.stealsAndChecks, "");
+      // Both do the same work first. The baseline's early answers would otherwise make it over twice as fast.
+      const work = language.work(250);
+      const { status, printed, summary } = await push(`${work} ${language.stealsAndChecks}`, work);
       expect(status, printed).toBe(1);
       expect(summary).toMatch(/significantly worse against tight.\n- Difference: \+/);
     });
