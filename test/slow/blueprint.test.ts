@@ -10,15 +10,16 @@ const quiet = { workers: 1, onWarning() {} };
 async function play(config) {
   const root = folder({ "run.yaml": { seed: "blueprint's tests", ...config } });
   await run(join(root, "run.yaml"), { ...quiet, out: join(root, "out") });
-  const { bots } = JSON.parse(read(root, "out/summary.json"));
-  return { first: bots.find(({ name }) => name === "blueprint"), manifest: read(root, "out/manifest.json") };
+  const { bots, digest } = JSON.parse(read(root, "out/summary.json"));
+  return { first: bots.find(({ name }) => name === "blueprint"), digest };
 }
 
 test.each(["classic", "casino"])("blueprint beats five of tight under %s, with that strategy alone", async (rules) => {
-  const bots = ["builtin:blueprint", ...Array(5).fill("builtin:tight")];
-  const { first, manifest } = await play({ rules, hands: 30_000, bots });
+  const against = (bot) => play({ rules, hands: 30_000, bots: [bot, ...Array(5).fill("builtin:tight")] });
+  const { first, digest } = await against("builtin:blueprint");
   expect(first.bb100 - 2 * first.stderr).toBeGreaterThan(0);
-  expect([...new Set(manifest.match(/razz-blueprint[^"]*/g))]).toEqual([`razz-blueprint/1 ${rules} version 1`]);
+  const files = [join(ROOT, `bots/strategies/blueprint-${rules}.bin`)];
+  expect((await against({ path: join(ROOT, "bots/blueprint.ts"), files })).digest).toBe(digest);
 });
 
 test("grade takes blueprint as the opponent above two seats, and finds that calling loses to it", async () => {
@@ -31,7 +32,7 @@ test("grade takes blueprint as the opponent above two seats, and finds that call
 test("npm run train gives one blueprint in one go, and when it is resumed on another number of workers", () => {
   const cwd = folder();
   const train = (name, flags) => {
-    const tool = [join(ROOT, "build/tools/train/start.js"), "blueprint-casino"];
+    const tool = [join(ROOT, "build/tools/train/main.js"), "blueprint-casino"];
     const files = ["--out", `${name}.bin`, "--checkpoint", name];
     const env = { ...process.env, INIT_CWD: cwd };
     execFileSync(process.execPath, [...tool, ...files, ...flags.split(" ")], { env, stdio: "pipe" });

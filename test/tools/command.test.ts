@@ -10,7 +10,7 @@ const GOLDEN = "8ab90d02ddf019d209f0fd26da34fae13a5d637528960162a98f9b69f6594f5f
 
 function train(cwd: string, flags: string) {
   const args = [
-    join(ROOT, "build/tools/train/start.js"),
+    join(ROOT, "build/tools/train/main.js"),
     "--out",
     "cfr.bin",
     "--checkpoint",

@@ -4,6 +4,7 @@ import { Argument, Command, Option } from "commander";
 import { Exit, exitCodeOf, stoppedExit, stopSignal } from "../../src/output/exit.ts";
 import { parseCount } from "../../src/base/quantities.ts";
 import { InputError } from "../../src/base/errors.ts";
+import { packagePath } from "../../src/files/paths.ts";
 import { formatCount } from "../../src/output/text.ts";
 import { usableCores } from "../../src/pool/play-options.ts";
 import { recipeNamed, RECIPES } from "./recipes.ts";
@@ -20,8 +21,7 @@ function countUpTo(most: number, flag: string): (text: string) => number {
   };
 }
 
-/** Runs the command. `root` is the project's folder. */
-export async function main(root: string): Promise<Exit> {
+async function main(): Promise<Exit> {
   const path = (text: string): string => resolve(text);
   const names = RECIPES.map(({ name }) => name);
   const command = new Command("npm run train --")
@@ -44,8 +44,8 @@ export async function main(root: string): Promise<Exit> {
   try {
     const name = String(command.parse().processedArgs[0]);
     const training: Training = {
-      out: resolve(root, `bots/strategies/${name}.bin`),
-      checkpoint: resolve(root, `results/${name.replace(/-classic$/, "")}.checkpoint`),
+      out: packagePath(`bots/strategies/${name}.bin`),
+      checkpoint: packagePath(`results/${name.replace(/-classic$/, "")}.checkpoint`),
       ...command.opts<Omit<Training, "out" | "checkpoint">>(),
     };
     return (await train(recipeNamed(name), training, stopSignal())) ? Exit.Done : stoppedExit();
@@ -53,3 +53,7 @@ export async function main(root: string): Promise<Exit> {
     return exitCodeOf(error);
   }
 }
+
+// npm runs scripts in the package's root, but paths are meant from where the user typed them.
+process.chdir(process.env.INIT_CWD ?? ".");
+process.exitCode = await main();
