@@ -136,9 +136,13 @@ export function luckVersionOf({ terms }: Job): number | null {
 
 /** For each built-in bot that has strategies, their first lines, which give the format, the game and the version. */
 function strategyVersionsOf({ entries }: Job): Record<string, string[]> {
-  const firstLine = (bytes: Uint8Array): string => new TextDecoder().decode(bytes.subarray(0, bytes.indexOf(10)));
-  const trained = entries.filter(({ bot }) => isBuiltIn(bot) && Object.keys(bot.files).length > 0);
-  return Object.fromEntries(trained.map(({ name, bot }) => [name, Object.values(bot.files).map(firstLine)]));
+  // The config may list other files for it, of any size.
+  const headerOf = (bytes: Uint8Array): string[] =>
+    /^razz-.*(?=\n)/.exec(new TextDecoder().decode(bytes.subarray(0, 200))) ?? [];
+  const versions = entries
+    .filter(({ bot }) => isBuiltIn(bot))
+    .map(({ name, bot }) => [name, Object.values(bot.files).flatMap(headerOf)] as const);
+  return Object.fromEntries(versions.filter(([, headers]) => headers.length > 0));
 }
 
 /** A job as the manifest in a folder would have it. */

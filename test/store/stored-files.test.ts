@@ -122,3 +122,12 @@ test("a run does not overwrite another program's checkpoint.json", async () => {
   const path = folder({ "checkpoint.json": { epoch: 12 } });
   await expect(play(path)).rejects.toThrow("holds files that would be overwritten");
 });
+
+test("the manifest quotes a strategy's first line, and nothing of another file listed for a built-in bot", async () => {
+  const bots = [{ path: "builtin:tight", files: ["notes.txt", "weights.bin"] }, "builtin:blueprint"];
+  const root = folder({ "x.yaml": { hands: 2, bots }, "notes.txt": "mine\n", "weights.bin": "no line ends here" });
+  await run(join(root, "x.yaml"), { out: join(root, "out"), workers: 1, onWarning() {} });
+  expect(JSON.parse(read(root, "out/manifest.json")).versions.strategies).toEqual({
+    blueprint: ["razz-blueprint/1 casino version 1", "razz-blueprint/1 classic version 1"],
+  });
+});
