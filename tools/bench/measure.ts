@@ -156,9 +156,11 @@ export function roughly(count: number): string {
 
 /** Rule bots: tight and loose in turn, each with parameters of its own. */
 export function ruleBots(count: number): BotConfig[] {
+  // A chance must stay below 1, so from the 72nd bot on it falls between those of earlier ones.
+  const chanceOf = (index: number): number => 0.25 + ((index / 100) % 0.705);
   return Array.from({ length: count }, (_, index): BotConfig => ({
     name: `bot-${index}`,
     path: index % 2 === 0 ? "builtin:tight" : "builtin:loose",
-    params: index % 2 === 0 ? { steal: 0.25 + index / 100 } : { bluff: 0.25 + index / 100 },
+    params: index % 2 === 0 ? { steal: chanceOf(index) } : { bluff: chanceOf(index) },
   }));
 }
