@@ -3,6 +3,7 @@ import { Console } from "node:console";
 import { writeSync } from "node:fs";
 import { Stream } from "../game/stream.js";
 import { drawForActingPlayer } from "../match/match.js";
+import { PRINT_BUDGET } from "./hosted.js";
 
 let loading: Stream | null = null;
 let lent: (() => number) | null = null;
@@ -40,9 +41,6 @@ export async function withFixedMathRandom<T>(load: () => Promise<T>): Promise<T>
 
 // A thread's own standard output queues in memory for as long as the thread is busy, which in the
 // hot loop is for ever, so bots are given one that writes at once and has a budget.
-
-/** How much of what bots print is shown, in bytes. */
-export const PRINT_BUDGET = 20_000;
 
 let spent = 0;
 let listener: ((text: string) => void) | null = null;

@@ -3,7 +3,6 @@ import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { LoadedBot } from "../match/chair.js";
 import { type HostedEntry, LoadFailure } from "./hosted.js";
-import { withWithheld } from "./pack.js";
 import { isBuiltIn, type PackedBot } from "./packed.js";
 
 /** A way to run a bot. Ask this, and never a bot's `kind`. */
@@ -23,7 +22,7 @@ export interface Host {
 
 const HOSTS: Record<PackedBot["kind"], Host> = {
   module: {
-    load: async (hosted) => (await import("./module/module.js")).loadModule(await withWithheld(hosted)),
+    load: async (hosted) => (await import("./module/module.js")).loadModule(await whole(hosted)),
     processesFor: () => 0,
     mayVary: (bot) => !isBuiltIn(bot),
     sharesCode: (bot, other) => bot === other,
@@ -31,7 +30,7 @@ const HOSTS: Record<PackedBot["kind"], Host> = {
     whileLoading: "on import",
   },
   sandbox: {
-    load: async (hosted) => (await import("./sandbox/sandbox.js")).loadSandboxed(await withWithheld(hosted)),
+    load: async (hosted) => (await import("./sandbox/sandbox.js")).loadSandboxed(await whole(hosted)),
     processesFor: () => 0,
     mayVary: () => false,
     whileLoading: "on import",
@@ -43,7 +42,7 @@ const HOSTS: Record<PackedBot["kind"], Host> = {
     whileLoading: "on starting",
   },
   "sandboxed-command": {
-    load: async (hosted) => (await import("./command/command.js")).loadSandboxedCommand(await withWithheld(hosted)),
+    load: async (hosted) => (await import("./command/command.js")).loadSandboxedCommand(await whole(hosted)),
     processesFor: (_, players) => players,
     mayVary: () => true,
     whileLoading: "on starting",
@@ -58,6 +57,13 @@ export function hostOf({ kind }: Pick<PackedBot, "kind">): Host {
 export async function loadBot(hosted: HostedEntry): Promise<LoadedBot> {
   if (hosted.bot.problem !== null) throw new LoadFailure(hosted.bot.problem);
   return hostOf(hosted.bot).load(hosted);
+}
+
+/** The entry with the parts that a results folder has left out. Few have any, and packing is slow to load. */
+async function whole(hosted: HostedEntry): Promise<HostedEntry> {
+  const { main, code, withheld } = hosted.bot;
+  if ((main === "" || code !== "") && Object.keys(withheld).length === 0) return hosted;
+  return (await import("./pack.js")).withWithheld(hosted);
 }
 
 /** The same bot, with a source map in its code that points to its own files. */

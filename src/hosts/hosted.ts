@@ -3,6 +3,9 @@ import type { JsonObject } from "../base/json.js";
 import type { Evidence } from "../bot/fault.js";
 import type { PackedBot } from "./packed.js";
 
+/** How much of what bots print is shown, in bytes. */
+export const PRINT_BUDGET = 20_000;
+
 /** What a host tells the thread's owner about a process, which may have to end it, or to say why it hangs. */
 export type ChildNews =
   { readonly kind: "spawned" | "ended"; readonly pid: number } | { readonly kind: "printed"; readonly detail: string };

@@ -111,7 +111,6 @@ function withTheRest(bot: PackedBot, { folder }: BotSource): PackedBot {
 export async function withWithheld(hosted: HostedEntry): Promise<HostedEntry> {
   const { root, main, kind, sources, code, withheld } = hosted.bot;
   const hasCode = main === "" || code !== "";
-  if (hasCode && Object.keys(withheld).length === 0) return hosted;
   const gone = (name: string): LoadFailure =>
     new LoadFailure(`${name} was not stored, since it may hold a key, and it is no longer as it was`);
   const files = Object.entries(withheld).map(([name, hash]) => {

@@ -1,6 +1,6 @@
 import { InputError, option } from "../base/errors.js";
 import { parseCount } from "../base/quantities.js";
-import { PRINT_BUDGET } from "../hosts/globals.js";
+import { PRINT_BUDGET } from "../hosts/hosted.js";
 import { type BotLog, disqualified } from "../standings/bot-log.js";
 import { Dispatcher } from "./dispatcher.js";
 import { describeEvidence, describeFault } from "../pool/errors.js";

@@ -61,6 +61,8 @@ function bundle(entries: Record<string, string>, output: OutputOptions = {}, plu
       alias: { "string-width": resolve("build/src/output/text.js") },
     },
     tsconfig: false,
+    // What one bundle loads late, another may need at once.
+    checks: { ineffectiveDynamicImport: false },
     experimental: { attachDebugInfo: "none" },
     output: { dir: "dist", chunkFileNames: "[name].js", minifyInternalExports: false, comments: false, ...output },
   };
@@ -72,7 +74,7 @@ await build([
     { chunkFileNames: "chunks/[name].js", codeSplitting: { groups } },
     [publicTypes("build/src")],
   ),
-  bundle({ supervisor: "pool/threads/supervisor.js" }),
+  bundle({ supervisor: "pool/threads/supervisor.js" }, { chunkFileNames: "supervisor/[name].js" }),
   bundle({ main: "thread.js" }, { dir: "dist/thread" }, [constants()]),
   bundle({ main: "hosts/module/bot-worker.js" }, { dir: "dist/bot-worker" }),
   bundle({ "watch-node": "hosts/command/watch-node.js" }),
