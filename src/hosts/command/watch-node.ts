@@ -1,7 +1,7 @@
 // Imported by a command's `node` as it starts. It tells the arena which files the bot opens, and leads it to the stored
 // or committed ones. It is also the module of the hook that it registers.
 import fs from "node:fs";
-import Module, { type ResolveHook } from "node:module";
+import Module, { type ResolveFnOutput, type ResolveHook } from "node:module";
 import { isAbsolute } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { isMainThread } from "node:worker_threads";
@@ -51,17 +51,22 @@ function argument<T>(given: T, use: Use): T {
   }
 }
 
-export const resolve: ResolveHook = async (specifier, context, next) => {
-  const movedUrl = (url: string): string => {
-    const path = url.startsWith("file:") ? fileURLToPath(url) : url;
-    const place = isAbsolute(path) ? argument(path, "read") : path;
-    return place === path ? url : pathToFileURL(place).href;
-  };
+function movedUrl(url: string): string {
+  const path = url.startsWith("file:") ? fileURLToPath(url) : url;
+  const place = isAbsolute(path) ? argument(path, "read") : path;
+  return place === path ? url : pathToFileURL(place).href;
+}
+
+/** It answers at once if `next` does, and so serves both of Node's ways to add a hook. */
+export const resolve: ResolveHook = (specifier, context, next) => {
+  // `require` takes no URLs, and is led below.
+  if ([...context.conditions].includes("require")) return next(specifier, context);
   const isRelative = specifier.startsWith(".") && context.parentURL?.startsWith("file:");
   // A file that is missing is noted too.
   if (isRelative) movedUrl(new URL(specifier, context.parentURL).href);
-  const found = await next(movedUrl(specifier), context);
-  return { ...found, url: movedUrl(found.url) };
+  const moved = (found: ResolveFnOutput): ResolveFnOutput => ({ ...found, url: movedUrl(found.url) });
+  const found = next(movedUrl(specifier), context);
+  return "url" in found ? moved(found) : found.then(moved);
 };
 
 for (const real of [fs, fs.promises]) Object.assign(real, watchedFs(real, { argument }));
@@ -73,4 +78,7 @@ Reflect.set(Module, "_resolveFilename", function (this: unknown, request: string
   const path = resolveFilename.call(this, isAbsolute(request) ? argument(request, "look") : request, ...rest);
   return isAbsolute(path) ? argument(path, "read") : path;
 });
-if (isMainThread) Module.register(import.meta.url);
+// Node 20 has only `register`, and Node 26 warns of it.
+const { registerHooks } = Module as { registerHooks?: (hooks: { resolve: ResolveHook }) => void };
+if (registerHooks) registerHooks({ resolve });
+else if (isMainThread) Module.register(import.meta.url);
