@@ -1,9 +1,19 @@
 // An entry that is a folder. Whoever wrote what is in it may be a stranger, so none of it is taken on trust, and what
 // is wrong with it is that entry's problem alone.
-import { accessSync, constants, lstatSync, realpathSync } from "node:fs";
+import { lstatSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { InputError } from "../base/errors.js";
-import { expandGlob, fileAt, findPath, isWithin, nameFrom, namesIn, realPath, statOf } from "../files/paths.js";
+import {
+  expandGlob,
+  fileAt,
+  findPath,
+  isReadable,
+  isWithin,
+  nameFrom,
+  namesIn,
+  realPath,
+  statOf,
+} from "../files/paths.js";
 import { isInstalled } from "../hosts/project.js";
 import { filesUnder, MOST_IN_FOLDER } from "../hosts/reads.js";
 import type { BotSource, DataFile } from "../hosts/packed.js";
@@ -130,15 +140,6 @@ function contentsOf(folder: string, label: string, sandbox: boolean): Contents {
   const unreadable = files.find((each) => !isReadable(each.path));
   if (unreadable) throw new InputError(`${label}/${unreadable.name} cannot be read. Mend its permissions`);
   return { source: source!, params, files };
-}
-
-function isReadable(path: string): boolean {
-  try {
-    accessSync(path, constants.R_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 function outside(text: string): InputError {

@@ -1,5 +1,5 @@
 // Where files are: the package's own, and the one that a path means, on whichever system it was typed.
-import { readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
+import { accessSync, constants, readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, parse, relative, resolve, sep } from "node:path";
@@ -30,6 +30,15 @@ export function statOf(path: string): Stats | undefined {
 export function fileAt(path: string): Stats | undefined {
   const stats = statOf(path);
   return stats?.isFile() ? stats : undefined;
+}
+
+export function isReadable(path: string): boolean {
+  try {
+    accessSync(path, constants.R_OK);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** A path with its links followed, if it exists. */

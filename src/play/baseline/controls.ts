@@ -1,9 +1,9 @@
 // Shows, before a verdict counts, that a baseline has all that it had and shares nothing with today's bot. A bot that
 // repeats itself is tried by experiment. Any bot is judged by the files that it is seen to open.
-import { accessSync, constants, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { InputError, isOutage } from "../../base/errors.js";
-import { fileAt, isWithin, namesIn, realPath, statOf } from "../../files/paths.js";
+import { fileAt, isReadable, isWithin, namesIn, realPath, statOf } from "../../files/paths.js";
 import { isBuiltInSource, type PackedBot, withPartsOnly } from "../../hosts/packed.js";
 import { pathsUsedBy } from "../../hosts/parts.js";
 import { holds, needsOwnProcess } from "../../hosts/placement.js";
@@ -261,15 +261,6 @@ async function steadyDifference(
 async function differs(first: () => Promise<Play>, second: () => Promise<Play>): Promise<boolean> {
   const difference = await steadyDifference(first, second);
   return difference !== null && difference !== "unsteady";
-}
-
-function isReadable(path: string): boolean {
-  try {
-    accessSync(path, constants.R_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 /** The files of the work tree that a bot uses, but for its surroundings. */
