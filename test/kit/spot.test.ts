@@ -3,8 +3,7 @@ import { describe, expect, it } from "vitest";
 import { formatCards } from "../../src/game/cards.js";
 import { lowOf } from "../../src/game/low.js";
 import { Environment } from "../../src/kit/environment.js";
-import { spot } from "../../src/kit/spot.js";
-import { writeSpot } from "../../src/kit/spot-lines.js";
+import { spot, writeSpot } from "../../src/kit/spot.js";
 import { refusalOf } from "../experiment/project.js";
 
 describe("spot", () => {

@@ -7,7 +7,7 @@ import type { Hand } from "../../game/hand.js";
 import { MAX_STACK, mostLoss, type Rules } from "../../game/rules.js";
 import { MAX_SEATS, MIN_SEATS } from "../../game/seats.js";
 import { isFreezeout, type Terms } from "../../match/terms.js";
-import { writeSpot } from "../../kit/spot-lines.js";
+import { writeSpot } from "../../kit/spot.js";
 import { withStandIns } from "../../match/stand-in.js";
 import type { TaskContext } from "../../play/tasks/context.js";
 import { objectionTo } from "../../pool/loaded-bots.js";
