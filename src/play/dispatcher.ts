@@ -208,9 +208,8 @@ export class Dispatcher {
       const tables = tablesInPlay(botLog, job, plan.tables);
       if (tables.length === 0 && from < to && tablesInPlay(botLog, job).length === 0) throw nothingLeft(job, botLog);
       const bare = this.taskOf(plan, from, to, tables);
-      const task = { ...bare, pastNews: [...pastNews], record: plan.record?.(bare, isLook) };
+      const task = { ...bare, pastNews, record: plan.record?.(bare, isLook) };
       const outcome = await this.pool.run(task, (news) => {
-        pastNews.push(news);
         if (isHandNews(news)) this.noteUse(news);
         if (!ticket?.isUnwanted()) plan.onNews?.(news);
       });
@@ -246,8 +245,7 @@ export class Dispatcher {
       stored: storedFaults(botLog),
       fresh: [...botLog.fresh],
       alone: false,
-      deliversNews: this.pool.drop !== undefined,
-      mostThreads: mostThreadsOf(job, botLog.fresh),
+      lanes: mostThreadsOf(job, botLog.fresh),
     };
     const known = plan.known?.(task) ?? [];
     if (known.length === 0) return task;
@@ -264,8 +262,10 @@ export class Dispatcher {
   take(done: Done): Done {
     const { meter } = this.botLog;
     this.noteUse(done);
-    meter.ticks += done.ticks;
-    for (const [entry, times] of done.samples) meter.samples[entry]! += times;
+    for (const [entry, times] of done.samples) {
+      meter.ticks += times;
+      if (entry !== null) meter.samples[entry]! += times;
+    }
     this.isLarge ||= done.grownBytes > (this.job.limits.memoryBytes * this.pool.workers) / LARGE_SHARE;
     this.botLog.joined ||= done.joined;
     Object.assign(this.botLog.warnings, done.warnings);

@@ -48,15 +48,14 @@ export interface Task<Input = unknown> {
   readonly ownInstances?: boolean;
   /** The entries that it is to load with their parts alone, each with the files that it has been seen to open. */
   readonly partsOnly?: ReadonlyMap<number, Opened> | undefined;
-  /** The news that the task sent before it had to be played again, so that it can skip what is done. */
-  readonly pastNews?: readonly unknown[];
+  /** The news that the task sent before it had to be played again, so that it can skip what is done. A pool adds to it. */
+  readonly pastNews?: unknown[];
   /** Whether its news reaches whoever asked for it. Through a queue, only its result does. */
   readonly deliversNews?: boolean;
-  /** Only this many threads, the first ones, may play it. */
-  readonly mostThreads?: number | undefined;
-  /** The index of the thread that plays it, among the `lanes` that may. The supervisor sets both. */
+  /** Only this many threads, the first ones, may play it. The supervisor lowers it to those that it has. */
+  readonly lanes?: number | undefined;
+  /** Which of them plays it. */
   readonly lane?: number;
-  readonly lanes?: number;
 }
 
 /** A fault as plain data. */
@@ -106,10 +105,8 @@ export interface Done<Result = unknown> extends Usage {
   readonly ms: number;
   /** Whether any bot answered with a promise: such bots do better with many matches at once. */
   readonly paused: boolean;
-  /** How often the watchdog found each entry being called: `[entry, times]`. */
-  readonly samples: readonly (readonly [number, number])[];
-  /** How often the watchdog looked, but for while bots were loading. */
-  readonly ticks: number;
+  /** How often the watchdog found each entry being called, or none, but for while bots were loading. */
+  readonly samples: ReadonlyMap<number | null, number>;
 }
 
 export type Outcome<Result = unknown> =

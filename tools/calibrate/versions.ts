@@ -104,7 +104,7 @@ class ScrambledPool implements Pool {
     await this.context.begin(task);
     const value = await playPairs(this.context, task as Parameters<typeof playPairs>[1]);
     const usage = this.context.takeUsage();
-    settle({ kind: "done", value, ms: performance.now() - began, paused: false, samples: [], ticks: 0, ...usage });
+    settle({ kind: "done", value, ms: performance.now() - began, paused: false, samples: new Map(), ...usage });
   }
 }
 

@@ -41,7 +41,7 @@ async function perform(tasks: TaskList, task: Task): Promise<Outcome> {
     const usage = context.takeUsage();
     // Gives a promise that a bot rejected, and nobody awaited, the chance to be blamed on this task.
     await setImmediate();
-    return { kind: "done", value, ms, paused: context.paused, samples: [], ticks: 0, ...usage };
+    return { kind: "done", value, ms, paused: context.paused, samples: new Map(), ...usage };
   } catch (error) {
     if (error instanceof Cut) return error.outcome;
     if (isOutage(error)) return stoppedBy(error);
@@ -103,12 +103,12 @@ export function serveTasks(tasks: TaskList): void {
     const own = owner && followOwners(owner);
     const beforeCall = own ? (): void => (own(entryOf(message.job, currentCall)), trace?.()) : trace;
     context = new TaskContext(
-      new LoadedBots(message.job, currentCall, (entry, news) => post({ kind: "child", entry, news }), beforeCall),
+      new LoadedBots(message.job, currentCall, (entry, news) => post({ ...news, entry }), beforeCall),
     );
     context.tell = (news) => post({ kind: "news", news });
     process.on("exit", meetExit);
     onInterrupt((top) => post({ kind: "running", ...sightBelow(top) }));
     process.on("uncaughtException", meetStray).on("unhandledRejection", meetStray);
   });
-  post({ kind: "ready" });
+  post({ kind: "pong" });
 }

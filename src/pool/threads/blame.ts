@@ -9,6 +9,11 @@ import { hostOf } from "../../hosts/host.js";
 import type { Job } from "../job.js";
 import type { Outcome } from "../task.js";
 
+/** A current call that shows no call, in memory that threads can share. */
+export function idleCall(): Int32Array {
+  return new Int32Array(new SharedArrayBuffer(4 * CallCell.Size)).fill(IDLE, CallCell.Step, CallCell.Step + 1);
+}
+
 /** The entry that a current call shows being loaded or called, if any. */
 export function entryOf(job: Job, currentCall: Int32Array): number | null {
   if (currentCall[CallCell.Loading]! > 0) return currentCall[CallCell.Loading]! - 1;
@@ -48,7 +53,7 @@ export function blame(
 export function makeTrace(path: string): void {
   writing(path, () => {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    writeFileSync(path, new Int32Array(CallCell.Size).with(CallCell.Step, IDLE));
+    writeFileSync(path, idleCall());
   });
 }
 

@@ -1,44 +1,31 @@
 // Threads share one process, so their memory is limited together.
 import { getHeapStatistics, setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
-import { blame, entryOf } from "./blame.js";
+import { entryOf } from "./blame.js";
 import type { Brief, FromSupervisor } from "./messages.js";
-import type { WatchedThread } from "./watched-thread.js";
 
 /** What a process with no bots in it takes, over and above the allowance. */
 const OWN_BYTES = 128 * 2 ** 20;
 
-/** Gives a function to call at each tick. When the process first passes its limit, that says what to tell the coordinator. */
-export function watchMemory(
-  { job, hasSuspect }: Brief,
-  workers: number,
-  fileBytes: number,
-): (threads: readonly WatchedThread[]) => FromSupervisor | null {
-  let limit = OWN_BYTES + fileBytes + workers * (job.versions ?? 1) * job.limits.memoryBytes;
+/** Gives a function to call at each tick, with the first thread's current call. It tells if the process is past its limit. */
+export function watchMemory({ job, fileSizes }: Brief, workers: number): (call: Int32Array) => FromSupervisor | null {
+  const limit = fileSizes.reduce(
+    (sum, size) => sum + size,
+    OWN_BYTES + workers * (job.versions ?? 1) * job.limits.memoryBytes,
+  );
   let last = process.memoryUsage.rss();
-  /** With a suspect: by how much memory grew while each entry was at work, and its current call when that was last seen. */
-  const growth = new Map<number, { bytes: number; currentCall: Int32Array }>();
+  /** By how much memory grew while each entry was at work, and the call in which that was last seen. */
+  const growth = new Map<number, { bytes: number; call: Int32Array }>();
 
-  return (threads) => {
+  return (call) => {
     const memory = process.memoryUsage.rss();
-    const { currentCall, assignment } = threads[0]!;
-    const entry = hasSuspect ? entryOf(job, currentCall) : null;
+    const entry = entryOf(job, call);
     if (entry !== null)
-      growth.set(entry, { bytes: (growth.get(entry)?.bytes ?? 0) + memory - last, currentCall: currentCall.slice() });
+      growth.set(entry, { bytes: (growth.get(entry)?.bytes ?? 0) + memory - last, call: call.slice() });
     last = memory;
     if (memory <= limit) return null;
-
-    limit = Infinity;
-    if (!hasSuspect || !assignment)
-      return { kind: "memory", ids: threads.flatMap((thread) => thread.assignment?.id ?? []) };
     // Whoever happens to be at work as the limit is passed may be innocent: the blame goes to whoever took the most.
-    const [greediest] = [...growth.values()].toSorted((a, b) => b.bytes - a.bytes);
-    const message = `used more than ${Math.round(job.limits.memoryBytes / 2 ** 20)} MB of memory`;
-    return {
-      kind: "outcome",
-      id: assignment.id,
-      outcome: blame(job, greediest?.currentCall ?? null, "memory", message),
-    };
+    return { kind: "memory", greediest: [...growth.values()].toSorted((a, b) => b.bytes - a.bytes)[0]?.call ?? null };
   };
 }
 

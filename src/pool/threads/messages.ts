@@ -1,17 +1,33 @@
-// The coordinator runs no bot code. It talks to one child process, the supervisor, whose threads play.
+// What the coordinator, the supervisor and its threads say to each other.
 import { readSync } from "node:fs";
 import type { Writable } from "node:stream";
 import type { ChildNews } from "../../hosts/hosted.js";
 import type { PackedBot } from "../../hosts/packed.js";
 import type { Job } from "../job.js";
-import type { FaultReport, Outcome, Task } from "../task.js";
+import type { Outcome, Task } from "../task.js";
+
+/** What the supervisor, and then each thread, is told once, before any task. */
+export interface Brief extends EmptiedJob {
+  readonly kind: "job";
+  /** The entries that the process may load. */
+  readonly entries: readonly number[];
+  /** Where to note each call to a bot, if the process is expected to die without a word. */
+  readonly tracePath: string | null;
+}
 
 export interface Assignment {
+  readonly kind: "task";
   readonly id: number;
   readonly task: Task;
-  /** A hang that was seen when the task was played with many matches at once, and so could be pinned on no call. */
-  readonly unpinned?: FaultReport;
 }
+
+/** Why a process is lost. `greediest` is a call of the entry that its first thread's memory grew the most with. */
+export type Loss = { kind: "memory"; greediest: Int32Array | null } | { kind: "death"; cause: string };
+
+type Answer = { kind: "outcome"; outcome: Outcome } | { kind: "news"; news: unknown };
+
+export type ToSupervisor = Brief | Assignment;
+export type FromSupervisor = (Answer & { id: number }) | Extract<Loss, { kind: "memory" }>;
 
 /** The memory that a thread shares with the supervisor. */
 export interface Shared {
@@ -29,38 +45,15 @@ export interface Sighting {
   readonly where: string | null;
 }
 
-/** What the supervisor, and then each thread, is told once, before any task. */
-export interface Brief {
-  readonly kind: "job";
-  readonly job: Job;
-  /** Where to note each call to a bot, if the process is expected to die without a word. */
-  readonly tracePath: string | null;
-  readonly hasSuspect: boolean;
-  readonly isShort: boolean;
-  /** The entries that the process may load. */
-  readonly entries: readonly number[];
-}
-
-export type ToSupervisor = (Brief & EmptiedJob) | ({ readonly kind: "task" } & Assignment);
-
-export type FromSupervisor =
-  | { readonly kind: "outcome"; readonly id: number; readonly outcome: Outcome }
-  | { readonly kind: "news"; readonly id: number; readonly news: unknown }
-  /** It is past its memory limit, and these tasks were being played. */
-  | { readonly kind: "memory"; readonly ids: readonly number[] };
-
-export type ToThread = Brief | { readonly kind: "ping" } | { readonly kind: "task"; readonly task: Task };
-
+export type ToThread = Brief | Omit<Assignment, "id"> | { kind: "ping" };
 export type FromThread =
-  | { readonly kind: "ready" }
-  | { readonly kind: "outcome"; readonly outcome: Outcome }
-  | { readonly kind: "news"; readonly news: unknown }
-  | { readonly kind: "child"; readonly entry: number; readonly news: ChildNews }
-  | { readonly kind: "pong" }
+  | Answer
+  | (ChildNews & { entry: number })
+  | { kind: "pong" }
   /** The answer to an interrupt. */
-  | ({ readonly kind: "running" } & Sighting)
+  | (Sighting & { kind: "running" })
   /** A bot is ending the thread. */
-  | ({ readonly kind: "dying"; readonly message: string } & Sighting);
+  | (Sighting & { kind: "dying"; message: string });
 
 // The bots' data files go to the supervisor down a pipe of their own, straight into memory that its threads share. In a
 // message they would be copied three more times, and could not pass 2 GB.

@@ -1,85 +1,78 @@
 // The entry point of the child process that holds the threads. A thread does not contain a bot (a growing array aborts
 // the whole process), so this process is the one that is lost, and the coordinator carries on.
+import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { killGroup } from "../../hosts/command/process-tree.js";
 import { processFolderOf } from "../../hosts/placement.js";
+import { isFreezeout } from "../../match/terms.js";
 import { freeDeadBuffers, watchMemory } from "./memory.js";
 import { type Assignment, type Brief, type FromSupervisor, receiveFiles, type ToSupervisor } from "./messages.js";
-import { type ThreadListener, TICK_MS, WatchedThread } from "./watched-thread.js";
+import { TICK_MS, WatchedThread } from "./watched-thread.js";
 
-/** A short job has only one thread, until its tasks have had to wait for this long. */
+/** A thread takes as long to boot and warm up as fast bots take over this many hands. */
+const FEW_HANDS = 20_000;
+/** A job of so few has only one thread, until its tasks have had to wait for this long. */
 const PATIENCE_MS = 200;
 
 const workers = Number(process.argv[2]);
 const queue: Assignment[] = [];
-let brief: Brief | null = null;
-let followsOwners = false;
-const listener: ThreadListener = {
-  onNews: (id, news) => send({ kind: "news", id, news }),
-  onUnowned: () => void (followsOwners = true),
-  onFree(assignment, outcome) {
-    if (assignment && outcome) send({ kind: "outcome", id: assignment.id, outcome });
-    else if (assignment) queue.unshift({ ...assignment, task: { ...assignment.task, alone: true } });
-    dispatch();
-  },
-};
-// The first thread boots while the coordinator is still reading the config.
-const threads = [startThread()];
-let waitedMs = 0;
+// By lane. The first boots while the coordinator is still reading the config.
+const threads = [new WatchedThread()];
+let brief: Brief;
 
 function send(message: FromSupervisor): void {
   process.send!(message, undefined, undefined, freeDeadBuffers);
 }
 
-function startThread(): WatchedThread {
-  const thread = new WatchedThread(listener, followsOwners);
-  if (brief) thread.brief(brief);
-  return thread;
+function openLanes(count: number): void {
+  while (threads.length < Math.min(count, workers)) void serveLane(threads.push(new WatchedThread()) - 1);
 }
 
-function startThreads(count: number): void {
-  while (threads.length < count) threads.push(startThread());
-}
-
-function lanesOf({ task }: Assignment): number {
-  return Math.min(workers, task.mostThreads ?? workers);
-}
-
-function dispatch(): void {
-  for (let index = 0; index < threads.length && queue.length > 0; index++) {
-    const next = queue.findIndex((assignment) => index < lanesOf(assignment));
-    if (next < 0) return;
-    if (threads[index]!.broken) threads[index] = startThread();
-    // The first thread may well be done before another has booted.
-    else if (index > 0 && !threads[index]!.isReady) continue;
-    if (threads[index]!.assignment !== null) continue;
-    const assignment = queue.splice(next, 1)[0]!;
-    threads[index]!.assign({
-      ...assignment,
-      task: { ...assignment.task, lane: index, lanes: lanesOf(assignment) },
-    });
+/** Plays tasks one after another, on a thread that is replaced whenever it breaks down. */
+async function serveLane(lane: number): Promise<never> {
+  // The first thread may well be done before another has booted.
+  if (lane > 0) await threads[lane]!.booted;
+  for (;;) {
+    const next = queue.findIndex(({ task }) => lane < (task.lanes ?? workers));
+    if (next < 0) await once(process, "message");
+    else await play(lane, queue.splice(next, 1)[0]!);
   }
 }
 
-process.on("message", (message: ToSupervisor) => {
+async function play(lane: number, { id, task }: Assignment): Promise<void> {
+  const pastNews = [...(task.pastNews ?? [])];
+  const onNews = (news: unknown): void => {
+    pastNews.push(news);
+    send({ kind: "news", id, news });
+  };
+  const own = { ...task, pastNews, lane, lanes: Math.min(workers, task.lanes ?? workers) };
+  for (let hang; ; own.alone = true) {
+    if (threads[lane]!.isBroken) threads[lane] = new WatchedThread();
+    const ending = await threads[lane]!.play(brief, own, onNews, hang);
+    if (ending.kind !== "unclear") return send({ kind: "outcome", id, outcome: ending });
+    hang = ending.hang ?? hang;
+  }
+}
+
+// Each lane with nothing to do waits for a message.
+process.setMaxListeners(0).on("message", (message: ToSupervisor) => {
   if (message.kind === "task") {
     queue.push(message);
-    if (message.task.mostThreads !== undefined) startThreads(lanesOf(message));
-    return dispatch();
+    return openLanes(message.task.lanes ?? 1);
   }
-  brief = { ...message, job: receiveFiles(message, leave) };
-  const folder = processFolderOf(message.entries.map((entry) => brief!.job.entries[entry]!.bot));
+  const { job } = (brief = { ...message, job: receiveFiles(message, leave) });
+  const folder = processFolderOf(message.entries.map((entry) => job.entries[entry]!.bot));
   if (folder !== null) process.chdir(folder);
-  const fileBytes = message.fileSizes.reduce((sum, size) => sum + size, 0);
-  threads[0]!.brief(brief);
-  if (!message.isShort) startThreads(workers);
-  const lookAtMemory = watchMemory(message, workers, fileBytes);
+  void serveLane(0);
+  if (isFreezeout(job.terms) || job.length * job.tables.length > FEW_HANDS) openLanes(workers);
+  const lookAtMemory = watchMemory(message, workers);
+  let waitedMs = 0;
   setInterval(() => {
     for (const thread of threads) thread.tick();
-    const excess = lookAtMemory(threads);
-    if (excess) send(excess);
-    if (queue.some(({ task }) => task.mostThreads === undefined)) waitedMs += TICK_MS;
-    if (waitedMs >= PATIENCE_MS) startThreads(workers);
+    const loss = lookAtMemory(threads[0]!.currentCall);
+    if (loss) send(loss);
+    if (queue.some(({ task }) => task.lanes === undefined)) waitedMs += TICK_MS;
+    if (waitedMs >= PATIENCE_MS) openLanes(workers);
   }, TICK_MS);
 });
 
