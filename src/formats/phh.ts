@@ -35,27 +35,18 @@ export type PhhCard = Card | null;
 export type PhhAction =
   | { readonly kind: "deal" | "show"; readonly seat: number; readonly cards: readonly PhhCard[] }
   | { readonly kind: "community"; readonly cards: readonly PhhCard[] }
-  | { readonly kind: "post" | "call" | "fold"; readonly seat: number }
-  | { readonly kind: "muck"; readonly seat: number }
+  | { readonly kind: "post" | "call" | "fold" | "muck"; readonly seat: number }
   | { readonly kind: "raise"; readonly seat: number; readonly to: number }
   | { readonly kind: "note" };
+
+/** A seat as a hand history names it. */
+export function playerName(seat: number): string {
+  return `p${seat + 1}`;
+}
 
 /** `Ac` to `Ks`, by card. */
 export const CARD_NAMES: readonly string[] = Array.from({ length: 52 }, (_, index) => formatCards([cardAt(index)]));
 const CARDS = new Map(CARD_NAMES.map((name, index) => [name.toLowerCase(), cardAt(index)]));
-
-/** Reads cards such as `7c3h??`, in lower case. A card of which only the rank or the suit is known counts as unseen. */
-function parsePhhCards(text: string): PhhCard[] | null {
-  const letters = text.replaceAll("10", "t");
-  const cards: PhhCard[] = [];
-  for (let at = 0; at < letters.length; at += 2) {
-    const name = letters.slice(at, at + 2);
-    const card = CARDS.get(name);
-    if (card === undefined && !/^(\?[cdhs?]|[a2-9tjqk]\?)$/.test(name)) return null;
-    cards.push(card ?? null);
-  }
-  return cards.length > 0 ? cards : null;
-}
 
 /** Cards as a hand history writes them. */
 export function makePhhCards(cards: readonly PhhCard[]): string {
@@ -70,12 +61,8 @@ const READ_BEFORE = new Map<string, PhhAction>();
 /** Reads one action, such as `"p2 cbr 10 # a steal"`. */
 export function parsePhhAction(text: string): PhhAction {
   if (text.length > 12) return readAction(text);
-  let action = READ_BEFORE.get(text);
-  if (action === undefined) {
-    if (READ_BEFORE.size === 4096) READ_BEFORE.clear();
-    READ_BEFORE.set(text, (action = readAction(text)));
-  }
-  return action;
+  if (READ_BEFORE.size === 4096) READ_BEFORE.clear();
+  return READ_BEFORE.get(text) ?? READ_BEFORE.set(text, readAction(text)).get(text)!;
 }
 
 function readAction(text: string): PhhAction {
@@ -86,8 +73,12 @@ function readAction(text: string): PhhAction {
   };
   const seatAt = (index: number): number =>
     /^p[1-9]\d{0,2}$/.test(words[index] ?? "") ? Number(words[index]!.slice(1)) - 1 : refuse("a player is p1, p2, …");
+  // A card of which only the rank or the suit is known counts as unseen.
+  const cardOf = (name: string): PhhCard =>
+    CARDS.get(name) ??
+    (/^(\?[cdhs?]|[a2-9tjqk]\?)$/.test(name) ? null : refuse("write cards as 7c3hKc, with ?? for one that nobody saw"));
   const cardsFrom = (index: number): PhhCard[] =>
-    parsePhhCards(words.slice(index).join("")) ?? refuse("write cards as 7c3hKc, with ?? for one that nobody saw");
+    (words.slice(index).join("").replaceAll("10", "t").match(/..?/g) ?? [""]).map(cardOf);
 
   const [actor, verb, argument] = words;
   if (actor === "") return { kind: "note" };
@@ -110,28 +101,16 @@ function readAction(text: string): PhhAction {
   return argument === undefined ? { kind, seat } : refuse(`nothing follows ${verb}`);
 }
 
+const VERBS = { post: "pb", call: "cc", fold: "f", muck: "sm" };
+
 /** Writes one action. */
 export function makePhhAction(action: PhhAction): string {
-  switch (action.kind) {
-    case "deal":
-      return `d dh p${action.seat + 1} ${makePhhCards(action.cards)}`;
-    case "community":
-      return `d db ${makePhhCards(action.cards)}`;
-    case "post":
-      return `p${action.seat + 1} pb`;
-    case "raise":
-      return `p${action.seat + 1} cbr ${action.to}`;
-    case "call":
-      return `p${action.seat + 1} cc`;
-    case "fold":
-      return `p${action.seat + 1} f`;
-    case "show":
-      return `p${action.seat + 1} sm ${makePhhCards(action.cards) || "-"}`;
-    case "muck":
-      return `p${action.seat + 1} sm`;
-    case "note":
-      return "";
-  }
+  if (action.kind === "note") return "";
+  if (action.kind === "community") return `d db ${makePhhCards(action.cards)}`;
+  const player = playerName(action.seat);
+  if (action.kind === "raise") return `${player} cbr ${action.to}`;
+  if (!("cards" in action)) return `${player} ${VERBS[action.kind]}`;
+  return `${action.kind === "deal" ? `d dh ${player}` : `${player} sm`} ${makePhhCards(action.cards) || "-"}`;
 }
 
 /** Text that a literal string of TOML holds as it is: no quote, and nothing that a terminal or an editor would act on. */
@@ -146,24 +125,20 @@ function makeString(text: string): string {
   return `"${text.replace(/\p{Cs}/gu, "\ufffd").replace(ESCAPED, escape)}"`;
 }
 
-function addDeals(actions: PhhAction[], hand: Hand, street: number): void {
-  const { deal } = hand;
-  if (street === 7 && hand.community >= 0) {
-    actions.push({ kind: "community", cards: [cardAt(hand.community)] });
-    return;
-  }
-  for (let seat = 0; seat < hand.seats; seat++) {
-    if (hand.cardsHeld(seat) < street) continue;
-    const last = deal.card(seat, street - 1);
-    actions.push({ kind: "deal", seat, cards: street === 3 ? [deal.card(seat, 0), deal.card(seat, 1), last] : [last] });
-  }
-}
-
 function actionsOf(hand: Hand): PhhAction[] {
-  const { history } = hand;
+  const { history, deal } = hand;
   const actions: PhhAction[] = [];
   for (let street = 3, at = 0; street <= hand.street; street++) {
-    addDeals(actions, hand, street);
+    const isShared = street === 7 && hand.community >= 0;
+    if (isShared) actions.push({ kind: "community", cards: [cardAt(hand.community)] });
+    for (const seat of isShared ? [] : listSeats(hand.liveAt(street))) {
+      const last = deal.card(seat, street - 1);
+      actions.push({
+        kind: "deal",
+        seat,
+        cards: street === 3 ? [deal.card(seat, 0), deal.card(seat, 1), last] : [last],
+      });
+    }
     const putIn = Array<number>(hand.seats).fill(0);
     for (; at < history.length && history.streetAt(at) === street; at++) {
       const seat = history.seatAt(at);

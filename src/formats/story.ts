@@ -55,27 +55,40 @@ export interface HandStory {
   readonly pots: readonly StoryPot[];
 }
 
-/** What a recorded hand knows better than the engine that it was played through. */
-export interface RecordedFacts {
+/** A pot, and the set of seats that share it. */
+export interface PaidPot extends Pot {
+  readonly winners: number;
+}
+
+/** What a recorded hand knows better than the engine that it was played through. Lists go by seat. */
+export interface HandFacts {
+  /** In the order dealt, a community card too. */
   readonly cards: readonly (readonly PhhCard[])[];
-  readonly pots: readonly (Pot & { readonly winners: number })[] | null;
+  /** `null` if the hand has no end, or cannot be paid. */
+  readonly pots: readonly PaidPot[] | null;
+  /** The seats that mucked, in that order. */
   readonly mucks: readonly number[];
-  /** The engine's chips in one unit of the record. */
+  /** The engine's chips in one unit of the record: 100 for dollars and cents. */
   readonly scale: number;
   /** In the record's units. */
   readonly stacks: readonly number[];
 }
 
-function factsOf(hand: Hand): RecordedFacts {
+/** What a seat takes of the pots, if each gives its winners this `share`. */
+export function takenBy(seat: number, pots: readonly PaidPot[], share: typeof shareOf = shareOf): number {
+  return pots.reduce((sum, { chips, winners }) => sum + ((winners >> seat) & 1 ? share(chips, winners, seat) : 0), 0);
+}
+
+function factsOf(hand: Hand): HandFacts {
   const seats = listSeats((1 << hand.seats) - 1);
   const invested = seats.map((seat) => hand.invested(seat));
-  const paid = (): RecordedFacts["pots"] =>
-    hand.wentToShowdown()
-      ? potsOf(invested, hand.live).map((pot) => ({ ...pot, winners: hand.lowestHands(pot.contenders) }))
-      : [{ chips: hand.pot, contenders: hand.live, winners: hand.live }];
+  const paid = (pot: Pot): PaidPot => ({
+    ...pot,
+    winners: hand.wentToShowdown() ? hand.lowestHands(pot.contenders) : hand.live,
+  });
   return {
     cards: seats.map((seat) => hand.cardsOf(seat)),
-    pots: hand.actor < 0 ? paid() : null,
+    pots: hand.actor < 0 ? potsOf(invested, hand.live).map(paid) : null,
     mucks: [],
     scale: 1,
     stacks: seats.map((seat) => hand.stackOf(seat) + invested[seat]!),
@@ -83,37 +96,23 @@ function factsOf(hand: Hand): RecordedFacts {
 }
 
 /** `names` go by seat. The hand need not be over. */
-export function storyOf(hand: Hand, names: readonly string[], facts: RecordedFacts = factsOf(hand)): HandStory {
+export function storyOf(hand: Hand, names: readonly string[], facts: HandFacts = factsOf(hand)): HandStory {
   const { cards, pots, mucks, scale, stacks } = facts;
-  const history = hand.history.list();
   const showdown = pots !== null && hand.wentToShowdown();
   const textOf = (card: PhhCard): string | null => (card === null ? null : formatCards([card]));
   const lows = cards.map((held, seat) => {
     const seen = held.filter((card) => card !== null);
     return showdown && hand.isLive(seat) && seen.length === 7 && !mucks.includes(seat) ? lowOf(seen) : null;
   });
-  const paidBy = (actions: readonly Action[], seat: number): number =>
-    actions.reduce((sum, action) => sum + (action.seat === seat ? action.chips : 0), 0);
-  const antes = names.map((_, seat) => hand.invested(seat) - paidBy(history, seat));
-  const takenBy = (seat: number): number =>
-    pots!.reduce((sum, { chips, winners }) => sum + ((winners >> seat) & 1 ? shareOf(chips, winners, seat) : 0), 0);
-
+  const { antes } = hand.stakes;
   const paid = [...antes];
-  let onStreet: number[] = [];
-  const actions = history.map((action, index): StoryAction => {
-    const { seat, chips } = action;
-    if (action.street !== history[index - 1]?.street) onStreet = names.map(() => 0);
-    paid[seat]! += chips;
-    return {
-      // Spelled out, since a spread object takes several times the memory, and a hand may have half a million.
-      seat,
-      street: action.street,
-      action: action.action,
-      chips: chips / scale,
-      to: (onStreet[seat]! += chips) / scale,
-      pot: paid.reduce((sum, each) => sum + each) / scale,
-      allIn: chips > 0 && paid[seat] === hand.invested(seat) && hand.stackOf(seat) === 0,
-    };
+  const actions = hand.history.list().map(({ seat, street, action, chips }): StoryAction => {
+    const all = (paid[seat]! += chips);
+    const to = (all - hand.investedAt(seat, street)) / scale;
+    const pot = paid.reduce((sum, each) => sum + each) / scale;
+    const allIn = chips > 0 && all === hand.invested(seat) && hand.stackOf(seat) === 0;
+    // Spelled out, since a spread object takes several times the memory, and a hand may have half a million.
+    return { seat, street, action, chips: chips / scale, to, pot, allIn };
   });
 
   const { ante, bringIn, smallBet, bigBet } = hand.rules;
@@ -126,7 +125,7 @@ export function storyOf(hand: Hand, names: readonly string[], facts: RecordedFac
       ante: antes[seat]! / scale,
       cards: cards[seat]!.slice(0, hand.community < 0 ? 7 : 6).map(textOf),
       low: lows[seat] === null ? null : describeLow(lows[seat]!),
-      chips: pots && (takenBy(seat) - hand.invested(seat)) / scale,
+      chips: pots && (takenBy(seat, pots) - hand.invested(seat)) / scale,
     })),
     community:
       hand.community < 0 ? null : textOf(cards.find((held) => held.length === 7)?.[6] ?? cardAt(hand.community)),

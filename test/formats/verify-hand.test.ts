@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { makePhh, makePhhCards, type PhhHand } from "../../src/formats/phh.js";
-import { replayPhh } from "../../src/formats/referee/referee.js";
+import { replayPhh } from "../../src/formats/referee.js";
+import { storyOf } from "../../src/formats/story.js";
 import { anyGame, play, playOn, seatsOf, startGame } from "../game/table.js";
 import { ACTIONS, parsePhh, sample } from "./sample.js";
 
@@ -19,10 +20,12 @@ describe("a hand that the engine played", () => {
   test("agrees once written and read, and replays to the same cards and actions", () => {
     const property = fc.property(anyGame, (game) => {
       const played = playOn(startGame(game), game);
-      const { verdict, hand, cards } = replayPhh(phhOf(played));
+      const facts = replayPhh(phhOf(played));
+      const { verdict, hand, cards } = facts;
       const expected = [AGREE, played.history.hash, seatsOf(played).map((seat) => played.cardsOf(seat))];
       expect([verdict, hand.history.hash, cards]).toEqual(expected);
-      expect(seatsOf(hand).map((seat) => hand.cardsOf(seat))).toEqual(cards);
+      const paid = storyOf(hand, seatsOf(hand).map(String), facts).seats.map(({ chips }) => chips);
+      expect(paid).toEqual(seatsOf(played).map((seat) => played.net(seat)));
     });
     fc.assert(property, { seed: 1, numRuns: 250 });
   });

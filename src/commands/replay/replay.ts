@@ -5,8 +5,8 @@ import type { Config } from "../../experiment/config.js";
 import { entryNamed } from "../../experiment/experiment.js";
 import { readPhhFile } from "../../files/histories.js";
 import type { PhhEntry } from "../../formats/phh-reader.js";
-import { playerName } from "../../formats/referee/cards.js";
-import { replayPhh } from "../../formats/referee/referee.js";
+import { playerName } from "../../formats/phh.js";
+import { replayPhh } from "../../formats/referee.js";
 import { type HandStory, storyOf } from "../../formats/story.js";
 import { hostOf } from "../../hosts/host.js";
 import { isBuiltIn } from "../../hosts/packed.js";
@@ -271,9 +271,8 @@ async function replayRecorded(path: string, options: ReplayOptions): Promise<Rep
   if (entry.kind === "broken") throw new InputError(`${path}:${entry.line}: ${entry.problem}`);
   if (entry.kind === "otherGame")
     throw new InputError(`${path}:${entry.line}: hand ${number} is of another game than Razz`);
-  const { players, startingStacks: stacks } = entry.hand;
   const played = replayPhh(entry.hand);
-  const story = storyOf(played.hand, players ?? stacks.map((_, seat) => playerName(seat)), { ...played, stacks });
+  const story = storyOf(played.hand, entry.hand.players ?? played.stacks.map((_, seat) => playerName(seat)), played);
   const { verdict } = played;
   if (verdict.kind === "unjudged") warn(options, `The hand is shown as far as it can be judged: ${verdict.reason}.`);
   // The reason quotes the record, face-down cards and all.

@@ -2,7 +2,7 @@ import { InputError, Interrupted } from "../../base/errors.js";
 import { phhFilesAt, readPhhFile } from "../../files/histories.js";
 import { statOf } from "../../files/paths.js";
 import { lineOfField, type PhhEntry } from "../../formats/phh-reader.js";
-import { replayPhh } from "../../formats/referee/referee.js";
+import { replayPhh } from "../../formats/referee.js";
 import type { Progress } from "../../pool/play-options.js";
 
 /** A hand that differs, cannot be judged or cannot be read; or a file that cannot be read. */
