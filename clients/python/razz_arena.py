@@ -419,20 +419,27 @@ class Setup:
     def __init__(
         self,
         params: Mapping[str, Any],
-        files: Mapping[str, Path],
+        files: Mapping[str, Path | str],
         seed: int,
         random: Random,
         timeout_ms: float | None = None,
     ) -> None:
         self.params = params
-        self.files = files
+        self._files = files
         self.seed = seed
         self.random = random
         #: The config's `timeout`, for a bot that waits for a server.
         self.timeout_ms = timeout_ms
 
+    @cached_property
+    def files(self) -> Mapping[str, Path]:
+        """Where each of the entry's files is, by its name in the config."""
+        import pathlib
+
+        return {name: pathlib.Path(path) for name, path in self._files.items()}
+
     def __repr__(self) -> str:
-        return f"Setup({vars(self)})"
+        return f"Setup(params={self.params!r}, files={self.files!r}, seed={self.seed}, timeout_ms={self.timeout_ms})"
 
 
 class Outage(BaseException):
@@ -610,11 +617,7 @@ class _Players:
         self._asks_once = "concurrency" in greeting
         self._params = _to_json(greeting["params"])
         self._timeout_ms = greeting.get("timeoutMs")
-        self._files: dict[str, Path] = {}
-        if greeting["files"]:
-            import pathlib
-
-            self._files = {name: pathlib.Path(path) for name, path in greeting["files"].items()}
+        self._files = greeting["files"]
         self._players: dict[int, Any] = {}
         self._dice: dict[int, _Dice] = {}
         self._has_warned = False
@@ -682,7 +685,7 @@ class _Players:
 
     def _setup(self, seed: int) -> Setup:
         # Each player has params of its own, so that none can leave a note in them for another.
-        return Setup(_from_json(self._params), dict(self._files), seed, Random(seed), self._timeout_ms)
+        return Setup(_from_json(self._params), self._files, seed, Random(seed), self._timeout_ms)
 
     def _call(self, call: dict[str, Any]) -> object:
         if call["type"] == "table" and self._check_table:

@@ -5,7 +5,7 @@ import { isDeepStrictEqual } from "node:util";
 import { InputError, messageOf } from "../base/errors.js";
 import { fileAt, isWithin, nameFrom, namesIn, realPath } from "../files/paths.js";
 import { bundle } from "./bundle.js";
-import { sandboxRefusal } from "./command/bubblewrap.js";
+import { requireSandbox } from "./command/bubblewrap.js";
 import { whyWithheld } from "./credentials.js";
 import { type HostedEntry, LoadFailure } from "./hosted.js";
 import { type BotSource, BUILTIN_ROOT, type DataFile, type PackedBot, sha256 } from "./packed.js";
@@ -53,8 +53,7 @@ export async function packBot(
     return withTheRest({ kind: sandbox ? "sandbox" : "module", command: [], ...common, ...bundled }, source);
   }
   const { command, problem = null } = source;
-  const refusal = sandbox && problem === null && sandboxRefusal(root);
-  if (refusal) throw refusal;
+  if (sandbox && problem === null) requireSandbox(root);
   const bot = { ...common, ...NO_CODE, command, problem };
   return sandbox ? { ...bot, kind: "sandboxed-command" } : withTheRest({ ...bot, kind: "command" }, source);
 }

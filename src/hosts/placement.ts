@@ -14,12 +14,10 @@ export interface Placement {
   /** The working folder. */
   readonly folder: string;
   readonly command: readonly string[];
-  /** The absolute path of each of the bot's files. */
+  /** The absolute path of each of the bot's files. In a sandbox, it is the one inside. */
   readonly files: Readonly<Record<string, string>>;
   /** If it runs in a copy: the folder that was copied, and the copy. */
   readonly move: Move | null;
-  /** Whether `command` starts a sandbox. The paths of `files` are then those inside it. */
-  readonly isSandboxed: boolean;
 }
 
 const CHUNK_BYTES = 2 ** 20;
@@ -41,7 +39,7 @@ export function placementOf(bot: PackedBot, key: string): Placement {
   const isInPlace = (name: string): boolean => holds(resolve(root, name), stored[name]!);
   if (!isSandboxed && !hasPartsOnly && fs.existsSync(root) && names.every(isInPlace)) {
     const files = Object.fromEntries(names.map((name) => [name, resolve(root, name)]));
-    return { folder: root, command: bot.command, files, move: null, isSandboxed };
+    return { folder: root, command: bot.command, files, move: null };
   }
 
   const project = bot.checkout?.copy ?? projectOf(root);
@@ -70,7 +68,7 @@ export function placementOf(bot: PackedBot, key: string): Placement {
     : shared === "all" || words.length === 0
       ? words
       : [...hiding(project, shared, listed), ...words];
-  return { folder, command, files, move: [from, to], isSandboxed };
+  return { folder, command, files, move: [from, to] };
 }
 
 /** The moves that lead a bot from the work tree to its commit, and from there to its placement. They apply in order. */

@@ -1,8 +1,9 @@
 // What a sandboxed command can see. Nothing that its entry says has any bearing on that, apart from its own files.
-import { spawnSync, type SpawnSyncReturns } from "node:child_process";
+import { type ChildProcess, spawnSync, type SpawnSyncReturns } from "node:child_process";
 import { lstatSync, mkdirSync, readlinkSync } from "node:fs";
 import { constants, homedir, tmpdir } from "node:os";
 import { dirname, isAbsolute, join, relative, resolve } from "node:path";
+import type { Writable } from "node:stream";
 import { Outage } from "../../base/errors.js";
 import { Breakdown } from "../../bot/fault.js";
 import { fileAt, isWithin, namesIn, packagePath, realPath, statOf } from "../../files/paths.js";
@@ -11,12 +12,6 @@ import { PYTHON } from "../packed.js";
 
 /** Where its own files are, inside. */
 export const OWN_FOLDER = "/bot";
-
-/** The place in `stdio` of the pipe that a bot's sandbox reads its filter from. */
-export const FILTER_PIPE = 3;
-
-/** That of the pipe on which bubblewrap reports, which nothing inside can write to. */
-export const STATUS_PIPE = 4;
 
 const CLIENT = packagePath("clients/python/razz_arena.py");
 const CLIENT_FOLDER = "/razz";
@@ -138,14 +133,9 @@ function lastLineOf(text: string): string {
 
 /**
  * A command that runs `command` in a new sandbox, in the folder `cwd` there, with `copy` as {@link OWN_FOLDER}. It
- * waits for the filter of system calls on the first of the `pipes`, and reports on the second.
+ * waits for the filter of system calls on the first of the `pipes`, and reports on the second: see {@link attendSandbox}.
  */
-export function inBubblewrap(
-  command: readonly string[],
-  copy: string,
-  cwd: string,
-  pipes: readonly number[] = [FILTER_PIPE, STATUS_PIPE],
-): string[] {
+export function inBubblewrap(command: readonly string[], copy: string, cwd: string, pipes = [3, 4]): string[] {
   const { bwrap = "bwrap", mounts, compiled, variables } = (machine ??= findMachine());
   const caches = [CLIENT_FOLDER];
   // An entry may hold the client as `razz init` wrote it. Python uses the compiled one only if their sources are alike.
@@ -171,10 +161,10 @@ export function inBubblewrap(
   ].flat();
 }
 
-/** What to throw, unless this machine can sandbox a command from the folder `root` that starts `program`. */
-export function sandboxRefusal(root: string, program?: string): Outage | null {
+/** Throws an outage, unless this machine can sandbox a command from the folder `root` that starts `program`. */
+export function requireSandbox(root: string, program?: string): void {
   const problem = whyNotSandboxed(root, program);
-  return problem === null ? null : new Outage(`a command cannot be sandboxed here, and so is not run: ${problem}`);
+  if (problem !== null) throw new Outage(`a command cannot be sandboxed here, and so is not run: ${problem}`);
 }
 
 export function whyNotSandboxed(root: string, program: string = PYTHON): string | null {
@@ -228,12 +218,31 @@ function whyAnother(program: string): string | null {
   return null;
 }
 
-/** Why bubblewrap ended without starting its program, by what it printed: the entry's mistake, or the machine's failure. */
-export function whyNotStarted(printed: string, program: string): Breakdown | Outage {
-  if (!printed.startsWith("bwrap: execvp ")) return new Outage("its sandbox could not be made");
-  const cause = printed.split(": ").at(-1)!.trim();
-  const advice = "A sandbox has only the bot's own files, python3, node and the system's programs";
-  return new Breakdown("exit", `could not start ${JSON.stringify(program)}: ${cause}. ${advice}`);
+/**
+ * Hands a new sandbox its filter. Once it has closed, the result says why it did not start its program, if it did not.
+ * An entrant can print anything and exit with any code, so that goes by a pipe which nothing inside can write to.
+ */
+export function attendSandbox(
+  { stdio, stderr }: ChildProcess,
+  program: string,
+): (signal: string | null) => Breakdown | Outage | null {
+  let [status, printed] = ["", ""];
+  (stdio[3] as Writable).on("error", () => {}).end(systemCallFilter());
+  stdio[4]!.on("data", (chunk: Buffer) => (status += String(chunk)));
+  stderr!.on("data", (text: string) => (printed += printed.length < 2000 ? text : ""));
+  return (signal) => {
+    // It reports the exit code of a program that it has started, and of no other.
+    if (signal !== null || status.includes('"exit-code"')) return null;
+    if (!printed.startsWith("bwrap: execvp ")) return new Outage("its sandbox could not be made");
+    const cause = printed.split(": ").at(-1)!.trim();
+    const advice = "A sandbox has only the bot's own files, python3, node and the system's programs";
+    return new Breakdown("exit", `could not start ${JSON.stringify(program)}: ${cause}. ${advice}`);
+  };
+}
+
+/** Bubblewrap exits as a shell does: with 128 more than the signal that ended its program. */
+export function signalPassedOn(code: number | null): string | undefined {
+  return Object.entries(constants.signals).find(([, number]) => code === 128 + number)?.[0];
 }
 
 // The system calls that namespaces do not contain, and that a sandboxed command therefore finds missing.
@@ -269,7 +278,7 @@ const [ALLOW, FAIL] = [0x7fff0000, 0x00050000];
 type Instruction = [code: number, skipIfSo: number, skipIfNot: number, value: number];
 
 /** A filter for `bwrap --seccomp`. On any other processor it lets no call through, so nothing runs. */
-export function systemCallFilter(): Buffer {
+function systemCallFilter(): Buffer {
   const at = PROCESSORS.indexOf(process.arch);
   const refuse: Instruction = [RETURN, 0, 0, FAIL + constants.errno.ENOSYS];
   const program: Instruction[] = [

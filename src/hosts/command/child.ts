@@ -1,19 +1,17 @@
+// A command's process: what goes in and comes out, and why it ended or did not start.
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { constants } from "node:os";
 import { delimiter, resolve as resolvePath } from "node:path";
-import type { Readable, Writable } from "node:stream";
 import { Outage } from "../../base/errors.js";
 import { Breakdown } from "../../bot/fault.js";
 import { fileAt } from "../../files/paths.js";
-import type { Read } from "../../match/chair.js";
-import type { HostedEntry } from "../hosted.js";
-import type { Placement } from "../placement.js";
 import { printForBot } from "../globals.js";
-import { FILTER_PIPE, STATUS_PIPE, systemCallFilter, whyNotStarted } from "./bubblewrap.js";
-import { awaitsInput, bytesOfTree, killTree, LOOK_MS } from "./process-tree.js";
-import { AS_JSON, breach, Lines, PROTOCOL, readGreeting, readReply, type ViewFormat } from "./protocol.js";
-import type { Watch } from "./watch.js";
+import type { HostedEntry } from "../hosted.js";
+import { isSandboxed } from "../packed.js";
+import type { Placement } from "../placement.js";
+import { attendSandbox, signalPassedOn } from "./bubblewrap.js";
+import { awaitsInput, killTree, LOOK_MS, memoryCheck } from "./process-tree.js";
+import { breach, Lines, PROTOCOL, readGreeting, readReply, type Wishes } from "./protocol.js";
 
 const TAIL_CHARACTERS = 2000;
 const TAIL_LINES = 12;
@@ -21,8 +19,6 @@ const TAIL_LINES = 12;
 const LAST_WORDS_MS = 250;
 /** A process that has not greeted is looked at this often, and is given up when it has twice been waiting for input. */
 const GREETING_LOOK_MS = 1000;
-/** Stands for the greeting among the ids of requests, which begin at 1. */
-const GREETING = 0;
 /** The exit code by which a command reports an outage. It is `EX_TEMPFAIL` of sysexits.h. */
 const OUTAGE_CODE = 75;
 /** Why no program at all could be started. */
@@ -41,162 +37,118 @@ const APP_STORE_CODE = 9009;
 const UNFLUSHED =
   "waits for input, and its greeting has not arrived. End each reply with a newline, and flush standard output";
 
-function environment({ isSandboxed }: Placement, watch: Watch): NodeJS.ProcessEnv {
-  const forPython = { PYTHONHASHSEED: "0", PYTHONDONTWRITEBYTECODE: "1" };
-  // Bubblewrap's own environment can be read from inside, so it gets none of the arena's.
-  if (isSandboxed) return { ...forPython, RAZZ_PROTOCOL: PROTOCOL };
-  return {
-    ...forPython,
-    ...process.env,
-    RAZZ_PROTOCOL: PROTOCOL,
-    ...watch.environment(),
-    // What a script prints before it imports the client must still be in the buffer when the client diverts it.
-    PYTHONUNBUFFERED: undefined,
-  };
-}
-
 /** A command's process, which answers each line with a line. After its first breakdown it only repeats that. */
 export class Child {
-  private readonly process: ChildProcessWithoutNullStreams;
-  private readonly lines = new Lines();
-  private readonly memoryWatch: NodeJS.Timeout;
-  private readonly closed: Promise<unknown>;
-  private running: boolean;
-  private tail = "";
-  /** The start of its standard error, and what bubblewrap has reported. */
-  private head = "";
-  private status = "";
-  /** How to settle each open request, and how many calls it has, by its id. */
-  private readonly awaited = new Map<number, (outcome: unknown) => void>();
-  private readonly counts = new Map<number, number>();
   /** Whether it has agreed to reply in any order. */
-  unordered = false;
-  format: ViewFormat = AS_JSON;
-  checksTables = false;
-  private broken: Promise<never> | null = null;
+  isUnordered = false;
+  private process: ChildProcessWithoutNullStreams | undefined;
+  private memoryWatch: NodeJS.Timeout | undefined;
+  private closed: Promise<unknown> = Promise.resolve();
+  private broken: Promise<never> | undefined;
+  /** The end of its standard error. */
+  private tail = "";
+  /** Each request that has no reply yet, by its id. The greeting's is 0. */
+  private readonly open = new Map<unknown, { readonly calls: number; readonly settle: (outcome: unknown) => void }>();
+  private requests = 0;
 
   constructor(
     private readonly hosted: HostedEntry,
     placement: Placement,
-    private readonly watch: Watch,
+    environment: NodeJS.ProcessEnv,
   ) {
+    const onError = (error: Error): void => this.breakDown(unstartable(hosted, placement, error));
     const [program, ...words] = placement.command;
-    // It stays in the group of the process that holds the threads, and so ends with that, however the run ends.
-    const child = (this.process = spawn(program!, words, {
-      cwd: placement.folder,
-      env: environment(placement, watch),
-      stdio: ["pipe", "pipe", "pipe", ...(placement.isSandboxed ? (["pipe", "pipe"] as const) : [])],
-      windowsHide: true,
-    }) as ChildProcessWithoutNullStreams);
-    const { pid } = child;
-    this.running = pid !== undefined;
-    this.closed = new Promise((resolve) => child.on("close", resolve));
-    this.memoryWatch = setInterval(() => this.watchMemory(), LOOK_MS).unref();
-    child.on("error", (error) => this.breakDown(unstartable(hosted, placement, error)));
-    if (pid === undefined) return;
-
-    hosted.onChild({ kind: "spawned", pid });
-    (child.stdio[FILTER_PIPE] as Writable | undefined)?.on("error", () => {}).end(systemCallFilter());
-    (child.stdio[STATUS_PIPE] as Readable | undefined)?.on("data", (chunk: Buffer) => (this.status += String(chunk)));
-    child.on("exit", (code, signal) => {
-      this.running = false;
-      hosted.onChild({ kind: "ended", pid });
-      // A reply that it wrote before it went still counts.
-      if (placement.isSandboxed) void this.closed.then(() => this.breakDown(this.deathInSandbox(code, signal)));
-      else void this.lastWords().then(() => this.breakDown(this.death(code, signal)));
-    });
-    // A write fails when the process has ended, which its exit reports.
-    child.stdin.on("error", () => {});
-    child.stdout.on("data", (chunk: Buffer) => this.read(chunk));
-    child.stderr.setEncoding("utf8").on("data", (text: string) => {
-      printForBot(text);
-      if (this.head.length < TAIL_CHARACTERS) this.head += text;
-      this.tail = (this.tail + text).slice(-TAIL_CHARACTERS);
-      hosted.onChild({ kind: "printed", detail: this.describeTail() });
-    });
+    try {
+      // It stays in the group of the process that holds the threads, and so ends with that, however the run ends.
+      const child = spawn(program!, words, {
+        cwd: placement.folder,
+        env: { PYTHONHASHSEED: "0", PYTHONDONTWRITEBYTECODE: "1", ...environment, RAZZ_PROTOCOL: PROTOCOL },
+        stdio: Array<"pipe">(isSandboxed(hosted.bot) ? 5 : 3).fill("pipe"),
+        windowsHide: true,
+      }).on("error", onError);
+      if (child.pid !== undefined) this.listenTo(child, child.pid);
+    } catch (error) {
+      // Node reports the commonest causes as an event, and throws the others.
+      onError(error as Error);
+    }
   }
 
   /** Sends the greeting, and waits for the program's own. Like `ask`, it rejects with a `Breakdown`. */
-  async greet(greeting: object): Promise<void> {
+  greet(greeting: object): Promise<Wishes> {
     let waits = 0;
     const look = setInterval(() => {
-      waits = this.running && awaitsInput(this.process.pid!) ? waits + 1 : 0;
+      waits = this.process && awaitsInput(this.process.pid!) ? waits + 1 : 0;
       if (waits === 2) this.breakDown(new Breakdown("answer", UNFLUSHED));
-    }, GREETING_LOOK_MS);
-    await this.send(GREETING, JSON.stringify(greeting)).finally(() => clearInterval(look));
+    }, GREETING_LOOK_MS).unref();
+    return (this.send(0, 0, JSON.stringify(greeting)) as Promise<Wishes>).finally(() => clearInterval(look));
   }
 
-  /** Sends a request with this `id` and this many calls, and resolves to their answers. `bytes` follow its line. */
-  ask(id: number, count: number, request: string, bytes?: Uint8Array): Promise<unknown[]> {
-    this.counts.set(id, count);
-    return this.send(id, request, bytes) as Promise<unknown[]>;
-  }
-
-  takeReads(): Read[] {
-    return this.watch.take();
+  /** Sends a request with these keys and this many calls, and resolves to their answers. `bytes` follow its line. */
+  ask(keys: string, calls: number, bytes?: Uint8Array): Promise<unknown[]> {
+    return this.send(++this.requests, calls, `{"id":${this.requests},${keys}}`, bytes) as Promise<unknown[]>;
   }
 
   close(): void {
     clearInterval(this.memoryWatch);
-    if (this.running) killTree(this.process.pid!);
-    this.watch.close();
+    if (this.process) killTree(this.process.pid!);
   }
 
-  private send(id: number, line: string, bytes?: Uint8Array): Promise<unknown> {
-    if (this.broken) return this.broken;
-    return new Promise((resolve) => {
-      this.awaited.set(id, resolve);
-      // One write wakes the process once. It is of a copy, so the caller may use its bytes again.
-      if (this.running)
-        this.process.stdin.write(bytes ? Buffer.concat([Buffer.from(`${line}\n`), bytes]) : `${line}\n`);
+  private listenTo(child: ChildProcessWithoutNullStreams, pid: number): void {
+    const { onChild, memoryBytes, bot } = this.hosted;
+    const isOver = memoryCheck(pid, memoryBytes);
+    const tooMuch = `used more than ${Math.round(memoryBytes / 2 ** 20)} MB of memory`;
+    this.memoryWatch = setInterval(() => isOver() && this.breakDown(new Breakdown("memory", tooMuch)), LOOK_MS).unref();
+    this.process = child;
+    this.closed = new Promise((resolve) => child.on("close", resolve));
+    onChild({ kind: "spawned", pid });
+    const whyNoSandbox = isSandboxed(bot) ? attendSandbox(child, bot.command[0]!) : null;
+    child.on("exit", (code, signal) => {
+      this.process = undefined;
+      clearInterval(this.memoryWatch);
+      onChild({ kind: "ended", pid });
+      const death = (): Breakdown | Outage => {
+        if (whyNoSandbox) return whyNoSandbox(signal) ?? deathBy(code, signalPassedOn(code) ?? signal, this.tail);
+        return code === OUTAGE_CODE ? new Outage("it reports an outage") : deathBy(code, signal, this.tail);
+      };
+      // A reply that it wrote before it went still counts.
+      void (whyNoSandbox ? this.closed : this.lastWords()).then(() => this.breakDown(death()));
+    });
+    // A write fails when the process has ended, which its exit reports.
+    child.stdin.on("error", () => {});
+    const lines = new Lines();
+    child.stdout.on("data", (chunk: Buffer) => {
+      try {
+        if (!this.broken) for (const line of lines.read(chunk)) this.hear(line);
+      } catch (error) {
+        if (!(error instanceof Breakdown)) throw error;
+        this.breakDown(error);
+      }
+    });
+    child.stderr.setEncoding("utf8").on("data", (text: string) => {
+      printForBot(text);
+      this.tail = (this.tail + text).slice(-TAIL_CHARACTERS);
+      onChild({ kind: "printed", detail: this.describeTail() });
     });
   }
 
+  private send(id: number, calls: number, line: string, bytes?: Uint8Array): Promise<unknown> {
+    if (this.broken) return this.broken;
+    // One write wakes the process once. It is of a copy, so the caller may use its bytes again.
+    this.process?.stdin.write(bytes ? Buffer.concat([Buffer.from(`${line}\n`), bytes]) : `${line}\n`);
+    return new Promise((settle) => this.open.set(id, { calls, settle }));
+  }
+
   private hear(line: string): void {
-    if (this.awaited.size === 0) throw breach("wrote a line that nothing had asked for", line);
-    const isGreeting = this.awaited.has(GREETING);
-    if (isGreeting) {
-      const { unordered, checksTables, format } = readGreeting(line);
-      this.unordered = unordered && this.hosted.concurrency !== null;
-      this.checksTables = checksTables;
-      this.format = format;
-    }
-    const open = this.unordered ? this.counts : new Map([...this.counts].slice(0, 1));
-    const { id, answers } = isGreeting ? { id: GREETING, answers: [] } : readReply(line, open);
+    const [oldest] = this.open.keys();
+    if (oldest === undefined) throw breach("wrote a line that nothing had asked for", line);
+    const wishes = oldest === 0 && readGreeting(line);
+    if (wishes) this.isUnordered = wishes.unordered && this.hosted.concurrency !== null;
+    const callsOf = (id: unknown): number | undefined =>
+      this.isUnordered || id === oldest ? this.open.get(id)?.calls : undefined;
+    const { id, answers } = wishes ? { id: 0, answers: wishes } : readReply(line, { get: callsOf });
     // What it printed before its reply may be read just after it. Waiting a turn keeps that with its own call.
-    setImmediate(this.awaited.get(id)!, answers);
-    this.awaited.delete(id);
-    this.counts.delete(id);
-  }
-
-  private read(chunk: Buffer): void {
-    if (this.broken) return;
-    try {
-      for (const line of this.lines.read(chunk)) this.hear(line);
-    } catch (error) {
-      if (!(error instanceof Breakdown)) throw error;
-      this.breakDown(error);
-    }
-  }
-
-  private watchMemory(): void {
-    const { memoryBytes } = this.hosted;
-    if (!this.running || bytesOfTree(this.process.pid!) <= memoryBytes) return;
-    this.breakDown(new Breakdown("memory", `used more than ${Math.round(memoryBytes / 2 ** 20)} MB of memory`));
-  }
-
-  private death(code: number | null, signal: string | null): Breakdown | Outage {
-    return code === OUTAGE_CODE ? new Outage("it reports an outage") : deathBy(code, signal, this.tail);
-  }
-
-  /** An entrant can print anything and exit with any code, so only bubblewrap's own report can make this an outage. */
-  private deathInSandbox(code: number | null, signal: string | null): Breakdown | Outage {
-    // It reports the exit code of a program that it has started, and of no other.
-    if (signal === null && !this.status.includes('"exit-code"'))
-      return whyNotStarted(this.head, this.hosted.bot.command[0]!);
-    // It exits as a shell does: with 128 more than the signal that ended its program.
-    const passedOn = Object.entries(constants.signals).find(([, number]) => code === 128 + number)?.[0];
-    return deathBy(code, passedOn ?? signal, this.tail);
+    setImmediate(this.open.get(id)!.settle, answers);
+    this.open.delete(id);
   }
 
   private breakDown(cause: Breakdown | Outage): void {
@@ -208,7 +160,7 @@ export class Child {
       throw new Breakdown(cause.kind, cause.message, detail === "" ? {} : { detail });
     });
     this.broken.catch(() => {});
-    for (const settle of this.awaited.values()) settle(this.broken);
+    for (const { settle } of this.open.values()) settle(this.broken);
   }
 
   private lastWords(): Promise<unknown> {
@@ -232,14 +184,14 @@ function deathBy(code: number | null, signal: string | null, tail: string): Brea
 }
 
 /** Why a program did not start. */
-export function unstartable(
+function unstartable(
   { bot }: HostedEntry,
   placement: Placement,
   { code = "", message }: NodeJS.ErrnoException,
 ): Breakdown | Outage {
   if (code in SHORTAGES) return new Outage(`no process can be started: this machine allows no more ${SHORTAGES[code]}`);
   // What was started is bubblewrap. Only the length and the letters of its arguments are the entrant's.
-  if (placement.isSandboxed && (code === "ENOENT" || code === "EACCES")) return new Outage(message);
+  if (isSandboxed(bot) && (code === "ENOENT" || code === "EACCES")) return new Outage(message);
   const [program = ""] = bot.command;
   let advice = code;
   if (code === "ENOENT") advice = whatIsMissing(placement);

@@ -10,12 +10,8 @@ interface Member {
 /** How often it is cheap to look: elsewhere than on Linux, a look starts `ps`. */
 export const LOOK_MS: number = process.platform === "linux" ? 50 : 1000;
 
-/** Sharing is measured again once processes of this size have come or gone, or after this many times what it took. */
-const DRIFT_BYTES = 16 * 2 ** 20;
+/** Sharing is measured again after this many times what that took. */
 const REST = 30;
-
-/** The last measure of how much of each tree's memory is counted more than once. */
-const measures = new Map<number, { tree: Member[]; twice: number; until: number }>();
 
 function bytesIn(text: string, field: string): number | null {
   const found = new RegExp(`^${field}:\\s*(\\d+)`, "m").exec(text);
@@ -58,26 +54,6 @@ function shareOf({ pid, bytes }: Member): number {
   }
 }
 
-/**
- * How much of a tree's memory is counted more than once, because forked processes share it. It grows only by a fork,
- * so an old measure never overcharges the same processes, and what they allocate since is seen in full.
- */
-function countedTwice(root: number, tree: Member[]): number {
-  const began = performance.now();
-  const last = measures.get(root);
-  const missing = (these: Member[], from: Member[]): number =>
-    sumOf(these.filter(({ pid }) => !from.some((other) => other.pid === pid)));
-  if (last && began < last.until && missing(tree, last.tree) + missing(last.tree, tree) < DRIFT_BYTES)
-    return last.twice;
-  const twice = tree.reduce((sum, member) => sum + member.bytes - shareOf(member), 0);
-  measures.set(root, { tree, twice, until: began + REST * (performance.now() - began) });
-  return twice;
-}
-
-function sumOf(tree: Member[]): number {
-  return tree.reduce((sum, { bytes }) => sum + bytes, 0);
-}
-
 function fromPs(root: number): Member[] {
   try {
     const rows = execFileSync("ps", ["-A", "-o", "pid=", "-o", "ppid=", "-o", "rss="], { encoding: "utf8" })
@@ -97,15 +73,22 @@ function treeOf(pid: number): Member[] {
   return process.platform === "linux" ? fromProc(pid) : process.platform === "win32" ? [] : fromPs(pid);
 }
 
-/** The memory that a process and its descendants hold, or 0 where that cannot be told. */
-export function bytesOfTree(pid: number): number {
-  const tree = treeOf(pid);
-  const mayShare = process.platform === "linux" && sumOf(tree.slice(1)) > DRIFT_BYTES;
-  return sumOf(tree) - (mayShare ? countedTwice(pid, tree) : 0);
+/** Gives a check of whether a process and its descendants hold more than `limit`. It passes where that cannot be told. */
+export function memoryCheck(pid: number, limit: number): () => boolean {
+  // Forked processes share memory, which is then counted twice. Only a new measure of that can fail the check.
+  let [twice, until] = [0, 0];
+  return () => {
+    const [tree, began] = [treeOf(pid), performance.now()];
+    const bytes = tree.reduce((sum, member) => sum + member.bytes, 0);
+    if (bytes <= limit || (bytes - twice <= limit && began < until)) return false;
+    if (process.platform === "linux") twice = tree.reduce((sum, member) => sum + member.bytes - shareOf(member), 0);
+    until = began + REST * (performance.now() - began);
+    return bytes - twice > limit;
+  };
 }
 
 /** Ends a process of ours that may have ended already. */
-export function killQuietly(pid: number): void {
+function killQuietly(pid: number): void {
   try {
     process.kill(pid, "SIGKILL");
   } catch {
@@ -115,7 +98,6 @@ export function killQuietly(pid: number): void {
 
 /** Ends a process of ours and its descendants. */
 export function killTree(pid: number): void {
-  measures.delete(pid);
   for (const each of new Set([pid, ...treeOf(pid).map((member) => member.pid)])) killQuietly(each);
 }
 

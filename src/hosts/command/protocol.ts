@@ -44,30 +44,22 @@ export function breach(message: string, line: string): Breakdown {
 }
 
 function readObject(line: string): Record<string, unknown> {
-  let value: unknown;
   try {
-    value = JSON.parse(line);
+    if (line.startsWith("{")) return JSON.parse(line) as Record<string, unknown>;
   } catch {
-    value = null;
+    // It is refused below, as is JSON of any other kind.
   }
-  if (typeof value === "object" && value !== null && !Array.isArray(value)) return value as Record<string, unknown>;
   throw breach("wrote a line that is not a JSON object. Standard output is for replies: print to standard error", line);
 }
 
-/** How a command is sent its views. With neither of these, they are JSON. */
-export interface ViewFormat {
-  readonly isPacked: boolean;
-  readonly encoding: Encoding | null;
-}
-
-export const AS_JSON: ViewFormat = { isPacked: false, encoding: null };
-
 /** What a command asks for in its first line. */
-interface Wishes {
+export interface Wishes {
   /** It may reply in any order. */
   readonly unordered: boolean;
   readonly checksTables: boolean;
-  readonly format: ViewFormat;
+  /** How it is sent its views. With neither of these, they are JSON. */
+  readonly isPacked: boolean;
+  readonly encoding: Encoding | null;
 }
 
 export function readGreeting(line: string): Wishes {
@@ -77,15 +69,15 @@ export function readGreeting(line: string): Wishes {
     throw breach("asked for an encoding that this release does not have. It has versions 1 and 2", line);
   // A packing is only a wish, which a release that lacks it passes over.
   const isPacked = packing === PACKING && (encoding === null || views === true);
-  const format: ViewFormat = isPacked || encoding !== null ? { isPacked, encoding } : AS_JSON;
-  return { unordered: unordered === true, checksTables: checksTables === true, format };
+  return { unordered: unordered === true, checksTables: checksTables === true, isPacked, encoding };
 }
 
 /** Reads a reply to one of the requests that are `open`, each with its number of calls. */
-export function readReply(line: string, open: ReadonlyMap<unknown, number>): { id: number; answers: unknown[] } {
+export function readReply(line: string, open: Pick<Map<unknown, number>, "get">): { id: unknown; answers: unknown[] } {
   const { id, answers } = readObject(line);
-  if (!open.has(id)) throw breach(`answered the wrong request. A reply repeats the "id" of its request`, line);
-  if (Array.isArray(answers) && answers.length === open.get(id)) return { id: id as number, answers };
+  if (open.get(id) === undefined)
+    throw breach(`answered the wrong request. A reply repeats the "id" of its request`, line);
+  if (Array.isArray(answers) && answers.length === open.get(id)) return { id, answers };
   throw breach(`did not give one of its "answers" for each call`, line);
 }
 
@@ -104,17 +96,13 @@ export function faultIn(answer: unknown): Misplay | null {
   return new Misplay("error", `threw ${error.slice(0, MAX_ERROR)}`, evidence);
 }
 
-interface Attachment {
-  /** What the request's JSON gains, with a comma before each key. */
-  readonly keys: string;
-  /** The next attachment may write over these. */
-  readonly bytes?: Uint8Array;
-}
-
 const buffers = { 1: newRows(1, 0), 2: newRows(2, 0) };
 
-/** What goes with a request whose calls to act have these views: packed, encoded, or first one and then the other. */
-export function attachmentOf({ isPacked, encoding }: ViewFormat, views: readonly View[]): Attachment {
+/**
+ * What goes with a request whose calls to act have these views: packed, encoded, or first one and then the other. Its
+ * JSON gains the `keys`, each after a comma. The next attachment may write over the `bytes`.
+ */
+export function attachmentOf({ isPacked, encoding }: Wishes, views: View[]): { keys: string; bytes?: Uint8Array } {
   const rows = encoding === null ? null : encoded(encoding, views);
   if (!isPacked) return rows === null ? { keys: "" } : { keys: `,"bytes":${rows.length}`, bytes: rows };
   const { bytes: packed, rules } = packViews(views);
