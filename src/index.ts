@@ -59,9 +59,8 @@ export type { ChartCell, Choice, Cost, Grade, GradedDecision, GradeSpot } from "
 
 // Seeing what happened.
 export { formatReplay, type Replay, replay, type ReplayOptions } from "./commands/replay/replay.js";
-export type { ReplayNote } from "./output/hand.js";
 export type { HandAddress } from "./match/kind.js";
-export type { HandStory, StoryAction, StoryPot, StorySeat } from "./formats/story.js";
+export type { HandStory, ReplayNote, StoryAction, StoryPot, StorySeat } from "./formats/story.js";
 export { exportHands, type ExportOptions, type HandExport } from "./commands/export/export.js";
 export type { HandFilter, HandFormat, RowKind } from "./commands/export/selection.js";
 export type { OutStream } from "./files/write.js";

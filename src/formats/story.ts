@@ -55,6 +55,15 @@ export interface HandStory {
   readonly pots: readonly StoryPot[];
 }
 
+/** What a bot printed, the weights that it answered with, its fault, or in a graded run what its choices were worth. */
+export interface ReplayNote {
+  readonly bot: string;
+  readonly kind: "print" | "weights" | "fault" | "values";
+  /** The index of the action that it was deciding on; or in its factory, or in `onHandEnd`. */
+  readonly at: number | "start" | "end";
+  readonly text: string;
+}
+
 /** A pot, and the set of seats that share it. */
 export interface PaidPot extends Pot {
   readonly winners: number;

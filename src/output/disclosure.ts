@@ -1,11 +1,8 @@
 // What may be shown to an entrant. A contest deals the same cards again each week, so its seed and its hands stay with the
 // organiser. So does whatever an entry says in a fault, since it can put the cards that it was dealt there.
-import { type HandStory, storyAsSeenBy } from "../formats/story.js";
 import { isBuiltIn, isSandboxed } from "../hosts/packed.js";
-import type { BotFault } from "../pool/errors.js";
 import type { Job } from "../pool/job.js";
 import type { Summary } from "../standings/summary.js";
-import type { ReplayNote } from "./hand.js";
 
 /** Whether a run may have entrants who are not to know its cards. */
 export function isContest({ hasEntrants, reused, rankBy, entries }: Job): boolean {
@@ -37,37 +34,4 @@ export function withoutSecrets({ entries }: Job, summary: Summary): Published {
 /** As much of a run's summary as may be published. */
 export function published(job: Job, summary: Summary): Published {
   return isContest(job) ? withoutSecrets(job, summary) : { seed: job.terms.seed, summary };
-}
-
-/** Another bot's fault explains the play, but its words could give away a card. */
-export function faultAsSeenBy<Fault extends Pick<BotFault, "message" | "where">>(
-  viewer: string,
-  bot: string,
-  fault: Fault,
-): Fault {
-  return bot === viewer
-    ? fault
-    : { ...fault, message: "faulted", where: null, ...("detail" in fault && { detail: undefined }) };
-}
-
-interface ShownHand {
-  readonly story: HandStory | null;
-  readonly notes: readonly ReplayNote[];
-  readonly fault: BotFault | null;
-}
-
-/** A hand without the cards that one bot never saw, and without the others' prints, weights and errors. */
-export function handAsSeenBy(viewer: string, { story, notes, fault }: ShownHand): ShownHand {
-  return {
-    story:
-      story &&
-      storyAsSeenBy(
-        story,
-        story.seats.findIndex(({ name }) => name === viewer),
-      ),
-    notes: notes.flatMap((note) =>
-      note.bot === viewer ? note : note.kind === "fault" ? { ...note, text: "faulted" } : [],
-    ),
-    fault: fault && faultAsSeenBy(viewer, fault.bot, fault),
-  };
 }

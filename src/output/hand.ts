@@ -1,9 +1,7 @@
 // A hand in words: the phrases that a report shares, and the lines that a terminal shows.
 import { listOf } from "../base/spelling.js";
-import { AFTER_HAND, BEFORE_PLAY } from "../bot/fault.js";
-import { type HandStory, isFaceDown, type StoryAction, type StoryPot } from "../formats/story.js";
+import { type HandStory, isFaceDown, type ReplayNote, type StoryAction, type StoryPot } from "../formats/story.js";
 import { streetName } from "../game/rules.js";
-import type { Remark } from "../play/tasks/replay.js";
 import { paragraph, printable, widthOf } from "./text.js";
 
 export function streetHeading(street: number): string {
@@ -66,21 +64,6 @@ function describePot(
 /** A sentence for each pot. */
 export function describeOutcome(story: HandStory): string[] {
   return story.pots.map((pot, index) => describePot(story, pot, index));
-}
-
-/** What a bot printed, the weights that it answered with, its fault, or in a graded run what its choices were worth. */
-export interface ReplayNote {
-  readonly bot: string;
-  readonly kind: "print" | "weights" | "fault" | "values";
-  /** The index of the action that it was deciding on; or in its factory, or in `onHandEnd`. */
-  readonly at: number | "start" | "end";
-  readonly text: string;
-}
-
-/** `names` go by slot. */
-export function noteOf({ call, kind, text }: Remark, names: readonly string[]): ReplayNote {
-  const at = call.hand === BEFORE_PLAY ? "start" : call.step === AFTER_HAND ? "end" : call.step;
-  return { bot: names[call.slot]!, kind, at, text: text.replace(/\r?\n$/, "") };
 }
 
 /** Longer names push their own lines out, and no others. */

@@ -11,12 +11,14 @@ import { loadError } from "../pool/errors.js";
 import { hasFreshCards, type Job, jobOf, roundsOf } from "../pool/job.js";
 import { type PlayOptions, warn } from "../pool/play-options.js";
 import type { TaskName } from "../pool/task.js";
-import { disqualified, makeBotLog, storedFaults } from "../standings/bot-log.js";
+import { disqualified, makeBotLog } from "../standings/bot-log.js";
 import { nextRound } from "../standings/run-state.js";
 import { readRun, recordOf, refuseOtherSeed, runFolderAt, type StoredRun } from "../store/stored-run.js";
+import type { RunRecord } from "../store/record.js";
 import type { Dispatcher } from "./dispatcher.js";
+import { isAt } from "./stored-checks.js";
 import type replayTask from "./tasks/replay.js";
-import type { HandToReplay, Remark, ReplayedHand } from "./tasks/replay.js";
+import type { HandToReplay, ReplayedHand } from "./tasks/replay.js";
 import type { OpenDispatcher } from "./with-workers.js";
 
 export interface HandSource {
@@ -93,88 +95,65 @@ export function numberUpTo(value: string | number, flag: string, last: number, w
 const REPLAY: TaskName<typeof replayTask> = "replay";
 
 /** Plays single hands of a config or a run again. */
-export interface Replayer {
-  readonly dispatcher: Dispatcher;
-  replayHand(
-    position: HandPosition,
-    inspect?: HandToReplay["inspect"],
-  ): Promise<ReplayedHand & { fromRecord: boolean }>;
-  /** What is wrong with the run's record. */
-  readonly damage: readonly string[];
-}
+export class Replayer {
+  /** `null` for a config. */
+  readonly record: RunRecord | null;
 
-export async function openReplayer(open: OpenDispatcher, { job, run }: HandSource): Promise<Replayer> {
-  const botLog = run?.botLog ?? makeBotLog(job);
-  const stoppedBy = run?.state?.stoppedBy ?? null;
-  const breakdowns = [...botLog.breakdowns, ...(stoppedBy && isBreakdown(stoppedBy) ? [stoppedBy] : [])];
-  const stored = storedFaults({ ...botLog, breakdowns });
-  // The dispatcher would leave out the tables of a disqualified bot, whose hands are the very ones that its author wants.
-  const out = disqualified(botLog);
-  const dispatcher = await open(
-    { ...job, terms: { ...job.terms, onFault: "fold" } },
-    { ...makeBotLog(job), fresh: botLog.fresh, breakdowns: breakdowns.filter(({ entry }) => !out.has(entry)) },
-  );
-  dispatcher.onSetback = () => {};
+  private constructor(
+    readonly dispatcher: Dispatcher,
+    private readonly source: HandSource,
+    private readonly inspect: HandToReplay["inspect"],
+  ) {
+    this.record = source.run && recordOf(source.run);
+    dispatcher.onSetback = () => {};
+  }
 
-  const record = run && recordOf(run);
+  static async open(open: OpenDispatcher, source: HandSource, inspect: HandToReplay["inspect"]): Promise<Replayer> {
+    const { job } = source;
+    const botLog = source.run?.botLog ?? makeBotLog(job);
+    // The dispatcher would leave out the tables of a disqualified bot, whose hands are the very ones that its author wants.
+    const out = disqualified(botLog);
+    const breakdowns = inspect ? [] : botLog.breakdowns.filter(({ entry }) => !out.has(entry));
+    const folding = { ...job, terms: { ...job.terms, onFault: "fold" as const } };
+    return new Replayer(await open(folding, { ...makeBotLog(job), fresh: botLog.fresh, breakdowns }), source, inspect);
+  }
 
-  const play = async (
-    position: HandPosition,
-    inspect: HandToReplay["inspect"],
-    script?: RecordedMatch,
-  ): Promise<ReplayedHand> => {
-    const { round, table } = position;
-    const isFromRecord = script !== undefined && inspect === null;
-    // Whoever brings a debugger to the hand of a hang wants to step into it.
-    const isDebugged = ({ call }: (typeof stored)[number]): boolean =>
-      inspect !== null && Math.max(call.hand, 0) === position.hand;
-    if (inspect) dispatcher.botLog.breakdowns.length = 0;
-    const stop = isFromRecord && stoppedBy?.call ? [{ ...stoppedBy, call: stoppedBy.call }] : [];
-    const input = {
-      ...position,
-      onFault: job.terms.onFault,
-      stored: [...stop, ...stored.filter((fault) => !isDebugged(fault))],
-      inspect,
-    };
-    const plan = { name: REPLAY, input, from: round, to: round + 1, tables: [table], fromRecord: isFromRecord };
-    const { value } = await dispatcher.once({ ...plan, known: script && (() => [script]) });
-    if (value !== null) return value;
-    throw loadError(
-      job,
-      dispatcher.botLog.unloadable.length > 0 ? dispatcher.botLog.unloadable : dispatcher.botLog.breakdowns.slice(-1),
+  /** From the run's record if that has it, unless a debugger wants the bots themselves and they can play it again. */
+  async replayHand(at: HandPosition): Promise<ReplayedHand & { fromRecord: boolean }> {
+    const { source, record, inspect } = this;
+    const { job, run } = source;
+    const { round, table, rotation, hand } = at;
+    const { fresh } = this.dispatcher.botLog;
+    const [script] = record?.known({ from: round, to: round + 1, tables: [table], fresh }) ?? [];
+    const needsRecord = run !== null && hasFreshCards(job, fresh, table);
+    if (!needsRecord && (inspect || !script || script.deals <= (isFreezeout(job.terms) ? 0 : hand)))
+      return { ...(await this.play(at, false)), fromRecord: false };
+    if (!script) {
+      const cause = "a bot at its table does not repeat itself, so it cannot be played again";
+      throw new InputError([...record!.damage, `${run!.folder} has no record of this hand, and ${cause}`]);
+    }
+    const replayed = await this.play(at, true, script);
+    const before = script.moves[rotation]!.slice(0, replayed.movesBefore);
+    if (inspect) await this.play(at, false, { ...script, deals: 0, moves: script.moves.with(rotation, before) });
+    return { ...replayed, fromRecord: true };
+  }
+
+  private async play(at: HandPosition, fromRecord: boolean, script?: RecordedMatch): Promise<ReplayedHand> {
+    const { job, run } = this.source;
+    const { firstFaults = [], breakdowns = [] } = run?.botLog ?? {};
+    const stop = run?.state?.stoppedBy;
+    const inspect = fromRecord ? null : this.inspect;
+    const stored = [...breakdowns, ...(stop && (fromRecord || isBreakdown(stop)) ? [stop] : [])].flatMap(
+      // Whoever brings a debugger to the hand of a hang wants to step into it.
+      ({ call, kind, message }) =>
+        !call || (inspect && Math.max(call.hand, 0) === at.hand) ? [] : { call, kind, message },
     );
-  };
-
-  return {
-    dispatcher,
-    damage: record?.damage ?? [],
-    async replayHand(position, inspect = null) {
-      const { round, table, rotation, hand } = position;
-      const [script] = record?.known({ from: round, to: round + 1, tables: [table], fresh: botLog.fresh }) ?? [];
-      const needsRecord = run !== null && hasFreshCards(job, botLog.fresh, table);
-      if (!needsRecord && (inspect || !script || script.deals <= (isFreezeout(job.terms) ? 0 : hand)))
-        return { ...(await play(position, inspect)), fromRecord: false };
-      if (!script) {
-        const cause = "a bot at its table does not repeat itself, so it cannot be played again";
-        throw new InputError([...record!.damage, `${run!.folder} has no record of this hand, and ${cause}`]);
-      }
-      const replayed = await play(position, null, script);
-      if (inspect)
-        await play(position, inspect, {
-          ...script,
-          deals: 0,
-          moves: script.moves.with(rotation, script.moves[rotation]!.slice(0, replayed.movesBefore)),
-        });
-      // The record has what was played for a bot that faulted, and the checkpoint has why.
-      const faults = [...botLog.firstFaults, ...botLog.breakdowns].flatMap(({ call, message, where }): Remark[] =>
-        call?.round === round && call.table === table && call.rotation === rotation && call.hand === hand
-          ? [{ call, kind: "fault", text: `${message}${where === null ? "" : `\nat ${where}`}` }]
-          : [],
-      );
-      const remarks = [
-        ...new Map([...faults, ...replayed.remarks].map((remark) => [JSON.stringify(remark.call), remark])).values(),
-      ];
-      return { ...replayed, remarks, fromRecord: true };
-    },
-  };
+    const passedOver = [...firstFaults, ...breakdowns].filter(({ call }) => fromRecord && call && isAt(call, at));
+    const input = { ...at, onFault: job.terms.onFault, stored, passedOver, inspect };
+    const plan = { name: REPLAY, input, from: at.round, to: at.round + 1, tables: [at.table], fromRecord };
+    const { value } = await this.dispatcher.once({ ...plan, known: script && (() => [script]) });
+    if (value !== null) return value;
+    const { botLog } = this.dispatcher;
+    throw loadError(job, botLog.unloadable.length > 0 ? botLog.unloadable : botLog.breakdowns.slice(-1));
+  }
 }

@@ -6,7 +6,7 @@ import { ClosedPipe, type OutStream, type Write, writeFileWhole, writeStream } f
 import type { Columns, ParquetPage } from "../../formats/parquet.js";
 import type { Dispatcher, Piece } from "../../play/dispatcher.js";
 import { type HandSource, openSource, plannedSpan, playedSpan, type Span, spanOfRound } from "../../play/replayer.js";
-import { changedBlock, changedBots, totalsWith } from "../../play/stored-checks.js";
+import { changedBlock, changedBots } from "../../play/stored-checks.js";
 import { withWorkers } from "../../play/with-workers.js";
 import { hasFreshCards, type Job, unitOf } from "../../pool/job.js";
 import { type PlayOptions, warn } from "../../pool/play-options.js";
@@ -145,16 +145,13 @@ async function changesBefore(
 ): Promise<string[]> {
   const { job, state } = run;
   if (!state || tables.length === 0) return [];
-  const changes = await changedBots(dispatcher, state, tables);
+  const changes = [...(await changedBots(dispatcher, state, tables)).values()];
   if (isDeepStrictEqual(span, playedSpan(run))) return changes;
   const [from, to] = roundsOf(job, span);
   const { width } = state.totals.timeline;
   for (let round = from; round < to && changes.length === 0; round = (Math.floor(round / width) + 1) * width) {
-    const totals = totalsWith(state, { round, table: 0, rotation: 0, hand: 0 })!;
-    const blocks = await Promise.all(
-      tables.map((table) => changedBlock(run, state, dispatcher, totals, { round, table })),
-    );
-    const table = tables[blocks.findIndex((lines) => lines.length > 0)];
+    const blocks = await Promise.all(tables.map((table) => changedBlock(run, state, dispatcher, { round, table })));
+    const table = tables.find((_, index) => blocks[index]! > 0);
     if (table !== undefined) changes.push(`table ${table + 1} no longer gives the stored result`);
   }
   return changes;

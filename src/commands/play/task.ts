@@ -1,14 +1,14 @@
 // A match with a person in slot 0. A task plays up to their next turn and ends, so no clock runs while they think. The
 // match waits on the thread for the next task, so that the bots keep what they have learned.
 import type { Answer, Player, ViewData } from "../../bot/contract.js";
-import { type HandStory, storyOf } from "../../formats/story.js";
+import { type HandStory, type ReplayNote, storyOf } from "../../formats/story.js";
 import { listenToPrinting } from "../../hosts/globals.js";
 import { measuresOf } from "../../match/kind.js";
 import { Luck } from "../../match/luck/luck.js";
 import type { Match } from "../../match/match.js";
 import { letterAt, type RecordedMatch } from "../../match/record.js";
 import type { TaskContext } from "../../play/tasks/context.js";
-import { type Remark, Remarks } from "../../play/tasks/replay.js";
+import { Notes } from "../../play/tasks/replay.js";
 import type { Task } from "../../pool/task.js";
 
 /** A hand as far as it has gone, with every card, and its match up to there. */
@@ -16,7 +16,7 @@ export interface Scene {
   readonly story: HandStory;
   /** The person's seat. */
   readonly seat: number;
-  readonly remarks: readonly Remark[];
+  readonly notes: readonly ReplayNote[];
   /** Its `deals` are the hands that are over. */
   readonly match: RecordedMatch;
   /** The person's, if it is their turn. Otherwise the hand is over. */
@@ -45,7 +45,7 @@ function begin(context: TaskContext, task: Task<Reply>): Promise<Scene[]> {
   const luck = measuresOf(terms).includes("adjusted") ? new Luck(terms) : null;
   const faults = entries.map((_, slot) => script?.faults[slot] ?? 0);
   const scenes: Scene[] = [];
-  let remarks = new Remarks(context);
+  let notes = new Notes(context);
   let earlierMoves = "";
   let onTurn: () => void;
 
@@ -57,22 +57,22 @@ function begin(context: TaskContext, task: Task<Reply>): Promise<Scene[]> {
     const match = { round, table: 0, fresh, deals, moves: [moves], drawLuck, faults: [...faults] };
     const names = seated.map((slot) => entries[slot]!.name);
     if (handIndex >= (script?.deals ?? 0))
-      scenes.push({ story: storyOf(hand, names), seat: seated.indexOf(0), remarks: remarks.list, match, view });
+      scenes.push({ story: storyOf(hand, names), seat: seated.indexOf(0), notes: notes.list(), match, view });
     return moves;
   };
   const match = context.makeMatch({
     luck,
     onHand() {
       earlierMoves = addScene(match, null);
-      remarks = new Remarks(context);
+      notes = new Notes(context);
     },
     onDraw({ hand, slots }, weights, intent) {
       luck?.addDraw(hand, slots, weights, intent);
-      remarks.addWeights(weights);
+      notes.addWeights(weights);
     },
     onFault(fault) {
       faults[fault.call.slot]!++;
-      remarks.addFault(fault);
+      notes.addFault(context.bots.report(fault));
     },
   });
 
@@ -92,7 +92,7 @@ function begin(context: TaskContext, task: Task<Reply>): Promise<Scene[]> {
   const fixture = context.fixture(task, task.from, 0);
   const loadedBots = fixture.loadedBots.with(0, { makePlayer: () => person });
   const track = { match, begin: () => ({ ...fixture, loadedBots, script: script ?? undefined }), end() {} };
-  listenToPrinting((printed) => remarks.addPrint(printed));
+  listenToPrinting((printed) => notes.addPrint(printed));
   // Play begins once `untilTurn` is listening.
   const played = Promise.resolve().then(() => context.play(task, 1, () => track));
   return untilTurn();

@@ -5,15 +5,7 @@ import type { ViewData } from "../../bot/contract.js";
 import { costOfRaise } from "../../bot/describe.js";
 import { type HandStory, storyAsSeenBy } from "../../formats/story.js";
 import { describeLow } from "../../game/low.js";
-import {
-  describeStakes,
-  formatChips,
-  formatHeld,
-  formatNet,
-  handBlocks,
-  noteLines,
-  noteOf,
-} from "../../output/hand.js";
+import { describeStakes, formatChips, formatHeld, formatNet, handBlocks, noteLines } from "../../output/hand.js";
 import {
   counted,
   formatInterval,
@@ -70,7 +62,7 @@ export class Terminal {
     this.write(...lines.slice(this.printed));
     this.printed = view ? lines.length : 0;
     if (view) return;
-    if (this.showsAll) this.write("", "What the bots held", ...secretsOf(scene, names));
+    if (this.showsAll) this.write("", "What the bots held", ...secretsOf(scene));
     this.chips += story.seats[seat]!.chips!;
     this.write("", `Your score: ${formatNet(this.chips)} in ${counted(++this.hands, "hand")}.`);
   }
@@ -128,8 +120,7 @@ function linesFor(story: HandStory, seat: number): string[] {
 }
 
 /** Each bot's cards, and what it printed and weighed, street by street. */
-function secretsOf({ story, seat, remarks }: Scene, names: readonly string[]): string[] {
-  const notes = remarks.map((remark) => noteOf(remark, names));
+function secretsOf({ story, seat, notes }: Scene): string[] {
   const ofActions = story.actions.flatMap(({ street }, index) =>
     noteLines(notes, index).map((line) => `  ${street}${street === 3 ? "rd" : "th"}${line.slice(3)}`),
   );

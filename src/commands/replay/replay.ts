@@ -7,32 +7,25 @@ import { readPhhFile } from "../../files/histories.js";
 import type { PhhEntry } from "../../formats/phh-reader.js";
 import { playerName } from "../../formats/phh.js";
 import { replayPhh } from "../../formats/referee.js";
-import { type HandStory, storyOf } from "../../formats/story.js";
+import { type HandStory, type ReplayNote, storyAsSeenBy, storyOf } from "../../formats/story.js";
 import { hostOf } from "../../hosts/host.js";
 import { isBuiltIn } from "../../hosts/packed.js";
-import { describeAddress, type HandAddress, type HandPosition, kindOf, positionOf } from "../../match/kind.js";
+import { describeAddress, type HandAddress, kindOf, positionOf } from "../../match/kind.js";
 import { rotationsOf } from "../../match/terms.js";
-import { faultAsSeenBy, handAsSeenBy, isContest } from "../../output/disclosure.js";
+import { isContest } from "../../output/disclosure.js";
 import { describeValues } from "../../output/grade-words.js";
-import { describeStakes, handBlocks, noteLines, noteOf, type ReplayNote } from "../../output/hand.js";
+import { describeStakes, handBlocks, noteLines } from "../../output/hand.js";
 import { paragraph, printable } from "../../output/text.js";
-import {
-  type HandSource,
-  numberUpTo,
-  openReplayer,
-  openSource,
-  plannedSpan,
-  readExperiment,
-} from "../../play/replayer.js";
+import { type HandSource, numberUpTo, openSource, plannedSpan, readExperiment, Replayer } from "../../play/replayer.js";
 import { changesAround, changesInHand, totalsWith } from "../../play/stored-checks.js";
-import type { HandToReplay, ReplayedHand } from "../../play/tasks/replay.js";
-import { rationed, withWorkers, workersOf } from "../../play/with-workers.js";
+import type { HandToReplay } from "../../play/tasks/replay.js";
+import { type OpenDispatcher, rationed, withWorkers, workersOf } from "../../play/with-workers.js";
 import { type BotFault, botFaultOf, FaultStop } from "../../pool/errors.js";
 import { type Job, jobOf } from "../../pool/job.js";
 import { type PlayOptions, warn } from "../../pool/play-options.js";
 import { type GradedDecision, gradeNote } from "../../standings/grade.js";
 import { readGradedHands } from "../../store/grade-files.js";
-import { runFolderAt, type StoredRun } from "../../store/stored-run.js";
+import { runFolderAt } from "../../store/stored-run.js";
 
 /** Which hand {@link replay} shows, and as whom. */
 export interface ReplayOptions extends PlayOptions {
@@ -100,11 +93,23 @@ function checkSeated(name: string | undefined, names: readonly string[]): void {
   );
 }
 
-function seenBy(name: string | undefined, whole: Replay): Replay {
-  if (name === undefined) return whole;
-  const names = whole.story?.seats.map((seat) => seat.name);
-  if (names) checkSeated(name, names);
-  return { ...whole, ...handAsSeenBy(name, whole), as: name };
+/** Another bot's fault explains the play, but its words could give away a card. */
+const WORDLESS = { message: "faulted", where: null };
+
+/** A hand without the cards that one bot never saw, and without the others' prints, weights and errors. */
+function seenBy(as: string, whole: Replay): Replay {
+  const { story, notes, fault } = whole;
+  const names = story?.seats.map(({ name }) => name) ?? [as];
+  checkSeated(as, names);
+  return {
+    ...whole,
+    as,
+    story: story && storyAsSeenBy(story, names.indexOf(as)),
+    notes: notes.flatMap((note) =>
+      note.bot === as ? note : note.kind === "fault" ? { ...note, text: "faulted" } : [],
+    ),
+    fault: fault && fault.bot !== as ? { ...fault, ...WORDLESS } : fault,
+  };
 }
 
 /** A debugger stops in the bot of `as`; otherwise in the user's own bots, or if there is none, in all. */
@@ -124,43 +129,10 @@ function inspection(job: Job, table: number, { inspect = false, as }: ReplayOpti
 }
 
 /** A bot that sits at a breakpoint is not late, and a debugger needs memory of its own. */
-async function debuggable({ job, run }: HandSource): Promise<HandSource> {
-  const entries = job.entries.map((entry) => ({
-    ...entry,
-    bot: hostOf(entry.bot).forDebugger?.(entry.bot) ?? entry.bot,
-  }));
+function debuggable(job: Job): Job {
+  const entries = job.entries.map((each) => ({ ...each, bot: hostOf(each.bot).forDebugger?.(each.bot) ?? each.bot }));
   const limits = { ...job.limits, timeoutMs: 2 ** 31 - 1, memoryBytes: job.limits.memoryBytes + 2 ** 30 };
-  return { job: { ...job, entries, limits }, run };
-}
-
-function refuseUnreached(
-  job: Job,
-  address: HandAddress,
-  at: HandPosition,
-  { story, stoppedBy, hands }: ReplayedHand,
-  as: string | undefined,
-): void {
-  if (story !== null || (stoppedBy !== null && at.hand === 0)) return;
-  if (stoppedBy === null)
-    throw new InputError(
-      `${option("hand", address.hand)} is out of range: the hands of this tournament go from 1 to ${hands}`,
-    );
-  const error = new FaultStop(
-    job,
-    as === undefined ? stoppedBy : faultAsSeenBy(as, job.entries[stoppedBy.entry]!.name, stoppedBy),
-  );
-  error.message = `play does not get as far as ${describeAddress(address)}, because ${error.message}`;
-  throw error;
-}
-
-function gradedIn(run: StoredRun, hand: number): Replay["graded"] {
-  const graded = readGradedHands(run)?.hands[hand - 1];
-  if (!graded) return undefined;
-  const [bot, against] = run.job.entries.map(({ name }) => name);
-  return {
-    decisions: graded.decisions.map(({ stratum: _stratum, ...decision }) => decision),
-    note: gradeNote(bot!, against!),
-  };
+  return { ...job, entries, limits };
 }
 
 /** A comparison is not bound by the config's `hands`. */
@@ -190,57 +162,79 @@ async function openCompared(config: string | Config, options: ReplayOptions): Pr
   return { job: { ...job, entries }, run: null, close: () => baseline.checkout?.remove() };
 }
 
+/** `onPlayed` is called once the hand is played, before it is checked against the run. */
+async function replayIn(
+  { job, run }: HandSource,
+  open: OpenDispatcher,
+  options: ReplayOptions,
+  onPlayed: () => void,
+): Promise<Replay> {
+  const { as } = options;
+  const address = addressIn(job, options);
+  const at = positionOf(job.terms, address);
+  const names = job.tables[at.table]!.map((entry) => job.entries[entry]!.name);
+  checkSeated(as, names);
+  const inspect = inspection(job, at.table, options);
+  const replayer = await Replayer.open(open, { job: inspect ? debuggable(job) : job, run }, inspect);
+  const replayed = await replayer.replayHand(at);
+  onPlayed();
+  const { story, stoppedBy, hands } = replayed;
+  if (story === null && stoppedBy === null)
+    throw new InputError(
+      `${option("hand", address.hand)} is out of range: the hands of this tournament go from 1 to ${hands}`,
+    );
+  if (story === null && stoppedBy && at.hand > 0) {
+    const isOwn = as === undefined || as === job.entries[stoppedBy.entry]!.name;
+    const error = new FaultStop(job, isOwn ? stoppedBy : { ...stoppedBy, ...WORDLESS, detail: undefined });
+    error.message = `play does not get as far as ${describeAddress(address)}, because ${error.message}`;
+    throw error;
+  }
+
+  const differences: string[] = [];
+  if (run && !replayed.fromRecord) {
+    const { state } = run;
+    if (state) differences.push(...changesInHand(job, state, at, replayed, as));
+    if (state && !inspect && !stoppedBy)
+      differences.push(...(await changesAround(run, state, replayer.dispatcher, at, replayed)));
+    if (!stoppedBy && !(state && totalsWith(state, at)))
+      warn(options, `${run.folder} holds no result for this hand, so it is shown as the stored bots play it now.`);
+  }
+  for (const problem of replayer.record?.damage ?? []) warn(options, `Warning: ${problem}.`);
+  const shown = {
+    source: job.name,
+    seed: as !== undefined && isContest(job) ? null : job.terms.seed,
+    address,
+    as: null,
+  };
+  if (differences.length > 0) return { ...shown, story: null, notes: [], fault: null, differences };
+
+  // The values come from the graded bot's cards, which no other bot saw.
+  const [bot, against] = job.entries.map(({ name }) => name) as [string, string];
+  const values = run && bot === (as ?? bot) ? readGradedHands(run)?.hands[address.hand - 1]?.decisions : undefined;
+  const decisions = values?.map(({ stratum: _stratum, ...decision }) => decision);
+  const graded = decisions && { graded: { decisions, note: gradeNote(bot, against) } };
+  const notes = [...replayed.notes, ...(decisions ?? []).map((decision) => noteOn(decision, bot))];
+  return { ...shown, story, notes, ...graded, fault: stoppedBy && botFaultOf(job, stoppedBy), differences };
+}
+
+function noteOn(decision: GradedDecision, bot: string): ReplayNote {
+  const { cost, step } = decision;
+  const paid = cost === 0 ? "" : `; ${cost > 0 ? "cost" : "gain"} ${Math.abs(cost).toFixed(1)}`;
+  return { bot, kind: "values", at: step, text: describeValues(decision) + paid };
+}
+
 function replayPlayed(from: string | Config, options: ReplayOptions): Promise<Replay> {
   // One hand takes one thread, but a wrong number is still refused.
   workersOf(options);
-  const print = rationed(options);
-  let isChecking = false;
-  const onPrint = (text: string): void => {
-    // What is printed outside a call has no known author, so `as` leaves out all but Node's word that it waits for a debugger.
-    if (!isChecking) print(options.as === undefined ? text : (text.match(/^Debugger .*\n/gm) ?? []).join(""));
-  };
-  const onWarning = (): void => {};
-
-  let close: (() => void) | undefined;
-
-  return withWorkers({ workers: 1, signal: options.signal, onPrint, onWarning }, async (open) => {
-    const isCompared = (options.bot ?? options.baseline) !== undefined;
-    const source: Source = await (isCompared ? openCompared : openSource)(from, options);
-    close = source.close;
-    const { job, run } = source;
-    const address = addressIn(job, options);
-    const at = positionOf(job.terms, address);
-    const names = job.tables[at.table]!.map((entry) => job.entries[entry]!.name);
-    checkSeated(options.as, names);
-    const inspect = inspection(job, at.table, options);
-
-    const replayer = await openReplayer(open, inspect ? await debuggable(source) : source);
-    const replayed = await replayer.replayHand(at, inspect);
-    refuseUnreached(job, address, at, replayed, options.as);
-    isChecking = true;
-    const played = replayed.fromRecord ? null : run;
-    const differences = played ? changesInHand(played, at, replayed, options.as) : [];
-    if (played && !inspect && !replayed.stoppedBy)
-      differences.push(...(await changesAround(played, replayer.dispatcher, at, replayed)));
-    if (played && !replayed.stoppedBy && !(played.state && totalsWith(played.state, at))) {
-      warn(options, `${played.folder} holds no result for this hand, so it is shown as the stored bots play it now.`);
-    }
-    for (const problem of replayer.damage) warn(options, `Warning: ${problem}.`);
-    const seed = options.as !== undefined && isContest(job) ? null : job.terms.seed;
-    const shown = { source: job.name, seed, address, as: null };
-    if (differences.length > 0) return { ...shown, story: null, notes: [], fault: null, differences };
-
-    const notes = replayed.remarks.map((remark) => noteOf(remark, names));
-    const fault = replayed.stoppedBy && botFaultOf(job, replayed.stoppedBy);
-    // The values come from the graded bot's cards, which no other bot saw.
-    const graded = run && names[0] === (options.as ?? names[0]) ? gradedIn(run, address.hand) : undefined;
-    for (const decision of graded?.decisions ?? []) {
-      const cost =
-        decision.cost === 0 ? "" : `; ${decision.cost > 0 ? "cost" : "gain"} ${Math.abs(decision.cost).toFixed(1)}`;
-      notes.push({ bot: names[0]!, kind: "values", at: decision.step, text: describeValues(decision) + cost });
-    }
-    return { ...shown, story: replayed.story, notes, ...(graded && { graded }), fault, differences };
-  }).finally(() => close?.());
+  let print: ((text: string) => void) | null = rationed(options);
+  // What is printed outside a call has no known author, so `as` leaves out all but Node's word that it waits for a debugger.
+  const onPrint = (text: string): void =>
+    print?.(options.as === undefined ? text : (text.match(/^Debugger .*\n/gm) ?? []).join(""));
+  let source: Source | undefined;
+  return withWorkers({ workers: 1, signal: options.signal, onPrint, onWarning() {} }, async (open) => {
+    source = await ((options.bot ?? options.baseline) === undefined ? openSource : openCompared)(from, options);
+    return replayIn(source, open, options, () => (print = null));
+  }).finally(() => source?.close?.());
 }
 
 async function entryAt(path: string, number: number): Promise<PhhEntry> {
@@ -250,11 +244,8 @@ async function entryAt(path: string, number: number): Promise<PhhEntry> {
   } catch (error) {
     throw error instanceof InputError ? new InputError(`${path}: ${error.message}`) : error;
   }
-  throw new InputError(
-    count === 0
-      ? `${path} holds no hands`
-      : `${option("hand", number)} is out of range: the hands of ${path} go from 1 to ${count}`,
-  );
+  if (count === 0) throw new InputError(`${path} holds no hands`);
+  throw new InputError(`${option("hand", number)} is out of range: the hands of ${path} go from 1 to ${count}`);
 }
 
 /** One hand of a PHH file, by its place there, as far as it follows the rules. */
@@ -268,27 +259,19 @@ async function replayRecorded(path: string, options: ReplayOptions): Promise<Rep
     );
   const number = parseCount(options.hand ?? 1, option("hand"));
   const entry = await entryAt(path, number);
-  if (entry.kind === "broken") throw new InputError(`${path}:${entry.line}: ${entry.problem}`);
-  if (entry.kind === "otherGame")
-    throw new InputError(`${path}:${entry.line}: hand ${number} is of another game than Razz`);
-  const played = replayPhh(entry.hand);
-  const story = storyOf(played.hand, entry.hand.players ?? played.stacks.map((_, seat) => playerName(seat)), played);
-  const { verdict } = played;
+  if (entry.kind !== "razz") {
+    const problem = entry.kind === "broken" ? entry.problem : `hand ${number} is of another game than Razz`;
+    throw new InputError(`${path}:${entry.line}: ${problem}`);
+  }
+  const { hand, verdict, ...facts } = replayPhh(entry.hand);
+  const story = storyOf(hand, entry.hand.players ?? facts.stacks.map((_, seat) => playerName(seat)), facts);
   if (verdict.kind === "unjudged") warn(options, `The hand is shown as far as it can be judged: ${verdict.reason}.`);
   // The reason quotes the record, face-down cards and all.
-  const asSeen = (reason: string): string =>
-    options.as === undefined ? reason : reason.replace(/[2-9TJQKA][cdhs]/g, "??");
-  const differences = verdict.kind === "differ" ? [asSeen(verdict.reason)] : [];
-  return {
-    source: path,
-    seed: null,
-    address: { table: 1, hand: number },
-    as: null,
-    story,
-    notes: [],
-    fault: null,
-    differences,
-  };
+  const differences = (verdict.kind === "differ" ? [verdict.reason] : []).map((reason) =>
+    options.as === undefined ? reason : reason.replace(/[2-9TJQKA][cdhs]/g, "??"),
+  );
+  const address = { table: 1, hand: number };
+  return { source: path, seed: null, address, as: null, story, notes: [], fault: null, differences };
 }
 
 /**
@@ -297,7 +280,8 @@ async function replayRecorded(path: string, options: ReplayOptions): Promise<Rep
  */
 export async function replay(source: string | Config, options: ReplayOptions = {}): Promise<Replay> {
   const isPhh = typeof source === "string" && PHH_FILE.test(source) && runFolderAt(source) === null;
-  return seenBy(options.as, await (isPhh ? replayRecorded(source, options) : replayPlayed(source, options)));
+  const whole = await (isPhh ? replayRecorded(source, options) : replayPlayed(source, options));
+  return options.as === undefined ? whole : seenBy(options.as, whole);
 }
 
 /** A replayed hand as `razz replay` prints it. */

@@ -4,8 +4,8 @@ import type { HandStory } from "../../formats/story.js";
 import { type HandPosition, kindOf, measuresOf, positionOf } from "../../match/kind.js";
 import { type Published, published } from "../../output/disclosure.js";
 import { scoredRows } from "../../output/leaderboard.js";
-import { changedEntries } from "../../play/repeat-check.js";
-import { openReplayer } from "../../play/replayer.js";
+import { Replayer } from "../../play/replayer.js";
+import { changedBots } from "../../play/stored-checks.js";
 import { withWorkers } from "../../play/with-workers.js";
 import { BotFaultError } from "../../pool/errors.js";
 import type { Job } from "../../pool/job.js";
@@ -134,24 +134,26 @@ const BATCH = 2 * EXTREMES;
 function retell(run: StoredRun, state: RunState, hands: readonly Retold[], options: PlayOptions): Promise<void> {
   const { job } = run;
   return withWorkers({ ...options, onPrint() {}, onWarning() {} }, async (open) => {
-    const replayer = await openReplayer(open, { job, run });
-    for (const problem of replayer.damage) warn(options, `Warning: ${problem}.`);
-    let changed: Promise<readonly number[]> | undefined;
-    const hasChanged = async (table: number): Promise<boolean> => {
-      const entries = await (changed ??= changedEntries(replayer.dispatcher, state.passed));
-      return [...entries, ...state.botLog.unrepeatable].some((entry) => job.tables[table]!.includes(entry));
-    };
+    const replayer = await Replayer.open(open, { job, run }, null);
+    for (const problem of replayer.record!.damage) warn(options, `Warning: ${problem}.`);
+    const played: Retold[] = [];
     const tell = async (hand: Retold): Promise<void> => {
-      const replayed = await replayer.replayHand(hand.position).catch((error: unknown) => {
-        if (!isOutage(error) && (error instanceof InputError || error instanceof BotFaultError)) return null;
-        throw error;
-      });
-      if (replayed && (replayed.fromRecord || !(await hasChanged(hand.position.table)))) hand.story = replayed.story;
+      try {
+        const { story, fromRecord } = await replayer.replayHand(hand.position);
+        hand.story = story;
+        if (!fromRecord) played.push(hand);
+      } catch (error) {
+        if (isOutage(error) || !(error instanceof InputError || error instanceof BotFaultError)) throw error;
+      }
     };
     for (let done = 0; done < hands.length; done += BATCH) {
       options.onProgress?.({ hands: done, share: done / hands.length, workers: replayer.dispatcher.pool.workers });
       await Promise.all(hands.slice(done, done + BATCH).map(tell));
     }
+    const tables = played.map(({ position }) => position.table);
+    const changed = await changedBots(replayer.dispatcher, state, tables);
+    for (const hand of played)
+      if (job.tables[hand.position.table]!.some((entry) => changed.has(entry))) hand.story = null;
   });
 }
 

@@ -1,15 +1,16 @@
+// Plays one hand again on a thread, and notes what its bots do besides acting. A debugger can be let in for it.
 import { InputError } from "../../base/errors.js";
 import type { Mixture } from "../../bot/answer.js";
 import { AFTER_HAND, BEFORE_PLAY, type Call, callOf, type Fault } from "../../bot/fault.js";
-import { type HandStory, storyOf } from "../../formats/story.js";
+import { type HandStory, type ReplayNote, storyOf } from "../../formats/story.js";
 import { listenToPrinting } from "../../hosts/globals.js";
-import type { LoadedBot } from "../../match/chair.js";
 import type { DealsMatch } from "../../match/deals-match.js";
 import { type HandPosition, kindOf } from "../../match/kind.js";
 import type { Match, MatchListener } from "../../match/match.js";
 import { letterAt } from "../../match/record.js";
 import { withStandIns } from "../../match/stand-in.js";
 import type { Terms } from "../../match/terms.js";
+import type { Job } from "../../pool/job.js";
 import { Cut, type FaultReport, type Task } from "../../pool/task.js";
 import type { TaskContext } from "./context.js";
 
@@ -17,6 +18,8 @@ export interface HandToReplay extends HandPosition {
   /** The experiment's own. The job's is `fold`, so that a breakdown is stored and the task is played again up to it. */
   readonly onFault: Terms["onFault"];
   readonly stored: readonly Fault[];
+  /** The hand's faults that play will not meet, since a record has what was played in their place. */
+  readonly passedOver: readonly FaultReport[];
   /** The port for a debugger, and the entries whose decisions it stops at. */
   readonly inspect: { readonly port: number; readonly entries: readonly number[] } | null;
 }
@@ -24,11 +27,9 @@ export interface HandToReplay extends HandPosition {
 export interface ReplayedHand {
   /** `null` if play ended before the hand. */
   readonly story: HandStory | null;
-  /** The slot in each seat. */
-  readonly slots: readonly number[];
   /** How many hands of the rotation were begun. */
   readonly hands: number;
-  readonly remarks: readonly Remark[];
+  readonly notes: readonly ReplayNote[];
   /** The fault that play stopped at, under `onFault: stop`. */
   readonly stoppedBy: FaultReport | null;
   /** The rotation's first actions, no further than the end of the hand, as a record keeps them. */
@@ -39,108 +40,88 @@ export interface ReplayedHand {
 
 /** Far more actions than a probe holds, which is all that they are compared with. A long match has many millions. */
 const MOST_RECORDED = 200_000;
+/** Of what is printed in one hand, in characters. */
+const MOST_PRINTED = 200_000;
 
-/** A match that ends after one of its hands, and says when it has readied that hand. */
-function matchUpTo(
-  context: TaskContext,
-  terms: Terms,
-  listener: MatchListener,
-  last: number,
-  onLast: () => void,
-): Match {
-  const Whole = kindOf(terms).Match as typeof DealsMatch;
-  class Shortened extends Whole {
-    protected override nextHand(): boolean {
-      if (this.handIndex === last || !super.nextHand()) return false;
-      if (this.handIndex === last) onLast();
-      return true;
-    }
-  }
-  return new Shortened(terms, context.keys, listener, context.currentCall);
+/** Who sits in each seat of a match's present hand. */
+export function namesBySeat({ entries, tables }: Job, { hand, slots, table }: Match): string[] {
+  const names: string[] = [];
+  for (let seat = 0; seat < hand.seats; seat++) names.push(entries[tables[table]![slots[seat]!]!]!.name);
+  return names;
 }
 
 /** Plays one rotation of a match from its start, so that its players have learned what they had, and tells of one hand. */
 export default async function replayHand(context: TaskContext, task: Task<HandToReplay>): Promise<ReplayedHand | null> {
   const { job } = context;
-  const { round, table, rotation, hand, onFault, stored, inspect } = task.input;
+  const { round, table, rotation, hand, onFault, stored, passedOver, inspect } = task.input;
   if (task.tables.length === 0) return null;
-  const entries = job.tables[table]!;
-
-  const remarks = new Remarks(context);
-  let moves = "";
-  let movesBefore = 0;
+  const notes = new Notes(context);
+  for (const fault of passedOver) notes.addFault(fault);
+  let [moves, movesBefore] = ["", 0];
   let story: HandStory | null = null;
-  let slots: number[] = [];
-  const tell = (): void => {
-    slots = [...match.slots.subarray(0, match.hand.seats)];
-    story = storyOf(
-      match.hand,
-      slots.map((slot) => job.entries[entries[slot]!]!.name),
-    );
-  };
   const listener: MatchListener = {
-    onHand() {
-      const { history } = match.hand;
+    onHand({ hand: { history }, handIndex }) {
       for (let index = 0; index < history.length && moves.length < MOST_RECORDED; index++)
         moves += letterAt(history, index);
-      if (match.handIndex < hand) movesBefore += history.length;
-      if (match.handIndex === hand) tell();
+      if (handIndex < hand) movesBefore += history.length;
+      else story = storyOf(match.hand, namesBySeat(job, match));
     },
-    onDraw(_, weights) {
-      if (match.handIndex === hand) remarks.addWeights(weights);
+    onDraw({ handIndex }, weights) {
+      if (handIndex === hand) notes.addWeights(weights);
     },
     onFault(fault) {
       // A player whose factory faulted is absent from every hand of the match.
-      if (fault.call.hand === hand || fault.call.hand === BEFORE_PLAY) remarks.addFault(fault);
+      if (fault.call.hand === hand || fault.call.hand === BEFORE_PLAY) notes.addFault(context.bots.report(fault));
     },
   };
-  // A debugger is let in only now, so that the user's breakpoints do not stop it in the hands before.
-  const letIn = (): void => (inspect ? awaitDebugger(inspect.port) : undefined);
-  const match = matchUpTo(context, { ...job.terms, onFault }, listener, hand, hand === 0 ? () => {} : letIn);
+  class MatchUpToHand extends (kindOf(job.terms).Match as typeof DealsMatch) {
+    protected override nextHand(): boolean {
+      if (this.handIndex === hand || !super.nextHand()) return false;
+      // A debugger is let in only now, so that the user's breakpoints do not stop it in the hands before.
+      if (inspect && hand > 0 && this.handIndex === hand) awaitDebugger(inspect.port);
+      return true;
+    }
+  }
+  const match = new MatchUpToHand({ ...job.terms, onFault }, context.keys, listener, context.currentCall);
 
-  const fixture = context.fixture(task, round, table);
-  const loadedBots = fixture.loadedBots.map((loadedBot, slot) =>
-    inspect?.entries.includes(entries[slot]!) ? stopping(loadedBot, () => match.handIndex === hand) : loadedBot,
+  const planned = context.fixture(task, round, table);
+  const loadedBots = planned.loadedBots.map((loadedBot, slot) =>
+    inspect?.entries.includes(job.tables[table]![slot]!)
+      ? withStandIns(loadedBot, (player) => ({
+          act(view) {
+            if (match.handIndex === hand) stopIn(Reflect.get(player, "act"));
+            return player.act(view);
+          },
+          onHandEnd: (result) => player.onHandEnd?.(result),
+        }))
+      : loadedBot,
   );
+  const fixture = { ...planned, loadedBots, deals: hand + 1, stored: [...stored, ...task.stored], only: rotation };
   listenToPrinting((printed) => {
-    if (Math.max(match.handIndex, 0) === hand) remarks.addPrint(printed);
+    if (Math.max(match.handIndex, 0) === hand) notes.addPrint(printed);
   });
   let stoppedBy: FaultReport | null = null;
   try {
-    if (hand === 0) letIn();
-    const begin = (): typeof fixture => ({
-      ...fixture,
-      loadedBots,
-      deals: hand + 1,
-      stored: [...stored, ...task.stored],
-      only: rotation,
-    });
-    await context.play(task, 1, () => ({ match, begin, end() {} }));
+    if (inspect && hand === 0) awaitDebugger(inspect.port);
+    await context.play(task, 1, () => ({ match, begin: () => fixture, end() {} }));
   } catch (error) {
     if (!(error instanceof Cut) || error.outcome.kind !== "fault") throw error;
     stoppedBy = error.outcome.fault;
-    if (stoppedBy.call!.hand === hand && stoppedBy.call!.step !== AFTER_HAND) tell();
+    if (stoppedBy.call!.hand === hand) story ??= storyOf(match.hand, namesBySeat(job, match));
   } finally {
     listenToPrinting(null);
   }
-  return { story, slots, hands: match.handIndex + 1, remarks: remarks.list, stoppedBy, moves, movesBefore };
+  return { story, hands: match.handIndex + 1, notes: notes.list(), stoppedBy, moves, movesBefore };
 }
 
-// What bots do in a hand besides acting: what they print, the weights that they answer with, and their faults.
-
-/** Something that came of one call to a bot. */
-export interface Remark {
-  readonly call: Call;
-  readonly kind: "print" | "weights" | "fault";
-  text: string;
+/** Where in its hand a call to a bot stands. */
+export function momentOf({ hand, step }: Call): ReplayNote["at"] {
+  return hand === BEFORE_PLAY ? "start" : step === AFTER_HAND ? "end" : step;
 }
 
-/** Of what is printed in one hand, in characters. */
-const MOST_PRINTED = 200_000;
-
-/** Collects the remarks of one hand, while one match is played at a time. */
-export class Remarks {
-  readonly list: Remark[] = [];
+/** Collects the notes of one hand, while one match is played at a time. */
+export class Notes {
+  private readonly notes = new Map<string, ReplayNote>();
   private room = MOST_PRINTED;
 
   constructor(private readonly context: TaskContext) {}
@@ -148,31 +129,37 @@ export class Remarks {
   addPrint(printed: string): void {
     const call = callOf(this.context.currentCall);
     if (this.room <= 0 || call === null) return;
-    const text = printed.length < this.room ? printed : `${printed.slice(0, this.room)}\n(the rest is not shown)`;
+    const isCut = printed.length >= this.room;
+    this.add(call, "print", isCut ? `${printed.slice(0, this.room)}\n(the rest is not shown)` : printed);
     this.room -= printed.length;
-    const last = this.list.at(-1);
-    if (last?.kind === "print" && JSON.stringify(last.call) === JSON.stringify(call)) last.text += text;
-    else this.list.push({ call, kind: "print", text });
   }
 
   addWeights({ fold, call, raise }: Mixture): void {
-    const shares = Object.entries({ fold, call, raise }).filter(([, weight]) => weight > 0);
-    if (shares.length < 2) return;
-    const text = shares.map(
-      ([name, weight]) => `${name} ${Number(((100 * weight) / (fold + call + raise)).toPrecision(3))}%`,
+    const shares = Object.entries({ fold, call, raise }).flatMap(([name, weight]) =>
+      weight > 0 ? `${name} ${Number(((100 * weight) / (fold + call + raise)).toPrecision(3))}%` : [],
     );
-    this.list.push({ call: callOf(this.context.currentCall)!, kind: "weights", text: text.join(", ") });
+    if (shares.length > 1) this.add(callOf(this.context.currentCall)!, "weights", shares.join(", "));
   }
 
-  addFault(fault: Fault): void {
-    const { message, where } = this.context.bots.report(fault);
-    this.list.push({ call: fault.call, kind: "fault", text: `${message}${where === null ? "" : `\nat ${where}`}` });
+  addFault({ call, message, where }: FaultReport): void {
+    this.add(call!, "fault", `${message}${where === null ? "" : `\nat ${where}`}`);
+  }
+
+  list(): ReplayNote[] {
+    return [...this.notes.values()].map((note) => ({ ...note, text: note.text.replace(/\r?\n$/, "") }));
+  }
+
+  /** A call has one note of each kind, and its prints add up. */
+  private add(call: Call, kind: ReplayNote["kind"], text: string): void {
+    const { entries, tables } = this.context.job;
+    const key = [kind, call.hand, call.step, call.slot].join();
+    const bot = entries[tables[call.table]![call.slot]!]!.name;
+    const before = kind === "print" ? (this.notes.get(key)?.text ?? "") : "";
+    this.notes.set(key, { bot, kind, at: momentOf(call), text: before + text });
   }
 }
 
-// Letting a debugger into this thread. Node may be built without an inspector, so that is loaded only when it is used.
-
-const SLOT = "__razzStopIn";
+// Node may be built without an inspector, so that is loaded only when it is used.
 
 /** Listens on this machine alone, and returns once a debugger has attached. Node prints the address. */
 function awaitDebugger(port: number): void {
@@ -190,19 +177,8 @@ function stopIn(target: unknown): void {
   // Once this session has gone, the pause belongs to the user's debugger, and ends if there is none.
   session.once("Debugger.paused", () => session.post("Debugger.disable"));
   session.post("Debugger.enable");
-  Reflect.set(globalThis, SLOT, target);
-  session.post("Runtime.evaluate", { expression: SLOT }, (_, { result }) =>
+  Reflect.set(globalThis, "__razzStopIn", target);
+  session.post("Runtime.evaluate", { expression: "__razzStopIn" }, (_, { result }) =>
     session.post("Debugger.setBreakpointOnFunctionCall", { objectId: result.objectId }),
   );
-}
-
-/** The same loaded bot, whose players stop in `act` whenever `isDue` holds. */
-function stopping(loadedBot: LoadedBot, isDue: () => boolean): LoadedBot {
-  return withStandIns(loadedBot, (player) => ({
-    act(view) {
-      if (isDue()) stopIn(Reflect.get(player, "act"));
-      return player.act(view);
-    },
-    onHandEnd: (result) => player.onHandEnd?.(result),
-  }));
 }
