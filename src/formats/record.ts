@@ -10,7 +10,7 @@ export interface RecordedMatch {
   /** By rotation: `f`, `c` or `r` for each action. A check and a bring-in are calls, and a bet is a raise. */
   readonly moves: readonly string[];
   /** By rotation: how many moves came before these, if this continues an earlier piece of the match. */
-  readonly skipped?: readonly number[];
+  readonly skipped?: readonly number[] | undefined;
   /** By slot, since the match began: the luck of the draws among weights, in parts of a chip, and the faults. */
   readonly drawLuck: readonly number[];
   readonly faults: readonly number[];
@@ -32,6 +32,49 @@ const CODES = Uint8Array.from("fcr", (letter) => letter.charCodeAt(0));
 /** By a letter's code. */
 const BITS = Uint8Array.from({ length: 128 }, (_, code) => Math.max(0, CODES.indexOf(code)));
 const decoder = new TextDecoder();
+
+/** Some matches of one table as bytes, with their first round and their last, and the `calls` of the last. */
+export interface Chunk extends Pick<RecordedMatch, "table" | "calls"> {
+  readonly first: number;
+  readonly last: number;
+  readonly body: Uint8Array;
+}
+
+/** About as much as one damaged byte can cost. */
+const CHUNK_MOVES = 32_000;
+
+export function chunkOf(matches: readonly RecordedMatch[], body: Uint8Array = makeMatches(matches)): Chunk {
+  const { table, round: last, calls } = matches.at(-1)!;
+  return { table, first: matches[0]!.round, last, calls, body };
+}
+
+/** Makes matches into chunks as they come, so that they need not stay in memory as objects. */
+export class Chunker {
+  private readonly chunks: Chunk[] = [];
+  private readonly open = new Map<number, { matches: RecordedMatch[]; moves: number }>();
+
+  constructor(matches: readonly RecordedMatch[] = []) {
+    for (const match of matches) this.add(match);
+  }
+
+  add(match: RecordedMatch): void {
+    const group = this.open.get(match.table) ?? { matches: [], moves: 0 };
+    this.open.set(match.table, group);
+    group.matches.push(match);
+    for (const { length } of match.moves) group.moves += length + 8;
+    if (group.moves >= CHUNK_MOVES) this.close(match.table);
+  }
+
+  finish(): Chunk[] {
+    for (const table of this.open.keys()) this.close(table);
+    return this.chunks;
+  }
+
+  private close(table: number): void {
+    this.chunks.push(chunkOf(this.open.get(table)!.matches.toSorted((a, b) => a.round - b.round)));
+    this.open.delete(table);
+  }
+}
 
 /** Matches of one table, in the order of their rounds. */
 export function makeMatches(matches: readonly RecordedMatch[]): Uint8Array {

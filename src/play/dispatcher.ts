@@ -17,7 +17,7 @@ import {
   type ResultOf,
   type Task,
   type TaskName,
-  type Usage,
+  type Use,
 } from "../pool/task.js";
 import {
   addCalls,
@@ -125,9 +125,7 @@ export class Dispatcher {
     const task = this.taskOf({ name, input, from: 0, to: 0, deals: this.job.terms.dealsPerMatch }, 0, 0, []);
     const needsProcess = [...(partsOnly?.keys() ?? [])].some((entry) => needsOwnProcess(this.job.entries[entry]!.bot));
     const isolated = this.playing > 0 || this.isLarge || needsProcess;
-    const outcome = await this.unlessStopped(
-      this.pool.run({ ...task, partsOnly, ownInstances: true, isolated }, onNews),
-    );
+    const outcome = await this.unlessStopped(this.pool.run({ ...task, partsOnly, isolated }, onNews));
     if (outcome.kind === "refused" || outcome.kind === "bug") throw errorOf(outcome);
     return outcome.kind === "done" ? (this.take(outcome) as Done<ResultOf<Name>>) : outcome;
   }
@@ -163,7 +161,7 @@ export class Dispatcher {
         piece.then(
           (done) => {
             running--;
-            isSlow = done.slowTables.length > 0;
+            isSlow = done.isSlow;
             size.learn(done.to - from, done.tables.length, done, pool.taskMs);
             handOut();
           },
@@ -272,7 +270,7 @@ export class Dispatcher {
     return done;
   }
 
-  private noteUse(use: Pick<Usage, "calls" | "reads">): void {
+  private noteUse(use: Use): void {
     addCalls(this.botLog.meter, use.calls);
     for (const [entry, reads] of use.reads) {
       const before = this.job.entries[entry]!.bot;

@@ -82,7 +82,7 @@ function planOf(
       (record?.known(task) ?? []).filter(
         ({ fresh, deals, table }) => fresh || deals === 0 || deals === task.deals || isSlowTable(dispatcher, table),
       ),
-    record: ({ tables }) => written && { tables: tables.filter((table) => isRecorded(dispatcher, table)), samples: [] },
+    record: ({ tables }) => written && { tables: tables.filter((table) => isRecorded(dispatcher, table)) },
     onNews: (news) => (isHandNews(news) ? written?.addToJournal(news.piece, dispatcher.botLog.meter.calls) : undefined),
   };
 }
@@ -95,10 +95,7 @@ function ruleOf(dispatcher: Dispatcher, state: RunState, { to, check, record }: 
   return {
     add(piece) {
       const { totals, faults } = piece.value;
-      const matches = piece.recorded.filter(
-        ({ table }) => piece.slowTables.includes(table) || isRecorded(dispatcher, table),
-      );
-      if (check) record?.add(matches, piece, botLog.meter.calls);
+      if (check) record?.add(piece.chunks, piece, botLog.meter.calls);
       if (piece.from < schedule.fullRounds) addTotals(state.totals, totals);
       else state.short = { deals: schedule.lastDeals, totals };
       for (const fault of faults) noteFirstFault(botLog, job, fault);

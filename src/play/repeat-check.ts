@@ -198,7 +198,7 @@ export class RepeatCheck {
       record: (task, isLook) => {
         const own = plan.record?.(task, isLook);
         if (checked.length === 0) return own;
-        return { tables: own?.tables ?? [], samples: matches.choose(task, isLook || task.to === plan.to) };
+        return { ...own, samples: matches.choose(task, isLook || task.to === plan.to) };
       },
       onNews: (news) => {
         plan.onNews?.(news);
@@ -219,9 +219,7 @@ export class RepeatCheck {
       for await (const piece of dispatcher.rounds({ ...watched, from, to })) {
         this.throwIfFailed();
         this.playMs += piece.ms;
-        const end = piece.isLook || piece.to === plan.to ? piece.to : Infinity;
-        for (const match of piece.recorded)
-          if (piece.slowTables.includes(match.table) || matches.isWanted(match.round, end)) matches.add(match);
+        for (const match of piece.recorded) matches.add(match);
         if (!mustPause) this.checkIfDue();
         yield piece;
       }

@@ -131,7 +131,7 @@ export async function changesAround(
   const bots = await changedBots(dispatcher, state, [table]);
   if (bots.size > 0 || totalsWith(state, at) === null) return [...bots.values()];
   // The hand was played in its rotation alone, and the run played it among the others.
-  const record = (): Task["record"] => ({ tables: [table], samples: [] });
+  const record = (): Task["record"] => ({ samples: [[round, table]] });
   const plan = { name: UNSCORED, input: null, from: round, to: round + 1, tables: [table], deals: hand + 1, record };
   const whole = (await dispatcher.once(plan)).recorded[0]?.moves[rotation] ?? "";
   if (!agree(whole, moves)) return ["its bots play it differently each time"];

@@ -13,7 +13,7 @@ import { withStandIns, withSubstitute } from "../match/stand-in.js";
 import { isFreezeout, type Terms } from "../match/terms.js";
 import { limited, limitOf, Permits, permitsOf, shareOf } from "./concurrency.js";
 import type { Job } from "./job.js";
-import { type Calls, Cut, type FaultReport, type Task, type Usage } from "./task.js";
+import { Cut, type FaultReport, type Task, type Use } from "./task.js";
 
 /** The bots of one thread: it loads them, holds them to their `concurrency`, and counts their calls. */
 export class LoadedBots {
@@ -34,12 +34,15 @@ export class LoadedBots {
     private readonly trace: (() => void) | null,
   ) {}
 
-  /** Takes this thread's share of each entry's calls, for a task. */
-  takePermits({ fresh, lane = 0, lanes = 1 }: Task): void {
+  /** Takes this thread's share of each entry's calls, and loads the bots that a task needs. */
+  loadFor({ tables, fromRecord, fresh, lane = 0, lanes = 1 }: Task): Promise<void> {
     for (const entry of this.job.entries.keys()) {
       const permits = permitsOf(this.job, fresh, entry);
       if (permits !== null) this.permitsFor(entry).limit = Math.max(1, shareOf(permits, lane, lanes));
     }
+    const replayed = new Set(fromRecord);
+    const played = tables.filter((table) => !replayed.has(table));
+    return this.loadTables(played, fresh);
   }
 
   /**
@@ -112,9 +115,11 @@ export class LoadedBots {
     if (faults.length > 0) throw new Cut({ kind: "unloadable", faults });
   }
 
-  takeReads(): Usage["reads"] {
+  takeUse(): Use {
     const reads = Array.from(this.instances[0]!, ([entry, bot]) => [entry, bot.takeReads?.() ?? []] as const);
-    return reads.filter(([, files]) => files.length > 0);
+    const calls = [...this.calls.values()];
+    this.calls.clear();
+    return { reads: reads.filter(([, files]) => files.length > 0), calls };
   }
 
   count(entry: number, calls: number, waitedMs = 0): void {
@@ -133,12 +138,6 @@ export class LoadedBots {
       total += calls;
     }
     return total;
-  }
-
-  takeCalls(): Calls {
-    const calls = [...this.calls.values()];
-    this.calls.clear();
-    return calls;
   }
 
   /** A fault as plain data, with the place in the bot's source. */
@@ -161,7 +160,13 @@ export class LoadedBots {
     throw new LoadFailure(`it refuses this table. ${refusal}`);
   }
 
-  permitsFor(entry: number): Permits {
+  /** Those of the entries at a table that set `concurrency`. */
+  permitsAt(table: number): Permits[] {
+    const { tables, entries } = this.job;
+    return tables[table]!.flatMap((entry) => (entries[entry]!.concurrency === null ? [] : this.permitsFor(entry)));
+  }
+
+  private permitsFor(entry: number): Permits {
     const key = limitOf(this.job, entry);
     if (!this.permits.has(key)) this.permits.set(key, new Permits());
     return this.permits.get(key)!;

@@ -1,5 +1,6 @@
 // What passes between the coordinator and wherever work is done.
 import type { Call, Fault, FaultKind } from "../bot/fault.js";
+import type { Chunk } from "../formats/record.js";
 import type { Read } from "../match/chair.js";
 import type { RecordedMatch } from "../match/record.js";
 import type { Opened } from "./job.js";
@@ -35,17 +36,12 @@ export interface Task<Input = unknown> {
   readonly known?: readonly RecordedMatch[];
   /** The tables that need nothing but what is `known`, so that their bots are not loaded. */
   readonly fromRecord?: readonly number[];
-  /** Which matches to give back: all at these tables, and these by round and table. Slow bots' come unasked. */
-  readonly record?: { readonly tables: readonly number[]; readonly samples: readonly (readonly [number, number])[] };
+  /** What to record: all at these tables as `chunks`, and these by round and table as `recorded`. Slow tables go in both. */
+  readonly record?: { readonly tables?: readonly number[]; readonly samples?: readonly (readonly [number, number])[] };
   /** Plays one match at a time, so that a breakdown can be pinned on one call. */
   readonly alone: boolean;
-  /**
-   * Runs at once, beside the workers, in a process of its own that has loaded nothing and is ended afterwards. The task
-   * loads what it wants itself.
-   */
+  /** Runs at once, beside the workers, in a process of its own that is ended afterwards. */
   readonly isolated?: boolean;
-  /** The task loads instances of its own, and counts its own calls to them. An isolated task always does. */
-  readonly ownInstances?: boolean;
   /** The entries that it is to load with their parts alone, each with the files that it has been seen to open. */
   readonly partsOnly?: ReadonlyMap<number, Opened> | undefined;
   /** The news that the task sent before it had to be played again, so that it can skip what is done. A pool adds to it. */
@@ -74,24 +70,23 @@ export interface FaultReport {
 /** How often an entry was asked to act, and how long its promises were waited for, in all. */
 export type Calls = readonly (readonly [entry: number, calls: number, waitedMs: number])[];
 
-/** What a task reports beside its result. */
-export interface Usage {
+/** What bots have used since that was last told. */
+export interface Use {
   /** The files that each entry opened for the first time on its thread. */
   readonly reads: readonly (readonly [entry: number, reads: readonly Read[]])[];
   readonly calls: Calls;
-  /** By entry, what its `checkTable` warned of. */
-  readonly warnings: Readonly<Record<number, string>>;
-  /** The matches that it was asked for, and all of those at the tables that play slowly. */
+}
+
+/** See `Task.record`. */
+export interface Recorded {
   readonly recorded: readonly RecordedMatch[];
-  readonly slowTables: readonly number[];
-  /** By how much its process has grown since its thread began. */
-  readonly grownBytes: number;
-  /** Whether bots that repeat themselves took up a match in its middle. */
-  readonly joined: boolean;
+  readonly chunks: readonly Chunk[];
+  /** Whether any of the task's tables is slow. */
+  readonly isSlow: boolean;
 }
 
 /** What a task tells after each hand of slow bots, so that none is lost with the task. */
-export interface HandNews extends Pick<Usage, "calls" | "reads"> {
+export interface HandNews extends Use {
   readonly piece: RecordedMatch;
 }
 
@@ -99,10 +94,16 @@ export function isHandNews(news: unknown): news is HandNews {
   return typeof news === "object" && news !== null && "piece" in news;
 }
 
-export interface Done<Result = unknown> extends Usage {
+export interface Done<Result = unknown> extends Use, Recorded {
   readonly kind: "done";
   readonly value: Result;
   readonly ms: number;
+  /** By entry, what its `checkTable` warned of. */
+  readonly warnings: Readonly<Record<number, string>>;
+  /** By how much its process has grown since its thread began. */
+  readonly grownBytes: number;
+  /** Whether bots that repeat themselves took up a match in its middle. */
+  readonly joined: boolean;
   /** Whether any bot answered with a promise: such bots do better with many matches at once. */
   readonly paused: boolean;
   /** How often the watchdog found each entry being called, or none, but for while bots were loading. */

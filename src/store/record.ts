@@ -1,11 +1,11 @@
 // The actions that a results folder keeps. Whole matches go to the record as their rounds are counted. The hands of slow
 // bots also go to a journal one by one, which is removed when the run is finished.
-import { appendFileSync, closeSync, fstatSync, fsyncSync, openSync, readSync, truncateSync } from "node:fs";
+import { appendFileSync, closeSync, fstatSync, openSync, readSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
 import { InputError, messageOf } from "../base/errors.js";
-import { WriteError } from "../files/write.js";
-import { makeMatches, parseMatches } from "../formats/record.js";
+import { writing } from "../files/write.js";
+import { type Chunk, Chunker, chunkOf, parseMatches } from "../formats/record.js";
 import { type RecordedMatch, RecordedMatches } from "../match/record.js";
 import { hasFreshCards, type Job } from "../pool/job.js";
 import type { Task } from "../pool/task.js";
@@ -64,11 +64,12 @@ export class RunRecord {
     to: number,
     tables: readonly (readonly [number, number])[] = this.job.tables.map((_, table) => [table, table]),
   ): void {
-    for (const [table, source] of file.bytes === 0 ? [] : tables)
-      for (let round = from; round < to; round += ROUNDS_AT_ONCE)
-        this.file.append(
-          file.read(round, round + ROUNDS_AT_ONCE, [source]).map((match) => ({ ...match, table, calls: undefined })),
-        );
+    for (const [table, source] of file.bytes === 0 ? [] : tables) {
+      for (let round = from; round < to; round += ROUNDS_AT_ONCE) {
+        const matches = file.read(round, round + ROUNDS_AT_ONCE, [source]);
+        this.file.append(new Chunker(matches.map((match) => ({ ...match, table, calls: undefined }))).finish());
+      }
+    }
   }
 
   /** What it lacks of a summary's rounds at tables with fresh cards, which no seed can give again; or `null`. */
@@ -81,15 +82,22 @@ export class RunRecord {
   }
 
   /** Adds those of some rounds' whole matches that it does not have yet. `calls` are the run's so far, by entry. */
-  add(matches: readonly RecordedMatch[], { from, to }: Pick<Task, "from" | "to">, calls: readonly number[]): void {
-    if (matches.length === 0) return;
-    const there = new RecordedMatches(this.file.read(from, to));
-    const added = matches.filter(({ round, table, fresh, deals }) => there.at(round, table, fresh)?.deals !== deals);
-    this.file.append(added.map((match) => (match.round === to - 1 ? this.withCalls(match, calls) : match)));
+  add(chunks: readonly Chunk[], { from, to }: Pick<Task, "from" | "to">, calls: readonly number[]): void {
+    if (chunks.length === 0) return;
+    const there = this.file.read(from, to);
+    const had = new RecordedMatches(there);
+    const amended = chunks.flatMap((chunk) => {
+      if (there.length === 0 && chunk.last < to - 1) return chunk;
+      const added = parseMatches(chunk.body).filter(
+        ({ round, table, fresh, deals }) => had.at(round, table, fresh)?.deals !== deals,
+      );
+      return added.length === 0 ? [] : this.withCalls(added, calls);
+    });
+    this.file.append(amended);
   }
 
   addToJournal(piece: RecordedMatch, calls: readonly number[]): void {
-    this.journal.append([this.withCalls(piece, calls)]);
+    this.journal.append([this.withCalls([piece], calls)]);
   }
 
   /** Brings a checkpoint's counts of calls, by entry, up to those that were written here after it. */
@@ -98,8 +106,9 @@ export class RunRecord {
       this.job.tables[table]?.forEach((entry, slot) => (calls[entry] = Math.max(calls[entry]!, counts[slot] ?? 0)));
   }
 
-  private withCalls(match: RecordedMatch, calls: readonly number[]): RecordedMatch {
-    return { ...match, calls: this.job.tables[match.table]!.map((entry) => calls[entry]!) };
+  private withCalls(matches: readonly RecordedMatch[], calls: readonly number[]): Chunk {
+    const last = matches.at(-1)!;
+    return chunkOf(matches.with(-1, { ...last, calls: this.job.tables[last.table]!.map((entry) => calls[entry]!) }));
   }
 }
 
@@ -110,18 +119,7 @@ const FORMATS = ["razz-record/1", FORMAT];
 /** A chunk is this mark, the length of its matches and their CRC-32, and then the matches. */
 const MARK = Buffer.from([0xf7, 0x52, 0x5a, 0x00]);
 const HEAD_BYTES = 12;
-/** About as much as one damaged byte can cost. */
-const CHUNK_MOVES = 32_000;
 const SEARCH_BYTES = 2 ** 16;
-
-interface Chunk {
-  readonly at: number;
-  readonly length: number;
-  readonly table: number;
-  /** Its first round and its last. */
-  readonly first: number;
-  readonly last: number;
-}
 
 class RecordFile {
   /** What is wrong with it. All that is whole can still be read. */
@@ -131,8 +129,8 @@ class RecordFile {
   /** By table and slot: the last count of calls that it holds. */
   readonly calls: Map<number, readonly number[]> = new Map();
   private size = 0;
-  /** By table. */
-  private readonly chunks = new Map<number, Chunk[]>();
+  /** By table: the rounds of each chunk, and where its body lies. */
+  private readonly chunks = new Map<number, { first: number; last: number; at: number; length: number }[]>();
   private readonly heading: Buffer;
 
   /** `hash` is the manifest's, and `wholeBytes` is how much of the file is known to have been written. */
@@ -153,57 +151,33 @@ class RecordFile {
       (table) => this.chunks.get(table)?.filter(({ first, last }) => first < to && last >= from) ?? [],
     );
     if (wanted.length === 0) return [];
-    const matches = this.withFile((read) =>
-      wanted.flatMap(({ at, length }) => parseMatches(read(at + HEAD_BYTES, length))),
-    );
+    const matches = this.withFile((read) => wanted.flatMap(({ at, length }) => parseMatches(read(at, length))));
     return matches?.filter(({ round }) => round >= from && round < to) ?? [];
   }
 
-  append(matches: readonly RecordedMatch[]): void {
-    if (matches.length === 0) return;
-    const parts = this.bytes === 0 ? [this.heading] : [];
-    const added: [at: number, body: Uint8Array, matches: RecordedMatch[]][] = [];
-    let end = this.bytes || this.heading.length;
-    for (const group of groupsOf(matches)) {
-      const body = makeMatches(group);
-      const head = Buffer.concat([MARK], HEAD_BYTES);
-      head.writeUInt32LE(body.length, 4);
-      head.writeUInt32LE(crc32(body), 8);
-      parts.push(Buffer.concat([head, body]));
-      added.push([end, body, group]);
-      end += HEAD_BYTES + body.length;
-    }
-    try {
+  append(chunks: readonly Chunk[]): void {
+    if (chunks.length === 0) return;
+    const parts = chunks.flatMap(({ body }) => [headOf(body), body]);
+    writing(this.path, () => {
       // A crash or a full disk may have left half a chunk.
       if (this.size > this.bytes) truncateSync(this.path, this.bytes);
       this.size = Infinity;
-      appendFileSync(this.path, Buffer.concat(parts));
-    } catch (error) {
-      throw new WriteError(this.path, error);
-    }
-    for (const [at, body, group] of added) this.noteChunk(at, body.length, group);
+      appendFileSync(this.path, Buffer.concat(this.bytes === 0 ? [this.heading, ...parts] : parts));
+    });
+    for (const chunk of chunks) this.noteChunk(this.bytes || this.heading.length, chunk);
     this.size = this.bytes;
   }
 
   /** Waits until all of it is on the disk. */
   sync(): void {
-    if (this.bytes === 0) return;
-    try {
-      const file = openSync(this.path, "r+");
-      fsyncSync(file);
-      closeSync(file);
-    } catch (error) {
-      throw new WriteError(this.path, error);
-    }
+    if (this.bytes > 0) writing(this.path, () => appendFileSync(this.path, Buffer.alloc(0), { flush: true }));
   }
 
-  private noteChunk(at: number, length: number, matches: readonly RecordedMatch[]): void {
-    const { table, round: first } = matches[0]!;
+  private noteChunk(at: number, { table, first, last, calls, body }: Chunk): void {
     if (!this.chunks.has(table)) this.chunks.set(table, []);
-    this.chunks.get(table)!.push({ at, length, table, first, last: matches.at(-1)!.round });
-    const { calls } = matches.at(-1)!;
+    this.chunks.get(table)!.push({ first, last, at: at + HEAD_BYTES, length: body.length });
     if (calls) this.calls.set(table, calls);
-    this.bytes = at + HEAD_BYTES + length;
+    this.bytes = at + HEAD_BYTES + body.length;
   }
 
   private noteDamage(at: number): void {
@@ -227,14 +201,14 @@ class RecordFile {
       const head = read(at, HEAD_BYTES);
       const length = head.readUInt32LE(4);
       const body = head.indexOf(MARK) === 0 && at + HEAD_BYTES + length <= size ? read(at + HEAD_BYTES, length) : null;
-      const matches = body !== null && crc32(body) === head.readUInt32LE(8) ? outlineOf(body) : [];
-      if (matches.length === 0) {
+      const chunk = body && head.equals(headOf(body)) ? outlineOf(body) : null;
+      if (chunk === null) {
         const next = read(at + 1, SEARCH_BYTES).indexOf(MARK);
         at += next < 0 ? SEARCH_BYTES - MARK.length : next + 1;
         continue;
       }
       if (at > this.bytes) this.noteDamage(this.bytes);
-      this.noteChunk(at, length, matches);
+      this.noteChunk(at, chunk);
       at = this.bytes;
     }
   }
@@ -262,25 +236,18 @@ class RecordFile {
 
 type Read = (at: number, length: number) => Buffer;
 
-function outlineOf(body: Uint8Array): RecordedMatch[] {
-  try {
-    return parseMatches(body, true);
-  } catch {
-    return [];
-  }
+function headOf(body: Uint8Array): Buffer {
+  const head = Buffer.concat([MARK], HEAD_BYTES);
+  head.writeUInt32LE(body.length, 4);
+  head.writeUInt32LE(crc32(body), 8);
+  return head;
 }
 
-/** Matches in groups that each make a chunk. */
-function groupsOf(matches: readonly RecordedMatch[]): RecordedMatch[][] {
-  const groups: RecordedMatch[][] = [];
-  let moves = 0;
-  for (const match of matches.toSorted((a, b) => a.table - b.table || a.round - b.round)) {
-    if (groups.at(-1)?.[0]!.table !== match.table || moves >= CHUNK_MOVES) {
-      groups.push([]);
-      moves = 0;
-    }
-    groups.at(-1)!.push(match);
-    for (const { length } of match.moves) moves += length + 8;
+/** It gives `null` for bytes that are no matches. */
+function outlineOf(body: Uint8Array): Chunk | null {
+  try {
+    return chunkOf(parseMatches(body, true), body);
+  } catch {
+    return null;
   }
-  return groups;
 }

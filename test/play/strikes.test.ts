@@ -14,7 +14,7 @@ const TABLES = [
 const terms = { format: "round-robin", seats: 2, duplicate: false, dealsPerMatch: 1, onFault: "fold" };
 const entries = [0, 1, 2, 3].map(() => ({ repeatable: true, concurrency: null }));
 const JOB = { terms, length: ROUNDS, tables: TABLES, entries, limits: { memoryBytes: 1 } };
-const USAGE = { reads: [], calls: [], samples: new Map(), slowTables: [], joined: false, grownBytes: 0 };
+const USAGE = { reads: [], calls: [], samples: new Map(), isSlow: false, joined: false, grownBytes: 0 };
 
 function exitAt(round, table, slot) {
   const call = { round, table, rotation: 0, hand: 0, step: 0, slot };

@@ -100,11 +100,7 @@ class ScrambledPool implements Pool {
   private async playOne(): Promise<void> {
     if (this.waiting.length === 0) return;
     const { task, settle } = this.waiting.splice(this.turn++ % Math.min(this.workers, this.waiting.length), 1)[0]!;
-    const began = performance.now();
-    await this.context.begin(task);
-    const value = await playPairs(this.context, task as Parameters<typeof playPairs>[1]);
-    const usage = this.context.takeUsage();
-    settle({ kind: "done", value, ms: performance.now() - began, paused: false, samples: new Map(), ...usage });
+    settle(await this.context.perform(task as Parameters<typeof playPairs>[1], playPairs));
   }
 }
 

@@ -8,7 +8,7 @@ import { type Entry, entryNamed, type Experiment } from "../../experiment/experi
 import { loadTargets } from "../../experiment/load.js";
 import { MAX_SEATS } from "../../game/seats.js";
 import { BUILTIN_ROOT, PERSON } from "../../hosts/packed.js";
-import type { RecordedMatch } from "../../match/record.js";
+import { Chunker, type RecordedMatch } from "../../formats/record.js";
 import { isFreezeout } from "../../match/terms.js";
 import { Dispatcher, PLAY } from "../../play/dispatcher.js";
 import { withWorkers } from "../../play/with-workers.js";
@@ -143,7 +143,7 @@ async function summarizeGame(
     else state.short = { deals: lastDeals, totals: piece.value.totals };
   }
   const summary = summarize(job, state);
-  folder?.record.add(matches, { from: 0, to: rounds }, botLog.meter.calls);
+  folder?.record.add(new Chunker(matches).finish(), { from: 0, to: rounds }, botLog.meter.calls);
   await folder?.end(job, summary, true);
   return summary;
 }

@@ -3,13 +3,14 @@ import { InputError } from "../../base/errors.js";
 import { CallCell, type Fault, IDLE } from "../../bot/fault.js";
 import { type Keys, keysOf } from "../../game/keys.js";
 import { isSandboxed } from "../../hosts/packed.js";
+import { ABSENT, type LoadedBot } from "../../match/chair.js";
 import { kindOf } from "../../match/kind.js";
 import type { Fixture, Match, MatchListener } from "../../match/match.js";
 import type { Terms } from "../../match/terms.js";
 import { hasFreshCards, type Job } from "../../pool/job.js";
 import type { LoadedBots } from "../../pool/loaded-bots.js";
-import { NOBODY, Recording } from "./recording.js";
-import { Cut, type HandNews, MAX_MATCHES, type Task, type Usage } from "../../pool/task.js";
+import { Recording } from "./recording.js";
+import { Cut, type Done, MAX_MATCHES, type Task } from "../../pool/task.js";
 
 /** The default export of a task's module. What it returns must be plain data. */
 export type Work<Input> = (context: TaskContext, task: Task<Input>) => Promise<unknown>;
@@ -23,17 +24,21 @@ export interface Track {
   end(index: number): void;
 }
 
+/** Sits in every seat of a match that is played from its record. */
+const NOBODY: LoadedBot = { makePlayer: () => ABSENT };
+
 /** What a thread gives its tasks: the job, its bots, and the means to play matches under the watchdog's eye. */
 export class TaskContext {
   readonly job: Job;
   readonly keys: Keys;
   readonly currentCall: Int32Array;
-  /** Whether a bot has kept a match waiting in this task. */
-  paused = false;
   /** Sends plain data to whoever asked for the present task, at once. */
   tell: (news: unknown) => void = () => {};
   private readonly firstBytes = process.memoryUsage.rss();
   private recording!: Recording;
+  /** Of the present task: see `Done`. */
+  private paused = false;
+  private joined = false;
   private readonly matches = new WeakMap<MatchListener, Match>();
 
   constructor(readonly bots: LoadedBots) {
@@ -42,45 +47,31 @@ export class TaskContext {
     this.currentCall = bots.currentCall;
   }
 
-  /** Gets ready for a task, and loads the bots that it needs. */
-  async begin(task: Task): Promise<void> {
+  /** Loads the bots that a task needs, and does its work. */
+  async perform<Input>(task: Task<Input>, work: Work<Input>): Promise<Done> {
     const { bots } = this;
-    this.paused = false;
-    this.recording = new Recording(bots, task, (piece, match) => {
-      this.bots.countCalls(match);
-      const used = task.deliversNews ? { calls: bots.takeCalls(), reads: bots.takeReads() } : { calls: [], reads: [] };
-      this.tell({ piece, ...used } satisfies HandNews);
+    this.paused = this.joined = false;
+    this.recording = new Recording(bots, task, this.tell);
+    await bots.loadFor(task);
+    const began = now();
+    const value = await work(this, task).catch((error: unknown) => {
+      // A baseline that faults for want of a file that its commit lacks is refused for that.
+      if (error instanceof Cut && this.job.entries.some(({ bot }) => bot.checkout)) bots.takeUse();
+      throw error;
     });
-    bots.takePermits(task);
-    const fromRecord = new Set(task.fromRecord);
-    if (task.isolated || task.ownInstances) return;
-    await bots.loadTables(
-      task.tables.filter((table) => !fromRecord.has(table)),
-      task.fresh,
-    );
-  }
-
-  /** What the bots have used since this was last called. */
-  takeUsage(): Usage {
-    const { recorded, slowTables, joined } = this.recording;
-    return {
-      reads: this.bots.takeReads(),
-      calls: this.bots.takeCalls(),
-      warnings: this.bots.warnings,
-      recorded,
-      slowTables,
-      joined,
-      grownBytes: process.memoryUsage.rss() - this.firstBytes,
-    };
+    const ms = now() - began;
+    const grownBytes = process.memoryUsage.rss() - this.firstBytes;
+    const measures = { ms, paused: this.paused, joined: this.joined, grownBytes, samples: new Map() };
+    return { kind: "done", value, warnings: bots.warnings, ...measures, ...bots.takeUse(), ...this.recording.finish() };
   }
 
   /** The match of a task at one round and table. */
   fixture(task: Task, round: number, table: number): Fixture {
     const { deals, stored } = task;
-    const script = this.recording.scriptOf(round, table);
+    const fresh = hasFreshCards(this.job, task.fresh, table);
+    const script = this.recording.known.at(round, table, fresh);
     const isWhole = script !== undefined && (script.deals === deals || task.fromRecord?.includes(table));
     const loadedBots = this.job.tables[table]!.map((_, slot) => (isWhole ? NOBODY : this.bots.at(table, slot)));
-    const fresh = hasFreshCards(this.job, task.fresh, table);
     const deck = this.job.reused?.decks?.[table];
     return { round, table, loadedBots, deals, stored, fresh, deck, script, recorder: undefined, only: undefined };
   }
@@ -113,15 +104,17 @@ export class TaskContext {
       currentCall[CallCell.Matches]!++;
       while (next < end) {
         const index = next++;
-        const planned = track.begin(index);
+        const fixture = track.begin(index);
+        const isReplayed = fixture.loadedBots[0] === NOBODY;
+        if (fixture.script && !fixture.fresh && fixture.script.deals !== fixture.deals && !isReplayed)
+          this.joined = true;
         let letNextBegin: (() => void) | undefined;
-        if (!alone && oneAtATime.has(planned.table)) {
+        if (!alone && oneAtATime.has(fixture.table)) {
           const before = lastOfThem;
           lastOfThem = new Promise((resolve) => (letNextBegin = resolve));
           await before;
         }
-        const fixture = recording.begin(match, planned);
-        match.begin(fixture);
+        const endRecord = recording.begin(match, fixture);
         for (let waiting = match.advance(); waiting !== null; waiting = match.advance()) {
           // An `async` bot that waits for nothing has answered after one turn of the promise queue.
           if (!this.paused) await SETTLED;
@@ -134,9 +127,9 @@ export class TaskContext {
           this.bots.count(entry, 0, performance.now() - since);
           if (index > end) match.halt();
         }
-        if (!task.ownInstances && this.bots.countCalls(match) > 0 && fixture.loadedBots[0] === NOBODY)
+        if (this.bots.countCalls(match) > 0 && isReplayed)
           throw new InputError("the run's record ends before this hand does");
-        recording.end(match, match.fault === null && index < end ? fixture.deals : 0);
+        endRecord?.(match.fault === null && index < end ? fixture.deals : 0);
         if (match.brokeDown) throw new Cut({ kind: "breakdown", fault: this.bots.report(match.fault!) });
         letNextBegin?.();
         if (index > end) break;
@@ -191,6 +184,8 @@ export class TaskContext {
 }
 
 const SETTLED = Promise.resolve();
+/** A bot may replace the clock. */
+const now = performance.now.bind(performance);
 
 /** Compiling a pinned match takes V8 a tenth of a second or more, which only a long run of hands wins back. */
 const ENOUGH_HANDS = 100_000;

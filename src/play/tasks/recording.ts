@@ -1,12 +1,11 @@
 // On a thread: which matches of a task are played from a record, and which are written into one.
+import { Chunker } from "../../formats/record.js";
 import { isBuiltIn } from "../../hosts/packed.js";
-import { ABSENT, type LoadedBot } from "../../match/chair.js";
 import type { Fixture, Match } from "../../match/match.js";
 import { type RecordedMatch, RecordedMatches, Recorder } from "../../match/record.js";
 import { rotationsOf } from "../../match/terms.js";
-import { hasFreshCards, type Job } from "../../pool/job.js";
 import type { LoadedBots } from "../../pool/loaded-bots.js";
-import { isHandNews, type Task } from "../../pool/task.js";
+import { type HandNews, isHandNews, type Recorded, type Task } from "../../pool/task.js";
 import { SLOW } from "../../standings/bot-log.js";
 
 /** What cannot be played again is sent hand by hand when a move takes only this much of a thread's time. */
@@ -16,140 +15,116 @@ const UNPAID_MS = 1;
 /** Fewer moves than these say more of warming up than of the bots. */
 const ENOUGH_MOVES = 2000;
 
-/** Sits in every seat of a match that is played from its record. */
-export const NOBODY: LoadedBot = { makePlayer: () => ABSENT };
-
-/** When a hand last ended on this thread. */
-let lookedAt = 0;
-
-/** How quickly one table plays on this thread. */
-class Pace {
-  private moves = 0;
-  private waitMs = 0;
-  private workMs = 0;
-
-  /** About half of the moves are the slow bot's. */
-  get isSlow(): boolean {
-    return (
-      this.takes(SLOW.workMs / 2) || (this.waitMs >= SLOW.leastMs && this.waitMs >= (SLOW.waitMs / 2) * this.moves)
-    );
-  }
-
-  get isFast(): boolean {
-    return this.moves >= ENOUGH_MOVES && !this.isSlow;
-  }
-
-  takes(msPerMove: number): boolean {
-    return this.workMs >= SLOW.leastMs && this.workMs >= msPerMove * this.moves;
-  }
-
-  /** Notes a hand that began at `since`, and returns the time. Hands overlap when bots answer with promises. */
-  add(moves: number, since: number): number {
-    const now = performance.now();
-    this.moves += moves;
-    this.waitMs += now - since;
-    this.workMs += now - Math.max(since, lookedAt);
-    return (lookedAt = now);
-  }
+/** How quickly one table has played on this thread. Hands overlap when bots wait, so they take longer than their work. */
+interface Pace {
+  moves: number;
+  waitMs: number;
+  workMs: number;
 }
 
-const paces = new Map<number, Pace>();
+/** By table. */
+const paces: Pace[] = [];
+/** When a hand last ended on this thread. */
+let lastEnd = 0;
+
+function takes({ moves }: Pace, ms: number, msPerMove: number): boolean {
+  return ms >= Math.max(SLOW.leastMs, msPerMove * moves);
+}
+
+/** About half of the moves are the slow bot's. */
+function isSlowPace(pace: Pace | undefined): boolean {
+  return !!pace && (takes(pace, pace.workMs, SLOW.workMs / 2) || takes(pace, pace.waitMs, SLOW.waitMs / 2));
+}
 
 export class Recording {
-  /** See `Usage.joined`. */
-  joined = false;
-  private readonly job: Job;
-  private readonly known: RecordedMatches;
-  private readonly kept: ReadonlySet<number>;
+  readonly known: RecordedMatches;
+  private readonly stored: ReadonlySet<number>;
   private readonly sampled: ReadonlySet<string>;
   private readonly recorders = new Map<Match, Recorder>();
-  /** What to do at the end of each match that is being recorded. */
-  private readonly underWay = new Map<Match, (deals: number) => void>();
-  private readonly asked: RecordedMatch[] = [];
-  private readonly unasked: RecordedMatch[] = [];
+  private readonly chunker = new Chunker();
+  private readonly recorded: RecordedMatch[] = [];
+  /** The matches of tables that may turn out to be slow. */
+  private readonly doubtful: RecordedMatch[] = [];
 
   constructor(
     private readonly bots: LoadedBots,
     private readonly task: Task,
-    private readonly tell: (piece: RecordedMatch, match: Match) => void,
+    private readonly tell: (news: HandNews) => void,
   ) {
-    this.job = bots.job;
     const sentBefore = task.pastNews?.filter(isHandNews).map(({ piece }) => piece) ?? [];
     this.known = new RecordedMatches([...(task.known ?? []), ...sentBefore]);
-    this.kept = new Set(task.record?.tables);
-    this.sampled = new Set(task.record?.samples.map((sample) => sample.join()));
+    this.stored = new Set(task.record?.tables);
+    this.sampled = new Set(task.record?.samples?.map((sample) => sample.join()));
   }
 
-  get slowTables(): number[] {
-    return this.task.tables.filter((table) => this.isSlow(table));
-  }
-
-  get recorded(): RecordedMatch[] {
-    return [...this.asked, ...this.unasked.filter(({ table }) => this.isSlow(table))];
-  }
-
-  /** What was played of a match before. */
-  scriptOf(round: number, table: number): RecordedMatch | undefined {
-    return this.known.at(round, table, hasFreshCards(this.job, this.task.fresh, table));
-  }
-
-  /** The fixture, with a recorder if its match is to be recorded. */
-  begin(match: Match, fixture: Fixture): Fixture {
-    const { job } = this;
-    const { round, table, script, fresh = false } = fixture;
-    if (script && !fresh && script.deals !== fixture.deals && fixture.loadedBots[0] !== NOBODY) this.joined = true;
-    if (!this.task.record) return fixture;
-    const isAsked = this.kept.has(table) || (this.sampled.size > 0 && this.sampled.has(`${round},${table}`));
-    const pace = paces.get(table) ?? paces.set(table, new Pace()).get(table)!;
+  /** Begins a match, with a recorder if it needs one. Call what it gives when that is over: with its deals, or 0 at a fault. */
+  begin(match: Match, fixture: Fixture): ((deals: number) => void) | void {
+    const { bots, task } = this;
+    const { job } = bots;
+    const { round, table, fresh = false } = fixture;
+    if (!task.record) return match.begin(fixture);
+    const seated = job.tables[table]!;
+    const pace = (paces[table] ??= { moves: 0, waitMs: 0, workMs: 0 });
+    const isSampled = this.sampled.size > 0 && this.sampled.has(`${round},${table}`);
     const isQuick =
-      !this.isSlow(table) && (pace.isFast || job.tables[table]!.every((entry) => isBuiltIn(job.entries[entry]!.bot)));
-    if (!isAsked && isQuick) return fixture;
+      !this.isSlow(table) &&
+      (pace.moves >= ENOUGH_MOVES || seated.every((entry) => isBuiltIn(job.entries[entry]!.bot)));
+    if (isQuick && !isSampled && !this.stored.has(table)) return match.begin(fixture);
 
     const recorder = this.recorders.get(match) ?? new Recorder(rotationsOf(job.terms), job.terms.seats);
     this.recorders.set(match, recorder);
+    const pieceOf = (deals: number, skipped?: readonly number[]): RecordedMatch => {
+      const drawLuck = seated.map((_, slot) => match.listener.luck?.drawParts[slot] ?? 0);
+      const faults = seated.map((_, slot) => recorder.faults[slot]!);
+      return { round, table, fresh, deals, moves: recorder.moves(skipped), skipped, drawLuck, faults };
+    };
     /** By rotation: how many moves have been sent as news. */
     let sent: number[] | undefined;
-    let since = performance.now();
-    const permits = job.tables[table]!.filter((entry) => job.entries[entry]!.concurrency !== null).map((entry) =>
-      this.bots.permitsFor(entry),
-    );
-    const pieceOf = (deals: number, from?: readonly number[]): RecordedMatch => ({
-      round,
-      table,
-      fresh,
-      deals,
-      moves: recorder.moves(from),
-      ...(from && { skipped: from }),
-      drawLuck: Array.from(recorder.faults, (_, slot) => match.listener.luck?.drawParts[slot] ?? 0),
-      faults: Array.from(recorder.faults),
-    });
     const tell = (deals: number): void => {
-      this.tell(pieceOf(deals, sent), match);
-      sent = Array.from(recorder.lengths);
+      bots.countCalls(match);
+      this.tell({ piece: pieceOf(deals, sent), ...(task.deliversNews ? bots.takeUse() : { calls: [], reads: [] }) });
+      sent = [...recorder.lengths];
     };
-    const onHand = (moves: number): void => {
-      // Until a call has waited for anything, a hand that overlaps others has only waited for its turn.
-      const began = permits.some(({ hasWaited }) => hasWaited) ? since : Math.max(since, lookedAt);
-      since = pace.add(moves, since);
-      const mayBePaid = permits.length > 0 && since - began >= UNPAID_MS;
-      if (pace.isSlow || mayBePaid || (fresh && pace.takes(FRESH_WORK_MS))) tell(0);
-    };
-    recorder.onHand = fresh || !isQuick ? onHand : null;
-    this.underWay.set(match, (deals) => {
+    recorder.onHand = fresh || !isQuick ? this.timer(fixture, () => tell(0)) : null;
+    match.begin({ ...fixture, recorder });
+    return (deals) => {
       if (sent || (deals === 0 && (fresh || this.isSlow(table)))) tell(deals);
-      if (deals > 0) (isAsked ? this.asked : this.unasked).push(pieceOf(deals));
-    });
-    return { ...fixture, recorder };
+      if (deals === 0) return;
+      const whole = pieceOf(deals);
+      if (this.stored.has(table)) this.chunker.add(whole);
+      if (isSampled) this.recorded.push(whole);
+      if (!isQuick) this.doubtful.push(whole);
+    };
   }
 
-  /** A match is over: after so many deals, or with 0, at a fault. */
-  end(match: Match, deals: number): void {
-    this.underWay.get(match)?.(deals);
-    this.underWay.delete(match);
+  /** What was asked for, and all the matches of slow tables. */
+  finish(): Recorded {
+    const slow = this.doubtful.filter(({ table }) => this.isSlow(table));
+    for (const match of slow) if (!this.stored.has(match.table)) this.chunker.add(match);
+    const recorded = [...new Set([...this.recorded, ...slow])];
+    return { recorded, chunks: this.chunker.finish(), isSlow: this.task.tables.some((table) => this.isSlow(table)) };
+  }
+
+  /** Gives a function that times each hand of a match, and calls `onCostly` after one that must not be played twice. */
+  private timer({ table, fresh }: Fixture, onCostly: () => void): (moves: number) => void {
+    const pace = paces[table]!;
+    const permits = this.bots.permitsAt(table);
+    let began = performance.now();
+    return (moves) => {
+      const now = performance.now();
+      const [waitMs, workMs] = [now - began, now - Math.max(began, lastEnd)];
+      began = lastEnd = now;
+      pace.moves += moves;
+      pace.waitMs += waitMs;
+      pace.workMs += workMs;
+      // Until a call has waited for anything, a hand that overlaps others has only waited for its turn.
+      const mayBePaid = permits.some(({ hasWaited }) => (hasWaited ? waitMs : workMs) >= UNPAID_MS);
+      if (isSlowPace(pace) || mayBePaid || (fresh && takes(pace, pace.workMs, FRESH_WORK_MS))) onCostly();
+    };
   }
 
   private isSlow(table: number): boolean {
-    const { tables, entries } = this.job;
-    return paces.get(table)?.isSlow === true || tables[table]!.some((entry) => entries[entry]!.concurrency !== null);
+    const { tables, entries } = this.bots.job;
+    return isSlowPace(paces[table]) || tables[table]!.some((entry) => entries[entry]!.concurrency !== null);
   }
 }

@@ -138,8 +138,6 @@ class Examiner implements Player {
 
   begin(task: Task, { round, table, fresh, rotation, slot, moves }: Sample): Fixture {
     Object.assign(this, { moves: this.budget.isSpent ? "" : moves, slot, agreed: 0, differs: false, fault: null });
-    // The calls that the match still counts for this slot were to a follower.
-    this.match.takeCalls(slot);
     const fixture = this.context.fixture(task, round, table);
     const asked = this.moves === "" ? this.follower : this.instance;
     const loadedBots = fixture.loadedBots.map((_, each) => (each === slot ? asked : this.follower));
@@ -159,6 +157,7 @@ class Examiner implements Player {
     this.agreed = from + step;
     this.differs = step < length;
     if (moves !== "") this.budget.calls += match.takeCalls(this.slot);
+    for (let slot = 0; slot < match.terms.seats; slot++) match.takeCalls(slot);
     if (this.differs || this.agreed === moves.length || this.budget.isSpent) match.halt();
     else this.fault = null;
   }

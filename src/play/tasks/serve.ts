@@ -13,7 +13,6 @@ import type { FromThread, Shared, Sighting, ToThread } from "../../pool/threads/
 
 const port = parentPort!;
 const { currentCall, owner } = workerData as Shared;
-const now = performance.now.bind(performance);
 const OUR_CODE = new URL("./", import.meta.url).href;
 /** Frames that do not say who made a call: Node's own, an interrupt's, the hook that follows owners, and those that only await its result. */
 const NO_CALLER = /[( ]node:|<anonymous>:|\bnoteOwner\b|^\s*at async /;
@@ -29,19 +28,10 @@ async function perform(tasks: TaskList, task: Task): Promise<Outcome> {
   try {
     if (!Object.hasOwn(tasks, task.name))
       throw new InputError(`a worker does only Razz Arena's own tasks, and not ${task.name}`);
-    const work = (await tasks[task.name]!()).default as Work<unknown>;
-    await context.begin(task);
-    const began = now();
-    const value = await work(context, task).catch((error: unknown) => {
-      // A baseline that faults for want of a file that its commit lacks is refused for that.
-      if (error instanceof Cut && context.job.entries.some(({ bot }) => bot.checkout)) context.takeUsage();
-      throw error;
-    });
-    const ms = now() - began;
-    const usage = context.takeUsage();
+    const done = await context.perform(task, (await tasks[task.name]!()).default as Work<unknown>);
     // Gives a promise that a bot rejected, and nobody awaited, the chance to be blamed on this task.
     await setImmediate();
-    return { kind: "done", value, ms, paused: context.paused, samples: new Map(), ...usage };
+    return done;
   } catch (error) {
     if (error instanceof Cut) return error.outcome;
     if (isOutage(error)) return stoppedBy(error);
