@@ -7,7 +7,7 @@ import { FaultStop } from "../pool/errors.js";
 import { hasFreshCards, isChecked, type Job, roundsOf, type Shard } from "../pool/job.js";
 import { type PlayOptions, type Progress, type RunOptions, warn } from "../pool/play-options.js";
 import { storable, tablesInPlay } from "../standings/bot-log.js";
-import { nextRound, restartRunState, type RunState } from "../standings/run-state.js";
+import { countRounds, restartRunState, type RunState } from "../standings/run-state.js";
 import type { Summary } from "../standings/summary.js";
 import { FEWEST_TELLING_ROUNDS } from "../stats/stopping.js";
 import { ResultsFolder } from "../store/results-folder.js";
@@ -15,7 +15,7 @@ import { type Dispatcher, nothingLeft } from "./dispatcher.js";
 import { hasPrecision, playOn } from "./play-rounds.js";
 import type { PreparedRun } from "./prepare-run.js";
 import { describeRestart, playChecked, type RepeatCheck } from "./repeat-check.js";
-import { confirmStart, type StartingPoint, startingPointOf } from "./starting-point.js";
+import { type StartingPoint, startingPointOf } from "./starting-point.js";
 import type { OpenDispatcher } from "./with-workers.js";
 
 /** How a run ended. */
@@ -53,10 +53,10 @@ export async function playRun(
     // 2. Load the bots, and meanwhile the statistics. Any hands that are carried over must be these very bots'.
     const dispatcher = await open(start.job, state.botLog);
     const [{ summarize, standingsSoFar }] = await Promise.all([import("../standings/summarize.js"), dispatcher.load()]);
-    const reused = await confirmStart(dispatcher, start);
+    const reused = (await start.confirm?.(dispatcher)) ?? null;
 
     // 3. Make the folder this run's.
-    const soFar = start.isResumed && nextRound(state) > state.from ? summarize(dispatcher.job, state) : null;
+    const soFar = countRounds(state) > 0 ? summarize(dispatcher.job, state, options.onProgress) : null;
     folder?.begin({ ...start, job: dispatcher.job, soFar, workers: () => dispatcher.pool.workers });
     for (const problem of folder?.record.damage ?? [])
       warn(options, `${problem}. The hands that it held there cannot be shown again.`);
@@ -79,7 +79,7 @@ export async function playRun(
 
     // 5. Write how that ended.
     const job = stop ? dispatcher.job : await settleLength(dispatcher, start, options);
-    const summary = summarize(job, state, (ranked) => options.onProgress?.({ ...progress, ranked }));
+    const summary = summarize(job, state, ({ ranked }) => options.onProgress?.({ ...progress, ranked }));
     const path = (await folder?.end(job, summary, stop === null)) ?? null;
     return { job, state, summary, shard: request.shard, folder: path, stop };
   } catch (error) {

@@ -51,13 +51,9 @@ export function makeBotLog({ entries }: Job): BotLog {
 }
 
 /** A fault as it may be stored. A bot's error may quote its request, key and all. */
-export function storable({ message, where, detail, ...rest }: FaultReport): FaultReport {
-  return {
-    ...rest,
-    message: withoutKeys(message),
-    where: where && withoutKeys(where),
-    ...(detail && { detail: withoutKeys(detail) }),
-  };
+export function storable({ entry, call, kind, message, where, detail }: FaultReport): FaultReport {
+  const words = { message: withoutKeys(message), where: where && withoutKeys(where) };
+  return { entry, call, kind, ...words, ...(detail && { detail: withoutKeys(detail) }) };
 }
 
 export function strikesOf(botLog: BotLog, entry: number): FaultReport[] {
@@ -163,12 +159,13 @@ export function tablesInPlay(botLog: BotLog, job: Job, among: readonly number[] 
   return among.filter((table) => !job.tables[table]!.some((entry) => out.has(entry)));
 }
 
+export function hitLimit({ kind }: FaultReport): boolean {
+  return kind === "timeout" || kind === "memory";
+}
+
 /** Whether the clock or the machine's memory had a say in the results. */
-export function decidedByTheMachine(botLog: BotLog): boolean {
-  const faults = [...botLog.breakdowns, ...botLog.unloadable];
-  return (
-    faults.some(({ kind }) => kind === "timeout" || kind === "memory") || botLog.breakdowns.some(({ call }) => !call)
-  );
+export function decidedByTheMachine({ breakdowns, unloadable }: BotLog): boolean {
+  return [...breakdowns, ...unloadable].some(hitLimit) || breakdowns.some(({ call }) => !call);
 }
 
 // How often the bots are called and how long they take, which tells the slow ones from the quick.

@@ -14,24 +14,23 @@ import type { FaultReport } from "../pool/task.js";
 import type { Part } from "../stats/scores.js";
 import { copyTables, makeTotals, type Shape, type Totals } from "../stats/totals.js";
 
-/** Tables that were taken over from an earlier run, numbered as in this one. */
-export interface Kept {
-  readonly tables: readonly number[];
-  /** Of the earlier run's full rounds, and of its short one. */
-  readonly totals: Totals;
-  readonly short: RunState["short"];
-  readonly breakdowns: readonly FaultReport[];
-  readonly firstFaults: readonly FaultReport[];
-}
-
-/** All that is known of a run so far: what a checkpoint holds. Its rounds have no gaps. */
-export interface RunState {
-  /** Its first round: 0, unless it is a shard. */
-  readonly from: number;
-  /** Of its full rounds. */
+/** The totals of some rounds that have no gaps. */
+export interface Rounds {
+  /** Of the full ones. */
   totals: Totals;
   /** A short last round is kept apart, and played again if the run is extended. */
   short: { readonly deals: number; readonly totals: Totals } | null;
+}
+
+/** Tables that were taken over from an earlier run, numbered as in this one. */
+interface Kept extends Rounds, Pick<BotLog, "breakdowns" | "firstFaults"> {
+  readonly tables: readonly number[];
+}
+
+/** All that is known of a run so far: what a checkpoint holds. */
+export interface RunState extends Rounds {
+  /** Its first round: 0, unless it is a shard. */
+  readonly from: number;
   /** They are held until the run is finished, since it may have to start again. */
   kept: Kept | null;
   /** How many of the totals' hands came from them. */
@@ -77,9 +76,13 @@ export function dropKept(state: RunState, isDropped: (table: number) => boolean)
   state.kept &&= { ...state.kept, tables: state.kept.tables.filter((table) => !isDropped(table)) };
 }
 
+export function countRounds({ totals, short }: Rounds): number {
+  return totals.rounds + (short ? 1 : 0);
+}
+
 /** The first round that has not been played. */
-export function nextRound({ from, totals, short }: RunState): number {
-  return from + totals.rounds + (short ? 1 : 0);
+export function nextRound(state: RunState): number {
+  return state.from + countRounds(state);
 }
 
 export function partsOf({ terms }: Job, { totals, short }: RunState): Part[] {

@@ -2,17 +2,28 @@ import { isBuiltIn, isSandboxed, PERSON, sha256 } from "../hosts/packed.js";
 import { kindOf, scheduleOf } from "../match/kind.js";
 import { isFreezeout } from "../match/terms.js";
 import type { Job, Reused } from "../pool/job.js";
-import type { StandingsSoFar } from "../pool/play-options.js";
+import type { PlayOptions, StandingsSoFar } from "../pool/play-options.js";
 import { type Gauntlet, gauntletOf, type HeadsUp, headsUpOf } from "../stats/head-to-head.js";
 import { FEWEST_TELLING_ROUNDS } from "../stats/stopping.js";
 import { decidedByTheMachine, disqualified, STRIKES, strikesOf } from "./bot-log.js";
 import { rankingOf } from "./ranking.js";
-import { countedTables, digestAt, handsAt, nextRound, type RunState, waitingTables } from "./run-state.js";
+import {
+  countedTables,
+  countRounds,
+  digestAt,
+  handsAt,
+  handsPlayed,
+  type RunState,
+  waitingTables,
+} from "./run-state.js";
 import { isGauntlet, isSampled, NO_WINNINGS, Standings } from "./standings.js";
 import { type Place, type Row, STATISTICS_VERSION, type Summary } from "./summary.js";
 
-/** The summary of what a run's state holds. `onRanked` hears how far the ranking has got, which can take long by `nash`. */
-export function summarize(job: Job, state: RunState, onRanked?: (share: number) => void): Summary {
+/** The summary of what a run's state holds. `onProgress` hears how far the ranking has got, which can take long. */
+export function summarize(job: Job, state: RunState, onProgress?: PlayOptions["onProgress"]): Summary {
+  const rounds = countRounds(state);
+  const share = rounds / scheduleOf(job.terms, job.length).rounds;
+  const onRanked = (ranked: number): void => onProgress?.({ hands: handsPlayed(state), share, workers: 1, ranked });
   const { botLog } = state;
   const inPlay = countedTables(job, state);
   const standings = new Standings(job, state);
@@ -24,8 +35,6 @@ export function summarize(job: Job, state: RunState, onRanked?: (share: number) 
     hands: handsAt(state, table),
     bots: standings.at([table]).rows(),
   }));
-  const rounds = nextRound(state) - state.from;
-  const isPlayed = rounds === scheduleOf(job.terms, job.length).rounds;
   const doubts = whyNotReproducible(job, state);
   const freshCards = botLog.fresh.toSorted((a, b) => a - b).map((entry) => job.entries[entry]!.name);
   return {
@@ -33,7 +42,7 @@ export function summarize(job: Job, state: RunState, onRanked?: (share: number) 
     statisticsVersion: STATISTICS_VERSION,
     seed: job.terms.seed,
     estimator: job.terms.estimator,
-    complete: isPlayed && inPlay.length > 0 && state.stoppedBy === null && state.unasked.length === 0,
+    complete: share === 1 && inPlay.length > 0 && state.stoppedBy === null && state.unasked.length === 0,
     reproducible: doubts.length === 0,
     hands: tables.reduce((sum, { hands }) => sum + hands, 0),
     rounds,
@@ -52,7 +61,7 @@ export function summarize(job: Job, state: RunState, onRanked?: (share: number) 
 
 /** The mean scores alone, which cost little. */
 export function standingsSoFar(job: Job, state: RunState): StandingsSoFar | undefined {
-  if (nextRound(state) === state.from) return undefined;
+  if (countRounds(state) === 0) return undefined;
   const standings = new Standings(job, state);
   const bots = standings.subjects.slice(0, isGauntlet(job) ? 1 : undefined).map((subject) => {
     const { mean, ci95 } = standings.score(subject);
@@ -134,7 +143,7 @@ const SHORTEST_SAFE_SEED = 20;
 function warningsOf(job: Job, state: RunState, standings: Standings): string[] {
   const warnings: string[] = [];
   const unsure = standings.subjects.filter((subject) => standings.isUnsure(subject));
-  const rounds = nextRound(state) - state.from;
+  const rounds = countRounds(state);
   if (rounds < FEWEST_TELLING_ROUNDS) {
     const { unit } = kindOf(job.terms);
     warnings.push(

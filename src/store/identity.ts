@@ -2,7 +2,6 @@
 import type { JsonObject } from "../base/json.js";
 import { changesBetween, partsOf, withOpenedOf } from "../hosts/parts.js";
 import { appliesTo } from "../match/kind.js";
-import type { FreezeoutTerms } from "../match/terms.js";
 import { type Job, withBots } from "../pool/job.js";
 import { type Described, describeJob, TERMS } from "./manifest.js";
 import { checksumOf } from "./stored-json.js";
@@ -10,19 +9,15 @@ import { checksumOf } from "./stored-json.js";
 /** By the name that a message gives each thing, as JSON. */
 export type Identity = Readonly<Record<string, string>>;
 
-function asIdentity(parts: readonly [string, unknown][]): Identity {
-  return Object.fromEntries(parts.map(([label, value]) => [label, JSON.stringify(value)]));
-}
-
 /** The part of an identity that is the same at every table. */
 export function termsOf(config: Described["config"]): Identity {
-  const terms = Object.keys(TERMS.shape) as (keyof FreezeoutTerms)[];
-  return asIdentity([
-    ...terms
-      .filter((key) => key !== "streams" && key !== "rules" && appliesTo(config, key))
-      .map((key): [string, unknown] => [key, config[key]]),
-    ...Object.entries(config.rules).map(([key, value]): [string, unknown] => [`rules.${key}`, value]),
-  ]);
+  const { streams: _, rules, ...terms } = TERMS.parse(config);
+  return Object.fromEntries(
+    [
+      ...Object.entries(terms).filter(([key]) => appliesTo(config, key as keyof typeof terms)),
+      ...Object.entries(rules).map(([key, value]) => [`rules.${key}`, value] as const),
+    ].map(([label, value]) => [label, JSON.stringify(value)]),
+  );
 }
 
 /**
@@ -38,38 +33,30 @@ export function identityOf({ config, bots }: Described, onOneMachine = false): I
     const labelled = partsOf({ bot: own, params: JSON.parse(paramsText) as JsonObject, version });
     return Object.entries(labelled).map(([label, value]) => [`bot "${name}": ${label}`, value] as const);
   });
-  return {
-    ...termsOf(config),
-    ...asIdentity([
-      ["the list of bots", entries.map(({ name }) => name)],
-      ["the tables", config.tables],
-    ]),
-    ...Object.fromEntries(parts),
-  };
+  const names = JSON.stringify(entries.map(({ name }) => name));
+  const seated = { "the list of bots": names, "the tables": JSON.stringify(config.tables) };
+  return { ...termsOf(config), ...seated, ...Object.fromEntries(parts) };
 }
 
 /** What a release of ours chose. A run keeps these to its end, whichever release resumes it. */
 export function methodsOf({ config, bots }: Described): Identity {
-  const builtins = bots.filter(({ root }) => root === null);
-  return {
-    "the version of the streams": String(config.streams),
-    ...Object.fromEntries(
-      builtins.map(({ main, sources, files }) => [`the built-in ${main}`, checksumOf({ ...sources, ...files })]),
-    ),
-  };
+  const methods: Record<string, string> = { "the version of the streams": String(config.streams) };
+  for (const { root, main, sources, files } of bots)
+    if (root === null) methods[`the built-in ${main}`] = checksumOf({ ...sources, ...files });
+  return methods;
 }
 
 /** It takes in any run that is reused, so that the default folder is never that run's. */
-export function hashOf(described: Described): string {
-  const { reused } = described.config;
-  return checksumOf([identityOf(described, true), methodsOf(described), ...(reused ? [reused.hash] : [])]);
+export function hashOf(job: Job): string {
+  const described = describeJob(job);
+  return checksumOf([identityOf(described, true), methodsOf(described), ...(job.reused ? [job.reused.hash] : [])]);
 }
 
 /** The job with the files that its bots were seen to open in an earlier run, as the disk has them now. */
 export function withFoundOf(job: Job, earlier: Described): Job {
+  const bots = new Map(earlier.config.entries.map(({ name, bot }) => [name, earlier.bots[bot]]));
   return withBots(job, (bot, entry) => {
-    const stored =
-      earlier.bots[earlier.config.entries.find(({ name }) => name === job.entries[entry]!.name)?.bot ?? -1];
+    const stored = bots.get(job.entries[entry]!.name);
     return stored && withOpenedOf(bot, { ...stored, root: bot.root });
   });
 }

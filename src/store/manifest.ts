@@ -1,6 +1,5 @@
 // What a run was, and how it went on this machine.
 import { join } from "node:path";
-import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import type { JsonObject } from "../base/json.js";
 import { ENTRY_KEYS, LIMIT_KEYS, RUN_KEYS, TERM_KEYS } from "../experiment/schema.js";
@@ -14,7 +13,10 @@ import type { Job } from "../pool/job.js";
 import { type BotLog, makeBotLog, msPerDecision, noteUnrepeatable } from "../standings/bot-log.js";
 import { handsPlayed, type RunState } from "../standings/run-state.js";
 import { describeBot, restoreBots, STORED_BOT } from "./stored-bots.js";
-import { checksumOf, count, faultKind, names, numbers, positive, readStored } from "./stored-json.js";
+import { checksumOf, count, counts, names, numbers, positive, readStored, texts } from "./stored-json.js";
+
+const KIND = "razz-manifest";
+export const MANIFEST = "manifest.json";
 
 const rules = z.object({
   ante: count,
@@ -28,7 +30,7 @@ const rules = z.object({
 
 export const TERMS = z.object({
   seed: z.string(),
-  streams: z.literal([1, 2]),
+  streams: z.literal([1, 2]).default(1),
   seats: z.int().min(2).max(8),
   ...TERM_KEYS.stored.shape,
   rules,
@@ -37,101 +39,90 @@ export const TERMS = z.object({
   start: z.array(z.array(count.nullable())),
 });
 
-const STORED_ENTRY = z.object({
+const entry = z.object({
   name: z.string(),
   params: z.unknown(),
   /** The same as JSON text. A formatter may sort the keys above, and a bot can see their order. */
-  paramsText: z.string(),
+  paramsText: z.string().default("{}"),
   /** An index into `bots`. */
   bot: count,
   ...ENTRY_KEYS.stored.shape,
 });
 
-const STORED_CONFIG = TERMS.extend({
+const reused = z.object({
+  hash: z.string(),
+  digest: z.string(),
+  places: z.array(positive.nullable()),
+  left: names.optional(),
+  decks: counts.nullable(),
+});
+
+const CONFIG = TERMS.extend({
   ...LIMIT_KEYS.stored.shape,
   ...RUN_KEYS.stored.shape,
   /** Hands at each table; in a freezeout, tournaments. */
   length: positive,
-  entries: z.array(STORED_ENTRY),
-  tables: z.array(z.array(count)),
+  entries: z.array(entry),
+  tables: z.array(counts),
   hasEntrants: z.boolean().optional(),
-  reused: z
-    .object({
-      hash: z.string(),
-      digest: z.string(),
-      places: z.array(positive.nullable()).readonly(),
-      left: z.array(z.string()).readonly().optional(),
-      decks: z.array(count).readonly().nullable(),
-    })
-    .optional(),
+  reused: reused.optional(),
 });
 
-const address = z.object({
-  table: positive,
-  hand: positive,
-  tournament: positive.optional(),
-  rotation: positive.optional(),
-});
+export const SHARD = z.object({ index: positive, count: positive.max(100_000) }).refine((it) => it.index <= it.count);
 
-export const SHARD = z
-  .object({ index: positive, count: positive.max(100_000) })
-  .refine(({ index, count }) => index <= count);
-
-const MANIFEST_SCHEMA = z.object({
+/** What is read back. The other fields that {@link writeManifest} gives it are for people. */
+const SCHEMA = z.object({
   name: z.string(),
   /** Names the experiment in its checkpoint and its record. It is worked out once, and then only copied. */
   hash: z.string(),
-  versions: z.object({
-    razz: z.string(),
-    node: z.string(),
-    /** Of the adjusted estimator, or `null` if the run does not use it. */
-    luck: positive.nullable(),
-    /** For each entry that is a trained built-in bot, the first lines of its strategies. */
-    strategies: z.record(z.string(), names).default({}),
-  }),
+  /** `luck` is that of the adjusted estimator, or `null` if the run does not use it. */
+  versions: z.object({ razz: z.string(), node: z.string(), luck: positive.nullable() }),
   shard: SHARD.nullable(),
   precision: z.number().positive().nullable(),
   /** Whether its length came from a flag, so that `--resume` without the flag keeps that length. */
   lengthFromFlag: z.boolean(),
   startedAt: z.string(),
-  writtenAt: z.string(),
-  /** Spent in play, start-up left out, before and after any resuming. */
-  seconds: z.number(),
   workers: count,
-  handsPerSecond: z.number().nullable(),
-  /** Each bot's share of the threads' time, by sampling. What is left is the arena's own. */
-  timeShare: z.record(z.string(), z.number()),
-  /** How often each bot was asked to act, in the repeat check too, and the mean time from a call to its answer. */
-  decisions: z.record(z.string(), z.object({ calls: count, msPerDecision: z.number().nullable() })),
+  /** How often each bot was asked to act, in the repeat check too. */
+  decisions: z.record(z.string(), z.object({ calls: count })).default({}),
   /** The bots that do not repeat themselves. */
   unrepeatable: names,
-  /** The fault that stopped the run, every breakdown, and each bot's earliest other fault. */
-  faults: z.array(
-    z.object({
-      bot: z.string(),
-      kind: faultKind,
-      message: z.string(),
-      address: address.nullable(),
-      where: z.string().nullable(),
-    }),
-  ),
-  config: STORED_CONFIG,
+  config: CONFIG,
   bots: z.array(STORED_BOT),
 });
 
-export type Manifest = z.infer<typeof MANIFEST_SCHEMA>;
+export type Manifest = z.infer<typeof SCHEMA>;
 
 /** An experiment as a manifest has it. */
 export type Described = Pick<Manifest, "config" | "bots">;
-
-const KIND = "razz-manifest";
-export const MANIFEST = "manifest.json";
 
 /** How a run was asked for, beyond its job. */
 export type Request = Pick<Manifest, "shard" | "precision" | "lengthFromFlag" | "startedAt">;
 
 export function luckVersionOf({ terms }: Job): number | null {
   return terms.estimator === "adjusted" ? LUCK_VERSION : null;
+}
+
+/** A job as the manifest in a folder would have it. */
+export function describeJob(job: Job, folder = "."): Described {
+  const bots = [...new Set(job.entries.map(({ bot }) => bot))];
+  const entries = job.entries.map((entry) => {
+    const params = withKeysHashed(entry.params);
+    return { ...entry, params, paramsText: JSON.stringify(params), bot: bots.indexOf(entry.bot) };
+  });
+  const config = CONFIG.parse({ ...job, ...job.terms, ...job.limits, entries });
+  return { config, bots: bots.map((bot) => describeBot(folder, bot)) };
+}
+
+/** The job that a manifest describes, with its stored bots, each checked against its hash. */
+export function jobOfManifest(folder: string, { name, config, bots: stored }: Manifest): Job {
+  const { length, tables, hasEntrants, reused } = config;
+  const bots = restoreBots(folder, stored);
+  const entries = config.entries.map(({ paramsText, bot, ...entry }) => {
+    return { ...entry, params: JSON.parse(paramsText) as JsonObject, place: join(folder, MANIFEST), bot: bots[bot]! };
+  });
+  const [terms, limits] = [TERMS.parse(config), LIMIT_KEYS.stored.parse(config)];
+  return { name, terms, length, limits, ...RUN_KEYS.stored.parse(config), entries, tables, hasEntrants, reused };
 }
 
 /** For each built-in bot that has strategies, their first lines, which give the format, the game and the version. */
@@ -145,127 +136,73 @@ function strategyVersionsOf({ entries }: Job): Record<string, string[]> {
   return Object.fromEntries(versions.filter(([, headers]) => headers.length > 0));
 }
 
-/** A job as the manifest in a folder would have it. */
-export function describeJob(job: Job, folder = "."): Described {
-  const bots = [...new Set(job.entries.map(({ bot }) => bot))];
-  const entries = job.entries.map((entry) => ({
-    ...entry,
-    params: withKeysHashed(entry.params),
-    paramsText: JSON.stringify(withKeysHashed(entry.params)),
-    bot: bots.indexOf(entry.bot),
-  }));
-  return {
-    config: STORED_CONFIG.parse({ ...job, ...job.terms, ...job.limits, entries }),
-    bots: bots.map((bot) => describeBot(folder, bot)),
-  };
-}
-
+/** `own` is what neither the job nor the state has. */
 export function writeManifest(
   folder: string,
-  hash: string,
   job: Job,
   state: RunState,
-  request: Request,
-  workers: number,
+  own: Request & Pick<Manifest, "hash" | "workers">,
 ): void {
-  const { botLog, seconds, stoppedBy } = state;
-  const { meter } = botLog;
-  const breakdowns = botLog.breakdowns.map(({ call }) => JSON.stringify(call));
-  const faults = [
-    ...(stoppedBy ? [stoppedBy] : []),
-    ...botLog.breakdowns,
-    ...botLog.firstFaults.filter(({ call }) => !breakdowns.includes(JSON.stringify(call))),
-  ];
+  const { seconds, stoppedBy } = state;
+  const { meter, breakdowns, firstFaults, unrepeatable } = state.botLog;
+  const brokenCalls = breakdowns.map(({ call }) => checksumOf(call));
+  const others = firstFaults.filter(({ call }) => !brokenCalls.includes(checksumOf(call)));
   const byName = <T>(valueOf: (entry: number) => T): Record<string, T> =>
     Object.fromEntries(job.entries.map(({ name }, entry) => [name, valueOf(entry)]));
   const { config, bots } = describeJob(job, folder);
-  const manifest: Manifest = {
+  const manifest = {
+    format: `${KIND}/3`,
     name: job.name,
-    hash,
+    ...own,
     versions: { razz: VERSION, node: process.version, luck: luckVersionOf(job), strategies: strategyVersionsOf(job) },
-    ...request,
     writtenAt: new Date().toISOString(),
     seconds,
-    workers,
     handsPerSecond: seconds > 0 ? Math.round(handsPlayed(state) / seconds) : null,
+    // Each bot's share of the threads' time, by sampling. What is left is the arena's own.
     timeShare: byName((entry) => meter.samples[entry]! / Math.max(1, meter.ticks)),
     decisions: byName((entry) => ({ calls: meter.calls[entry]!, msPerDecision: msPerDecision(meter, entry) })),
-    unrepeatable: botLog.unrepeatable.map((entry) => job.entries[entry]!.name),
-    faults: faults.map((fault) => botFaultOf(job, fault)),
+    unrepeatable: unrepeatable.map((entry) => job.entries[entry]!.name),
+    // The fault that stopped the run, every breakdown, and each bot's earliest other fault.
+    faults: [...(stoppedBy ? [stoppedBy] : []), ...breakdowns, ...others].map((fault) => botFaultOf(job, fault)),
     config,
     bots,
+    sha256: checksumOf([own.hash, config, bots]),
   };
-  const file = { format: `${KIND}/3`, ...manifest, sha256: checksumOf([hash, config, bots]) };
-  writeWhole(join(folder, MANIFEST), `${JSON.stringify(file, null, 2)}\n`);
-}
-
-/** The labels here are part of version 1. */
-function readManifest1(json: unknown): Manifest | null {
-  const entry = STORED_ENTRY.omit({ paramsText: true });
-  const { identity, config, bots, ...rest } = MANIFEST_SCHEMA.omit({ decisions: true })
-    .extend({
-      config: STORED_CONFIG.omit({ streams: true }).extend({ entries: z.array(entry) }),
-      bots: z.array(STORED_BOT.omit({ cwd: true, found: true, unstored: true })),
-      identity: z.record(z.string(), z.string()),
-    })
-    .parse(json);
-  if (sha256(JSON.stringify(Object.entries(identity).toSorted(([a], [b]) => (a < b ? -1 : 1)))) !== rest.hash)
-    return null;
-
-  const { seed, format, seats, duplicate, dealsPerMatch, estimator, onFault, levels, payouts, start } = config;
-  const terms = { seed, format, seats, duplicate, dealsPerMatch, estimator, onFault, levels, payouts, start };
-  const seated = { "the list of bots": config.entries.map(({ name }) => name), "the tables": config.tables };
-  const parts = new Map<string, unknown>(Object.entries({ ...terms, ...seated }));
-  for (const [key, value] of Object.entries(config.rules)) parts.set(`rules.${key}`, value);
-  for (const { name, params, bot: index } of config.entries) {
-    const bot = bots[index];
-    if (!bot) return null;
-    parts.set(`bot "${name}": params`, params).set(`bot "${name}": how it is run`, [bot.kind, bot.main, bot.command]);
-    for (const [file, hash] of Object.entries({ ...bot.sources, ...bot.files }))
-      parts.set(`bot "${name}": ${file}`, hash);
-  }
-  const hashed = Object.entries(identity).map(([label, text]): [string, unknown] => [label, JSON.parse(text)]);
-  if (!isDeepStrictEqual(parts, new Map(hashed))) return null;
-
-  const entries = config.entries.map((each) => ({ ...each, paramsText: identity[`bot "${each.name}": params`]! }));
-  return {
-    ...rest,
-    decisions: {},
-    config: { ...config, streams: 1, entries },
-    bots: bots.map((bot) => ({ ...bot, cwd: bot.root, found: {}, unstored: {} })),
-  };
-}
-
-/** Version 3 differs only in the fields of its bots, which have defaults. An earlier release could not run their code. */
-function readManifest2(json: Record<string, unknown>): Manifest | null {
-  const manifest = MANIFEST_SCHEMA.parse(json);
-  return json.sha256 === checksumOf([json.hash, json.config, json.bots]) ? manifest : null;
+  writeWhole(join(folder, MANIFEST), `${JSON.stringify(manifest satisfies Manifest, null, 2)}\n`);
 }
 
 export function readManifest(folder: string): Manifest | null {
+  // Version 3 differs only in the fields of its bots, which have defaults. An earlier release could not run their code.
+  const readManifest2 = (json: Record<string, unknown>): Manifest | false => {
+    const manifest = SCHEMA.parse(json);
+    return json.sha256 === checksumOf([json.hash, json.config, json.bots]) && manifest;
+  };
   return readStored(join(folder, MANIFEST), KIND, [readManifest1, readManifest2, readManifest2]);
 }
 
-/** The job that a manifest describes, with its stored bots, each checked against its hash. */
-export function jobOfManifest(folder: string, { name, config, bots: stored }: Manifest): Job {
-  const { length, entries, tables, hasEntrants, reused } = config;
-  const bots = restoreBots(folder, stored);
-  return {
-    name,
-    terms: TERMS.parse(config),
-    length,
-    limits: LIMIT_KEYS.stored.parse(config),
-    ...RUN_KEYS.stored.parse(config),
-    entries: entries.map(({ paramsText, bot, ...entry }) => ({
-      ...entry,
-      params: JSON.parse(paramsText) as JsonObject,
-      place: join(folder, MANIFEST),
-      bot: bots[bot]!,
-    })),
-    tables,
-    hasEntrants,
-    reused,
-  };
+/**
+ * Its `hash` is that of its `identity`, which says again all that bears on the results, as JSON under these labels.
+ * That is also its only `paramsText`. Whatever else it lacks has a default.
+ */
+function readManifest1(json: unknown): Manifest | false {
+  const { identity, ...manifest } = SCHEMA.extend({ identity: texts }).parse(json);
+  const hashed = Object.entries(identity).toSorted(([a], [b]) => (a < b ? -1 : 1));
+  if (sha256(JSON.stringify(hashed)) !== manifest.hash) return false;
+
+  const { config, bots } = manifest;
+  const { seed, format, seats, duplicate, dealsPerMatch, estimator, onFault, levels, payouts, start } = config;
+  const terms = { seed, format, seats, duplicate, dealsPerMatch, estimator, onFault, levels, payouts, start };
+  const seated = { "the list of bots": config.entries.map(({ name }) => name), "the tables": config.tables };
+  const parts: Record<string, unknown> = { ...terms, ...seated };
+  for (const [key, value] of Object.entries(config.rules)) parts[`rules.${key}`] = value;
+  for (const entry of config.entries) {
+    const { kind, main, command, sources, files } = bots[entry.bot] ?? {};
+    const own = { params: entry.params, "how it is run": [kind, main, command], ...sources, ...files };
+    for (const [label, value] of Object.entries(own)) parts[`bot "${entry.name}": ${label}`] = value;
+    entry.paramsText = identity[`bot "${entry.name}": params`]!;
+  }
+  const said = Object.fromEntries(hashed.map(([label, text]): [string, unknown] => [label, JSON.parse(text)]));
+  return checksumOf(parts) === checksumOf(said) && manifest;
 }
 
 /** What a manifest knows of the bots' conduct, for a run whose checkpoints are lost. */

@@ -11,15 +11,7 @@ import { LATEST, PREVIOUS, writeCheckpoint } from "./checkpoint.js";
 import { removeGrade } from "./grade-files.js";
 import { changesFrom, hashOf, type Identity } from "./identity.js";
 import { lockFolder } from "./lock.js";
-import {
-  describeJob,
-  luckVersionOf,
-  MANIFEST,
-  type Manifest,
-  readManifest,
-  type Request,
-  writeManifest,
-} from "./manifest.js";
+import { luckVersionOf, MANIFEST, type Manifest, readManifest, type Request, writeManifest } from "./manifest.js";
 import { JOURNAL, RECORD, RunRecord } from "./record.js";
 import { storeBots } from "./stored-bots.js";
 import { readBytes, unlessDamaged } from "./stored-json.js";
@@ -38,15 +30,16 @@ export interface Beginning {
   readonly request: Request;
   readonly workers: () => number;
   /** Whether it goes on from what the folder holds, which is otherwise dropped. */
-  readonly isResumed: boolean;
+  readonly isResumed?: boolean;
   /** The summary of what its state holds, if that is anything. */
-  readonly soFar: Summary | null;
+  readonly soFar?: Summary | null;
   /** A finished result of this very run, which stays in the folder unless the new one comes out the same. */
-  readonly finished: Summary | null;
+  readonly finished?: Summary | null;
   /** Copies in the actions that it takes from other folders. */
-  readonly fillRecord?: ((record: RunRecord) => void) | undefined;
+  readonly fillRecord?: (record: RunRecord) => void;
 }
 
+const PLAY_FILES = [PREVIOUS, LATEST, JOURNAL, RECORD];
 const DRAFT = ".partial";
 
 /**
@@ -58,21 +51,29 @@ export class ResultsFolder {
   /** These are set by {@link begin}. */
   record!: RunRecord;
   private run!: Beginning;
-  private described: Job | null = null;
+  /** The entries that the manifest has. They change as their bots are seen to open files. */
+  private entries: Job["entries"] | undefined;
   private beganAt = 0;
   private checkpointDue = Infinity;
 
   private constructor(
     readonly path: string,
-    private readonly isNew: boolean,
-    private readonly unlock: () => void,
+    readonly release: () => void,
   ) {}
 
   static async claim(path: string): Promise<ResultsFolder> {
     if (path === "") throw new InputError(`${option("out")} is empty. Give it a folder`);
     const isNew = !existsSync(path);
     makeFolder(path);
-    return new ResultsFolder(path, isNew, await lockFolder(path));
+    const unlock = await lockFolder(path);
+    return new ResultsFolder(path, () => {
+      unlock();
+      try {
+        if (isNew) rmdirSync(path);
+      } catch {
+        // It is not empty, so something was played.
+      }
+    });
   }
 
   /** The manifest of an earlier run of this same job, or `null` if there is no run here. It refuses anything else. */
@@ -81,43 +82,35 @@ export class ResultsFolder {
       throw new InputError([`${this.path} holds files that would be overwritten: ${problem}`, advice]);
     };
     const manifest = unlessDamaged(() => readManifest(this.path), refuse);
-    const found = [SUMMARY, LATEST, PREVIOUS, RECORD, JOURNAL].find((name) => existsSync(join(this.path, name)));
-    if (manifest === null && found) refuse(`it has a ${found} but no ${MANIFEST}`);
-    if (manifest === null) return null;
+    const found = [SUMMARY, ...PLAY_FILES].find((name) => existsSync(join(this.path, name)));
+    if (manifest === null) return found ? refuse(`it has a ${found} but no ${MANIFEST}`) : null;
     const besides = (share: Request["shard"], luck: number | null): Identity => ({
       [option("shard")]: share ? `${share.index}/${share.count}` : "not given",
       "the version of the adjusted estimator": String(luck ?? "none"),
     });
-    const changes = [
-      ...changesFrom(manifest, job),
-      ...changesBetween(besides(manifest.shard, manifest.versions.luck), besides(shard, luckVersionOf(job))),
-    ];
-    if (changes.length > 0)
-      throw new InputError([`${this.path} ${refusal}:`, ...changes.map((change) => `  ${change}`), advice]);
+    const others = changesBetween(besides(manifest.shard, manifest.versions.luck), besides(shard, luckVersionOf(job)));
+    const changes = [...changesFrom(manifest, job), ...others].map((change) => `  ${change}`);
+    if (changes.length > 0) throw new InputError([`${this.path} ${refusal}:`, ...changes, advice]);
     this.hash = manifest.hash;
     return manifest;
   }
 
   /** Makes this the folder of a run. Over a finished result, it writes nothing but a draft of the record until the end. */
   begin(run: Beginning): void {
-    const { job, state } = (this.run = run);
-    this.hash ||= hashOf(describeJob(job));
-    this.removeDraft();
+    const { job, state, soFar, fillRecord } = (this.run = run);
+    this.hash ||= hashOf(job);
+    this.remove(JOURNAL + DRAFT, RECORD + DRAFT);
     if (run.finished) {
       this.record = new RunRecord(this.path, job, this.hash, 0, DRAFT);
-      return run.fillRecord?.(this.record);
+      return fillRecord?.(this.record);
     }
-    this.removeReport();
-    if (run.soFar) writeSummary(this.path, run.soFar);
-    else removeFile(join(this.path, SUMMARY));
-    if (!run.isResumed) this.removePlay();
+    if (soFar) writeSummary(this.path, soFar);
+    this.clear(Boolean(soFar));
     this.record = new RunRecord(this.path, job, this.hash, state.recordBytes);
     this.record.updateCalls(state.botLog.meter.calls);
     this.describe(job);
-    if (run.fillRecord) {
-      run.fillRecord(this.record);
-      this.checkpoint(job);
-    }
+    fillRecord?.(this.record);
+    if (fillRecord) this.checkpoint(job);
     this.beganAt = performance.now();
     this.checkpointDue = this.beganAt + FIRST_CHECKPOINT_MS;
   }
@@ -135,10 +128,10 @@ export class ResultsFolder {
   /** The run has gone back to its first round. Neither checkpoint may be left with the rounds that are dropped. */
   restart(job: Job): void {
     if (this.run.finished) return;
-    removeFile(join(this.path, SUMMARY));
+    this.remove(SUMMARY);
     this.describe(job);
     this.checkpoint(job);
-    removeFile(join(this.path, PREVIOUS));
+    this.remove(PREVIOUS);
   }
 
   /**
@@ -147,84 +140,69 @@ export class ResultsFolder {
    */
   async end(job: Job, summary: Summary, isOver: boolean): Promise<string | null> {
     const { finished } = this.run;
-    if (!finished) this.write(job, summary, isOver);
-    else if (!isOver) this.removeDraft();
-    else if (finished.digest === summary.digest) this.adopt(this, job, summary);
-    else {
-      const beside = await ResultsFolder.claim(`${this.path.replace(/[\\/]+$/, "")}-${summary.digest.slice(0, 8)}`);
-      try {
-        beside.adopt(this, job, summary);
-      } finally {
-        beside.release();
-      }
+    if (!finished) return this.write(job, summary, isOver);
+    if (!isOver) return (this.remove(JOURNAL + DRAFT, RECORD + DRAFT), null);
+    if (finished.digest === summary.digest) return this.adopt(this, job, summary);
+    const beside = await ResultsFolder.claim(`${this.path.replace(/[\\/]+$/, "")}-${summary.digest.slice(0, 8)}`);
+    try {
       throw new InputError([
         `${this.path} holds a different result of this experiment (digest ${finished.digest}, and now ${summary.digest}), and is left as it was.`,
-        `The new result is in ${beside.path}. To overwrite a result, use ${option("force", true)}`,
+        `The new result is in ${beside.adopt(this, job, summary)}. To overwrite a result, use ${option("force", true)}`,
         ...summary.warnings,
       ]);
+    } finally {
+      beside.release();
     }
-    return finished && !isOver ? null : this.path;
   }
 
   /** Makes a finished run, whose record is a draft here or in another folder, this folder's. */
-  private adopt({ run, record: draft }: ResultsFolder, job: Job, summary: Summary): void {
-    [this.run, this.hash] = [run, draft.hash];
-    if (!readBytes(join(this.path, SUMMARY))?.includes(summary.digest)) removeFile(join(this.path, SUMMARY));
-    this.removeReport();
-    if (!run.isResumed) this.removePlay();
+  private adopt({ run, hash, record: draft }: ResultsFolder, job: Job, summary: Summary): string {
+    [this.run, this.hash] = [run, hash];
+    this.clear(readBytes(join(this.path, SUMMARY))?.includes(summary.digest) ?? false);
     removeFile(draft.journal.path);
     if (draft.file.bytes > 0) renameSync(draft.file.path, join(this.path, RECORD));
-    this.record = new RunRecord(this.path, job, this.hash, 0);
-    this.write(job, summary, true);
+    this.record = new RunRecord(this.path, job, hash, 0);
+    return this.write(job, summary, true);
   }
 
   /** The journal is kept for as long as hands are left to play. */
-  private write(job: Job, summary: Summary, isOver: boolean): void {
+  private write(job: Job, summary: Summary, isOver: boolean): string {
     this.checkpoint(job);
     this.describe(job);
     writeSummary(this.path, summary);
-    if (isOver) removeFile(this.record.journal.path);
+    if (isOver) this.remove(JOURNAL);
+    return this.path;
   }
 
   /** Writes the bots and the manifest. */
   private describe(job: Job): void {
     const { state, request, workers } = this.run;
-    if (job.entries !== this.described?.entries) storeBots(this.path, [...new Set(job.entries.map(({ bot }) => bot))]);
-    writeManifest(this.path, this.hash, (this.described = job), state, request, workers());
+    if (job.entries !== this.entries) storeBots(this.path, new Set(job.entries.map(({ bot }) => bot)));
+    this.entries = job.entries;
+    writeManifest(this.path, job, state, { hash: this.hash, ...request, workers: workers() });
   }
 
   private checkpoint(job: Job): void {
-    if (job.entries !== this.described?.entries) this.describe(job);
+    if (job.entries !== this.entries) this.describe(job);
     this.record.file.sync();
     this.run.state.recordBytes = this.record.file.bytes;
     writeCheckpoint(this.path, this.hash, this.run.state);
   }
 
-  /** Removes an earlier run's totals, its actions and their grade. */
-  private removePlay(): void {
-    removeGrade(this.path);
-    for (const name of [PREVIOUS, LATEST, JOURNAL, RECORD]) removeFile(join(this.path, name));
-  }
-
-  private removeDraft(): void {
-    for (const name of [JOURNAL, RECORD]) removeFile(join(this.path, name + DRAFT));
-  }
-
-  /** A page of ours, the report or an entrant's, would show results that are no longer the folder's. */
-  private removeReport(): void {
+  /** Removes what would pass for this run's: pages of ours, and unless it is resumed, totals, actions and their grade. */
+  private clear(keepsSummary: boolean): void {
     const entrants = namesIn(join(this.path, "entrants")).map((name) => join("entrants", name));
     for (const path of ["report.html", ...entrants].map((name) => join(this.path, name))) {
       const start = path.endsWith(".html") && fileAt(path) ? readBytes(path)?.subarray(0, 200) : null;
       if (start?.includes('<meta name="generator" content="razz-report/')) removeFile(path);
     }
+    if (!keepsSummary) this.remove(SUMMARY);
+    if (this.run.isResumed) return;
+    removeGrade(this.path);
+    this.remove(...PLAY_FILES);
   }
 
-  release(): void {
-    this.unlock();
-    try {
-      if (this.isNew) rmdirSync(this.path);
-    } catch {
-      // It is not empty, so something was played.
-    }
+  private remove(...names: string[]): void {
+    for (const name of names) removeFile(join(this.path, name));
   }
 }

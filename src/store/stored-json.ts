@@ -7,20 +7,22 @@ import { sha256 } from "../hosts/packed.js";
 // What the schemas of the stored files share. A stored key never changes its meaning.
 export const count = z.int().min(0);
 export const positive = z.int().min(1);
+export const counts = z.array(count);
 export const numbers = z.array(z.number());
 export const names = z.array(z.string());
-export const faultKind = z.enum(["error", "answer", "timeout", "memory", "exit", "budget"]);
+export const texts = z.record(z.string(), z.string());
 
 /** A stored file is not as it was written. */
 export class DamagedError extends InputError {}
 
-/** What `read` gives; or if it meets a damaged file, what `onDamage` makes of the problem. */
-export function unlessDamaged<T, Otherwise>(read: () => T, onDamage: (problem: string) => Otherwise): T | Otherwise {
+/** What `read` gives; or if it meets a damaged file, `null`, once `onDamage` has heard of the problem. */
+export function unlessDamaged<T>(read: () => T, onDamage?: (problem: string) => void): T | null {
   try {
     return read();
   } catch (error) {
     if (!(error instanceof DamagedError)) throw error;
-    return onDamage(error.message);
+    onDamage?.(error.message);
+    return null;
   }
 }
 
@@ -35,8 +37,8 @@ export function readBytes(path: string): Buffer | null {
   }
 }
 
-/** Reads one version of a format into the newest. It gives `null`, or lets a schema throw, if the file is not as written. */
-export type Reader<T> = (json: Record<string, unknown>) => T | null;
+/** Reads one version of a format into the newest. It gives `false`, or lets a schema throw, if the file is not as written. */
+type Reader<T> = (json: Record<string, unknown>) => T | false;
 
 /**
  * Reads a file whose `format` is `KIND/N`, with `readers[N - 1]`. It gives `null` if there is no such file. A new field
@@ -61,16 +63,14 @@ export function readStored<T>(path: string, kind: string, readers: readonly Read
       `${path} is in a newer format (${format.slice(0, 40)}) than this release reads (${newest}). Upgrade razz-arena`,
     );
   }
-  let cause = "it does not match its hash";
   try {
     const value = reader(json!);
-    if (value !== null) return value;
+    if (value !== false) return value;
   } catch (error) {
-    const issue = (error as Partial<z.ZodError>).issues?.[0];
-    if (!issue) throw error;
-    cause = `${issue.path.join(".")} is missing or changed`;
+    if (!(error instanceof z.ZodError)) throw error;
+    throw new DamagedError(`${path} is damaged: ${error.issues[0]!.path.join(".")} is missing or changed`);
   }
-  throw new DamagedError(`${path} is damaged: ${cause}`);
+  throw new DamagedError(`${path} is damaged: it does not match its hash`);
 }
 
 /** The hash of some JSON, whatever a formatter has done to its layout and the order of its keys. */
@@ -78,13 +78,13 @@ export function checksumOf(value: unknown): string {
   return sha256(sortedJson(value));
 }
 
-function sortedJson(value: unknown): string {
+/** JSON with every mapping's keys in order. A typed array is a list. */
+export function sortedJson(value: unknown): string {
   const isCompound = (item: unknown): item is object => typeof item === "object" && item !== null;
   if (!isCompound(value)) return JSON.stringify(value) ?? "null";
+  if (ArrayBuffer.isView(value)) return JSON.stringify(Array.from(value as Float64Array));
   if (Array.isArray(value)) return value.some(isCompound) ? `[${value.map(sortedJson).join()}]` : JSON.stringify(value);
   const pairs = Object.entries(value).filter(([, item]) => item !== undefined);
-  return `{${pairs
-    .toSorted(([a], [b]) => (a < b ? -1 : 1))
-    .map(([key, item]) => `${JSON.stringify(key)}:${sortedJson(item)}`)
-    .join()}}`;
+  pairs.sort(([a], [b]) => (a < b ? -1 : 1));
+  return `{${pairs.map(([key, item]) => `${JSON.stringify(key)}:${sortedJson(item)}`).join()}}`;
 }

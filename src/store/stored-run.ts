@@ -1,10 +1,11 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { InputError, option } from "../base/errors.js";
+import { statOf } from "../files/paths.js";
 import { withPartsOnly } from "../hosts/packed.js";
 import type { Job } from "../pool/job.js";
 import type { BotLog } from "../standings/bot-log.js";
-import { nextRound, type RunState } from "../standings/run-state.js";
+import { countRounds, type RunState } from "../standings/run-state.js";
 import type { Summary } from "../standings/summary.js";
 import { LATEST, readCheckpoint } from "./checkpoint.js";
 import { botLogOf, jobOfManifest, type Manifest, MANIFEST, readManifest } from "./manifest.js";
@@ -29,18 +30,13 @@ export interface StoredRun {
 
 export function readRun(folder: string): StoredRun {
   const manifest = readManifest(folder);
-  if (manifest === null) {
-    throw new InputError(
-      existsSync(folder)
-        ? `${folder} is not a results folder: it has no ${MANIFEST}`
-        : `there is no folder at ${folder}`,
-    );
-  }
+  if (!existsSync(folder)) throw new InputError(`there is no folder at ${folder}`);
+  if (manifest === null) throw new InputError(`${folder} is not a results folder: it has no ${MANIFEST}`);
   const job = jobOfManifest(folder, manifest);
   const damage: string[] = [];
   const summary = readSummary(folder);
   let state = readCheckpoint(folder, manifest.hash, job, (problem) => damage.push(problem));
-  if (state && summary && nextRound(state) - state.from < summary.rounds) state = null;
+  if (state && summary && countRounds(state) < summary.rounds) state = null;
   if (!state && summary && damage.length === 0) damage.push(`${join(folder, LATEST)} is missing`);
   const botLog = state?.botLog ?? botLogOf(manifest, job);
   const bots = new Map(job.entries.map(({ bot }) => [bot, withPartsOnly(bot)]));
@@ -65,10 +61,6 @@ export function refuseOtherSeed({ folder, job }: StoredRun, seed: string | numbe
 
 /** The results folder that a path means, which may also be that of its summary or manifest; otherwise `null`. */
 export function runFolderAt(path: string): string | null {
-  try {
-    if (statSync(path).isDirectory()) return path;
-    return [SUMMARY, MANIFEST].includes(basename(path)) ? dirname(path) : null;
-  } catch {
-    return null;
-  }
+  const found = statOf(path);
+  return found?.isDirectory() ? path : found && [SUMMARY, MANIFEST].includes(basename(path)) ? dirname(path) : null;
 }

@@ -51,7 +51,7 @@ export interface Measured {
 export interface Played extends Measured {
   /** The results folder. */
   out: string;
-  manifest: Manifest;
+  manifest: Manifest & { handsPerSecond: number | null };
   summary: Summary;
   /** Hands a second, start-up left out. */
   rate: number;
@@ -125,7 +125,7 @@ export async function play(
     cwd,
     ...options,
   });
-  const manifest: Manifest = JSON.parse(readFileSync(join(cwd, "out/manifest.json"), "utf8"));
+  const manifest: Played["manifest"] = JSON.parse(readFileSync(join(cwd, "out/manifest.json"), "utf8"));
   return {
     ...result,
     out: join(cwd, "out"),

@@ -1,5 +1,6 @@
 import { command, JSON_FLAG } from "../../output/command.js";
 import { Exit } from "../../output/exit.js";
+import { ProgressMeter } from "../../output/progress.js";
 import type { MergeOptions } from "./merge.js";
 
 export default command({
@@ -15,7 +16,9 @@ export default command({
 async function mergeCommand(folders: string[], flags: MergeOptions & { json?: boolean }): Promise<Exit> {
   const { printRunResult } = await import("../../output/results.js");
   const { mergeShards } = await import("./merge.js");
-  const result = await mergeShards(folders, flags);
+  // It takes no signal, so Ctrl-C ends it at once.
+  const meter = new ProgressMeter();
+  const result = await mergeShards(folders, { ...flags, onProgress: meter.onProgress }).finally(() => meter.stop());
   printRunResult(result, flags, "");
   return result.summary.complete ? Exit.Done : Exit.BotFault;
 }

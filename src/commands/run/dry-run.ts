@@ -4,7 +4,6 @@ import { playsPerMatch } from "../../match/kind.js";
 import { isFreezeout } from "../../match/terms.js";
 import { type Dispatcher, PLAY } from "../../play/dispatcher.js";
 import { prepareRun } from "../../play/prepare-run.js";
-import { confirmKept, stateWith } from "../../play/reuse.js";
 import { withWorkers } from "../../play/with-workers.js";
 import { type Job, roundsOf } from "../../pool/job.js";
 import type { ReusedTables, RunOptions } from "../../pool/play-options.js";
@@ -34,10 +33,10 @@ const SAMPLED_TABLES = 20;
 export function dryRun(config: string | Config, options: RunOptions = {}): Promise<RunPlan> {
   return withWorkers(options, async (open) => {
     const { job, request, reuse } = await prepareRun(config, { ...options, resume: false });
-    const state = reuse && stateWith(reuse);
+    const state = reuse?.state;
     const dispatcher = await open(job, state?.botLog);
     await dispatcher.load();
-    const reused = state && (await confirmKept(dispatcher, state, reuse));
+    const reused = await reuse?.confirm(dispatcher);
     const { terms } = job;
     const { schedule, pool } = dispatcher;
     const inPlay = tablesInPlay(dispatcher.botLog, job);
