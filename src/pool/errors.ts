@@ -35,7 +35,8 @@ export class BotFaultError extends Error {
 // Turns what workers report into the errors that users see.
 
 export function botFaultOf(job: Job, { entry, call, kind, message, where }: FaultReport): BotFault {
-  return { bot: job.entries[entry]!.name, kind, message, address: call && addressOf(job.terms, call), where };
+  const address = call && addressOf(job.terms, { ...call, table: job.tableNumbers?.[call.table] ?? call.table });
+  return { bot: job.entries[entry]!.name, kind, message, address, where };
 }
 
 /** Who did what, at which hand, and where in its source. */

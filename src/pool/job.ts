@@ -29,6 +29,8 @@ export interface Job extends RunValues {
   readonly entries: readonly JobEntry[];
   /** How many versions of one entry it seats, if more than one. */
   readonly versions?: number;
+  /** By table: the number that the config gives it, if that is not its own. */
+  readonly tableNumbers?: readonly number[];
   /** Set if its tasks play at other tables than the terms describe, and so ask the bots about each themselves. */
   readonly hasOwnTables?: boolean;
   /** The entries at each table, by slot. */
