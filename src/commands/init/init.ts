@@ -1,22 +1,15 @@
 // A new bot project, which works at once here and after `npm install` anywhere else.
 import { spawnSync } from "node:child_process";
-import {
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  statSync,
-  symlinkSync,
-} from "node:fs";
-import { dirname, join, relative, resolve, sep } from "node:path";
+import { lstatSync, mkdirSync, readFileSync, realpathSync, symlinkSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { gzipSync } from "node:zlib";
 import { createTar } from "nanotar";
 import { InputError, messageOf, option } from "../../base/errors.js";
-import { PACKAGE_ROOT, VERSION } from "../../files/paths.js";
+import { fileAt, nameFrom, PACKAGE_ROOT, packagePath, VERSION } from "../../files/paths.js";
 import { makeFolder, writeWhole } from "../../files/write.js";
 import { PYTHON } from "../../hosts/packed.js";
+import { projectOf } from "../../hosts/project.js";
+import { filesUnder } from "../../hosts/reads.js";
 
 /** Which kind of project {@link init} writes. */
 export interface InitOptions {
@@ -48,103 +41,108 @@ export interface Project {
 
 const TARBALL = `vendor/razz-arena-${VERSION}.tgz`;
 
-type Kind = "module" | "python" | "c" | "llm" | "rl";
-
-const GYM_MODULES = ["__init__", "arguments", "engine", "envs", "game", "observations", "sb3", "self_play", "tables"];
-
-/** By kind of project: the files of its folder in templates/, the Python clients that it gets, and its test. */
-const KINDS: Record<Kind, { files: string[]; clients?: string[]; test: string }> = {
-  module: { files: ["bot.ts", "bot.test.mjs"], test: "node --test" },
-  llm: { files: ["bot.ts", "chat.ts", "bot.test.mjs"], test: "node --test" },
-  c: { files: ["bot.c", "test_bot.c", "razz.c", "razz.h", "Makefile"], test: "make test" },
-  python: { files: ["bot.py", "test_bot.py"], clients: ["razz_arena.py"], test: `${PYTHON} -m unittest` },
-  rl: {
-    files: ["bot.py", "test_bot.py", "train.py", "requirements.txt"],
-    clients: ["razz_arena.py", ...GYM_MODULES.map((name) => `razz_gym/${name}.py`)],
-    test: `${PYTHON} -m unittest`,
-  },
+/** Each kind of project has a folder of its name in templates/. `clients` are those of clients/python/ that it gets. */
+const KINDS = {
+  module: { test: "node --test", packages: { typescript: "^7.1.2" }, clients: [] },
+  llm: { test: "node --test", packages: { "@types/node": "^20" }, clients: [] },
+  c: { test: "make test", packages: {}, clients: [] },
+  python: { test: `${PYTHON} -m unittest`, packages: {}, clients: ["razz_arena.py"] },
+  rl: { test: `${PYTHON} -m unittest`, packages: {}, clients: ["razz_arena.py", "razz_gym"] },
 };
+type Kind = keyof typeof KINDS;
+
+type File = readonly [name: string, content: string | Uint8Array];
 
 /** Writes a small working project: a bot, a config, a test and a CI job. It overwrites nothing. */
 export async function init(folder = ".", options: InitOptions = {}): Promise<Project> {
   if (folder.trim() === "") throw new InputError("the folder's name is empty. Name one, or leave it out for this one");
-  const kind = kindOf(options);
-  const { test } = KINDS[kind];
+  const [kind = "module", other] = (["rl", "llm", "c", "python"] as const).filter((each) => options[each]);
+  if (other !== undefined && !(kind === "rl" && other === "python"))
+    throw new InputError(`${option(kind)} and ${option(other)} write bots in different languages. Leave out one`);
   const variables = kind === "llm" ? ["LLM_URL", "LLM_KEY"] : [];
   const prepare = kind === "rl" ? [`${PYTHON} -m pip install -r requirements.txt`, `${PYTHON} train.py`] : [];
-  const [own, ignored, workflow] = [filesOf(kind), template("project/gitignore"), workflowOf(kind)];
-  const tarball = packTarball();
+  makeFolder(resolve(folder), folder);
+  const root = realpathSync(folder);
+  const files: File[] = [...filesOf(kind), workflowOf(kind, root), [TARBALL, packTarball()]];
+  const [written, kept]: [string[], string[]] = [[], []];
   try {
-    makeFolder(resolve(folder), folder);
-    const root = realpathSync(folder);
-    const files: [name: string, content: string | Uint8Array][] = [
-      ...Object.entries(own),
-      ["package.json", manifest(kind)],
-      [".gitignore", ignored],
-      placeWorkflow(root, workflow),
-      [TARBALL, tarball],
-    ];
     // Every folder first, so that a file in the way of one leaves no half of a project.
     for (const [name] of files) mkdirSync(dirname(join(root, name)), { recursive: true });
-    const written = files.filter(([name, content]) => create(join(root, name), content)).map(([name]) => name);
+    for (const [name, content] of files) (create(join(root, name), content) ? written : kept).push(name);
     if (!linkPackage(join(root, "node_modules"))) prepare.unshift("npm install");
-    const kept = files.map(([name]) => name).filter((name) => !written.includes(name));
-    return { folder: resolve(folder), written, kept, tarball: TARBALL, prepare, test, variables };
   } catch (error) {
     const { code, path } = error as NodeJS.ErrnoException;
     if (code === undefined || error instanceof InputError) throw error;
     const cause = code === "EEXIST" || code === "ENOTDIR" ? `a file is in the way of ${path}` : messageOf(error);
     throw new InputError(`${folder}: cannot write a project here: ${cause}. Name another folder`);
   }
+  return { folder: resolve(folder), written, kept, tarball: TARBALL, prepare, test: KINDS[kind].test, variables };
 }
 
 function template(name: string): string {
-  return readFileSync(join(PACKAGE_ROOT, "templates", name), "utf8");
+  return readFileSync(packagePath(`templates/${name}`), "utf8");
 }
 
-function kindOf(options: InitOptions): Kind {
-  const [kind, other] = (["rl", "llm", "c", "python"] as const).filter((each) => options[each]);
-  if (other === undefined || (kind === "rl" && other === "python")) return kind ?? "module";
-  throw new InputError(`${option(kind!)} and ${option(other)} write bots in different languages. Leave out one`);
+/** Some files and whole folders in a folder of this package, by their paths from there. */
+function packageFiles(folder: string, names: readonly string[]): File[] {
+  const paths = names.map((name) => join(folder, name)).flatMap((path) => (fileAt(path) ? path : filesUnder(path)));
+  return paths.map((path) => [nameFrom(folder, path), readFileSync(path)]);
 }
 
-function filesOf(kind: Kind): Record<string, string> {
-  const { files, clients = [] } = KINDS[kind];
+function filesOf(kind: Kind): Map<string, File[1]> {
+  const { test, packages, clients } = KINDS[kind];
+  const files = new Map([
+    ...packageFiles(packagePath(`templates/${kind}`), ["."]),
+    ...packageFiles(packagePath("clients/python"), clients),
+  ]);
   const config = template(`${kind}/experiment.yaml`).replace("python3", PYTHON);
-  const six = config.replace(/^format: gauntlet.*/m, "format: gauntlet\nseats: 6 # the others fill five seats");
-  return {
-    ...Object.fromEntries(files.map((name) => [name, template(`${kind}/${name}`)])),
-    "experiment.yaml": config,
-    // A model's hands cost money, and the network is trained heads-up.
-    ...(kind !== "llm" && kind !== "rl" && { "six.yaml": six }),
-    ...(files.includes("bot.ts") && { "tsconfig.json": template("module/tsconfig.template.json") }),
-    ...Object.fromEntries(
-      clients.map((name) => [name, readFileSync(join(PACKAGE_ROOT, "clients/python", name), "utf8")]),
-    ),
+  files.set("experiment.yaml", config);
+  // A model's hands cost money, and the network is trained heads-up.
+  if (kind !== "llm" && kind !== "rl")
+    files.set(
+      "six.yaml",
+      config.replace(/^format: gauntlet.*/m, "format: gauntlet\nseats: 6 # the others fill five seats"),
+    );
+  if (files.has("bot.ts")) files.set("tsconfig.json", template("project/tsconfig.template.json"));
+  const scripts = { start: "razz run experiment.yaml", test };
+  const manifest = {
+    private: true,
+    type: "module",
+    scripts,
+    devDependencies: { "razz-arena": `file:${TARBALL}`, ...packages },
   };
+  return files
+    .set("package.json", `${JSON.stringify(manifest, null, 2)}\n`)
+    .set(".gitignore", template("project/gitignore"));
 }
 
-function workflowOf(kind: Kind): string {
-  if (kind === "llm") return template("llm/workflow.yml");
+/** GitHub looks for workflows at the top of a repository, wherever in it the project is. One that ignores it does not count. */
+function workflowOf(kind: Kind, root: string): File {
   const steps =
-    kind === "module" ? "- run: npx --no -- tsc\n" : KINDS[kind].clients ? template("python/steps.yml") : "";
-  const indented = steps.replace(/^(?=.)/gm, "      ");
-  const text = template("project/workflow.yml").replace("      - run: npm test\n", (test) => indented + test);
-  return kind === "rl" ? text.replace(" six.yaml", "") : text;
-}
-
-function manifest(kind: Kind): string {
-  const scripts = { start: "razz run experiment.yaml", test: KINDS[kind].test };
-  const devDependencies = {
-    "razz-arena": `file:${TARBALL}`,
-    ...(kind === "module" && { typescript: "^7.1.2" }),
-    ...(kind === "llm" && { "@types/node": "^20" }),
-  };
-  return `${JSON.stringify({ private: true, type: "module", scripts, devDependencies }, null, 2)}\n`;
+    kind === "module"
+      ? "- run: npx --no -- tsc\n"
+      : KINDS[kind].clients.length > 0
+        ? template("project/python-steps.yml")
+        : "";
+  const text = template(kind === "llm" ? "project/llm-workflow.yml" : "project/workflow.yml")
+    .replace("      - run: npm test\n", (test) => steps.replace(/^(?=.)/gm, "      ") + test)
+    .replace(" six.yaml", (six) => (kind === "rl" ? "" : six));
+  const inner = nameFrom(projectOf(root), root);
+  if (inner === "" || spawnSync("git", ["check-ignore", "--quiet", "experiment.yaml"], { cwd: root }).status === 0)
+    return [".github/workflows/razz.yml", text];
+  const name = `razz-${inner.replace(/[^\p{L}\p{N}_.]+/gu, "-")}`;
+  // GitHub would take "${{" in a folder's name for the start of an expression.
+  const folder = JSON.stringify(inner.replaceAll("${{", () => "${{ '${{' }}"));
+  return [
+    `${nameFrom(root, projectOf(root))}/.github/workflows/${name}.yml`,
+    text
+      .replace(/^name: razz$/m, `name: ${name}`)
+      .replace(/^jobs:$/m, () => `defaults:\n  run:\n    working-directory: ${folder}\n\njobs:`),
+  ];
 }
 
 /** Writes a file unless anything, even a broken link, has its name. */
-function create(path: string, content: string | Uint8Array): boolean {
+function create(path: string, content: File[1]): boolean {
   if (exists(path)) return false;
   writeWhole(path, content);
   return true;
@@ -176,52 +174,14 @@ function linkPackage(modules: string): boolean {
 }
 
 /**
- * The name, from the project's real path, and the text of its workflow. GitHub looks for workflows at the top of a
- * repository, wherever in it the project is.
- */
-function placeWorkflow(root: string, text: string): [name: string, text: string] {
-  const top = repositoryAround(root);
-  if (top === null) return [".github/workflows/razz.yml", text];
-  const folders = relative(top, root).split(sep);
-  const label = folders.join("-").replace(/[^\p{L}\p{N}_.]+/gu, "-");
-  // GitHub would take "${{" in a folder's name for the start of an expression.
-  const folder = JSON.stringify(folders.join("/").replaceAll("${{", () => "${{ '${{' }}"));
-  return [
-    `${"../".repeat(folders.length)}.github/workflows/razz-${label}.yml`,
-    text
-      .replace(/^name: razz$/m, `name: razz-${label}`)
-      .replace(/^jobs:$/m, () => `defaults:\n  run:\n    working-directory: ${folder}\n\njobs:`),
-  ];
-}
-
-/** The top of the repository that a folder is a subfolder of. One that ignores the folder does not count. */
-function repositoryAround(root: string): string | null {
-  let top = root;
-  for (; !existsSync(join(top, ".git")); top = dirname(top)) if (top === dirname(top)) return null;
-  if (top === root) return null;
-  return spawnSync("git", ["check-ignore", "--quiet", "experiment.yaml"], { cwd: root }).status === 0 ? null : top;
-}
-
-/**
  * This package as a tarball that npm installs. `npm pack` will not do: it runs the build, which an installed copy does
  * not have, and which would delete a checkout's `dist` under the running command.
  */
 function packTarball(): Uint8Array {
-  const manifest = JSON.parse(readFileSync(join(PACKAGE_ROOT, "package.json"), "utf8")) as { files: string[] };
-  const files = [...manifest.files, "LICENSE"]
-    .flatMap(filesUnder)
-    .filter((name) => !/\/(\.|__pycache__)/.test(name))
-    .toSorted()
-    .map((name) => ({ name: `package/${name}`, data: readFileSync(join(PACKAGE_ROOT, name)) }));
-  const data = JSON.stringify({ ...manifest, scripts: undefined, devDependencies: undefined }, null, 2);
+  const manifest = JSON.parse(readFileSync(packagePath("package.json"), "utf8")) as { files: string[] };
+  const installed = JSON.stringify({ ...manifest, scripts: undefined, devDependencies: undefined }, null, 2);
+  const files: File[] = [["package.json", installed], ...packageFiles(PACKAGE_ROOT, [...manifest.files, "LICENSE"])];
+  const members = files.map(([name, data]) => ({ name: `package/${name}`, data }));
   // With no times in it, the same build always gives the same bytes.
-  return gzipSync(createTar([{ name: "package/package.json", data }, ...files], { attrs: { mode: "644", mtime: 0 } }));
-}
-
-function filesUnder(name: string): string[] {
-  const path = join(PACKAGE_ROOT, name);
-  if (!statSync(path).isDirectory()) return [name];
-  return readdirSync(path, { recursive: true, encoding: "utf8" })
-    .filter((inner) => statSync(join(path, inner)).isFile())
-    .map((inner) => `${name}/${inner.replaceAll(sep, "/")}`);
+  return gzipSync(createTar(members, { attrs: { mode: "644", mtime: 0 } }));
 }
