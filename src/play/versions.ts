@@ -1,21 +1,23 @@
 // Several versions of one entry, each on the same deals, in the same seats and against the same opponents.
 import { InputError } from "../base/errors.js";
 import type { Entry, Experiment } from "../experiment/experiment.js";
-import { tablesOf } from "../experiment/tables.js";
 import { PARTS_OF_A_CHIP, playsPerMatch } from "../match/kind.js";
 import { isFreezeout } from "../match/terms.js";
-import { FaultStop } from "../pool/errors.js";
 import { type Job, type JobEntry, jobOf } from "../pool/job.js";
-import { type PlayOptions, warn } from "../pool/play-options.js";
-import type { TaskName } from "../pool/task.js";
+import { type PlayOptions, type QueueOptions, warn } from "../pool/play-options.js";
+import type { Task, TaskName } from "../pool/task.js";
 import type { Dispatcher, Piece, Plan } from "./dispatcher.js";
 import { type Driving, playUntil, type Rule } from "./driver.js";
-import { describeRestart, playChecked, type RepeatCheck } from "./repeat-check.js";
+import { describeRestart, playChecked } from "./repeat-check.js";
 import type { Scored } from "./tasks/versions.js";
-import type scoreVersions from "./tasks/versions.js";
+import { withWorkers } from "./with-workers.js";
 
-const VERSIONS: TaskName<typeof scoreVersions> = "versions";
+/** A task that scores versions, and may find out more about them. */
+export type ScoringTask<Result extends Scored> = TaskName<(context: never, task: Task<null>) => Promise<Result>>;
 
+export const SCORES: ScoringTask<Scored> = "versions";
+
+/** A sweep may have a thousand versions. */
 const MOST_NAMED = 3;
 
 /** Where an entry sits in an experiment. */
@@ -23,29 +25,31 @@ export interface Seating {
   /** The experiment with only the tables where the entry sits. No fault is played on from. */
   readonly job: Job;
   readonly entry: number;
-  /** Each of those tables' index among all of the experiment's. */
-  readonly tables: readonly number[];
-  /** At each of those tables, the entry's slots as bits. A gauntlet may seat it more than once. */
-  readonly slots: readonly number[];
-  /** How many slots that is in all. */
-  readonly seats: number;
+  /** The score, over all of the entry's seats, that is a big bet for each. A gauntlet may seat it twice at a table. */
+  readonly bigBet: number;
+  /** The same at each table. */
+  readonly bigBets: readonly number[];
 }
 
 /** `command` is what a refusal names. */
 export async function seatingOf(experiment: Experiment, chosen: Entry, command: string): Promise<Seating> {
-  const entry = experiment.entries.indexOf(chosen);
-  if (isFreezeout(experiment.terms)) {
+  const { entries, terms } = experiment;
+  if (isFreezeout(terms))
     throw new InputError(`${command} measures bb100, which a freezeout does not have. Use a config of another format`);
-  }
-  const all = tablesOf(experiment);
-  const tables = all.flatMap((entries, table) => (entries.includes(entry) ? [table] : []));
-  if (tables.length === 0) {
+  const [entry, whole] = [entries.indexOf(chosen), await jobOf(experiment)];
+  const tableNumbers = whole.tables.flatMap((table, number) => (table.includes(entry) ? number : []));
+  if (tableNumbers.length === 0)
     throw new InputError(`bot "${chosen.name}" sits at none of the sampled tables. Raise "tables"`);
-  }
-  const own = tables.map((table) => all[table]!);
-  const job: Job = { ...(await jobOf(experiment)), terms: { ...experiment.terms, onFault: "stop" }, tables: own };
-  const slots = own.map((entries) => entries.reduce((bits, each, slot) => bits | (+(each === entry) << slot), 0));
-  return { job, entry, tables, slots, seats: own.flat().filter((each) => each === entry).length };
+  const tables = tableNumbers.map((number) => whole.tables[number]!);
+  const bigBetAt = (seated: readonly number[]): number =>
+    PARTS_OF_A_CHIP * terms.rules.bigBet * seated.filter((each) => each === entry).length;
+  const job: Job = { ...whole, terms: { ...terms, onFault: "stop" }, tables, tableNumbers };
+  return { job, entry, bigBet: bigBetAt(tables.flat()), bigBets: tables.map(bigBetAt) };
+}
+
+/** Whether hands may cost money, as they may with any bot that is declared not to repeat itself. */
+export function isPaid({ entries }: Experiment | Job): boolean {
+  return entries.some(({ repeatable }) => !repeatable);
 }
 
 /** A job that has the seating's tables once for each version, version by version. */
@@ -53,84 +57,100 @@ export function jobOfVersions({ job, entry }: Seating, versions: readonly JobEnt
   const tables = versions.flatMap((_, version) =>
     job.tables.map((entries) => entries.map((each) => (each === entry ? job.entries.length + version : each))),
   );
-  return { ...job, entries: [...job.entries, ...versions], tables, versions: versions.length };
+  const tableNumbers = versions.flatMap(() => job.tableNumbers!);
+  return { ...job, entries: [...job.entries, ...versions], tables, tableNumbers, versions: versions.length };
 }
 
-/** The big bets, for one seat, in a score that is summed in parts of a chip over the entry's seats, at one table or all. */
-export function bigBetsIn({ job, entry, seats }: Seating, score: number, table?: number): number {
-  const count = table === undefined ? seats : job.tables[table]!.filter((each) => each === entry).length;
-  return score / (PARTS_OF_A_CHIP * job.terms.rules.bigBet * count);
-}
-
-/** The hands of a round at each table. */
-export function handsInRound({ job: { terms }, schedule }: Dispatcher, round: number): number {
-  return playsPerMatch(terms, round < schedule.fullRounds ? terms.dealsPerMatch : schedule.lastDeals);
-}
-
-export interface ScoreRule extends Pick<Rule<Scored>, "isMet" | "hands"> {
-  /** Takes a round: each version's score in parts of a chip, and the hands at each table. */
-  add(scores: Float64Array, hands: number): void;
-}
-
-/** Plays some versions until the rule is met: every round, unless `span` says otherwise. It throws as `playUntil` does. */
-export async function playScores(
-  dispatcher: Dispatcher,
-  { slots }: Seating,
-  versions: readonly number[],
-  rule: ScoreRule,
-  driving: Driving,
-  span: Partial<Pick<Plan<typeof VERSIONS>, "from" | "to" | "nextLook">> = {},
-): Promise<{ isMet: boolean; substitutions: number }> {
-  const tables = versions.flatMap((version) => slots.map((_, table) => version * slots.length + table));
-  const plan = { name: VERSIONS, input: slots, tables, from: 0, to: dispatcher.schedule.rounds, ...span };
-  let substitutions = 0;
-  const add = ({ from, to, value }: Piece<Scored>): void => {
-    for (let round = from, at = 0; round < to; round++, at += versions.length)
-      rule.add(value.scores.subarray(at, at + versions.length), handsInRound(dispatcher, round));
-    substitutions += value.substitutions;
-  };
-  const isMet = await playUntil(dispatcher, plan, { ...rule, add }, driving);
-  return { isMet, substitutions };
-}
-
-/** A fault in a job of versions, under the table number that the config gives. `version` is the one that sat there. */
-export function renumbered(
+/** Starts workers, loads these versions on them, and stops them when `work` is over. */
+export function withVersions<T>(
   seating: Seating,
-  job: Job,
-  { report }: FaultStop,
-): { error: FaultStop; version: number | null } {
-  const { call } = report;
-  if (call === null) return { error: new FaultStop(job, report), version: null };
-  const count = seating.tables.length;
-  const error = new FaultStop(job, { ...report, call: { ...call, table: seating.tables[call.table % count]! } });
-  return { error, version: Math.floor(call.table / count) };
-}
-
-/** As `playChecked`. If one version does not repeat itself, all get fresh cards, since none can be paired with it. */
-export function playVersions<T>(
-  dispatcher: Dispatcher,
-  options: PlayOptions,
-  play: (check: RepeatCheck) => Promise<T>,
+  entries: readonly JobEntry[],
+  options: QueueOptions,
+  work: (versions: Versions) => Promise<T>,
 ): Promise<T> {
-  const { job, botLog } = dispatcher;
-  const first = job.entries.length - job.versions!;
-  return playChecked(dispatcher, play, (entries) => {
-    // A sweep may have a thousand versions.
-    warn(options, describeRestart(dispatcher, entries.slice(0, MOST_NAMED)));
-    if (entries.every((entry) => entry < first)) return;
-    for (let entry = first; entry < job.entries.length; entry++)
-      if (!botLog.fresh.includes(entry)) botLog.fresh.push(entry);
+  return withWorkers(options, async (open) => {
+    const dispatcher = await open(jobOfVersions(seating, entries));
+    await dispatcher.load();
+    return work(new Versions(seating, dispatcher, options));
   });
 }
 
-/** What a result means, if any of its bots does not repeat itself. */
-export function repeatWarnings({ job, botLog }: Dispatcher): string[] {
-  const seated = botLog.unrepeatable.filter((entry) => job.tables.some((table) => table.includes(entry)));
-  return seated
-    .toSorted((a, b) => a - b)
-    .map(
-      (entry) =>
-        `bot "${job.entries[entry]!.name}" does not repeat itself, so every hand had fresh cards, and this result may not ` +
-        "repeat. If it learns from match to match, the interval is for its mean strength over these hands",
+export interface ScoreRule<Result = Scored> extends Omit<Rule<Result>, "add"> {
+  /** Takes a round and its hands at each table. `scoreOf` gives a version's score in parts of a chip, at one table or all. */
+  addRound(hands: number, scoreOf: (version: number, table?: number) => number): void;
+  /** Takes what else a task found. */
+  add?(result: Result): void;
+}
+
+/** Versions that are loaded, and ready to play. */
+export class Versions {
+  private check: Driving["check"];
+
+  constructor(
+    readonly seating: Seating,
+    readonly dispatcher: Dispatcher,
+    private readonly options: PlayOptions,
+  ) {}
+
+  /** Each version, with the files that it has opened so far. */
+  get entries(): JobEntry[] {
+    return this.dispatcher.job.entries.slice(this.seating.job.entries.length);
+  }
+
+  get hasFreshCards(): boolean {
+    return this.dispatcher.botLog.fresh.length > 0;
+  }
+
+  /** What a result means, if any of its bots does not repeat itself. */
+  get warnings(): string[] {
+    const { job, botLog } = this.dispatcher;
+    return job.entries.flatMap(({ name }, entry) =>
+      botLog.unrepeatable.includes(entry) && job.tables.some((table) => table.includes(entry))
+        ? `bot "${name}" does not repeat itself, so every hand had fresh cards, and this result may not repeat. ` +
+          "If it learns from match to match, the interval is for its mean strength over these hands"
+        : [],
     );
+  }
+
+  /** As `playChecked`. If one version does not repeat itself, all get fresh cards, since none can be paired with it. */
+  checked<T>(play: () => Promise<T>): Promise<T> {
+    const { dispatcher } = this;
+    const { fresh } = dispatcher.botLog;
+    const own = [...dispatcher.job.entries.keys()].slice(this.seating.job.entries.length);
+    const begin = (check: Driving["check"]): Promise<T> => {
+      this.check = check;
+      return play();
+    };
+    return playChecked(dispatcher, begin, (entries) => {
+      warn(this.options, describeRestart(dispatcher, entries.slice(0, MOST_NAMED)));
+      if (entries.some((entry) => own.includes(entry))) fresh.push(...own.filter((entry) => !fresh.includes(entry)));
+    });
+  }
+
+  /** Plays some versions, within `checked`, as `playUntil` does: every round, unless `span` says otherwise. */
+  play<Result extends Scored>(
+    name: ScoringTask<Result>,
+    versions: readonly number[],
+    rule: ScoreRule<Result>,
+    span: Partial<Pick<Plan, "from" | "to" | "nextLook">> = {},
+  ): Promise<boolean> {
+    const { dispatcher, check, options } = this;
+    const { rounds, fullRounds, lastDeals } = dispatcher.schedule;
+    const { terms, tables: own } = this.seating.job;
+    const tables = versions.flatMap((version) => own.map((_, table) => version * own.length + table));
+    const places = new Map(versions.map((version, place) => [version, place]));
+    const add = ({ from, to, value }: Piece<Result>): void => {
+      const hands = playsPerMatch(terms, from < fullRounds ? terms.dealsPerMatch : lastDeals);
+      for (let round = 0; round < to - from; round++) {
+        const scoreOf = (version: number, table?: number): number =>
+          table === undefined
+            ? own.reduce((sum, _, each) => sum + scoreOf(version, each), 0)
+            : value.scores[round * tables.length + places.get(version)! * own.length + table]!;
+        rule.addRound(hands, scoreOf);
+      }
+      rule.add?.(value);
+    };
+    const plan = { name, input: null, tables, from: 0, to: rounds, ...span };
+    return playUntil(dispatcher, plan, { ...rule, add }, { ...options, check });
+  }
 }

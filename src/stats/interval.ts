@@ -45,9 +45,9 @@ export function roundsOf(samples: readonly Sample[]): number {
 
 /**
  * The mean score for a unit of weight, times `scale`, with Student's t interval over rounds. The squared standard error
- * is `Σh(y-ȳ)² / ((n-1)Σh)`, for a round's weight `h` and mean `y`.
+ * is `Σh(y-ȳ)² / ((n-1)Σh)`, for a round's weight `h` and mean `y`. The interval misses with this `chance`.
  */
-export function estimate(samples: readonly Sample[], scale: number): Estimate {
+export function estimate(samples: readonly Sample[], scale: number, chance?: number): Estimate {
   const rounds = roundsOf(samples);
   let weight = 0n;
   let sum = 0n;
@@ -65,7 +65,7 @@ export function estimate(samples: readonly Sample[], scale: number): Estimate {
   for (const sample of samples) squares += sample.squares * (common / BigInt(sample.weight));
   const spread = Number(squares * weight - sum * sum * common) / Number(common * weight);
   const stderr = scale * Math.sqrt(spread / ((rounds - 1) * Number(weight)));
-  const margin = criticalValue(rounds) * stderr;
+  const margin = criticalValue(rounds, chance) * stderr;
   return { mean, stderr, ci95: [mean - margin, mean + margin] };
 }
 

@@ -90,6 +90,15 @@ describe("sweep()", () => {
     expect(await sweep(configOf(5), { ...options, workers: 2 })).toEqual(result);
   });
 
+  test("shares the config's hands among the settings of a bot that may cost money, unless told how many to play", async () => {
+    const config = { ...configOf(5), hands: 80 };
+    config.bots[0].repeatable = false;
+    const options = { bot: "quitter", params: { quitOn: "4..7" }, workers: 1 };
+    const handsOf = ({ settings, confirmation }) => [...settings, confirmation].map(({ hands }) => hands);
+    expect(handsOf(await sweep(config, options))).toEqual([20, 20, 20, 20, 80]);
+    expect(handsOf(await sweep(config, { ...options, hands: 40 }))).toEqual([40, 40, 40, 40, 40]);
+  });
+
   test("names the setting that faults, and the seed", async () => {
     await expect(
       sweep(configOf(5), { bot: "quitter", params: { quitOn: [4, null] }, workers: 1 }),

@@ -106,15 +106,34 @@ describe.skipIf(!program("git") || !program("perl") || !program("python3"))(
       expect(await judge(top)).toBe("pass");
     });
 
-    it("whose ignored weights today's bot no longer finds is refused, until a second checkout has its own", async () => {
-      const files = { ".gitignore": "models", "models/best": "call" };
-      const top = repository({ ...PERL, "bot.pl": PERL_READS('"models/best"'), ...files });
-      write(top, { "bot.pl": PERL_READS('"model/best"') });
-      expect(await judge(top)).toMatch(/does not track \(models\)/);
-      const old = secondCheckout(top);
-      write(old, files);
-      expect(await judge(top, old)).toBe("fail");
-    });
+    it.each([
+      ["Perl", PERL, "bot.pl", PERL_READS],
+      [
+        "module",
+        configOf({ path: "./bot.mjs" }),
+        "bot.mjs",
+        (path) => BOTS.module(`fs.existsSync(new URL(${path}, import.meta.url)) ? "call" : "fold"`),
+      ],
+      [
+        "Python",
+        configOf({ command: ["python3", "bot.py"] }),
+        "bot.py",
+        (path) => BOTS.python(`WORD = "call" if os.path.exists(${path}) else "fold"`),
+      ],
+    ])(
+      "whose ignored weights today's %s bot no longer finds is refused, until a second checkout has its own",
+      async (_, config, name, reads) => {
+        const files = { ".gitignore": "models", "models/best": "call" };
+        const top = repository({ ...config, [name]: reads('"models/best"'), ...files });
+        write(top, { [name]: reads('"model/best"') });
+        expect(await judge(top)).toMatch(/does not track \(models\)/);
+        const old = secondCheckout(top);
+        expect(await judge(top, old)).toMatch(/does not track \(models\).*give that checkout its own copy/);
+        expect(readdirSync(old)).not.toContain("models");
+        write(old, files);
+        expect(await judge(top, old)).toBe("fail");
+      },
+    );
 
     it("shares a hidden file", async () => {
       const top = repository({ ...PERL, "bot.pl": PERL_READS('".env"'), ".gitignore": ".env", ".env": "call" });

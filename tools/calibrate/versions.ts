@@ -1,11 +1,11 @@
 // Two versions of a bot, compared in this process by the product's own dispatcher, task and stopping rule.
 import { setImmediate } from "node:timers/promises";
-import { type Criteria, Tally } from "#src/commands/compare/tally.js";
+import { Tally } from "#src/commands/compare/tally.js";
 import playPairs from "#src/commands/compare/task.js";
 import { loadExperiment } from "#src/experiment/load.js";
 import type { LoadedBot } from "#src/match/chair.js";
 import type { Fixture } from "#src/match/match.js";
-import { jobOfVersions, seatingOf, playVersions } from "#src/play/versions.js";
+import { jobOfVersions, seatingOf, Versions } from "#src/play/versions.js";
 import { Dispatcher } from "#src/play/dispatcher.js";
 import type { Job } from "#src/pool/job.js";
 import { LoadedBots } from "#src/pool/loaded-bots.js";
@@ -100,7 +100,7 @@ class ScrambledPool implements Pool {
   private async playOne(): Promise<void> {
     if (this.waiting.length === 0) return;
     const { task, settle } = this.waiting.splice(this.turn++ % Math.min(this.workers, this.waiting.length), 1)[0]!;
-    settle(await this.context.perform(task as Parameters<typeof playPairs>[1], playPairs));
+    settle(await this.context.perform(task, playPairs));
   }
 }
 
@@ -120,20 +120,11 @@ export async function openComparison({ bot, baseline, opponents, mayDiffer = () 
   return async (seed, { margin, each = false, workers = 1 }) => {
     const job = { ...unseeded, terms: { ...unseeded.terms, seed } };
     const pool = new ScrambledPool(new SkippingContext(new PreloadedBots(job, loadedBots), mayDiffer), workers);
-    const dispatcher = new Dispatcher(job, pool);
-    const tally = new Tally(seating);
-    const criteria: Criteria = {
-      expect: "not-worse",
-      margin,
-      each,
-      maxHands: MAX_HANDS,
-      maxMs: null,
-      maxSlowdown: null,
-      onUndecided: null,
-    };
-    await playVersions(dispatcher, {}, (check) => tally.playToVerdict(dispatcher, criteria, { check }));
+    const versions = new Versions(seating, new Dispatcher(job, pool), {});
+    const tally = new Tally(seating, { expect: "not-worse", margin, each, onUndecided: null });
+    await versions.checked(() => tally.play(versions));
     await pool.close();
-    const { hands, difference } = tally.mean;
-    return { verdict: tally.verdict(criteria), hands, difference };
+    const { hands, difference } = tally.figures;
+    return { verdict: tally.verdict, hands, difference };
   };
 }

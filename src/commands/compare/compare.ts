@@ -4,18 +4,17 @@ import { parseCount, parseDuration } from "../../base/quantities.js";
 import type { Config } from "../../experiment/config.js";
 import { entryNamed } from "../../experiment/experiment.js";
 import { loadExperiment } from "../../experiment/load.js";
-import { aboutBaseline, originOf, repositoryFor, subjectOf } from "../../play/baseline/baseline.js";
+import { hashOfEntry } from "../../hosts/parts.js";
+import { aboutBaseline, hasOwnProgram, originOf, repositoryFor, subjectOf } from "../../play/baseline/baseline.js";
 import { Controls } from "../../play/baseline/controls.js";
 import { commitsBetween } from "../../play/baseline/git.js";
-import type { Dispatcher } from "../../play/dispatcher.js";
-import { playVersions, repeatWarnings, seatingOf } from "../../play/versions.js";
+import { isPaid, seatingOf, type Versions } from "../../play/versions.js";
 import type { QueueOptions } from "../../pool/play-options.js";
-import { againstBaseline, type Challenger, isSameBot, timeVersions, versionsIn } from "./play.js";
-import type { Comparison, Comparisons, Timing } from "./result.js";
-import { type Criteria, Tally } from "./tally.js";
+import { againstBaseline, type Challenger, timeVersions } from "./play.js";
+import type { Comparison, Comparisons, Criteria, Timing } from "./result.js";
+import { Tally } from "./tally.js";
 import { playTrend } from "./trend.js";
 
-export { ComparisonFault } from "./play.js";
 export type * from "./result.js";
 
 /** What `compare` is to judge, and within what budget. */
@@ -46,6 +45,7 @@ export interface CompareOptions extends QueueOptions {
   readonly onUndecided?: "pass" | "fail" | undefined;
 }
 
+const MOST_HANDS = 10_000_000;
 const TREND_HANDS = 100_000;
 
 /**
@@ -60,36 +60,34 @@ export async function compare(
   configs: string | Config | readonly (string | Config)[],
   options: CompareOptions,
 ): Promise<Comparison | Comparisons> {
-  const criteria = criteriaOf(options);
-  const deadline = performance.now() + (criteria.maxMs ?? Infinity);
+  const { baseline, margin = 1, expect = "not-worse", onUndecided, maxTime } = options;
+  if (typeof baseline !== "string" || baseline.trim() === "")
+    throw new InputError(`${option("baseline")} must name a bot's path, or a commit as git:REF, such as git:main`);
+  const criteria: Criteria = {
+    expect: oneOf(expect, option("expect"), "better", "not-worse"),
+    margin: parseMargin(margin),
+    onUndecided: onUndecided === undefined ? null : oneOf(onUndecided, option("onUndecided"), "pass", "fail"),
+    each: options.each === true,
+  };
+  const maxSlowdown = options.maxSlowdown === undefined ? null : parseSlowdown(options.maxSlowdown);
+  const maxHands = options.maxHands === undefined ? null : parseCount(options.maxHands, option("maxHands"));
+  const deadline = performance.now() + (maxTime === undefined ? Infinity : parseDuration(maxTime, option("maxTime")));
   const list = [configs].flat();
   if (list.length === 0) throw new InputError("compare needs a config");
   // Every config is read first, so that a mistake in the last is not found only after the others have played.
   const experiments = list.map((config) => loadExperiment(config, { seed: options.seed }));
-  const entries = experiments.map((experiment) => entryNamed(experiment, options.bot));
+  const subjects = experiments.map((each, at) => subjectOf(list[at]!, each, entryNamed(each, options.bot)));
 
   const comparisons: Comparison[] = [];
   for (const [at, experiment] of experiments.entries()) {
     // Each config has an equal share of the time that is left.
-    const maxMs = criteria.maxMs === null ? null : Math.max(0, deadline - performance.now()) / (list.length - at);
-    // Not AbortSignal.timeout, which Node 20 may collect unfired when only AbortSignal.any holds it.
-    const timeUp = new AbortController();
-    const timer = maxMs === null ? undefined : setTimeout(() => timeUp.abort(), maxMs);
-    const signal = options.signal ? AbortSignal.any([options.signal, timeUp.signal]) : timeUp.signal;
-    // A bot that does not repeat itself may cost money.
-    const isPaid = options.maxHands === undefined && experiment.entries.some(({ repeatable }) => !repeatable);
-    const maxHands = Math.min(criteria.maxHands, isPaid ? experiment.length : Infinity);
-    let controls: Controls | undefined;
-    try {
-      const subject = subjectOf(list[at]!, experiment, entries[at]!);
-      const seating = await seatingOf({ ...experiment, length: maxHands }, subject.entry, "compare");
-      controls = new Controls(subject, seating.job, seating.job.entries[seating.entry]!, signal);
-      const challenger = { subject, seating, controls, options: { ...options, signal } };
-      comparisons.push(await compareOne(challenger, { ...criteria, maxHands, maxMs }, options));
-    } finally {
-      clearTimeout(timer);
-      controls?.close();
-    }
+    const inTime = withTimeLimit(options, Math.max(0, deadline - performance.now()) / (list.length - at));
+    const length = maxHands ?? Math.min(MOST_HANDS, isPaid(experiment) ? experiment.length : Infinity);
+    const subject = subjects[at]!;
+    const seating = await seatingOf({ ...experiment, length }, subject.entry, "compare");
+    const controls = new Controls(subject, seating, inTime.signal);
+    const challenger = { subject, seating, controls, options: inTime };
+    comparisons.push(await compareOne(challenger, criteria, maxSlowdown, options).finally(() => controls.close()));
   }
   if (!Array.isArray(configs)) return comparisons[0]!;
   const verdict = (["fail", "undecided"] as const).find((worst) => comparisons.some((each) => each.verdict === worst));
@@ -97,89 +95,84 @@ export async function compare(
   return { format: "razz-comparisons/1", verdict: verdict ?? "pass", passed, comparisons };
 }
 
-async function compareOne(challenger: Challenger, criteria: Criteria, options: CompareOptions): Promise<Comparison> {
+/** Options whose signal also aborts after so long, and whose progress allows for that. */
+function withTimeLimit(options: QueueOptions, ms: number): QueueOptions {
+  if (ms === Infinity) return options;
+  const began = performance.now();
+  // Not AbortSignal.timeout, which Node 20 may collect unfired when only AbortSignal.any holds it.
+  const timeUp = new AbortController();
+  setTimeout(() => timeUp.abort(), ms).unref();
+  return {
+    ...options,
+    signal: AbortSignal.any([timeUp.signal, options.signal ?? timeUp.signal]),
+    onProgress: (progress) =>
+      options.onProgress?.({
+        ...progress,
+        share: Math.max(progress.share, Math.min(1, (performance.now() - began) / ms)),
+      }),
+  };
+}
+
+async function compareOne(
+  challenger: Challenger,
+  criteria: Criteria,
+  maxSlowdown: number | null,
+  { baseline, maxHands, signal }: CompareOptions,
+): Promise<Comparison> {
   const { subject, seating, controls } = challenger;
-  const [, from, to] = /^git:(.+?)\.\.(.*)$/.exec(options.baseline) ?? [];
-  const { origin, commits } = await aboutBaseline(options.baseline, () => ({
-    origin: originOf(subject, from === undefined ? options.baseline : `git:${from}`),
+  const [, from, to] = /^git:(.+?)\.\.(.*)$/.exec(baseline) ?? [];
+  const { origin, commits } = await aboutBaseline(baseline, () => ({
+    origin: originOf(subject, from === undefined ? baseline : `git:${from}`),
     commits: from === undefined ? null : commitsBetween(repositoryFor(subject), from, to || "HEAD"),
   }));
 
-  let tally = new Tally(seating);
+  let tally = new Tally(seating, criteria);
   let time = null as Timing | null;
-  let played: Dispatcher | undefined;
+  let played: Versions | undefined;
+  const isSameBot = (): boolean => hasOwnProgram(subject) && new Set(played?.entries.map(hashOfEntry)).size === 1;
   /** Whether the repeat check has passed too, without which there is no verdict. */
   let isFinished = false;
   try {
     await aboutBaseline(origin.text, () => controls.beforeCheckout(origin));
-    await againstBaseline(challenger, origin, async (dispatcher) => {
-      played = dispatcher;
+    await againstBaseline(challenger, origin, async (versions) => {
+      played = versions;
       // First, so that a bot too slow to be judged in time is still found to be slow.
-      time ??= await timeVersions(dispatcher, challenger, criteria.maxSlowdown);
-      await playVersions(dispatcher, options, (check) =>
-        (tally = new Tally(seating)).playToVerdict(dispatcher, criteria, { ...options, check }, time?.isTooSlow),
-      );
+      time ??= await timeVersions(versions, maxSlowdown);
+      if (time?.isTooSlow && isSameBot()) time = { ...time, isTooSlow: false };
+      await versions.checked(() => (tally = new Tally(seating, criteria)).play(versions, time?.isTooSlow));
     });
     isFinished = true;
   } catch (error) {
     if (!(error instanceof Interrupted)) throw error;
   }
 
-  const length = Math.min(criteria.maxHands, options.maxHands === undefined ? TREND_HANDS : Infinity);
+  const job = { ...seating.job, length: Math.min(seating.job.length, maxHands === undefined ? TREND_HANDS : Infinity) };
   const trend =
-    commits && isFinished
-      ? await playTrend(
-          { ...challenger, seating: { ...seating, job: { ...seating.job, length } } },
-          repositoryFor(subject),
-          commits,
-        )
-      : null;
+    commits && isFinished ? await playTrend({ ...challenger, seating: { ...seating, job } }, commits) : null;
 
-  const isCancelled = (!isFinished || trend?.complete === false) && options.signal?.aborted === true;
-  const verdict = time?.isTooSlow ? "fail" : isFinished ? tally.verdict(criteria) : "undecided";
-  const unrepeatable = played ? repeatWarnings(played) : [];
+  const isCancelled = (!isFinished || trend?.complete === false) && signal?.aborted === true;
+  const verdict = time?.isTooSlow ? "fail" : isFinished ? tally.verdict : "undecided";
+  const unrepeatable = played?.warnings ?? [];
   const { name } = subject.entry;
-  const isSame = played !== undefined && isSameBot(subject, ...versionsIn(played));
+  const sameness = isSameBot() ? [`the baseline has the same code, params and files as "${name}"`] : [];
   return {
     format: "razz-comparison/1",
     verdict,
     passed: verdict === "pass" || (verdict === "undecided" && !isCancelled && criteria.onUndecided === "pass"),
-    ...tally.figures(),
-    handsNeeded: verdict === "undecided" ? tally.handsNeeded(criteria) : null,
+    ...tally.figures,
+    handsNeeded: verdict === "undecided" ? tally.handsNeeded : null,
     stoppedBy: isCancelled ? "signal" : verdict !== "undecided" ? "verdict" : isFinished ? "maxHands" : "maxTime",
-    config: typeof subject.config === "string" ? subject.config : null,
+    config: subject.config,
     bot: name,
     baseline: origin.text,
-    commit: origin.kind === "commit" ? origin.commit : null,
-    seed: seating.job.terms.seed,
-    estimator: seating.job.terms.estimator,
-    expect: criteria.expect,
-    margin: criteria.margin,
-    onUndecided: criteria.onUndecided,
-    each: criteria.each,
+    commit: origin.commit ?? null,
+    seed: job.terms.seed,
+    estimator: job.terms.estimator,
+    ...criteria,
     time,
     trend,
     freshCards: unrepeatable.length > 0,
-    warnings: [
-      ...(isSame ? [`the baseline has the same code, params and files as "${name}"`] : []),
-      ...controls.warnings,
-      ...unrepeatable,
-    ],
-  };
-}
-
-function criteriaOf(options: CompareOptions): Criteria {
-  if (typeof options.baseline !== "string" || options.baseline.trim() === "")
-    throw new InputError(`${option("baseline")} must name a bot's path, or a commit as git:REF, such as git:main`);
-  const { margin = 1, expect = "not-worse", maxHands = 10_000_000, maxTime, onUndecided } = options;
-  return {
-    margin: parseMargin(margin),
-    expect: oneOf(expect, option("expect"), "better", "not-worse"),
-    each: options.each === true,
-    maxSlowdown: options.maxSlowdown === undefined ? null : parseSlowdown(options.maxSlowdown),
-    maxHands: parseCount(maxHands, option("maxHands")),
-    maxMs: maxTime === undefined ? null : parseDuration(maxTime, option("maxTime")),
-    onUndecided: onUndecided === undefined ? null : oneOf(onUndecided, option("onUndecided"), "pass", "fail"),
+    warnings: [...sameness, ...controls.warnings, ...unrepeatable],
   };
 }
 

@@ -1,28 +1,13 @@
 // Seats a bot and one baseline: checks the baseline out, starts both, holds them to the controls, and times them.
 import { InputError, Interrupted } from "../../base/errors.js";
 import { isBreakdown } from "../../bot/fault.js";
-import { hashOfEntry } from "../../hosts/parts.js";
-import { aboutBaseline, openBaseline, type Origin, programOf, type Subject } from "../../play/baseline/baseline.js";
+import { aboutBaseline, openBaseline, type Origin, type Subject } from "../../play/baseline/baseline.js";
 import { type Controls, SAMPLE } from "../../play/baseline/controls.js";
-import type { Dispatcher } from "../../play/dispatcher.js";
-import type { Sampled } from "../../play/tasks/sample.js";
-import { jobOfVersions, renumbered, type Seating } from "../../play/versions.js";
-import { withWorkers } from "../../play/with-workers.js";
+import { isPaid, type Seating, type Versions, withVersions } from "../../play/versions.js";
 import { BotFaultError, FaultStop, withoutAddress } from "../../pool/errors.js";
-import type { Job, JobEntry } from "../../pool/job.js";
 import type { QueueOptions } from "../../pool/play-options.js";
-import { replayCommand } from "./output.js";
+import { replayCommands } from "./output.js";
 import type { Timing } from "./result.js";
-
-/** A fault in a comparison, with the command that replays its hand, if one can. */
-export class ComparisonFault extends BotFaultError {
-  readonly replay: string | null;
-
-  constructor({ message, fault, seed }: BotFaultError, replay: string | null) {
-    super(message, fault, seed);
-    this.replay = replay;
-  }
-}
 
 /** Today's bot at its tables, ready to meet any baseline. */
 export interface Challenger {
@@ -32,93 +17,69 @@ export interface Challenger {
   readonly options: QueueOptions;
 }
 
-/** The two versions in a job of them, with the files that they have opened so far. */
-export function versionsIn({ job }: Dispatcher): [bot: JobEntry, baseline: JobEntry] {
-  return job.entries.slice(-2) as [JobEntry, JobEntry];
-}
-
-/** Whether two versions are known to be one bot. A command that names no file may run any code. */
-export function isSameBot(subject: Subject, a: JobEntry, b: JobEntry): boolean {
-  return (a.bot.command.length === 0 || programOf(subject) !== undefined) && hashOfEntry(a) === hashOfEntry(b);
-}
+const WAY_ON =
+  "A baseline that cannot play gives no verdict. Name one that can, such as the last commit or tag that worked";
 
 /**
- * Has `play` use a dispatcher of the bot and a baseline. If the baseline throws, `play` is called again with the bot as
- * its substitute: most never do, and are spared the cost of one. Where hands may cost money, it has one from the start.
+ * Has `play` use the bot and a baseline. If the baseline throws, `play` is called again with the bot as its substitute:
+ * most never do, and are spared the cost of one. Where hands may cost money, it has one from the start.
  */
 export async function againstBaseline<T>(
   { subject, seating, controls, options }: Challenger,
   origin: Origin,
-  play: (dispatcher: Dispatcher) => Promise<T>,
+  play: (versions: Versions) => Promise<T>,
 ): Promise<T> {
-  const about = <R>(work: () => R | Promise<R>): Promise<R> => aboutBaseline(origin.text, work);
-  const baseline = await about(() => openBaseline(subject, origin));
-  const bot = seating.job.entries[seating.entry]!;
-  const index = seating.job.entries.length;
-  const isPaid = seating.job.entries.some(({ repeatable }) => !repeatable);
+  const { entries, tables } = seating.job;
+  const bot = entries[seating.entry]!;
+  const { entry, checkout } = await aboutBaseline(origin.text, () => openBaseline(subject, origin));
+  let versions: Versions | undefined;
+  const judgeFiles = (): Promise<unknown> =>
+    aboutBaseline(origin.text, () => versions && checkout && controls.judgeFiles(versions.entries, checkout));
 
   const playWith = async (hasSubstitute: boolean): Promise<T> => {
-    const substitute = hasSubstitute && { substitute: index };
-    const job = jobOfVersions(seating, [bot, { ...baseline.entry, name: `${bot.name} (baseline)`, ...substitute }]);
-    let dispatcher: Dispatcher | undefined;
-    const judgeFiles = (): Promise<void> =>
-      about(() => dispatcher && controls.judgeFiles(...versionsIn(dispatcher), baseline.checkout));
+    const baseline = { ...entry, name: `${bot.name} (baseline)`, ...(hasSubstitute && { substitute: entries.length }) };
+    const isFirstStart = versions === undefined;
     try {
-      const result = await withWorkers(options, async (open) => {
-        dispatcher = await open(job);
-        await dispatcher.load().catch(adviseOnLoad);
+      const result = await withVersions(seating, [bot, baseline], options, async (loaded) => {
+        versions = loaded;
         await judgeFiles();
-        const started = { ...baseline, entry: { ...baseline.entry, bot: versionsIn(dispatcher)[1].bot } };
-        if (isPaid || !hasSubstitute) await about(() => controls.afterStart(started, origin));
-        return play(dispatcher);
+        const started = { ...entry, bot: loaded.entries[1]!.bot };
+        if (isFirstStart && checkout) await aboutBaseline(origin.text, () => controls.afterStart(started, checkout));
+        return play(loaded);
       });
       await judgeFiles();
       return result;
     } catch (error) {
       if (error instanceof Interrupted) await judgeFiles();
+      if (!versions && error instanceof InputError && error.problems.every((line) => line.startsWith(entry.place)))
+        throw new InputError([...error.problems, WAY_ON]);
       if (!(error instanceof FaultStop)) throw error;
-      const isBaselines = error.report.entry === index + 1;
-      if (isBaselines && !isBreakdown(error.report) && !hasSubstitute) return playWith(true);
-      throw faultOf(error, job, isBaselines && isBreakdown(error.report), dispatcher!.botLog.fresh.length > 0);
+      const { report, message, fault, seed } = error;
+      const isBaselines = report.entry === entries.length + 1;
+      if (isBaselines && isBreakdown(report)) throw new InputError([`${entry.place}: ${message}`, WAY_ON]);
+      if (isBaselines && !hasSubstitute) return playWith(true);
+      // No replay from the config would deal fresh cards as they were.
+      if (versions?.hasFreshCards) throw new BotFaultError(message, { ...fault, address: null }, seed);
+      const named = {
+        config: subject.config,
+        seed,
+        bot: bot.name,
+        baseline: origin.text,
+        commit: origin.commit ?? null,
+      };
+      const replay = fault.address && replayCommands(named, fault.address)[+(report.call!.table >= tables.length)];
+      throw replay ? new BotFaultError(`${message}\nReplay it with: ${replay}`, fault, seed) : error;
     }
   };
-
-  const adviseOnLoad = (error: unknown): never => {
-    const isBaselines =
-      error instanceof InputError && error.problems.every((line) => line.startsWith(baseline.entry.place));
-    throw isBaselines ? new InputError([...error.problems, WAY_ON]) : error;
-  };
-
-  const faultOf = (error: FaultStop, job: Job, isBrokenBaseline: boolean, hasFreshCards: boolean): Error => {
-    const { error: stop, version } = renumbered(seating, job, error);
-    if (isBrokenBaseline) return new InputError([`${baseline.entry.place}: ${stop.message}`, WAY_ON]);
-    // No replay from the config would deal fresh cards as they were.
-    if (hasFreshCards) return new BotFaultError(stop.message, { ...stop.fault, address: null }, stop.seed);
-    const { config } = subject;
-    const { address } = stop.fault;
-    const seated = version !== 1 ? null : origin.kind === "commit" ? `git:${origin.commit}` : origin.text;
-    return new ComparisonFault(
-      stop,
-      typeof config === "string" && address ? replayCommand(config, stop.seed, address, bot.name, seated) : null,
-    );
-  };
-
-  try {
-    return await playWith(isPaid);
-  } finally {
-    // Only now, since a command may run in the baseline's folder until the workers have stopped.
-    baseline.checkout?.remove();
-  }
+  // Only afterwards, since a command may run in the baseline's folder until the workers have stopped.
+  return playWith(isPaid(seating.job)).finally(checkout?.remove);
 }
-
-const WAY_ON =
-  "A baseline that cannot play gives no verdict. Name one that can, such as the last commit or tag that worked";
 
 /**
  * A turn has at least these matches, if time allows. A command's are short and many, so that it is asked in full
  * batches: the wait for its process to be scheduled would otherwise hide its own time.
  */
-const MATCHES = { module: { deals: 20, rounds: 64 }, command: { deals: 2, rounds: 256 } };
+const MATCHES = { module: { deals: 20, leastRounds: 64 }, command: { deals: 2, leastRounds: 256 } };
 /**
  * A turn grows until each version thinks for `leastMs`, or it takes `mostMs` in all. With a limit, the bot is too slow if
  * it is past the limit in all but four of 24 turns: for a bot just at the limit, that has a chance of under 0.1%.
@@ -133,53 +94,36 @@ const TURNS = {
  * Without a limit, it gives `null` for a bot whose calls may cost money, and for one that breaks down in the sample.
  */
 export async function timeVersions(
-  dispatcher: Dispatcher,
-  { subject, seating: { slots } }: Challenger,
+  { dispatcher, entries, seating: { job, entry } }: Versions,
   maxSlowdown: number | null,
 ): Promise<Timing | null> {
-  if (
-    maxSlowdown === null &&
-    versionsIn(dispatcher).some(({ repeatable, concurrency }) => !repeatable || concurrency !== null)
-  )
+  if (maxSlowdown === null && entries.some(({ repeatable, concurrency }) => !repeatable || concurrency !== null))
     return null;
   const { count, excused, leastMs, mostMs } = maxSlowdown === null ? TURNS.without : TURNS.withLimit;
-  const matches = versionsIn(dispatcher).some(({ bot }) => bot.command.length > 0) ? MATCHES.command : MATCHES.module;
-  const slot = 31 - Math.clz32(slots[0]!);
-  const turns: Sampled[][] = [];
+  const { deals, leastRounds } = entries.some(({ bot }) => bot.command.length > 0) ? MATCHES.command : MATCHES.module;
+  const sample = { name: SAMPLE, input: job.tables[0]!.lastIndexOf(entry), deals };
+  /** By turn: each version's time for a decision. */
+  const turns: number[][] = [];
   try {
-    for (let from = 0, rounds = 1, isGrown = false; turns.length < count; from += rounds) {
+    for (let from = 0, rounds = 1; turns.length < count; from += rounds) {
       const order = <T>(pair: T[]): T[] => (turns.length % 2 === 0 ? pair : pair.toReversed());
-      const plan = {
-        name: SAMPLE,
-        input: slot,
-        from,
-        to: from + rounds,
-        deals: matches.deals,
-        tables: order([0, slots.length]),
-      };
-      const piece = await dispatcher.once(plan);
-      const turn = order(piece.value);
-      if (turn.some(({ decisions }) => decisions === 0) && rounds >= matches.rounds) return null;
-      isGrown ||= piece.ms >= mostMs || (rounds >= matches.rounds && turn.every(({ ms }) => ms >= leastMs));
-      if (isGrown) turns.push(turn);
+      const tables = order([0, job.tables.length]);
+      const { value, ms } = await dispatcher.once({ ...sample, from, to: from + rounds, tables });
+      if (rounds >= leastRounds && value.some(({ decisions }) => decisions === 0)) return null;
+      const isLong = ms >= mostMs || (rounds >= leastRounds && value.every((each) => each.ms >= leastMs));
+      if (isLong || turns.length > 0) turns.push(order(value).map((each) => each.ms / Math.max(1, each.decisions)));
       else rounds *= 2;
     }
   } catch (error) {
     if (!(error instanceof FaultStop)) throw error;
     if (maxSlowdown === null) return null;
     const stop = withoutAddress(error);
-    throw error.report.entry === dispatcher.job.entries.length - 1 ? new InputError([stop.message, WAY_ON]) : stop;
+    throw error.report.entry === job.entries.length + 1 ? new InputError([stop.message, WAY_ON]) : stop;
   }
-  const msOf = ({ ms, decisions }: Sampled): number => ms / Math.max(1, decisions);
-  const sorted = (of: (turn: Sampled[]) => number): number[] => turns.map(of).toSorted((a, b) => a - b);
+  const sorted = (of: (turn: number[]) => number): number[] => turns.map(of).toSorted((a, b) => a - b);
   // A busy machine, and code that is not compiled yet, only ever add time, so the quicker turns are nearer the truth.
-  const [ms, baselineMs] = [0, 1].map((side) => sorted((turn) => msOf(turn[side]!))[count / 4 - 1]!) as [
-    number,
-    number,
-  ];
+  const [ms = 0, baselineMs = 0] = [0, 1].map((side) => sorted((turn) => turn[side]!)[count / 4 - 1]);
   const slowdown = ms / baselineMs;
-  const leastSlowdown = Math.min(slowdown, sorted(([own, other]) => msOf(own!) / msOf(other!))[excused]!);
-  const isTooSlow =
-    maxSlowdown !== null && leastSlowdown > maxSlowdown && !isSameBot(subject, ...versionsIn(dispatcher));
-  return { ms, baselineMs, slowdown, maxSlowdown, isTooSlow };
+  const leastSlowdown = Math.min(slowdown, sorted(([own, other]) => own! / other!)[excused]!);
+  return { ms, baselineMs, slowdown, maxSlowdown, isTooSlow: leastSlowdown > (maxSlowdown ?? Infinity) };
 }

@@ -1,6 +1,7 @@
 // What a comparison gives: the public types.
 import type { ActionName } from "../../game/history.js";
 import type { HandAddress } from "../../match/kind.js";
+import type { Claim, Interval, Verdict } from "../../stats/stopping.js";
 
 /** The first action of a hand that was not the same with the bot as with its baseline. */
 export interface Fork {
@@ -36,7 +37,7 @@ export interface OpponentDifference {
   readonly name: string;
   readonly difference: number;
   /** The intervals of all the tables hold together, however often they were looked at. */
-  readonly ci95: readonly [number, number] | null;
+  readonly ci95: Interval | null;
 }
 
 /** The two versions' time for a decision, measured in turns on one thread. Unlike the rest of a comparison, it varies. */
@@ -58,10 +59,10 @@ export interface TrendRow {
   /** The first line of the commit's message. */
   readonly subject: string;
   readonly bb100: number | null;
-  readonly ci95: readonly [number, number] | null;
+  readonly ci95: Interval | null;
   /** Its bb100 less that of the last row that played. The intervals of all the steps hold together. */
   readonly step: number | null;
-  readonly stepCi95: readonly [number, number] | null;
+  readonly stepCi95: Interval | null;
   /** Whether that step is significantly below 0. */
   readonly fell: boolean;
   /** How often it threw or gave no answer, and today's bot answered in its place. */
@@ -83,29 +84,49 @@ export interface Trend {
 export interface Comparisons {
   readonly format: "razz-comparisons/1";
   /** The worst of theirs. */
-  readonly verdict: "pass" | "fail" | "undecided";
+  readonly verdict: Verdict;
   readonly passed: boolean;
   readonly comparisons: readonly Comparison[];
 }
 
-/** What `compare` found. */
-export interface Comparison {
-  readonly format: "razz-comparison/1";
-  readonly verdict: "pass" | "fail" | "undecided";
-  /** Whether the check holds: a pass, or no verdict within the budget under `onUndecided: "pass"`. */
-  readonly passed: boolean;
+/** What a comparison has to show, as it was asked. */
+export interface Criteria extends Claim {
+  readonly onUndecided: "pass" | "fail" | null;
+  readonly each: boolean;
+}
+
+/** What the rounds of a comparison add up to. */
+export interface Figures {
   /** The bot's bb100 less the baseline's. */
   readonly difference: number;
   /** It holds however often it was looked at. `null` before the 30th round. */
-  readonly ci95: readonly [number, number] | null;
+  readonly ci95: Interval | null;
   /** What each version played at each table. */
   readonly hands: number;
-  /** If undecided: about how many hands in all a verdict would take, where that can be told. */
-  readonly handsNeeded: number | null;
-  readonly stoppedBy: "verdict" | "maxHands" | "maxTime" | "signal";
   readonly rounds: number;
   /** How many tables the bot sits at. */
   readonly tables: number;
+  readonly bb100: number;
+  readonly baselineBb100: number;
+  /** One for each of the bot's tables. */
+  readonly opponents: readonly OpponentDifference[];
+  /** How often the baseline threw or gave no answer, and the bot answered in its place. */
+  readonly baselineFaults: number;
+  /** The costliest first. */
+  readonly partings: readonly Parting[];
+  /** Up to five, the costliest first. */
+  readonly costliest: readonly CostlyHand[];
+}
+
+/** What `compare` found. */
+export interface Comparison extends Criteria, Figures {
+  readonly format: "razz-comparison/1";
+  readonly verdict: Verdict;
+  /** Whether the check holds: a pass, or no verdict within the budget under `onUndecided: "pass"`. */
+  readonly passed: boolean;
+  /** If undecided: about how many hands in all a verdict would take, where that can be told. */
+  readonly handsNeeded: number | null;
+  readonly stoppedBy: "verdict" | "maxHands" | "maxTime" | "signal";
   /** The config's path as it was given, or `null` for an object. */
   readonly config: string | null;
   readonly bot: string;
@@ -113,27 +134,13 @@ export interface Comparison {
   readonly baseline: string;
   /** The commit that a `git:` baseline meant. */
   readonly commit: string | null;
-  readonly bb100: number;
-  readonly baselineBb100: number;
   readonly seed: string;
   readonly estimator: "adjusted" | "plain";
-  readonly expect: "not-worse" | "better";
-  readonly margin: number;
-  readonly onUndecided: "pass" | "fail" | null;
-  readonly each: boolean;
-  /** One for each of the bot's tables. */
-  readonly opponents: readonly OpponentDifference[];
   /** `null` if it was not measured. */
   readonly time: Timing | null;
-  /** How often the baseline threw or gave no answer, and the bot answered in its place. */
-  readonly baselineFaults: number;
   /** Only for a baseline that is a range of commits. */
   readonly trend: Trend | null;
   /** Whether a bot does not repeat itself. Every hand then had cards of its own, so there are no partings. */
   readonly freshCards: boolean;
-  /** The costliest first. */
-  readonly partings: readonly Parting[];
-  /** Up to five, the costliest first. */
-  readonly costliest: readonly CostlyHand[];
   readonly warnings: readonly string[];
 }

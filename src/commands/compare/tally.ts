@@ -1,150 +1,87 @@
 // What the rounds of a bot and its baseline add up to, and when that is a verdict.
 import { mostLoss } from "../../game/rules.js";
-import type { Dispatcher } from "../../play/dispatcher.js";
-import { type Driving, playUntil, type Rule } from "../../play/driver.js";
-import { bigBetsIn, handsInRound, type Seating } from "../../play/versions.js";
-import type { TaskName } from "../../pool/task.js";
+import type { Scored } from "../../play/tasks/versions.js";
+import type { ScoreRule, ScoringTask, Seating, Versions } from "../../play/versions.js";
 import { type Claim, nextVerdictLook, Sequence, type Verdict, verdictOf } from "../../stats/stopping.js";
-import type { Comparison } from "./result.js";
-import { addPartings, forkOf, makePartings, type Paired } from "./task.js";
-import type compareTask from "./task.js";
+import type { Criteria, Figures } from "./result.js";
+import { addCostly, addKind, forkOf, type Partings } from "./task.js";
 
-const COMPARE: TaskName<typeof compareTask> = "compare";
-
-/** A comparison's options, checked. */
-export interface Criteria extends Claim {
-  readonly each: boolean;
-  readonly maxSlowdown: number | null;
-  readonly maxHands: number;
-  readonly maxMs: number | null;
-  readonly onUndecided: "pass" | "fail" | null;
-}
+const PAIRS: ScoringTask<Scored & Partings> = "compare";
 
 export class Tally {
   /** The difference, as a mean over the tables, and at each of them. */
-  readonly mean: Sequence;
+  private readonly mean: Sequence;
   private readonly tables: Sequence[];
-  private readonly partings = makePartings();
+  private readonly partings: Partings = { kinds: new Map(), costliest: [] };
   /** The bot's big bets, and the baseline's. */
-  private readonly won = [0, 0];
+  private won = [0, 0];
   private substitutions = 0;
+  /** What each table has to show, with `each`. */
+  private readonly notWorse: Claim;
 
-  constructor(private readonly seating: Seating) {
-    const { seats, rules } = seating.job.terms;
-    const most = mostLoss(rules) / rules.bigBet;
-    this.mean = new Sequence(seats, most);
-    this.tables = seating.slots.map(() => new Sequence(seats, most, seating.slots.length));
+  constructor(
+    private readonly seating: Seating,
+    private readonly criteria: Criteria,
+  ) {
+    const { terms, tables } = seating.job;
+    const most = mostLoss(terms.rules) / terms.rules.bigBet;
+    this.mean = new Sequence(terms.seats, most);
+    this.tables = tables.map(() => new Sequence(terms.seats, most, tables.length));
+    this.notWorse = { ...criteria, expect: "not-worse" };
   }
 
-  /**
-   * Plays a dispatcher of the two versions until the criteria give a verdict, or if the bot `hasFailed` already, until
-   * there is an interval. It throws as `playUntil` does.
-   */
-  playToVerdict(dispatcher: Dispatcher, criteria: Criteria, driving: Driving, hasFailed = false): Promise<boolean> {
-    const began = performance.now();
-    const expected = (): number => {
-      const inTime =
-        criteria.maxMs === null ? Infinity : (this.mean.hands * criteria.maxMs) / (performance.now() - began);
-      return Math.min(criteria.maxHands, this.handsNeeded(criteria) ?? Infinity, inTime);
+  /** Plays until there is a verdict, or if the bot `hasFailed` already, until there is an interval. */
+  play(versions: Versions, hasFailed = false): Promise<boolean> {
+    const { mean, tables, partings } = this;
+    const { job, bigBet, bigBets } = this.seating;
+    const rule: ScoreRule<Scored & Partings> = {
+      addRound: (hands, scoreOf) => {
+        mean.add((scoreOf(0) - scoreOf(1)) / bigBet, hands);
+        tables.forEach((each, table) => each.add((scoreOf(0, table) - scoreOf(1, table)) / bigBets[table]!, hands));
+        this.won = this.won.map((won, version) => won + scoreOf(version) / bigBet);
+      },
+      add: ({ kinds, costliest, substitutions }) => {
+        for (const [kind, { hands, parts }] of kinds) addKind(partings, kind, hands, parts);
+        addCostly(partings, ...costliest);
+        this.substitutions += substitutions;
+      },
+      isMet: () => (hasFailed ? mean.interval !== null : this.verdict !== "undecided"),
+      hands: () => ({ played: mean.hands, expected: Math.min(job.length, this.handsNeeded ?? Infinity) }),
     };
-    const { rounds } = dispatcher.schedule;
-    const plan = { name: COMPARE, input: this.seating.slots, from: 0, to: rounds, nextLook: nextVerdictLook };
-    const rule: Rule<Paired> = {
-      add: ({ from, to, value }) => this.add(dispatcher, from, to, value),
-      isMet: () => (hasFailed ? this.mean.interval !== null : this.verdict(criteria) !== "undecided"),
-      hands: () => ({ played: this.mean.hands, expected: expected() }),
-    };
-    return playUntil(dispatcher, plan, rule, driving);
+    return versions.play(PAIRS, [0, 1], rule, { nextLook: nextVerdictLook });
   }
 
   /** With `each`, a pass also needs every table within the margin, and a significant loss at any table fails. */
-  verdict(criteria: Criteria): Verdict {
-    const verdict = verdictOf(this.mean.interval, criteria);
-    if (!criteria.each || verdict === "fail") return verdict;
-    if (this.tables.some(({ interval }) => interval !== null && interval[1] < 0)) return "fail";
-    return this.tables.every(({ interval }) => verdictOf(interval, notWorse(criteria)) === "pass")
-      ? verdict
-      : "undecided";
+  get verdict(): Verdict {
+    const verdict = verdictOf(this.mean.interval, this.criteria);
+    const intervals = this.criteria.each && verdict !== "fail" ? this.tables.map(({ interval }) => interval) : [];
+    if (intervals.some((interval) => interval !== null && interval[1] < 0)) return "fail";
+    return intervals.every((interval) => verdictOf(interval, this.notWorse) === "pass") ? verdict : "undecided";
   }
 
-  handsNeeded(criteria: Criteria): number | null {
-    const atTables = criteria.each ? this.tables.map((table) => table.handsNeeded(notWorse(criteria))) : [];
-    return [this.mean.handsNeeded(criteria), ...atTables].reduce((most, each) => most && each && Math.max(most, each));
+  get handsNeeded(): number | null {
+    const atTables = this.criteria.each ? this.tables.map((table) => table.handsNeeded(this.notWorse)) : [];
+    return atTables.reduce((most, each) => most && each && Math.max(most, each), this.mean.handsNeeded(this.criteria));
   }
 
-  /** The figures of a comparison's result. */
-  figures(): Pick<
-    Comparison,
-    | "difference"
-    | "ci95"
-    | "hands"
-    | "rounds"
-    | "tables"
-    | "bb100"
-    | "baselineBb100"
-    | "opponents"
-    | "baselineFaults"
-    | "partings"
-    | "costliest"
-  > {
-    const { seating, partings } = this;
-    const { job, entry, tables } = seating;
-    const { difference, interval, hands, rounds } = this.mean;
-    const [bb100 = 0, baselineBb100 = 0] = this.won.map((bigBets) => (hands === 0 ? 0 : (100 * bigBets) / hands));
-    const nameOf = (table: number): string =>
-      [...new Set(job.tables[table])].flatMap((each) => (each === entry ? [] : job.entries[each]!.name)).join(", ");
-    return {
-      difference,
-      ci95: interval,
-      hands,
-      rounds,
-      tables: tables.length,
-      bb100,
-      baselineBb100,
-      opponents: this.tables.map((each, table) => ({
-        name: nameOf(table),
-        difference: each.difference,
-        ci95: each.interval,
-      })),
-      baselineFaults: this.substitutions,
-      partings: [...partings.kinds]
-        .toSorted(([kindA, a], [kindB, b]) => a.parts - b.parts || kindA - kindB)
-        .map(([kind, sums]) => ({
-          ...forkOf(kind),
-          hands: sums.hands,
-          share: sums.hands / (hands * tables.length),
-          bb100: (100 * bigBetsIn(seating, sums.parts)) / hands,
-        })),
-      costliest: partings.losses.map(({ table, hand, kind, chips, baselineChips }) => ({
-        table: tables[table]! + 1,
-        hand,
+  get figures(): Figures {
+    const { job, entry, bigBet } = this.seating;
+    const { difference, interval: ci95, hands, rounds } = this.mean;
+    const tables = job.tables.length;
+    const [bb100 = 0, baselineBb100 = 0] = this.won.map((won) => hands && (100 * won) / hands);
+    const opponents = this.tables.map(({ difference, interval: ci95 }, table) => {
+      const names = [...new Set(job.tables[table])].flatMap((each) => (each === entry ? [] : job.entries[each]!.name));
+      return { name: names.join(", "), difference, ci95 };
+    });
+    const partings = [...this.partings.kinds]
+      .toSorted(([kindA, a], [kindB, b]) => a.parts - b.parts || kindA - kindB)
+      .map(([kind, sums]) => ({
         ...forkOf(kind),
-        chips,
-        baselineChips,
-      })),
-    };
+        hands: sums.hands,
+        share: sums.hands / (hands * tables),
+        bb100: (100 * (sums.parts / bigBet)) / hands,
+      }));
+    const found = { opponents, baselineFaults: this.substitutions, partings, costliest: this.partings.costliest };
+    return { difference, ci95, hands, rounds, tables, bb100, baselineBb100, ...found };
   }
-
-  private add(dispatcher: Dispatcher, from: number, to: number, { scores, partings, substitutions }: Paired): void {
-    const { seating, won } = this;
-    const count = this.tables.length;
-    for (let round = from, at = 0; round < to; round++, at += count) {
-      const hands = handsInRound(dispatcher, round);
-      let [own, other] = [0, 0];
-      for (const [table, sequence] of this.tables.entries()) {
-        sequence.add(bigBetsIn(seating, scores[at]! - scores[at + count]!, table), hands);
-        other += scores[at + count]!;
-        own += scores[at++]!;
-      }
-      this.mean.add(bigBetsIn(seating, own - other), hands);
-      won[0]! += bigBetsIn(seating, own);
-      won[1]! += bigBetsIn(seating, other);
-    }
-    addPartings(this.partings, partings);
-    this.substitutions += substitutions;
-  }
-}
-
-function notWorse({ margin }: Claim): Claim {
-  return { expect: "not-worse", margin };
 }

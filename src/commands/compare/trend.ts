@@ -1,146 +1,98 @@
 // The bot at each commit that changed it, on the same deals for the same number of hands.
 import { InputError, Interrupted, isOutage, option } from "../../base/errors.js";
 import { hashOfEntry } from "../../hosts/parts.js";
-import type { Origin } from "../../play/baseline/baseline.js";
-import type { Dispatcher } from "../../play/dispatcher.js";
-import { bigBetsIn, playScores, playVersions, type ScoreRule } from "../../play/versions.js";
-import type { JobEntry } from "../../pool/job.js";
-import { addRound, criticalValue, estimate, type Samples } from "../../stats/interval.js";
+import { hasOwnProgram, repositoryFor } from "../../play/baseline/baseline.js";
+import { SCORES, type ScoreRule, type Versions, withVersions } from "../../play/versions.js";
+import { addRound, type Estimate, estimate, type Samples } from "../../stats/interval.js";
 import { nextVerdictLook } from "../../stats/stopping.js";
-import { againstBaseline, type Challenger, isSameBot, versionsIn } from "./play.js";
+import { againstBaseline, type Challenger } from "./play.js";
 import type { Trend, TrendRow } from "./result.js";
 
-/** One version as it played. */
-interface Played {
-  readonly entry: JobEntry;
-  /** By round, over its tables, in parts of a chip. */
-  readonly scores: readonly number[];
-  /** By round, at each table. */
-  readonly hands: readonly number[];
-  readonly faults: number;
-}
-
-type Step = Pick<TrendRow, "commit" | "subject"> & { readonly outcome: Played | string };
+/** A row before its figures. Unless it has a `problem`, it has a bot's hash, and that bot's score in each round. */
+type Step = Pick<TrendRow, "commit" | "subject" | "faults" | "problem"> & { hash?: string; scores?: number[] };
 
 /** `challenger`'s length is the trend's. If its signal aborts, the trend has the commits that were played by then. */
 export async function playTrend(
   challenger: Challenger,
-  top: string,
-  commits: readonly { commit: string; subject: string }[],
+  commits: readonly Pick<TrendRow, "commit" | "subject">[],
 ): Promise<Trend> {
+  const { seating, options } = challenger;
+  const { job, entry, bigBet } = seating;
+  const [top, isKnownByHash] = [repositoryFor(challenger.subject), hasOwnProgram(challenger.subject)];
   const steps: Step[] = [];
-  let today: Played | undefined;
-  let complete = true;
-  const last = (): Played | undefined => {
-    const outcome = steps.at(-1)?.outcome;
-    return typeof outcome === "string" ? undefined : outcome;
-  };
-  const addIfChanged = (step: Step & { readonly outcome: Played }): void => {
-    const [before, { outcome }] = [last(), step];
-    const isSame =
-      before && hashOfEntry(outcome.entry) === hashOfEntry(before.entry) && playsAlike(outcome.scores, before);
-    if (!isSame) steps.push(step);
+  /** By round, at each table. */
+  const weights: number[] = [];
+
+  /** Plays the last of some versions. It gives nothing if that is the bot of the step before, and stops once that shows. */
+  const play = (versions: Versions): Promise<Omit<Step, "commit" | "subject"> | null> =>
+    versions.checked(async () => {
+      const [version, last] = [versions.entries.length - 1, steps.at(-1)];
+      const scores: number[] = [];
+      let [played, faults] = [0, 0];
+      const hashNow = (): string => hashOfEntry(versions.entries[version]!);
+      const isUnchanged = (): boolean =>
+        hashNow() === last?.hash &&
+        ((isKnownByHash && versions.hasFreshCards) || scores.every((score, round) => score === last.scores![round]));
+      const rule: ScoreRule = {
+        addRound(hands, scoreOf) {
+          played += weights[scores.length] = hands;
+          scores.push(scoreOf(version));
+        },
+        add: ({ substitutions }) => (faults += substitutions),
+        isMet: () => isKnownByHash && played > 0 && isUnchanged(),
+        hands: () => ({ played, expected: job.length }),
+      };
+      await versions.play(SCORES, [version], rule, { nextLook: nextVerdictLook });
+      return isUnchanged() ? null : { hash: hashNow(), scores, faults, problem: null };
+    });
+  const trendSoFar = (complete: boolean): Trend => {
+    const hands = steps.some(({ scores }) => scores) ? weights.reduce((sum, each) => sum + each) : 0;
+    return { hands, rows: rowsOf(steps, weights, 100 / bigBet), complete };
   };
 
-  for (const each of commits) {
-    const origin: Origin = { kind: "commit", text: `git:${each.commit.slice(0, 12)}`, top, commit: each.commit };
+  for (const { commit, subject } of [...commits, { commit: null, subject: "the work tree" }]) {
+    const text = `git:${commit?.slice(0, 12)}`;
     try {
-      // Today's bot plays only once, beside the first commit that can play.
-      const [outcome, own] = await againstBaseline(challenger, origin, (dispatcher) =>
-        playCommit(dispatcher, challenger, today === undefined, last()),
-      );
-      today ??= own;
-      if (outcome) addIfChanged({ ...each, outcome });
+      const step = await (commit === null
+        ? withVersions(seating, [job.entries[entry]!], options, play)
+        : againstBaseline(challenger, { kind: "commit", text, top, commit }, play));
+      if (step) steps.push({ commit, subject, ...step });
     } catch (error) {
-      if (error instanceof Interrupted) {
-        complete = false;
-        break;
-      }
+      if (error instanceof Interrupted) return trendSoFar(false);
       if (isOutage(error) || !(error instanceof InputError)) throw error;
-      steps.push({ ...each, outcome: error.message.replaceAll(`${option("baseline", origin.text)}: `, "") });
+      steps.push({
+        commit,
+        subject,
+        faults: 0,
+        problem: error.message.replaceAll(`${option("baseline", text)}: `, ""),
+      });
     }
   }
-  if (complete && today) addIfChanged({ commit: null, subject: "the work tree", outcome: today });
-  const hands = today?.hands ?? [];
-  const rows = rowsOf(steps, hands, 100 * bigBetsIn(challenger.seating, 1));
-  return { hands: hands.reduce((sum, each) => sum + each, 0), rows, complete };
+  return trendSoFar(true);
 }
 
-/** Whether a version has scored as another did, in the rounds that it has played. */
-function playsAlike(scores: readonly number[], other: Played): boolean {
-  return scores.every((score, round) => score === other.scores[round]);
-}
-
-/** Plays a commit's bot, and perhaps today's. It gives neither if a look shows that the commit's is the `last` one still. */
-function playCommit(
-  dispatcher: Dispatcher,
-  { subject, seating, options }: Challenger,
-  withToday: boolean,
-  last: Played | undefined,
-): Promise<[commit?: Played, today?: Played]> {
-  return playVersions(dispatcher, options, async (check) => {
-    const [own, other, hands]: [number[], number[], number[]] = [[], [], []];
-    let played = 0;
-    const rule: ScoreRule = {
-      add(scores, weight) {
-        if (withToday) own.push(scores[0]!);
-        other.push(scores.at(-1)!);
-        hands.push(weight);
-        played += weight;
-      },
-      isMet: () =>
-        played > 0 &&
-        last !== undefined &&
-        isSameBot(subject, versionsIn(dispatcher)[1], last.entry) &&
-        (dispatcher.botLog.fresh.length > 0 || playsAlike(other, last)),
-      hands: () => ({ played, expected: seating.job.length }),
-    };
-    const [versions, looks] = [withToday ? [0, 1] : [1], { nextLook: nextVerdictLook }];
-    const { isMet, substitutions } = await playScores(
-      dispatcher,
-      seating,
-      versions,
-      rule,
-      { ...options, check },
-      looks,
-    );
-    if (isMet) return [];
-    const [bot, baseline] = versionsIn(dispatcher);
-    const commit = { entry: baseline, scores: other, hands, faults: substitutions };
-    return withToday ? [commit, { entry: bot, scores: own, hands, faults: 0 }] : [commit];
-  });
-}
-
-function rowsOf(steps: readonly Step[], hands: readonly number[], scale: number): TrendRow[] {
-  const estimateOf = (scoreOf: (round: number) => number): ReturnType<typeof estimate> => {
+function rowsOf(steps: readonly Step[], weights: readonly number[], scale: number): TrendRow[] {
+  const estimateOf = (scores: readonly number[], less?: readonly number[], chance?: number): Estimate => {
     const samples: Samples = new Map();
-    hands.forEach((weight, round) => addRound(samples, weight, scoreOf(round)));
-    return estimate([...samples.values()], scale);
+    scores.forEach((score, round) => addRound(samples, weights[round]!, score - (less?.[round] ?? 0)));
+    return estimate([...samples.values()], scale, chance);
   };
   // Bonferroni's correction, so that among many commits none is marked by chance.
-  const count = steps.filter(({ outcome }) => typeof outcome !== "string").length - 1;
-  let before: Played | undefined;
-  return steps.map(({ commit, subject, outcome }) => {
-    const row = {
+  const chance = 0.05 / (steps.filter(({ scores }) => scores).length - 1);
+  return steps.map(({ commit, subject, scores, faults, problem }, at) => {
+    const earlier = steps.slice(0, at).findLast((step) => step.scores)?.scores;
+    const { mean: bb100 = null, ci95 = null } = scores ? estimateOf(scores) : {};
+    const { mean: step = null, ci95: stepCi95 = null } = scores && earlier ? estimateOf(scores, earlier, chance) : {};
+    return {
       commit,
       subject,
-      bb100: null,
-      ci95: null,
-      step: null,
-      stepCi95: null,
-      fell: false,
-      faults: typeof outcome === "string" ? 0 : outcome.faults,
-      problem: null,
+      bb100,
+      ci95,
+      step,
+      stepCi95,
+      fell: stepCi95 !== null && stepCi95[1] < 0,
+      faults,
+      problem,
     };
-    if (typeof outcome === "string") return { ...row, problem: outcome };
-    const { scores } = outcome;
-    const { mean: bb100, ci95 } = estimateOf((round) => scores[round]!);
-    const earlier = before?.scores;
-    before = outcome;
-    if (!earlier) return { ...row, bb100, ci95 };
-    const { mean: step, stderr } = estimateOf((round) => scores[round]! - earlier[round]!);
-    if (stderr === null) return { ...row, bb100, ci95, step };
-    const half = criticalValue(hands.length, 0.05 / count) * stderr;
-    return { ...row, bb100, ci95, step, stepCi95: [step - half, step + half], fell: step + half < 0 };
   });
 }

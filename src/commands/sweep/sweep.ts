@@ -5,24 +5,21 @@ import type { JsonObject } from "../../base/json.js";
 import { parseCount } from "../../base/quantities.js";
 import type { Config } from "../../experiment/config.js";
 import { entryNamed } from "../../experiment/experiment.js";
+import { loadExperiment } from "../../experiment/load.js";
+import { builtInProblems } from "../../experiment/validate.js";
 import { hostOf } from "../../hosts/host.js";
 import { isBuiltIn } from "../../hosts/packed.js";
-import type { Dispatcher } from "../../play/dispatcher.js";
-import type { RepeatCheck } from "../../play/repeat-check.js";
 import {
-  bigBetsIn,
-  jobOfVersions,
-  playScores,
-  playVersions,
-  renumbered,
-  repeatWarnings,
+  isPaid,
+  SCORES,
   type ScoreRule,
   type Seating,
   seatingOf,
+  type Versions,
+  withVersions,
 } from "../../play/versions.js";
-import { type OpenDispatcher, withWorkers } from "../../play/with-workers.js";
 import { FaultStop } from "../../pool/errors.js";
-import type { PlayOptions, QueueOptions } from "../../pool/play-options.js";
+import type { QueueOptions } from "../../pool/play-options.js";
 import { addRound, estimate, type Samples } from "../../stats/interval.js";
 import { Race } from "../../stats/race.js";
 import { FEWEST_TELLING_ROUNDS } from "../../stats/stopping.js";
@@ -36,9 +33,9 @@ export interface SweepOptions extends QueueOptions {
   readonly bot?: string | undefined;
   /** Each parameter's values: a list, or text as `--param` takes it, such as `"6..10"`. At most 1,000 settings. */
   readonly params: SweepGrid;
-  /** The most that one setting plays at each table in the search. Default: the config's. */
+  /** The most that a setting plays at each table. Default: the config's, shared out if an entry has `repeatable: false`. */
   readonly hands?: number | string | undefined;
-  /** What the winner and the present setting then play at each table. Default: as `hands`. */
+  /** What the winner and the present setting then play at each table. Default: `hands` if given, or else the config's. */
   readonly confirmHands?: number | string | undefined;
 }
 
@@ -97,39 +94,38 @@ const MOST_COMMANDS = 64;
  */
 export async function sweep(config: string | Config, options: SweepOptions): Promise<Sweep> {
   const settings = settingsOf(options.params);
-  const confirmHands =
-    options.confirmHands === undefined ? null : parseCount(options.confirmHands, option("confirmHands"));
+  const experiment = loadExperiment(config, { seed: options.seed, hands: options.hands });
+  const confirmHands = parseCount(options.confirmHands ?? experiment.length, option("confirmHands"));
+  const length = Math.ceil(
+    experiment.length / (options.hands === undefined && isPaid(experiment) ? settings.length : 1),
+  );
+  const seating = await seatingOf({ ...experiment, length }, entryNamed(experiment, options.bot), "sweep");
+  const { job, entry, bigBet } = seating;
+  checkSettings(seating, settings);
 
-  const { seating, race, hands, dispatcher } = await withWorkers(options, async (open) => {
-    // Loaded only now, so that the workers boot meanwhile.
-    const { loadExperiment } = await import("../../experiment/load.js");
-    const experiment = loadExperiment(config, { seed: options.seed, hands: options.hands });
-    const seating = await seatingOf(experiment, entryNamed(experiment, options.bot), "sweep");
-    checkSize(seating, settings.length);
-    await checkBuiltIn(seating, settings);
-    return { seating, ...(await search(open, seating, settings, options, 2 * (confirmHands ?? experiment.length))) };
-  });
-
-  const { job } = seating;
+  const { race, hands, fresh } = await playSettings(seating, settings, options, (each) =>
+    search(each, 2 * confirmHands),
+  );
   const winner = race.leader();
-  const terms = { ...job.terms, seed: `${job.terms.seed}/confirm` };
   // What the search has found out need not be found again.
-  const isFresh = (entry: number): boolean =>
-    dispatcher.botLog.fresh.includes(entry === seating.entry ? job.entries.length : entry);
-  const entries = job.entries.map((entry, index) => ({ ...entry, repeatable: !isFresh(index) }));
-  const anew = { ...seating, job: { ...job, entries, terms, length: confirmHands ?? job.length } };
-  const searchedHands = hands.reduce((sum, each) => sum + each, 0);
-  const { confirmation, dispatcher: confirming } = await withWorkers(options, (open) =>
-    confirm(open, anew, settings[winner]!, options, searchedHands),
+  const entries = job.entries.map((each, at) => ({
+    ...each,
+    repeatable: !fresh.includes(at === entry ? job.entries.length : at),
+  }));
+  const terms = { ...job.terms, seed: `${job.terms.seed}/confirm` };
+  const anew = { ...seating, job: { ...job, entries, terms, length: confirmHands } };
+  const searchedHands = hands.reduce((sum, each) => sum + each);
+  const [confirmation, warnings] = await playSettings(anew, [settings[winner]!, {}], options, (two) =>
+    confirm(two, searchedHands),
   );
 
   const searched = settings.map((params, setting): SweepSetting => {
-    const bb100Of = (score: number): number => (100 * bigBetsIn(seating, score)) / hands[setting]!;
+    const bb100Of = (score: number): number => (100 * (score / bigBet)) / hands[setting]!;
     const [own, winners] = [race.total(setting), race.total(winner, setting)];
     const dropped = !race.live.includes(setting);
     return { params, hands: hands[setting]!, bb100: bb100Of(own), behind: bb100Of(winners - own), dropped };
   });
-  const { name, params: present } = job.entries[seating.entry]!;
+  const { name, params: present } = job.entries[entry]!;
   return {
     format: "razz-sweep/1",
     bot: name,
@@ -139,139 +135,99 @@ export async function sweep(config: string | Config, options: SweepOptions): Pro
     present,
     confirmation,
     settings: searched.toSorted((a, b) => +a.dropped - +b.dropped || b.hands - a.hands || a.behind - b.behind),
-    warnings: [...idleWarnings(name, settings, race), ...lengthWarnings(confirmation), ...repeatWarnings(confirming)],
+    warnings: [...idleWarnings(name, settings, race), ...lengthWarnings(confirmation), ...warnings],
   };
 }
 
-/** Seats a version of the entry for each setting, and has `play` use them. */
-async function withSettings<T>(
-  open: OpenDispatcher,
+/** Seats a version of the entry for each setting, and has `play` use them under the repeat check. */
+async function playSettings<T>(
   seating: Seating,
   settings: readonly JsonObject[],
-  options: PlayOptions,
-  play: (dispatcher: Dispatcher, check: RepeatCheck) => Promise<T>,
-): Promise<T & { dispatcher: Dispatcher }> {
+  options: QueueOptions,
+  play: (versions: Versions) => Promise<T>,
+): Promise<T> {
   const entry = seating.job.entries[seating.entry]!;
-  const versions = settings.map((setting) => ({
-    ...entry,
-    name:
-      Object.keys(setting).length === 0
-        ? entry.name
-        : `${entry.name} (${describeSetting(setting)})`.replaceAll('"', ""),
-    params: withSetting(entry.params, setting),
-  }));
-  const job = jobOfVersions(seating, versions);
+  const entries = settings.map((setting) => {
+    const values = describeSetting(setting).replaceAll('"', "");
+    return { ...entry, name: entry.name + (values && ` (${values})`), params: withSetting(entry.params, setting) };
+  });
   try {
-    const dispatcher = await open(job);
-    await dispatcher.load();
-    return { ...(await playVersions(dispatcher, options, (check) => play(dispatcher, check))), dispatcher };
+    return await withVersions(seating, entries, options, (versions) => versions.checked(() => play(versions)));
   } catch (error) {
-    if (error instanceof InputError) throw new InputError(oncePerCause(error.problems));
-    if (!(error instanceof FaultStop)) throw error;
-    const stop = renumbered(seating, job, error).error;
     // The seed may have been drawn or derived, and no result will show it.
-    stop.message += `\nThe seed was ${job.terms.seed}.`;
-    throw stop;
+    if (error instanceof FaultStop) error.message += `\nThe seed was ${error.seed}.`;
+    if (!(error instanceof InputError)) throw error;
+    // Code that does not load fails in the same way under each setting's name.
+    const causes = error.problems.map((problem) => problem.replace(/bot "[^"]*"/, ""));
+    throw new InputError(error.problems.filter((_, index) => causes.indexOf(causes[index]!) === index));
   }
-}
-
-/** Code that does not load fails in the same way under each setting's name. */
-function oncePerCause(problems: readonly string[]): string[] {
-  const causes = problems.map((problem) => problem.replace(/bot "[^"]*"/, ""));
-  return problems.filter((_, index) => causes.indexOf(causes[index]!) === index);
 }
 
 /**
  * Plays every setting on the same deals, until one is left or the hands run out. `hands` is by setting. Progress allows
  * for the `handsAfter` of the confirmation.
  */
-function search(
-  open: OpenDispatcher,
-  seating: Seating,
-  settings: readonly JsonObject[],
-  options: PlayOptions,
-  handsAfter: number,
-): Promise<{ race: Race; hands: number[]; dispatcher: Dispatcher }> {
-  return withSettings(open, seating, settings, options, async (dispatcher, check) => {
-    const { rounds } = dispatcher.schedule;
-    const race = new Race(settings.length, rounds);
-    const hands = settings.map(() => 0);
-    const rule: ScoreRule = {
-      add(scores, weight) {
-        for (const [at, setting] of race.live.entries()) {
-          race.add(setting, scores[at]!);
-          hands[setting]! += weight;
-        }
-      },
-      hands() {
-        const played = hands.reduce((sum, each) => sum + each, 0);
-        const left = race.live.length * (seating.job.length - hands[race.live[0]!]!);
-        return { played, expected: played + left + handsAfter };
-      },
-    };
-    for (let from = 0; from < rounds; from = race.nextLook(from)) {
-      const to = race.nextLook(from);
-      await playScores(dispatcher, seating, race.live, rule, { ...options, check }, { from, to });
-      if (to < rounds) race.drop();
-      if (race.live.length === 1) break;
-    }
-    return { race, hands };
-  });
+async function search(versions: Versions, handsAfter: number) {
+  const { job, schedule, botLog } = versions.dispatcher;
+  const race = new Race(versions.entries.length, schedule.rounds);
+  const hands = race.live.map(() => 0);
+  const rule: ScoreRule = {
+    addRound(weight, scoreOf) {
+      for (const setting of race.live) {
+        race.add(setting, scoreOf(setting));
+        hands[setting]! += weight;
+      }
+    },
+    hands() {
+      const played = hands.reduce((sum, each) => sum + each);
+      return { played, expected: played + race.live.length * (job.length - hands[race.live[0]!]!) + handsAfter };
+    },
+  };
+  for (let from = 0; from === 0 || (from < schedule.rounds && race.live.length > 1); from = race.nextLook(from)) {
+    await versions.play(SCORES, race.live, rule, { from, to: race.nextLook(from) });
+    if (race.nextLook(from) < schedule.rounds) race.drop();
+  }
+  return { race, hands, fresh: botLog.fresh };
 }
 
 /**
- * Plays a setting and the present one for the whole length, with no look on the way, so that a t interval holds.
+ * Plays the winner and the present setting for the whole length, with no look on the way, so that a t interval holds.
  * Progress goes on from the `handsBefore` of the search.
  */
-function confirm(
-  open: OpenDispatcher,
-  seating: Seating,
-  setting: JsonObject,
-  options: PlayOptions,
-  handsBefore: number,
-): Promise<{ confirmation: Confirmation; dispatcher: Dispatcher }> {
-  return withSettings(open, seating, [setting, {}], options, async (dispatcher, check) => {
-    const { rounds } = dispatcher.schedule;
-    const samples: Samples = new Map();
-    let [won, presentWon, hands, tellingRounds] = [0, 0, 0, 0];
-    const rule: ScoreRule = {
-      add([own = 0, present = 0], weight) {
-        addRound(samples, weight, own - present);
-        won += own;
-        presentWon += present;
-        hands += weight;
-        tellingRounds += +(own !== present);
-      },
-      hands: () => ({ played: handsBefore + 2 * hands, expected: handsBefore + 2 * seating.job.length }),
-    };
-    await playScores(dispatcher, seating, [0, 1], rule, { ...options, check });
-    const scale = 100 * bigBetsIn(seating, 1);
-    const { mean: difference, ci95 } = estimate([...samples.values()], scale);
-    const [bb100, presentBb100] = [(scale * won) / hands, (scale * presentWon) / hands];
-    const { seed } = seating.job.terms;
-    return { confirmation: { seed, hands, difference, ci95, bb100, presentBb100, rounds, tellingRounds } };
+async function confirm(versions: Versions, handsBefore: number): Promise<[Confirmation, warnings: string[]]> {
+  const { job, bigBet } = versions.seating;
+  const samples: Samples = new Map();
+  let [won, presentWon, hands, rounds, tellingRounds] = [0, 0, 0, 0, 0];
+  await versions.play(SCORES, [0, 1], {
+    addRound(weight, scoreOf) {
+      addRound(samples, weight, scoreOf(0) - scoreOf(1));
+      won += scoreOf(0);
+      presentWon += scoreOf(1);
+      hands += weight;
+      rounds++;
+      tellingRounds += +(scoreOf(0) !== scoreOf(1));
+    },
+    hands: () => ({ played: handsBefore + 2 * hands, expected: handsBefore + 2 * job.length }),
   });
+  const scale = 100 / bigBet;
+  const { mean: difference, ci95 } = estimate([...samples.values()], scale);
+  const [bb100, presentBb100] = [(scale * won) / hands, (scale * presentWon) / hands];
+  return [
+    { seed: job.terms.seed, hands, difference, ci95, bb100, presentBb100, rounds, tellingRounds },
+    versions.warnings,
+  ];
 }
 
-function checkSize({ job, entry, tables }: Seating, settings: number): void {
-  if (hostOf(job.entries[entry]!.bot).processesFor(settings, settings) > MOST_COMMANDS) {
-    throw new InputError(
-      `${gridOption()}: the grid has ${settings} settings, and the limit for a command is ${MOST_COMMANDS}, as each is a process. Use fewer values`,
-    );
-  }
-  if (settings * tables.length > MOST_TABLES) {
-    throw new InputError(
-      `${gridOption()}: ${settings} settings at ${tables.length} tables each is past the limit of ${MOST_TABLES.toLocaleString("en")} tables. Use fewer values, or sample "tables"`,
-    );
-  }
-}
-
-async function checkBuiltIn({ job, entry }: Seating, settings: readonly JsonObject[]): Promise<void> {
-  const { bot } = job.entries[entry]!;
-  if (!isBuiltIn(bot)) return;
-  const { builtInProblems } = await import("../../experiment/validate.js");
-  const [problem] = settings.flatMap((setting) => builtInProblems(parse(bot.main).name, setting));
-  if (problem) throw new InputError(`${gridOption()}: ${problem[1]}`);
+function checkSettings({ job: { entries, tables }, entry }: Seating, settings: readonly JsonObject[]): void {
+  const [{ bot }, count] = [entries[entry]!, settings.length];
+  const unknown = isBuiltIn(bot) ? settings.flatMap((setting) => builtInProblems(parse(bot.main).name, setting)) : [];
+  const problem =
+    hostOf(bot).processesFor(count, count) > MOST_COMMANDS
+      ? `the grid has ${count} settings, and the limit for a command is ${MOST_COMMANDS}, as each is a process. Use fewer values`
+      : count * tables.length > MOST_TABLES
+        ? `${count} settings at ${tables.length} tables each is past the limit of ${MOST_TABLES.toLocaleString("en")} tables. Use fewer values, or sample "tables"`
+        : unknown[0]?.[1];
+  if (problem) throw new InputError(`${gridOption()}: ${problem}`);
 }
 
 /** A user's bot takes any key without a word, so a misspelt one shows only in that it changes nothing. */

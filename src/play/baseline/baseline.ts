@@ -26,15 +26,15 @@ interface RootedEntry {
 
 /** Today's version of the entry that is compared. */
 export interface Subject extends RootedEntry {
-  readonly config: string | Config;
+  /** The config's path, or `null` for an object. */
+  readonly config: string | null;
 }
 
 /** Where a baseline comes from, as far as can be told before anything is checked out or built. */
 export type Origin = { readonly text: string } & (
   | { readonly kind: "commit"; readonly top: string; readonly commit: string }
-  /** A path in a second checkout of the user's. `folder` is where the path begins. */
-  | { readonly kind: "checkout"; readonly folder: string; readonly checkout: Checkout }
-  | { readonly kind: "path"; readonly folder: string }
+  /** `folder` is where the path begins, and `checkout` the second checkout of the user's that it leads into, if any. */
+  | { readonly kind: "path"; readonly commit?: undefined; readonly folder: string; readonly checkout: Checkout | null }
 );
 
 export interface Baseline {
@@ -45,7 +45,7 @@ export interface Baseline {
 }
 
 export function subjectOf(config: string | Config, { root }: Experiment, entry: Entry): Subject {
-  return { config, root: realPath(root), entry };
+  return { config: typeof config === "string" ? config : null, root: realPath(root), entry };
 }
 
 /** Does work on a baseline, so that what is wrong with it names the option. */
@@ -69,7 +69,7 @@ export function originOf(subject: Subject, text: string): Origin {
   const folder = [process.cwd(), subject.root].find((each) => statOf(findPath(text, each))) ?? process.cwd();
   const isEntryFolder = !text.includes("*") && findEntryFolders(text, folder).length > 0;
   const checkout = isEntryFolder ? null : checkoutAround(realPath(findPath(text, folder)), subject);
-  return checkout ? { kind: "checkout", text, folder, checkout } : { kind: "path", text, folder };
+  return { kind: "path", text, folder, checkout };
 }
 
 /** The repository that holds the bot's program, or else its config. A submodule goes with the config's repository. */
@@ -91,7 +91,7 @@ export function repositoryFor(subject: Subject): string {
 function checkoutAround(path: string, subject: Subject): Checkout | null {
   if (!statOf(path)) return null;
   const { config, root } = subject;
-  const file = typeof config === "string" ? join(root, basename(config)) : undefined;
+  const file = config === null ? undefined : join(root, basename(config));
   const folders: string[] = [];
   for (let folder = path; !isWithin(folder, root) && folder !== dirname(folder); folder = dirname(folder))
     folders.push(folder);
@@ -108,12 +108,7 @@ function checkoutAround(path: string, subject: Subject): Checkout | null {
 /** Checks a baseline out, builds it and packs it. */
 export async function openBaseline(subject: Subject, origin: Origin): Promise<Baseline> {
   const { text } = origin;
-  const checkout =
-    origin.kind === "commit"
-      ? Checkout.ofCommit(origin.top, origin.commit)
-      : origin.kind === "checkout"
-        ? origin.checkout
-        : null;
+  const checkout = origin.kind === "commit" ? Checkout.ofCommit(origin.top, origin.commit) : origin.checkout;
   try {
     let old = checkout ? entryIn(checkout, subject) : subject;
     if (origin.kind !== "commit") {
@@ -135,7 +130,6 @@ export async function packVersion(
   checkout: Checkout | null,
   place: string,
 ): Promise<JobEntry> {
-  const move = checkout && { workTree: checkout.top, copy: checkout.copy };
   return {
     name: today.name,
     params: entry.params,
@@ -143,7 +137,7 @@ export async function packVersion(
     repeatable: entry.repeatable && today.repeatable,
     concurrency: today.concurrency,
     version: entry.version,
-    bot: await packBot(entry.source, entry.files, root, new Map(), move),
+    bot: await packBot(entry.source, entry.files, root, new Map(), checkout?.move),
   };
 }
 
@@ -187,10 +181,15 @@ function isMachines(path: string, root: string): boolean {
 }
 
 /** The file that holds an entry's own code: its module, or the first that its command names, interpreters aside. */
-export function programOf({ entry: { source }, root }: RootedEntry): string | undefined {
+function programOf({ entry: { source }, root }: RootedEntry): string | undefined {
   if (source.kind === "module") return source.builtin ? undefined : source.path;
   const paths = source.command.map((word) => resolve(source.folder ?? root, word));
   return paths.find((path) => fileAt(path) && !isMachines(path, root));
+}
+
+/** Whether an entry's hash covers its code. A command that names no file, such as `cargo run`, may run any. */
+export function hasOwnProgram(subject: Subject): boolean {
+  return subject.entry.source.kind === "module" || programOf(subject) !== undefined;
 }
 
 /**
@@ -201,7 +200,7 @@ export function entryIn(checkout: Checkout, subject: Subject): RootedEntry {
   const { config, entry: present } = subject;
   const root = checkout.copyOf(subject.root);
   mkdirSync(root, { recursive: true });
-  const listed = typeof config === "string" ? listedIn(checkout, config, root, present) : undefined;
+  const listed = config === null ? undefined : listedIn(checkout, config, root, present);
   // The config may lie outside the bot's repository, and its build would then make today's bot again.
   if (!listed && present.source.build && root !== subject.root) runBuild(present.source.build, root);
   const entry = listed ?? present;

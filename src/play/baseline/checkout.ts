@@ -1,21 +1,13 @@
 // A folder that stands in for the work tree: a commit's files, a copy of today's, or a second checkout of the user's.
-import {
-  constants,
-  cpSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  mkdtempSync,
-  realpathSync,
-  rmSync,
-  symlinkSync,
-} from "node:fs";
+import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, parse, relative, resolve, sep } from "node:path";
 import { InputError } from "../../base/errors.js";
-import { fileAt, isWithin, namesIn, pathInside, realPath, statOf } from "../../files/paths.js";
+import { fileAt, isReadable, isWithin, namesIn, pathInside, realPath, statOf } from "../../files/paths.js";
 import { writing } from "../../files/write.js";
+import type { PackedBot } from "../../hosts/packed.js";
 import { isEnvironment } from "../../hosts/project.js";
+import { filesUnder } from "../../hosts/reads.js";
 import { git, gitList } from "./git.js";
 
 /** The files of a work tree, with its submodules', that `git ls-files` lists with these flags. The paths are absolute. */
@@ -24,71 +16,81 @@ export function listFiles(top: string, ...flags: string[]): string[] {
     (line) => /^160000 .*?\t(.*)/s.exec(line)?.[1] ?? [],
   );
   const inner = submodules.flatMap((name) =>
-    existsSync(join(top, name, ".git")) ? listFiles(join(top, name), ...flags) : [],
+    fs.existsSync(join(top, name, ".git")) ? listFiles(join(top, name), ...flags) : [],
   );
   const own = gitList(top, ["ls-files", "-z", ...flags]).map((name) => resolve(top, name));
-  return [...own.filter((path) => lstatSync(path, { throwIfNoEntry: false })?.isDirectory() === false), ...inner];
+  return [...own.filter((path) => fs.lstatSync(path, { throwIfNoEntry: false })?.isDirectory() === false), ...inner];
 }
 
 export class Checkout {
-  /** The temporary folder that holds the copy, if it is ours. */
-  private folder: string | null = null;
-
-  /** `top` is the top of the work tree, and `copy` is what stands for it. `label` is what a message calls the copy. */
+  /**
+   * `top` is the top of the work tree, and `copy` is what stands for it. `label` is what a message calls the copy, and
+   * `temporary` is the folder that holds it, if it is ours.
+   */
   constructor(
     readonly top: string,
     readonly copy: string,
     readonly label: string,
+    readonly temporary: string | null = null,
   ) {}
 
   /** A commit's files in a temporary folder, with the work tree's surroundings. */
   static ofCommit(top: string, commit: string): Checkout {
-    return Checkout.temporary(top, "that commit", (checkout) => checkout.extract(top, commit)).withHiddenFiles();
+    return Checkout.filled(top, "that commit", (checkout) => checkout.extract(top, commit)).withHiddenFiles();
   }
 
   /** Some of the work tree's files in a temporary folder, with its installed packages and Python environments. */
   static ofFiles(top: string, files: readonly string[], label: string): Checkout {
-    return Checkout.temporary(top, label, (checkout) => {
-      checkout.lend(files);
-      return files.map(dirname);
-    });
+    return Checkout.filled(top, label, (checkout) => (checkout.lend(files), files.map(dirname)));
+  }
+
+  /** The same for all the files of any folder. */
+  static ofFolder(top: string): Checkout {
+    const files = filesUnder(top, (folder) => basename(folder) === "node_modules" || isEnvironment(folder));
+    const beside = [...new Set(files.map(dirname))].flatMap((folder) =>
+      namesIn(folder).map((name) => join(folder, name)),
+    );
+    return Checkout.ofFiles(top, [...files, ...beside.filter(fileAt)].filter(isReadable), top);
   }
 
   /** `fill` writes the files, and returns the work tree's folders that the copy then has. */
-  private static temporary(top: string, label: string, fill: (checkout: Checkout) => string[]): Checkout {
-    const folder = writing(tmpdir(), () => realpathSync(mkdtempSync(join(tmpdir(), "razz-baseline-"))));
+  private static filled(top: string, label: string, fill: (checkout: Checkout) => string[]): Checkout {
+    const folder = writing(tmpdir(), () => fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "razz-baseline-"))));
     // The copy lies under the work tree's whole path, so that what is installed or built above it has a place too.
-    const checkout = new Checkout(top, join(folder, "tree", relative(parse(top).root, top)), label);
-    checkout.folder = folder;
+    const checkout = new Checkout(top, join(folder, "tree", relative(parse(top).root, top)), label, folder);
     // A second Ctrl-C ends the process without unwinding.
     process.once("exit", checkout.remove);
     try {
       writing(folder, () => {
-        mkdirSync(checkout.copy, { recursive: true });
+        fs.mkdirSync(checkout.copy, { recursive: true });
         const folders = new Set([top, ...fill(checkout)]);
         // A set's loop also meets what is added on the way.
-        for (const each of folders) folders.add(dirname(each));
         for (const each of folders) {
+          folders.add(dirname(each));
           if (isWithin(top, each)) checkout.linkEnvironments(each);
           checkout.linkPackages(join(each, "node_modules"));
         }
       });
+      return checkout;
     } catch (error) {
       checkout.remove();
       throw error;
     }
-    return checkout;
   }
 
   /** Removes the copy, if it is a temporary one. */
   readonly remove = (): void => {
     process.off("exit", this.remove);
-    if (this.folder !== null) rmSync(this.folder, { recursive: true, force: true, maxRetries: 3 });
+    if (this.temporary !== null) fs.rmSync(this.temporary, { recursive: true, force: true, maxRetries: 3 });
   };
+
+  get move(): PackedBot["checkout"] {
+    return { workTree: this.top, copy: this.copy };
+  }
 
   /** Whether a path is in the work tree, and not in the copy, which may itself lie there. */
   isInWorkTree(path: string): boolean {
-    return isWithin(this.top, path) && !isWithin(this.folder ?? this.copy, path);
+    return isWithin(this.top, path) && !isWithin(this.temporary ?? this.copy, path);
   }
 
   /** Where the copy has a path of the work tree, if it has it at all. Any other path is left as it is. */
@@ -114,14 +116,14 @@ export class Checkout {
   lend(files: readonly string[]): () => void {
     const made = files.flatMap((path) => {
       const place = this.mirror(path);
-      if (lstatSync(place, { throwIfNoEntry: false })) return [];
+      if (fs.lstatSync(place, { throwIfNoEntry: false })) return [];
       return writing(place, () => {
-        const folder = mkdirSync(dirname(place), { recursive: true });
-        cpSync(path, place, { verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE });
+        const folder = fs.mkdirSync(dirname(place), { recursive: true });
+        fs.cpSync(path, place, { verbatimSymlinks: true, mode: fs.constants.COPYFILE_FICLONE });
         return folder ?? place;
       });
     });
-    return () => made.forEach((path) => rmSync(path, { recursive: true, force: true }));
+    return () => made.forEach((path) => fs.rmSync(path, { recursive: true, force: true }));
   }
 
   private mirror(path: string): string {
@@ -130,10 +132,10 @@ export class Checkout {
 
   /** Writes a commit's files, and its submodules' where they are here. It returns their folders, in the work tree. */
   private extract(top: string, commit: string): string[] {
-    const index = join(this.folder!, "index");
+    const index = join(this.temporary!, "index");
     // Not `git archive`, which leaves out whatever is marked export-ignore.
-    mkdirSync(this.mirror(top), { recursive: true });
-    rmSync(index, { force: true });
+    fs.mkdirSync(this.mirror(top), { recursive: true });
+    fs.rmSync(index, { force: true });
     gitList(top, ["read-tree", commit], index);
     gitList(top, ["checkout-index", "--all", `--prefix=${this.mirror(top)}/`], index);
     const folders = [top];
@@ -141,7 +143,7 @@ export class Checkout {
       const [, kind, id, name] = /^\d+ (\w+) (\w+)\t(.*)/s.exec(line)!;
       const path = join(top, name!);
       if (kind === "tree") folders.push(path);
-      else if (existsSync(join(path, ".git")) && git(path, ["cat-file", "-e", id!]).ok) {
+      else if (fs.existsSync(join(path, ".git")) && git(path, ["cat-file", "-e", id!]).ok) {
         folders.push(...this.extract(path, id!));
       } else if (namesIn(path).length > 0) {
         // One that is not checked out today is missing for both versions alike.
@@ -156,9 +158,9 @@ export class Checkout {
 
   /** Lends the copy the Python environments, for a script that names one. uv would install the copy into its own. */
   private linkEnvironments(folder: string): void {
-    if (existsSync(join(folder, "uv.lock"))) return;
+    if (fs.existsSync(join(folder, "uv.lock"))) return;
     for (const path of namesIn(folder).map((name) => join(folder, name))) {
-      if (isEnvironment(path) && !existsSync(this.mirror(path))) symlinkSync(path, this.mirror(path), "junction");
+      if (isEnvironment(path) && !fs.existsSync(this.mirror(path))) fs.symlinkSync(path, this.mirror(path), "junction");
     }
   }
 
@@ -168,10 +170,14 @@ export class Checkout {
       const path = join(folder, name);
       if (!statOf(path)?.isDirectory()) continue;
       if (name.startsWith("@")) this.linkPackages(path);
-      else if (!existsSync(this.mirror(path))) {
-        const real = realpathSync(path);
-        mkdirSync(this.mirror(folder), { recursive: true });
-        symlinkSync(real.split(sep).includes("node_modules") ? real : this.copyOf(real), this.mirror(path), "junction");
+      else if (!fs.existsSync(this.mirror(path))) {
+        const real = fs.realpathSync(path);
+        fs.mkdirSync(this.mirror(folder), { recursive: true });
+        fs.symlinkSync(
+          real.split(sep).includes("node_modules") ? real : this.copyOf(real),
+          this.mirror(path),
+          "junction",
+        );
       }
     }
   }

@@ -1,7 +1,7 @@
 // Shows, before a verdict counts, that a baseline has all that it had and shares nothing with today's bot. A bot that
 // repeats itself is tried by experiment. Any bot is judged by the files that it is seen to open.
 import { readFileSync } from "node:fs";
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { InputError, isOutage } from "../../base/errors.js";
 import { fileAt, isReadable, isWithin, namesIn, realPath, statOf } from "../../files/paths.js";
 import { isBuiltInSource, type PackedBot, withPartsOnly } from "../../hosts/packed.js";
@@ -10,15 +10,13 @@ import { holds, needsOwnProcess } from "../../hosts/placement.js";
 import { isInstalled } from "../../hosts/project.js";
 import { FaultStop, withoutAddress } from "../../pool/errors.js";
 import type { Job, JobEntry } from "../../pool/job.js";
-import type { PlayOptions } from "../../pool/play-options.js";
 import type { TaskName } from "../../pool/task.js";
-import { playUntil, type Rule } from "../driver.js";
-import type { Sampled } from "../tasks/sample.js";
+import type sampleTask from "../tasks/sample.js";
+import type { Seating } from "../versions.js";
 import { withWorkers } from "../with-workers.js";
-import { type Baseline, entryIn, type Origin, packVersion, programOf, type Subject } from "./baseline.js";
+import { entryIn, hasOwnProgram, type Origin, packVersion, type Subject } from "./baseline.js";
 import { Checkout, listFiles } from "./checkout.js";
 import { repositoryOf } from "./git.js";
-import type sampleTask from "../tasks/sample.js";
 
 export const SAMPLE: TaskName<typeof sampleTask> = "sample";
 
@@ -26,117 +24,142 @@ export const SAMPLE: TaskName<typeof sampleTask> = "sample";
 const SIZE = { rounds: 64, deals: 20, ms: 2000 };
 /** A bot that seldom throws its own dice may differ once by chance. */
 const TRIES = 3;
-
 /** A baseline is tried with copies of the files that git does not keep, the smallest first: 1 GB, or 10,000 files. */
 const LENT = { mostBytes: 1e9, leastBytes: 1e5 };
 
 const ANOTHER_CHECKOUT =
   "check the commit out in another folder, give it its own copy, and give that folder as the baseline";
 
-const FOR_ADDONS = 'List the file in "files", hand the addon its bytes, commit that, and compare with that commit';
-
 /** How a version played the sample, as a number, or why it could not. */
 type Play = number | string;
 
 export class Controls {
   /** What the controls could not show. */
-  readonly warnings: string[] = [];
+  readonly warnings = new Set<string>();
+  private readonly job: Job;
+  private readonly today: JobEntry;
   /** The files that a baseline can have, as they are today, and built. */
   private kept: Checkout | null = null;
   /** How today's bot played before any baseline was started, if it repeats itself. */
-  private before: number | null = null;
+  private before: Play | null = null;
   private rounds: number | null = null;
   /** Each version's bot, with the files that it opened in its last sample. */
   private readonly opened = new Map<JobEntry, PackedBot>();
 
-  /** `today` is the subject's entry in `job`. */
   constructor(
     private readonly subject: Subject,
-    private readonly job: Job,
-    private readonly today: JobEntry,
-    private readonly signal: PlayOptions["signal"],
-  ) {}
+    { job, entry }: Seating,
+    private readonly signal: AbortSignal | undefined,
+  ) {
+    this.job = { ...job, length: 1, tables: [job.tables[0]!.map(() => 0)] };
+    this.today = job.entries[entry]!;
+  }
 
   /** The first control: with only the files that the baseline can have, today's bot plays as it does in place. */
   async beforeCheckout(origin: Origin): Promise<void> {
     const { subject, today } = this;
-    if (origin.kind === "path" || isBuiltInSource(subject.entry.source)) return;
-    const copy = await this.copyFor(origin);
+    const [top, second] = origin.kind === "commit" ? [origin.top, null] : [origin.checkout?.top, origin.checkout];
+    if (top === undefined || isBuiltInSource(subject.entry.source)) return;
+    // Outside git there is no telling what to copy.
+    const copy = repositoryOf(top) === top ? await this.keep(top, second) : today;
     if (!today.repeatable) return;
-    let inPlace = await this.play(today);
+    const inPlace = await this.play(today);
     if (typeof inPlace === "string")
-      return void this.warnings.push(`the baseline was checked only by its files, since in a sample ${inPlace}`);
-    const differing = await steadyDifference(
-      async (again) => (inPlace = again ? await this.play(today) : inPlace),
-      () => this.play(copy ?? today),
+      return void this.warnings.add(`the baseline was checked only by its files, since in a sample ${inPlace}`);
+    const { same, differing } = await contrast(
+      (tries) => (tries === 0 ? inPlace : this.play(today)),
+      () => this.play(copy),
     );
-    this.refuseUnkept(this.opened.get(today)!);
-    if (differing !== "unsteady" && differing !== null) {
+    const opened = this.opened.get(today)!;
+    this.refuseUnkept(opened);
+    if (differing !== undefined) {
       throw new InputError(
-        `"${today.name}" needs something that ${origin.kind === "commit" ? "git does not keep" : "that checkout lacks"}, so the baseline would lack it too. ` +
-          `Without it, ${typeof differing.play === "string" ? differing.play : "it plays differently"}\n` +
+        `"${today.name}" needs something that ${second ? "that checkout lacks" : "git does not keep"}, so the baseline would lack it too. ` +
+          `Without it, ${typeof differing === "string" ? differing : "it plays differently"}\n` +
           `Commit what it needs, have the entry's "build" make it, or ${ANOTHER_CHECKOUT}`,
       );
     }
-    if (differing === null && typeof inPlace === "number") this.before = inPlace;
-    if (origin.kind === "commit") await this.refuseProgramElsewhere(origin.top);
+    if (typeof same !== "number") return;
+    this.before = same;
+
+    // A command such as `cargo run` names no file. If it plays the same in an empty folder, no commit holds its program.
+    if (second || hasOwnProgram(subject) || ownFilesOf(opened, this.kept!).length > 0) return;
+    const empty = Checkout.ofFiles(top, [], "an empty folder");
+    const alone = packVersion(subject.entry, { entry: subject.entry, root: empty.copy }, empty, empty.label);
+    if ((await alone.then((entry) => this.play(entry)).finally(empty.remove)) !== same) return;
+    throw new InputError(
+      `"${today.name}" plays the same with none of the repository's files, so no commit holds its program. ` +
+        'Have the command name the program in the repository, with a "build" if it needs one',
+    );
   }
 
   /** The second control, once the baseline is built and started: today's bot still plays as it did. */
-  async afterStart({ entry, checkout }: Baseline, origin: Origin): Promise<void> {
+  async afterStart(baseline: JobEntry, checkout: Checkout): Promise<void> {
     const { before, today } = this;
-    if (before === null || checkout === null) return;
+    if (before === null) return;
     const now = (): Promise<Play> => this.play(today);
-    if (await differs(async () => before, now)) {
+    if (await differs(() => before, now)) {
       throw new InputError(
         `"${today.name}" plays differently since the baseline was started, so the two share something, such as a build ` +
           "folder. Build today's bot again from clean, and have each checkout build inside its own folder",
       );
     }
-    if ([this.opened.get(today)!, entry.bot].some(needsOwnProcess)) await this.refuseAddonsFiles(entry);
-    if (origin.kind === "commit") await this.refuseUntracked(entry, checkout);
-  }
-
-  /** An addon opens a relative path from the process's folder, which is today's. So the baseline is tried in its own. */
-  private async refuseAddonsFiles(entry: JobEntry): Promise<void> {
-    const alone = (): Promise<Play> => this.play({ ...entry, bot: withPartsOnly(this.opened.get(entry) ?? entry.bot) });
-    if (await differs(() => this.play(entry), alone))
-      throw new InputError(`its addon opens a file by itself, and would get the work tree's. ${FOR_ADDONS}`);
+    // An addon opens a relative path from the process's folder, which is today's. So the baseline is tried in its own.
+    const alone = (): Promise<Play> =>
+      this.play({ ...baseline, bot: withPartsOnly(this.opened.get(baseline) ?? baseline.bot) });
+    if (
+      [this.opened.get(today)!, baseline.bot].some(needsOwnProcess) &&
+      (await differs(() => this.play(baseline), alone))
+    ) {
+      throw new InputError(
+        "its addon opens a file by itself, and would get the work tree's. " +
+          'List the file in "files", hand the addon its bytes, commit that, and compare with that commit',
+      );
+    }
+    if (repositoryOf(checkout.top) !== null) await this.refuseUntracked(baseline, checkout);
   }
 
   /**
    * The first control tries only today's bot, which may no longer look for an ignored file that the baseline needs. And
    * a file that was never added is in that control's copy, and in no commit.
    */
-  private async refuseUntracked(entry: JobEntry, checkout: Checkout): Promise<void> {
+  private async refuseUntracked(baseline: JobEntry, checkout: Checkout): Promise<void> {
     const all = listFiles(checkout.top, "--others", "--exclude=node_modules", "--exclude=__pycache__")
       .filter((path) => !isInstalled(path, checkout.top) && !statOf(checkout.copyOf(path)) && isReadable(path))
       .map((path) => ({ path, bytes: Math.max(LENT.leastBytes, statOf(path)?.size ?? 0) }))
       .toSorted((a, b) => a.bytes - b.bytes);
     let total = 0;
     const missing = all.flatMap(({ path, bytes }) => ((total += bytes) <= LENT.mostBytes ? path : []));
-    const untried = all[missing.length];
-    if (untried) {
-      const warning = `there is too much outside git to try the baseline with all of it. It is not shown to play the same without ${checkout.nameOf(untried.path)}, or any larger such file`;
-      if (!this.warnings.includes(warning)) this.warnings.push(warning);
+    if (missing.length < all.length) {
+      this.warnings.add(
+        `there is too much outside git to try the baseline with all of it. It is not shown to play the same without ${checkout.nameOf(all[missing.length]!.path)}, or any larger such file`,
+      );
     }
     if (missing.length === 0) return;
-    const withThem = async (): Promise<Play> => {
-      const takeBack = checkout.lend(missing);
-      return this.play(entry).finally(takeBack);
+
+    // Nothing is lent to a checkout of the user's, where it might be left behind.
+    const own = checkout.temporary ? null : Checkout.ofFolder(checkout.copy);
+    const borrower = new Checkout(checkout.top, (own ?? checkout).copy, checkout.label);
+    const moved = (path: string): string => (own && isAbsolute(path) ? own.copyOf(path) : path);
+    const { root, cwd, command } = baseline.bot;
+    const place = { root: moved(root), cwd: moved(cwd), command: command.map(moved), checkout: borrower.move };
+    const without = (): Promise<Play> => this.play({ ...baseline, bot: { ...baseline.bot, ...place } });
+    const withThem = (): Promise<Play> => {
+      const takeBack = borrower.lend(missing);
+      return without().finally(takeBack);
     };
-    if (!(await differs(() => this.play(entry), withThem))) return;
+    if (!(await differs(without, withThem).finally(own?.remove))) return;
     const lacked = (path: string): string => (statOf(checkout.copyOf(dirname(path))) ? path : lacked(dirname(path)));
     const names = [...new Set(missing.map(lacked))].map((path) => checkout.nameOf(path));
     throw new InputError(
       `it plays differently with files that git does not track (${names.slice(0, 5).join(", ")}${names.length > 5 ? ", …" : ""}). ` +
-        `If they belong to today's bot alone, "git add" them. Otherwise ${ANOTHER_CHECKOUT}`,
+        `If they belong to today's bot alone, "git add" them. Otherwise ${own ? "give that checkout its own copy" : ANOTHER_CHECKOUT}`,
     );
   }
 
-  /** Judges both versions by the files that they have been seen to use so far. */
-  judgeFiles({ bot: today }: JobEntry, { bot: baseline }: JobEntry, checkout: Checkout | null): void {
-    if (checkout === null) return;
+  /** Judges today's bot and the baseline by the files that they have been seen to use so far. */
+  judgeFiles(versions: readonly JobEntry[], checkout: Checkout): void {
+    const [today, baseline] = [versions[0]!.bot, versions[1]!.bot];
     this.refuseUnkept(today);
     refuseWorkTree(checkout, baseline);
     const isChanged = (name: string): boolean => !holds(resolve(today.root, name), baseline.files[name]!);
@@ -154,21 +177,18 @@ export class Controls {
     this.kept?.remove();
   }
 
-  /** Makes the copy of the first control, and gives today's bot in it. Outside git there is no telling what to copy. */
-  private async copyFor(origin: Exclude<Origin, { kind: "path" }>): Promise<JobEntry | null> {
-    const top = origin.kind === "commit" ? origin.top : origin.checkout.top;
-    if (repositoryOf(top) !== top) return null;
-    const isCommit = origin.kind === "commit";
+  /** Copies the unignored files, and the ignored ones that a `second` checkout has too, and gives today's bot there. */
+  private keep(top: string, second: Checkout | null): Promise<JobEntry> {
     // Every copy shares the installed packages.
     const untracked = listFiles(top, "--others", "--exclude-standard").filter((path) => !isInstalled(path, top));
-    const unignored = [...listFiles(top, "--cached"), ...untracked];
-    const kept = (this.kept = Checkout.ofFiles(top, unignored, isCommit ? "git" : origin.checkout.label));
-    if (isCommit) kept.withHiddenFiles();
-    const alsoThere = isCommit
-      ? []
-      : listFiles(top, "--others", "--ignored", "--exclude-standard").filter((path) =>
-          statOf(origin.checkout.copyOf(path)),
-        );
+    const kept = (this.kept = Checkout.ofFiles(
+      top,
+      [...listFiles(top, "--cached"), ...untracked],
+      second?.label ?? "git",
+    ));
+    if (!second) kept.withHiddenFiles();
+    const ignored = second ? listFiles(top, "--others", "--ignored", "--exclude-standard") : [];
+    const alsoThere = ignored.filter((path) => statOf(second!.copyOf(path)));
     // A build must not find another folder's cache.
     if (!this.subject.entry.source.build) kept.lend(alsoThere);
     const entry = entryIn(kept, this.subject);
@@ -186,81 +206,45 @@ export class Controls {
     );
   }
 
-  /** A command such as `cargo run` names no file. If it plays the same in an empty folder, no commit holds its program. */
-  private async refuseProgramElsewhere(top: string): Promise<void> {
-    const { subject, today } = this;
-    if (programOf(subject) !== undefined || this.before === null) return;
-    if (ownFilesOf(this.opened.get(today)!, this.kept!).length > 0) return;
-    const empty = Checkout.ofFiles(top, [], "an empty folder");
-    try {
-      const entry = await packVersion(subject.entry, { entry: subject.entry, root: empty.copy }, empty, empty.label);
-      if ((await this.play(entry)) !== this.before) return;
-    } finally {
-      empty.remove();
-    }
-    throw new InputError(
-      `"${today.name}" plays the same with none of the repository's files, so no commit holds its program. ` +
-        'Have the command name the program in the repository, with a "build" if it needs one',
-    );
-  }
-
   /** Plays the sample in new processes on this machine, where the checkouts are. */
-  private async play(entry: JobEntry): Promise<Play> {
-    const job = { ...this.job, length: 1, entries: [entry], tables: [Array<number>(this.job.terms.seats).fill(0)] };
-    const began = performance.now();
-    let [digest, rounds] = [0, 0];
-    const rule: Rule<Sampled[]> = {
-      add({ to, value }) {
-        digest = (digest + value[0]!.digest) | 0;
-        rounds = to;
-      },
-      isMet: () => this.rounds === null && rounds > 0 && performance.now() - began > SIZE.ms,
-      hands: () => ({ played: 0, expected: 0 }),
-    };
-    const plan = {
-      name: SAMPLE,
-      input: 0,
-      from: 0,
-      to: this.rounds ?? SIZE.rounds,
-      deals: SIZE.deals,
-      nextLook: (round: number) => 2 * round || 1,
-    };
-    try {
-      await withWorkers({ workers: 1, signal: this.signal, onPrint() {}, onWarning() {} }, async (open) => {
-        const dispatcher = await open(job);
-        await playUntil(dispatcher, plan, rule, {});
-        this.opened.set(entry, dispatcher.job.entries[0]!.bot);
-      });
-    } catch (error) {
+  private play(entry: JobEntry): Promise<Play> {
+    const deadline = performance.now() + SIZE.ms;
+    return withWorkers({ workers: 1, signal: this.signal, onPrint() {}, onWarning() {} }, async (open) => {
+      const dispatcher = await open({ ...this.job, entries: [entry] });
+      let digest = 0;
+      for (let from = 0, to = 1; from < (this.rounds ?? SIZE.rounds); from = to, to *= 2) {
+        digest += (await dispatcher.once({ name: SAMPLE, input: 0, from, to, deals: SIZE.deals })).value[0]!.digest;
+        if (to === SIZE.rounds || performance.now() > deadline) this.rounds ??= to;
+      }
+      this.opened.set(entry, dispatcher.job.entries[0]!.bot);
+      return digest;
+    }).catch((error: unknown) => {
       if (error instanceof FaultStop) return withoutAddress(error).message;
       if (!isOutage(error) && error instanceof InputError) return error.message;
       throw error;
-    }
-    this.rounds ??= rounds;
-    return digest;
+    });
   }
 }
 
-type Difference = { readonly play: Play } | "unsteady" | null;
+type Way = (tries: number) => Play | Promise<Play>;
 
-/** `null` if two ways of playing the sample agree. If the second keeps to one play that the first never shows, that play. */
-async function steadyDifference(
-  first: (again: boolean) => Promise<Play>,
-  second: () => Promise<Play>,
-): Promise<Difference> {
-  let last: Play | undefined;
+/**
+ * Plays the sample in two ways. It gives the play on which they agree, or the one that the second keeps to and the first
+ * never shows. It gives neither if the second varies.
+ */
+async function contrast(first: Way, second: Way): Promise<{ same?: Play; differing?: Play }> {
+  let differing: Play | undefined;
   for (let tries = 0; tries < TRIES; tries++) {
-    const [expected, play] = [await first(tries > 0), await second()];
-    if (play === expected) return null;
-    if (typeof play === "string") return { play };
-    if (play !== (last ??= play)) return "unsteady";
+    const [expected, play] = [await first(tries), await second(tries)];
+    if (play === expected) return { same: play };
+    if (typeof play === "string") return { differing: play };
+    if (play !== (differing ??= play)) return {};
   }
-  return { play: last! };
+  return { differing: differing! };
 }
 
-async function differs(first: () => Promise<Play>, second: () => Promise<Play>): Promise<boolean> {
-  const difference = await steadyDifference(first, second);
-  return difference !== null && difference !== "unsteady";
+async function differs(first: Way, second: Way): Promise<boolean> {
+  return "differing" in (await contrast(first, second));
 }
 
 /** The files of the work tree that a bot uses, but for its surroundings. */

@@ -10,7 +10,7 @@ import type { Task } from "../../pool/task.js";
 import type { TaskContext } from "./context.js";
 
 export interface Sampled {
-  /** Of all the actions. Those of several tasks add up, modulo 2^32. */
+  /** Of all the actions. */
   digest: number;
   decisions: number;
   /** For how long the bot had a call to answer. */
