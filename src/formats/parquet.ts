@@ -5,16 +5,23 @@ import { ByteWriter, ParquetWriter, type SchemaElement } from "hyparquet-writer"
 export type Columns = Readonly<Record<string, "int" | "long" | "double" | "name" | "cards">>;
 export type Row = readonly (number | string | null)[];
 
+/** Encoded rows, and what a Parquet footer says of them. Offsets are those of a file that holds nothing else. */
+export interface Page {
+  readonly bytes: Uint8Array;
+  readonly groups: ParquetWriter["row_groups"];
+}
+
 /** Takes rows, and gives them back in some format. */
-export interface RowSheet<Page> {
+export interface Sheet {
   add(row: Row): void;
   finish(): Page;
 }
 
-/** Encoded rows, and what the file's footer says of them. Offsets are those of a file that holds nothing else. */
-export interface ParquetPage {
-  readonly bytes: Uint8Array;
-  readonly groups: ParquetWriter["row_groups"];
+/** Gives a file piece by piece: its start, each of its pages, and its end. */
+export interface Joiner {
+  readonly start: string | Uint8Array;
+  add(page: Page): Uint8Array;
+  end(): string | Uint8Array;
 }
 
 const MAGIC_LENGTH = 4;
@@ -40,7 +47,7 @@ function openWriter(types: Columns): ParquetWriter {
  * Until they are written, rows are kept as bytes. As objects they would outlive the young generation, and a thread's
  * heap would grow with their garbage; and the writer would give each string a buffer of its own.
  */
-export function parquetSheet(columns: Columns): RowSheet<ParquetPage> {
+export function parquetSheet(columns: Columns): Sheet {
   const types = Object.values(columns);
   /** Row by row. A name is a place in `names`, cards are where their text ends in their column's `texts`, and `null` is NaN. */
   const values = new ByteWriter();
@@ -79,40 +86,30 @@ export function parquetSheet(columns: Columns): RowSheet<ParquetPage> {
   };
 }
 
-/** Gives the bytes of a file piece by piece: its start, each of its pages, and its end. */
-export class ParquetJoiner {
-  private readonly file: ParquetWriter;
-  private shift = 0n;
-
-  constructor(columns: Columns) {
-    this.file = openWriter(columns);
-  }
-
-  start(): Uint8Array {
-    return this.file.writer.getBytes().slice();
-  }
-
-  add({ bytes, groups }: ParquetPage): Uint8Array {
-    for (const group of groups) {
-      for (const chunk of group.columns) {
+export function parquetJoiner(columns: Columns): Joiner {
+  const file = openWriter(columns);
+  let shift = 0n;
+  return {
+    start: file.writer.getBytes().slice(),
+    add({ bytes, groups }) {
+      for (const chunk of groups.flatMap((group) => group.columns)) {
         const data = chunk.meta_data!;
-        chunk.file_offset += this.shift;
-        data.data_page_offset += this.shift;
-        if (data.dictionary_page_offset !== undefined) data.dictionary_page_offset += this.shift;
+        chunk.file_offset += shift;
+        data.data_page_offset += shift;
+        if (data.dictionary_page_offset !== undefined) data.dictionary_page_offset += shift;
         // These are kept until the footer. Bytes that came in one message with the page would keep all of that.
         const { statistics = {} } = data;
         for (const end of ["min_value", "max_value"] as const)
           if (statistics[end] instanceof Uint8Array) statistics[end] = new Uint8Array(statistics[end]);
       }
-      this.file.row_groups.push(group);
-      this.file.num_rows += group.num_rows;
-    }
-    this.shift += BigInt(bytes.length);
-    return bytes;
-  }
-
-  end(): Uint8Array {
-    void this.file.finish();
-    return this.file.writer.getBytes().subarray(MAGIC_LENGTH);
-  }
+      file.row_groups.push(...groups);
+      shift += BigInt(bytes.length);
+      return bytes;
+    },
+    end() {
+      file.num_rows = file.row_groups.reduce((sum, group) => sum + group.num_rows, 0n);
+      void file.finish();
+      return file.writer.getBytes().subarray(MAGIC_LENGTH);
+    },
+  };
 }

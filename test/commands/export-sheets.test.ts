@@ -1,7 +1,7 @@
 import { deserialize, serialize } from "node:v8";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { ParquetJoiner, parquetSheet } from "../../src/formats/parquet.js";
+import { parquetJoiner, parquetSheet } from "../../src/formats/parquet.js";
 import { csvLineOf } from "../../src/commands/export/sheets.js";
 
 it("writes any number in CSV as String does", () => {
@@ -22,7 +22,7 @@ it("keeps no part of a Parquet page's message for the footer", () => {
   const page = deserialize(serialize(sheet.finish()));
   const { statistics } = page.groups[0].columns[0].meta_data;
   expect(statistics.min_value.buffer).toBe(page.bytes.buffer);
-  new ParquetJoiner(columns).add(page);
+  parquetJoiner(columns).add(page);
   const kept = [statistics.min_value, statistics.max_value].map(({ buffer }) => Buffer.from(buffer).toString());
   expect(kept).toEqual(["As", "Ks"]);
 });

@@ -3,8 +3,7 @@ import { InputError } from "../../base/errors.js";
 import { note, type PlayFlags, playingCommand, printJson, withProgress } from "../../output/command.js";
 import { Exit } from "../../output/exit.js";
 import { counted } from "../../output/text.js";
-import type { HandChoice, HandFilter } from "./selection.js";
-import type { HandFormat, RowKind } from "./selection.js";
+import type { ExportOptions } from "./export.js";
 import type { LeaderboardFormat } from "./tables.js";
 
 export default playingCommand({
@@ -30,14 +29,13 @@ export default playingCommand({
   .option("--out <file>", "the file to write (default: standard output)")
   .option("--force", "overwrite that file");
 
-interface ExportFlags extends PlayFlags, HandChoice, HandFilter {
-  readonly rows?: RowKind;
-  readonly matrix?: boolean;
-  readonly format?: string;
-  readonly leaderboard?: boolean;
-  readonly out?: string;
-  readonly force?: boolean;
-}
+type ExportFlags = PlayFlags &
+  Omit<ExportOptions, "format" | "out"> & {
+    format?: string;
+    out?: string | undefined;
+    matrix?: boolean;
+    leaderboard?: boolean;
+  };
 
 const FORMATS = ["phh", "jsonl", "csv", "parquet", "markdown", "latex"];
 const OTHER_NAMES = new Map([
@@ -57,12 +55,7 @@ function formatOf({ format, out = "" }: ExportFlags): string {
   );
 }
 
-async function writeTable(
-  run: string,
-  format: LeaderboardFormat,
-  out: string | undefined,
-  flags: ExportFlags,
-): Promise<Exit> {
+async function writeTable(run: string, format: LeaderboardFormat, { out, ...flags }: ExportFlags): Promise<Exit> {
   const { FILTER_KEYS } = await import("./selection.js");
   const what = flags.matrix ? "matrix" : "leaderboard";
   if (flags.matrix && flags.leaderboard)
@@ -71,12 +64,10 @@ async function writeTable(
     (flag) => flags[flag] !== undefined,
   );
   if (stray) throw new InputError(`--${stray} does not apply to the ${what}, which is that of the whole run`);
-  const { runFolderAt } = await import("../../store/stored-run.js");
   const { writeFileWhole } = await import("../../files/write.js");
-  if (runFolderAt(run) === null)
-    throw new InputError(`${run} is not a results folder, and only a run has a ${what}. Make one with razz run`);
   const { exportLeaderboard, exportMatrix } = await import("./tables.js");
-  const text = await (flags.matrix ? exportMatrix : exportLeaderboard)(run, { format });
+  const make = flags.matrix ? exportMatrix : exportLeaderboard;
+  const text = await withProgress(flags, ({ onProgress }) => make(run, { format, onProgress }));
   if (out === undefined) process.stdout.write(text);
   else await writeFileWhole(out, flags.force === true, (write) => write(text));
   if (flags.json) printJson({ out });
@@ -89,7 +80,7 @@ async function exportCommand(source: string, flags: ExportFlags): Promise<Exit> 
   if (flags.json && out === undefined)
     throw new InputError("--json needs --out: it prints what was written. For hands as JSON, use --format jsonl");
   if (flags.leaderboard || flags.matrix || format === "markdown" || format === "latex")
-    return writeTable(source, format as LeaderboardFormat, out, flags);
+    return writeTable(source, format as LeaderboardFormat, { ...flags, out });
   if (format === "parquet" && out === undefined && process.stdout.isTTY)
     throw new InputError("Parquet is not for a terminal. Add --out hands.parquet");
 
@@ -98,7 +89,7 @@ async function exportCommand(source: string, flags: ExportFlags): Promise<Exit> 
     exportHands(source, {
       ...flags,
       ...options,
-      format: format as HandFormat,
+      format: format as ExportOptions["format"],
       out,
       // Standard output may end on the terminal too, even through a pipe, so a short export draws no bar among its hands.
       onProgress(progress) {

@@ -3,34 +3,24 @@ import { isDeepStrictEqual } from "node:util";
 import { InputError, option } from "../../base/errors.js";
 import type { Config } from "../../experiment/config.js";
 import { ClosedPipe, type OutStream, type Write, writeFileWhole, writeStream } from "../../files/write.js";
-import type { Columns, ParquetPage } from "../../formats/parquet.js";
-import type { Dispatcher, Piece } from "../../play/dispatcher.js";
-import { type HandSource, openSource, plannedSpan, playedSpan, type Span, spanOfRound } from "../../play/replayer.js";
+import type { RecordedMatch } from "../../formats/record.js";
+import type { Dispatcher } from "../../play/dispatcher.js";
+import { openSource, plannedSpan, playedSpan, type Span, spanOfRound } from "../../play/replayer.js";
 import { changedBlock, changedBots } from "../../play/stored-checks.js";
 import { withWorkers } from "../../play/with-workers.js";
 import { hasFreshCards, type Job, unitOf } from "../../pool/job.js";
 import { type PlayOptions, warn } from "../../pool/play-options.js";
-import type { TaskName } from "../../pool/task.js";
+import type { Task, TaskName } from "../../pool/task.js";
 import { freeDeadBuffers } from "../../pool/threads/memory.js";
-import { makeBotLog } from "../../standings/bot-log.js";
 import { digestAt } from "../../standings/run-state.js";
 import { readGradedHands } from "../../store/grade-files.js";
 import type { RunRecord } from "../../store/record.js";
 import { recordOf, type StoredRun } from "../../store/stored-run.js";
 import { gradedWarnings } from "../../store/stored-summary.js";
-import {
-  chooseSpan,
-  chooseTables,
-  FILTER_KEYS,
-  type HandChoice,
-  type HandFilter,
-  parseFilter,
-  partsOf,
-  type HandFormat,
-  type RowKind,
-} from "./selection.js";
-import { columnsOf } from "./sheets.js";
-import type { Exported, Part, TextPage } from "./task.js";
+import { chooseSpan, chooseTables, FILTER_KEYS, parseFilter, partsOf } from "./selection.js";
+import type { HandChoice, HandFilter, HandFormat, RowKind } from "./selection.js";
+import { joinerFor } from "./sheets.js";
+import type { Exported, Part } from "./task.js";
 import type exportTask from "./task.js";
 
 const EXPORT: TaskName<typeof exportTask> = "export";
@@ -60,58 +50,15 @@ export interface HandExport {
 /** Ends an export, and so keeps its file from appearing. */
 class Changed extends Error {}
 
-const FORMATS: readonly string[] = ["phh", "jsonl", "csv", "parquet"];
-const NO_PAGE: TextPage = { bytes: new Uint8Array(), ends: [] };
-
-/** What to write of the hands. `graded` has all of a run's. */
-type Content = Omit<Part, keyof Span>;
-
-function contentOf({ job, run }: HandSource, options: ExportOptions): Content {
-  const { format, rows = "seats" } = options;
-  if (!["seats", "decisions", "rounds"].includes(rows))
-    throw new InputError(`${option("rows")} must be seats, decisions or rounds, not ${JSON.stringify(rows)}`);
-  if (options.rows !== undefined && format !== "csv" && format !== "parquet")
-    throw new InputError(`${option("rows")} is for csv and parquet, and ${format} holds whole hands`);
-  const cuts = [...FILTER_KEYS, "range" as const, ...(run ? ["hands" as const] : [])];
-  const stray = cuts.find((key) => options[key] !== undefined);
-  if (rows === "rounds" && stray)
-    throw new InputError(
-      `${option(stray)} picks hands, and a round is scored whole. Leave it out, and pick among the rows`,
-    );
-  const graded = run && rows === "decisions" ? (readGradedHands(run)?.hands ?? null) : null;
-  return { format, rows, filter: parseFilter(job, options), graded };
-}
-
-/** Plays parts on all workers, only so many ahead of their reader, and yields them in order. */
-async function* playParts(
-  dispatcher: Dispatcher,
-  content: Content,
-  tables: readonly number[],
-  span: Span,
-  record: RunRecord | null,
-  recorded: ReadonlySet<number>,
-): AsyncGenerator<Span & Piece<Exported>> {
-  const { job, pool } = dispatcher;
-  const ahead: Promise<Span & Piece<Exported>>[] = [];
-  for (const { table, ...part } of partsOf(job, content, tables, span, pool.workers)) {
-    const [from, to] = roundsOf(job, part);
-    const piece = dispatcher
-      .once({
-        name: EXPORT,
-        input: { ...content, ...part, graded: content.graded?.slice(part.first - 1, part.last) ?? null },
-        from,
-        to,
-        tables: [table],
-        deals: job.terms.dealsPerMatch,
-        known: (task) => record?.known(task).filter(({ deals }) => recorded.has(table) || deals === task.deals) ?? [],
-        fromRecord: recorded.has(table),
-      })
-      .then((played) => ({ ...played, ...part }));
-    // Its failure is met in its turn, so that the earliest fault is the one reported.
-    piece.catch(() => {});
-    if (ahead.push(piece) > 2 * pool.workers) yield await ahead.shift()!;
-  }
-  while (ahead.length > 0) yield await ahead.shift()!;
+/** The hands to write, as one part that is to be cut up for each of the `tables`. */
+interface Selection {
+  readonly job: Job;
+  readonly run: StoredRun | null;
+  readonly record: RunRecord | null;
+  readonly whole: Part;
+  readonly tables: readonly number[];
+  /** Those of them whose hands are not all in the record, so that their bots must play. */
+  readonly played: readonly number[];
 }
 
 /** The rounds that a span touches. */
@@ -119,14 +66,36 @@ function roundsOf(job: Job, { first, last }: Span): [from: number, to: number] {
   return [Math.floor((first - 1) / spanOfRound(job)), Math.ceil(last / spanOfRound(job))];
 }
 
-/** Those of some tables whose hands are all in the record. It refuses hands that are not, and cannot be played again. */
-function recordedTables(run: StoredRun, record: RunRecord, tables: readonly number[], span: Span): Set<number> {
-  const { job } = run;
+async function select(source: string | Config, options: ExportOptions): Promise<Selection> {
+  const { format, rows = "seats", hands, tournaments } = options;
+  if (!["phh", "jsonl", "csv", "parquet"].includes(format))
+    throw new InputError(`the format must be phh, jsonl, csv or parquet, not ${JSON.stringify(format)}`);
+  if (!["seats", "decisions", "rounds"].includes(rows))
+    throw new InputError(`${option("rows")} must be seats, decisions or rounds, not ${JSON.stringify(rows)}`);
+  if (options.rows !== undefined && format !== "csv" && format !== "parquet")
+    throw new InputError(`${option("rows")} is for csv and parquet, and ${format} holds whole hands`);
+  const { job, run } = await openSource(source, options, { hands, tournaments });
+  const cuts = [...FILTER_KEYS, "range" as const, ...(run ? ["hands" as const] : [])];
+  const cut = rows === "rounds" && cuts.find((key) => options[key] !== undefined);
+  if (cut)
+    throw new InputError(
+      `${option(cut)} picks hands, and a round is scored whole. Leave it out, and pick among the rows`,
+    );
+
+  const filter = parseFilter(job, options);
+  const isBot = (entry: number): boolean => filter.bot === undefined || job.entries[entry]!.name === filter.bot;
+  const tables = chooseTables({ job, run }, options).filter((table) => job.tables[table]!.some(isBot));
+  const span = chooseSpan({ job, run }, options);
+  const graded = run && rows === "decisions" ? (readGradedHands(run)?.hands.slice(span.first - 1) ?? null) : null;
+  const whole = { format, rows, graded, ...span, ...filter };
+  if (run === null) return { job, run, record: null, whole, tables, played: tables };
+
+  const record = recordOf(run);
   const { fresh } = run.botLog;
   const [from, to] = roundsOf(job, span);
-  const recorded = new Set(tables.filter((table) => record.countRounds(from, to, table, fresh) === to - from));
-  const lost = tables.find((table) => !recorded.has(table) && hasFreshCards(job, fresh, table));
-  if (lost === undefined) return recorded;
+  const played = tables.filter((table) => record.countRounds(from, to, table, fresh) < to - from);
+  const lost = played.find((table) => hasFreshCards(job, fresh, table));
+  if (lost === undefined) return { job, run, record, whole, tables, played };
   let round = from;
   while (record.countRounds(round, round + 1, lost, fresh) === 1) round++;
   throw new InputError([
@@ -136,46 +105,72 @@ function recordedTables(run: StoredRun, record: RunRecord, tables: readonly numb
   ]);
 }
 
-/** Before anything is written: what shows that the bots no longer play these tables as they did. */
-async function changesBefore(
-  run: StoredRun,
+type Played = Exported & Span & { readonly table: number };
+
+/** Plays parts on all workers, only so many ahead of their reader, and yields them in order. */
+async function* playParts(
   dispatcher: Dispatcher,
-  span: Span,
-  tables: readonly number[],
-): Promise<string[]> {
-  const { job, state } = run;
-  if (!state || tables.length === 0) return [];
-  const changes = [...(await changedBots(dispatcher, state, tables)).values()];
-  if (isDeepStrictEqual(span, playedSpan(run))) return changes;
-  const [from, to] = roundsOf(job, span);
-  const { width } = state.totals.timeline;
-  for (let round = from; round < to && changes.length === 0; round = (Math.floor(round / width) + 1) * width) {
-    const blocks = await Promise.all(tables.map((table) => changedBlock(run, state, dispatcher, { round, table })));
-    const table = tables.find((_, index) => blocks[index]! > 0);
-    if (table !== undefined) changes.push(`table ${table + 1} no longer gives the stored result`);
+  { job, record, whole, tables, played }: Selection,
+): AsyncGenerator<Played> {
+  const ahead: Promise<Played>[] = [];
+  for (const part of partsOf(job, whole, tables, dispatcher.pool.workers)) {
+    const [from, to] = roundsOf(job, part);
+    const fromRecord = !played.includes(part.table);
+    const graded = whole.graded?.slice(part.first - whole.first, part.last - whole.first + 1) ?? null;
+    const known = (task: Task): RecordedMatch[] =>
+      record?.known(task).filter(({ deals }) => fromRecord || deals === task.deals) ?? [];
+    const plan = { name: EXPORT, from, to, tables: [part.table], deals: job.terms.dealsPerMatch, known, fromRecord };
+    const input = { ...whole, ...part, graded };
+    const piece = dispatcher.once({ ...plan, input }).then(({ value }) => ({ ...value, ...part }));
+    // Its failure is met in its turn, so that the earliest fault is the one reported.
+    piece.catch(() => {});
+    if (ahead.push(piece) > 2 * dispatcher.pool.workers) yield await ahead.shift()!;
   }
-  return changes;
+  while (ahead.length > 0) yield await ahead.shift()!;
 }
 
-/** Whole tables are held to their digests. */
-function changesAfter(run: StoredRun, span: Span, digests: ReadonlyMap<number, Int32Array>): string[] {
+/** Whether the hands are all that a run counts at their tables, which can then be held to their digests. */
+function isWholeRun({ run, whole: { first, last } }: Selection): boolean {
+  return run !== null && isDeepStrictEqual({ first, last }, playedSpan(run));
+}
+
+/** Before anything is written: what shows that the bots no longer play these tables as they did. */
+async function changesBefore(dispatcher: Dispatcher, selection: Selection): Promise<string[]> {
+  const { job, run, whole, played } = selection;
+  if (!run?.state || played.length === 0) return [];
   const { state } = run;
-  if (!state || !isDeepStrictEqual(span, playedSpan(run))) return [];
-  const tables = [...digests].filter(([table, words]) => words.join() !== digestAt(state, table).join());
-  if (tables.length === 0) return [];
-  const others = tables.length > 1 ? ` and ${tables.length - 1} more` : "";
-  return [`the digest differs at table ${tables[0]![0] + 1}${others}`];
+  const bots = await changedBots(dispatcher, state, played);
+  if (bots.size > 0 || isWholeRun(selection)) return [...bots.values()];
+  const [from, to] = roundsOf(job, whole);
+  const { width } = state.totals.timeline;
+  for (let round = from; round < to; round = (Math.floor(round / width) + 1) * width) {
+    const blocks = await Promise.all(played.map((table) => changedBlock(run, state, dispatcher, { round, table })));
+    const table = played.find((_, index) => blocks[index]! > 0);
+    if (table !== undefined) return [`table ${table + 1} no longer gives the stored result`];
+  }
+  return [];
 }
 
-function warningsOn(run: StoredRun, record: RunRecord, rows: RowKind): string[] {
+function changesAfter(selection: Selection, digests: ReadonlyMap<number, Int32Array>): string[] {
+  const state = selection.run?.state;
+  if (!state || !isWholeRun(selection)) return [];
+  const [table, ...others] = selection.tables.filter(
+    (each) => digests.get(each)!.join() !== digestAt(state, each).join(),
+  );
+  if (table === undefined) return [];
+  return [`the digest differs at table ${table + 1}${others.length > 0 ? ` and ${others.length} more` : ""}`];
+}
+
+function warningsOn({ job, run, record, whole }: Selection): string[] {
+  if (run === null) return [];
   const { first, last } = playedSpan(run);
-  const planned = plannedSpan(run.job).last;
-  const held = `${unitOf(run.job)} ${first} to ${last} of ${planned}`;
+  const planned = plannedSpan(job).last;
+  const held = `${unitOf(job)} ${first} to ${last} of ${planned}`;
   return [
     ...(last - first + 1 < planned ? [`${run.folder} is not a complete run: it holds ${held}.`] : []),
     ...(run.state ? [] : [`${run.folder} has no checkpoint, so the hands cannot be checked against it.`]),
-    ...record.damage.map((line) => `Warning: ${line}.`),
-    ...(rows === "rounds" ? gradedWarnings(run) : []),
+    ...record!.damage.map((line) => `Warning: ${line}.`),
+    ...(whole.rows === "rounds" ? gradedWarnings(run) : []),
   ];
 }
 
@@ -184,100 +179,50 @@ function warningsOn(run: StoredRun, record: RunRecord, rows: RowKind): string[] 
  * order. Memory does not grow with their number.
  */
 export async function exportHands(source: string | Config, options: ExportOptions): Promise<HandExport> {
-  const { format, out = process.stdout, hands, tournaments } = options;
-  if (!FORMATS.includes(format))
-    throw new InputError(`the format must be phh, jsonl, csv or parquet, not ${JSON.stringify(format)}`);
+  const { out = process.stdout, force = false } = options;
   // Every part under way listens to the signal.
   const signal = AbortSignal.any(options.signal ? [options.signal] : []);
   setMaxListeners(0, signal);
 
   return withWorkers({ ...options, signal }, async (open) => {
-    const { job, run } = await openSource(source, options, { hands, tournaments });
-    const content = contentOf({ job, run }, options);
-    const { bot } = content.filter;
-    const tables = chooseTables({ job, run }, options).filter(
-      (table) => bot === null || job.tables[table]!.some((entry) => job.entries[entry]!.name === bot),
-    );
-    const span = chooseSpan({ job, run }, options);
-    const digests = new Map(tables.map((table) => [table, new Int32Array(2)]));
+    const selection = await select(source, options);
+    const { job, run, whole, tables } = selection;
     const result = { seed: job.terms.seed, hands: 0, complete: false, differences: [] as string[] };
-    const record = run && recordOf(run);
-    const recorded = run ? recordedTables(run, record!, tables, span) : new Set<number>();
     const stopAt = (differences: string[]): void => {
+      for (const line of differences)
+        warn(options, `The hands cannot be exported, because the run no longer comes out as it did: ${line}.`);
       if ((result.differences = differences).length > 0) throw new Changed();
     };
 
     const writeAll = async (write: Write): Promise<HandExport> => {
-      for (const warning of run ? warningsOn(run, record!, content.rows) : []) warn(options, warning);
-      const dispatcher = await open(job, structuredClone(run?.botLog ?? makeBotLog(job)));
-      const played = tables.filter((table) => !recorded.has(table));
-      const [joiner] = await Promise.all([
-        joinerFor(format, columnsOf(job, content.rows, content.graded !== null)),
-        dispatcher.load(played),
-      ]);
-      let done = 0;
-      const tell = (): void =>
-        options.onProgress?.({
-          hands: result.hands,
-          share: done / (span.last - span.first + 1) / tables.length || 0,
-          workers: dispatcher.pool.workers,
-        });
-      tell();
-      stopAt(run ? await changesBefore(run, dispatcher, span, played) : []);
-      await write(joiner.start());
-      const parts = playParts(dispatcher, content, tables, span, record, recorded);
-      for await (const { value, first, last, tables: own } of parts) {
-        await write(joiner.add(value.page));
-        // Its promise may have grown old, and would then keep the page until a full collection.
-        value.page = NO_PAGE;
+      for (const warning of warningsOn(selection)) warn(options, warning);
+      const dispatcher = await open(job, structuredClone(run?.botLog));
+      const [joiner] = await Promise.all([joinerFor(job, whole), dispatcher.load(selection.played)]);
+      const digests = new Map(tables.map((table) => [table, new Int32Array(2)]));
+      const { workers } = dispatcher.pool;
+      options.onProgress?.({ hands: 0, share: 0, workers });
+      stopAt(await changesBefore(dispatcher, selection));
+      await write(joiner.start);
+      for await (const { kept, digest, pages, table, last } of playParts(dispatcher, selection)) {
+        await write(joiner.add(pages.pop()!));
         freeDeadBuffers();
-        result.hands += value.kept;
-        for (const table of own) value.digest.forEach((word, half) => (digests.get(table)![half]! += word));
-        done += last - first + 1;
-        tell();
+        digest.forEach((word, half) => (digests.get(table)![half]! += word));
+        const share =
+          (tables.indexOf(table) + (last - whole.first + 1) / (whole.last - whole.first + 1)) / tables.length;
+        result.hands += kept;
+        options.onProgress?.({ hands: result.hands, share, workers });
       }
-      stopAt(run ? changesAfter(run, span, digests) : []);
+      stopAt(changesAfter(selection, digests));
       await write(joiner.end());
       if (result.hands === 0) warn(options, "No hand meets the filters, so the export is empty.");
       return { ...result, complete: true };
     };
 
     try {
-      return await (typeof out === "string"
-        ? writeFileWhole(out, options.force === true, writeAll)
-        : writeStream(out, writeAll));
+      return await (typeof out === "string" ? writeFileWhole(out, force, writeAll) : writeStream(out, writeAll));
     } catch (error) {
-      for (const line of result.differences)
-        warn(options, `The hands cannot be exported, because the run no longer comes out as it did: ${line}.`);
       if (error instanceof ClosedPipe || error instanceof Changed) return result;
       throw error;
     }
   });
-}
-
-/** Joins the pages that the workers make into one file, which it gives in pieces. */
-interface Joiner {
-  start(): string | Uint8Array;
-  add(page: Exported["page"]): Uint8Array;
-  end(): string | Uint8Array;
-}
-
-async function joinerFor(format: Part["format"], columns: Columns): Promise<Joiner> {
-  if (format === "parquet") {
-    const file = new (await import("../../formats/parquet.js")).ParquetJoiner(columns);
-    return { start: () => file.start(), add: (page) => file.add(page as ParquetPage), end: () => file.end() };
-  }
-  let sections = 0;
-  const numbered = ({ bytes, ends }: TextPage): Uint8Array =>
-    Buffer.concat(
-      ends.flatMap((end, index) => [
-        Buffer.from(`${sections === 0 ? "" : "\n"}[${++sections}]\n`),
-        bytes.subarray(ends[index - 1] ?? 0, end),
-      ]),
-    );
-  return {
-    start: () => (format === "csv" ? `${Object.keys(columns).join(",")}\n` : ""),
-    add: (page) => (format === "phh" ? numbered(page as TextPage) : page.bytes),
-    end: () => "",
-  };
 }

@@ -33,45 +33,32 @@ export interface HandFilter {
 /** @internal */
 export const FILTER_KEYS = ["bot", "street", "showdown", "won", "lost"] as const;
 
-/** @internal A filter that has been checked. */
-export interface Filter {
-  readonly bot: string | null;
-  readonly street: number;
-  readonly showdown: boolean | null;
-  readonly won: number | null;
-  readonly lost: number | null;
-}
-
-function parseStreet(written: number | string): number {
-  const word = String(written).toLowerCase();
-  const at = STREET_NAMES.findIndex((name, index) => [name, SHORT_STREET_NAMES[index], `${index + 3}`].includes(word));
-  if (at >= 0) return at + 3;
-  throw new InputError(`${option("street")} must be 3 to 7, or a name such as fifth, not ${JSON.stringify(written)}`);
-}
+/** @internal A filter that has been checked. A seat's chips must be from `least` to `most`. */
+export type Filter = Pick<HandFilter, "bot" | "showdown"> & Readonly<Record<"street" | "least" | "most", number>>;
 
 /** @internal */
 export function parseFilter(job: Job, { bot, street = 3, showdown, won, lost }: HandFilter): Filter {
   if (won !== undefined && lost !== undefined)
     throw new InputError(`no seat both wins and loses. Give ${option("won")} or ${option("lost")}`);
-  return {
-    bot: bot === undefined ? null : entryNamed(job, bot).name,
-    street: parseStreet(street),
-    showdown: showdown ?? null,
-    won: won === undefined ? null : parseCount(won, option("won")),
-    lost: lost === undefined ? null : parseCount(lost, option("lost")),
-  };
+  const word = String(street).toLowerCase();
+  const at = STREET_NAMES.findIndex((name, index) => [name, SHORT_STREET_NAMES[index], `${index + 3}`].includes(word));
+  if (at < 0)
+    throw new InputError(`${option("street")} must be 3 to 7, or a name such as fifth, not ${JSON.stringify(street)}`);
+  const least = won === undefined ? -Infinity : parseCount(won, option("won"));
+  const most = lost === undefined ? Infinity : -parseCount(lost, option("lost"));
+  return { bot: bot === undefined ? bot : entryNamed(job, bot).name, showdown, street: at + 3, least, most };
 }
 
 /** @internal `names` go by seat. */
-export function keeps({ bot, street, showdown, won, lost }: Filter, hand: Hand, names: readonly string[]): boolean {
-  if (bot === null && showdown !== null && hand.wentToShowdown() !== showdown) return false;
+export function keeps({ bot, street, showdown, least, most }: Filter, hand: Hand, names: readonly string[]): boolean {
+  if (bot === undefined && showdown !== undefined && hand.wentToShowdown() !== showdown) return false;
   return names.some(
     (name, seat) =>
-      (bot === null || name === bot) &&
+      name === (bot ?? name) &&
       hand.cardsHeld(seat) >= street &&
-      (showdown === null || (hand.exitOf(seat) === SHOWDOWN) === showdown) &&
-      (won === null || hand.net(seat) >= won) &&
-      (lost === null || hand.net(seat) <= -lost),
+      (showdown === undefined || (hand.exitOf(seat) === SHOWDOWN) === showdown) &&
+      hand.net(seat) >= least &&
+      hand.net(seat) <= most,
   );
 }
 
@@ -89,10 +76,9 @@ export interface HandChoice {
 
 /** @internal */
 export function chooseTables({ job, run }: HandSource, { table }: HandChoice): number[] {
-  const inPlay =
-    run?.state || !run?.summary
-      ? tablesInPlay(run?.state?.botLog ?? makeBotLog(job), job)
-      : run.summary.tables.map((each) => each.table - 1);
+  // Without a checkpoint, only the summary knows who was disqualified.
+  const counted = run?.state ? undefined : run?.summary?.tables.map((each) => each.table - 1);
+  const inPlay = counted ?? tablesInPlay(run?.botLog ?? makeBotLog(job), job);
   if (table === undefined) return inPlay;
   const chosen = numberUpTo(table, option("table"), job.tables.length, "the tables");
   if (inPlay.includes(chosen - 1)) return [chosen - 1];
@@ -148,9 +134,8 @@ const MOST_BETS = 500_000;
 /** @internal Cuts each table's span into whole matches, as many to a part as suit the format, and a long match into pieces. */
 export function* partsOf(
   job: Job,
-  { format, rows }: { readonly format: HandFormat; readonly rows: RowKind },
+  { format, rows, ...span }: Span & { readonly format: HandFormat; readonly rows: RowKind },
   tables: readonly number[],
-  span: Span,
   workers: number,
 ): Generator<Span & { table: number }> {
   const { terms } = job;

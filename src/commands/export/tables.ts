@@ -3,8 +3,9 @@ import { InputError } from "../../base/errors.js";
 import { published } from "../../output/disclosure.js";
 import { leaderboardOf, warningsOf } from "../../output/leaderboard.js";
 import { matrixOf } from "../../output/matrix.js";
-import { drawCsv, drawLatex, drawMarkdown, escapeMarkdown, type Table } from "../../output/table.js";
+import { drawCsv, drawLatex, drawMarkdown, escapeMarkdown } from "../../output/table.js";
 import { counted, printable } from "../../output/text.js";
+import type { PlayOptions } from "../../pool/play-options.js";
 import { readResults } from "../../store/stored-summary.js";
 
 /** The kinds of file that {@link exportLeaderboard} makes. */
@@ -13,47 +14,39 @@ export type LeaderboardFormat = "csv" | "markdown" | "latex";
 /** How {@link exportLeaderboard} sets the leaderboard out. */
 export interface LeaderboardOptions {
   readonly format: LeaderboardFormat;
+  /** Told how far the ranking has got, if it has to be worked out again. */
+  readonly onProgress?: PlayOptions["onProgress"];
 }
 
-type Results = Awaited<ReturnType<typeof readResults>>;
-
-async function exportTable(
-  what: string,
-  run: string,
-  format: string,
-  describe: (results: Results) => Table,
-): Promise<string> {
+async function exportTable(what: "leaderboard" | "matrix", run: string, options: LeaderboardOptions): Promise<string> {
+  const { format } = options;
   if (!["csv", "markdown", "latex"].includes(format))
     throw new InputError(`the ${what} comes as csv, markdown or latex, not ${JSON.stringify(format)}`);
-  const results = await readResults(run);
-  const { seed, summary } = published(results.job, results.summary);
-  const table = describe({ ...results, summary });
-  if (format === "csv") return drawCsv(table);
-  const warned = { ...table, notes: [...table.notes!, ...warningsOf(summary).map((warning) => `Warning: ${warning}`)] };
+  const { job, state, summary: whole } = await readResults(run);
+  const { seed, summary } = published(job, whole);
+  const table = what === "matrix" ? matrixOf(job, summary, state) : leaderboardOf(summary);
+  const warnings = warningsOf(summary);
+  if (format === "csv")
+    return drawCsv({ figures: table.figures!.map((row) => ({ ...row, warnings: warnings.join(" ") })) });
+
+  const unscored = summary.bots
+    .filter(({ hands }) => hands === 0 && what === "leaderboard")
+    .map(({ name, status }) =>
+      table.columns.map((_, at) => ["", name, status === "ok" ? "no rank" : status][at] ?? ""),
+    );
+  const notes = [...table.notes!, ...warnings.map((warning) => `Warning: ${warning}`)];
+  const full = { ...table, rows: [...table.rows, ...unscored], notes };
   const origin = `${counted(summary.hands, "hand")}, ${seed === null ? "" : `seed ${seed}, `}digest ${summary.digest}.`;
-  return format === "markdown"
-    ? `${drawMarkdown(warned)}\n\n${escapeMarkdown(origin)}\n`
-    : `% ${printable(origin)}\n${drawLatex(warned)}\n`;
+  if (format === "latex") return `% ${printable(origin)}\n${drawLatex(full)}\n`;
+  return `${drawMarkdown(full)}\n\n${escapeMarkdown(origin)}\n`;
 }
 
 /** The leaderboard of a results folder, as the text of a file. */
-export async function exportLeaderboard(run: string, { format }: LeaderboardOptions): Promise<string> {
-  return exportTable("leaderboard", run, format, ({ summary }) => {
-    const table = leaderboardOf(summary);
-    const unscored = summary.bots
-      .filter(({ hands }) => hands === 0)
-      .map(({ name, status }) =>
-        table.columns.map((_, at) => ["", name, status === "ok" ? "no rank" : status][at] ?? ""),
-      );
-    return { ...table, rows: [...table.rows, ...unscored] };
-  });
+export function exportLeaderboard(run: string, options: LeaderboardOptions): Promise<string> {
+  return exportTable("leaderboard", run, options);
 }
 
 /** The head-to-head matrix of a results folder, as the text of a file. CSV has a row for each ordered pair. */
-export async function exportMatrix(run: string, { format }: LeaderboardOptions): Promise<string> {
-  return exportTable("matrix", run, format, ({ job, summary, state }) => {
-    const matrix = matrixOf(job, summary, state);
-    const warnings = warningsOf(summary).join(" ");
-    return { ...matrix, figures: matrix.figures!.map((pair) => ({ ...pair, warnings })) };
-  });
+export function exportMatrix(run: string, options: LeaderboardOptions): Promise<string> {
+  return exportTable("matrix", run, options);
 }
