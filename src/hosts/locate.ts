@@ -13,16 +13,17 @@ interface Frame {
   readonly source: string;
 }
 
-const maps = new WeakMap<Mapped, SourceMap>();
+/** By the text of a bot's own map. */
+const maps = new Map<string, SourceMap>();
 
 /** Says that a bot runs as another bundle than its own. */
 export function useSourceMap(bot: Mapped, sourceMap: string): void {
-  maps.set(bot, new SourceMap(JSON.parse(sourceMap) as SourceMapPayload));
+  maps.set(bot.sourceMap, new SourceMap(JSON.parse(sourceMap) as SourceMapPayload));
 }
 
 function mapOf(bot: Mapped): SourceMap {
-  if (!maps.has(bot)) useSourceMap(bot, bot.sourceMap);
-  return maps.get(bot)!;
+  if (!maps.has(bot.sourceMap)) useSourceMap(bot, bot.sourceMap);
+  return maps.get(bot.sourceMap)!;
 }
 
 /** The stack of whatever a bot threw, if it has one. */

@@ -416,7 +416,8 @@ export abstract class Match implements MatchState {
 
   private record(recorder: Recorder): void {
     recorder.add(this.hand.history, this.rotation);
-    if (!this.isScripted) recorder.onHand?.(this.hand.history.length);
+    // Through `call`, V8 keeps the compiled loop when the repeat check puts its own function here.
+    if (!this.isScripted) recorder.onHand?.call(null, this.hand.history.length);
   }
 
   private tellPlayers(): void {

@@ -248,7 +248,13 @@ export class RepeatCheck {
       const mostMs = (budget - spent) / batch.length;
       const before = this.askedMs;
       await Promise.all(
-        batch.map((each) => this.ask(each, { mostMs, leastCalls: each === 0 ? LEAST_CALLS : 0, atOnce }, true)),
+        batch.map((each) =>
+          this.ask(
+            each,
+            { mostMs, leastCalls: each === 0 ? LEAST_CALLS : 0, atOnce, isQuick: this.playMs < budget },
+            true,
+          ),
+        ),
       );
       this.throwIfFailed();
       spent += this.askedMs - before;
@@ -303,7 +309,7 @@ export class RepeatCheck {
       if (!tried.delete(entry) || !(await this.needsOwnFolder(asking, failure))) noteUnrepeatable(botLog, entry);
       else if (!botLog.needOwnFolder.includes(entry)) {
         noteTrial(botLog, entry, false);
-        const lacked = lacks.flatMap((lack) => (lack.entry === entry ? lack.lacked : []));
+        const lacked = lacks.flatMap((lack) => (lack[0] === entry ? lack[1] : []));
         this.options.onFailedTrial!(entry, adviceAfterTrial(job.entries[entry]!, failure, lacked));
       }
     }

@@ -53,15 +53,16 @@ const COMMON_GLOBALS = (
 /** What in a bundle may reach the global object, or load code that does. */
 const REACHES_GLOBALS = /\bglobal(This)?\b|__razz\.import|\$\$load|__require\b(?!\("node:(?!module))/;
 
-const bundles = new WeakMap<object, CompiledBundle>();
-let bundlesSoFar = 0;
+/** By script and code, so that a bot in its trial has the code that it played with. */
+const bundles = new Map<string, CompiledBundle>();
 
 /** `script` is its name in stack traces. */
 export async function compileBundle(
   bot: Pick<PackedBot, "codeForm" | "root" | "code" | "sourceMap" | "sources">,
   script: string,
 ): Promise<CompiledBundle> {
-  if (bundles.has(bot)) return bundles.get(bot)!;
+  const key = `${script}\n${bot.code}`;
+  if (bundles.has(key)) return bundles.get(key)!;
   let { code } = bot;
   if (bot.codeForm === "module") {
     const linked = await relink(bot);
@@ -72,13 +73,13 @@ export async function compileBundle(
   const globals = hasOwnGlobals ? COMMON_GLOBALS : /\bprocess\b/.test(code) ? ["process"] : [];
   const body = `async function(__razz,require,${OWN_IMPORT}){${code}\n}`;
   const caller = (): string | undefined => framesIn(stackOf(new Error()), bot, script)[0]?.file;
-  bundles.set(bot, {
+  bundles.set(key, {
     body: compile(body, script, globals, hasOwnGlobals),
     hasOwnGlobals,
-    number: bundlesSoFar++,
+    number: bundles.size,
     caller,
   });
-  return bundles.get(bot)!;
+  return bundles.get(key)!;
 }
 
 /** A CommonJS file. It throws a `SyntaxError` for anything else. */

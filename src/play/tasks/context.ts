@@ -80,6 +80,11 @@ export class TaskContext {
     return new (kindOf(terms).Match)(terms, this.keys, listener, this.currentCall);
   }
 
+  /** The same match for a listener each time. */
+  matchOf(listener: MatchListener): Match {
+    return this.matches.get(listener) ?? this.matches.set(listener, this.makeMatch(listener)).get(listener)!;
+  }
+
   /**
    * Plays `count` matches in order. One track does them all unless a bot keeps it waiting: then more tracks are opened,
    * so that bots can answer many views at once. A fault that stops a match ends the task, with the earliest such fault.
@@ -155,8 +160,7 @@ export class TaskContext {
   }
 
   /**
-   * Plays every match of a task, round by round and table by table. `open` is called once for each track. A listener
-   * that it gave in an earlier task has its match again.
+   * Plays every match of a task, round by round and table by table. `open` is called once for each track.
    */
   playRounds<Listener extends MatchListener>(
     task: Task,
@@ -167,8 +171,7 @@ export class TaskContext {
     const { from, to, tables } = task;
     return this.play(task, (to - from) * tables.length, () => {
       const listener = open();
-      const match = this.matches.get(listener) ?? this.makeMatch(listener);
-      this.matches.set(listener, match);
+      const match = this.matchOf(listener);
       pinIfWorthIt(match);
       return {
         match,

@@ -1,6 +1,7 @@
 import type { Fault } from "../../bot/fault.js";
 import { sha256 } from "../../hosts/packed.js";
 import { compareCalls } from "../../match/kind.js";
+import type { Match } from "../../match/match.js";
 import { Scorer } from "../../match/scorer.js";
 import { isFreezeout, rotationsOf } from "../../match/terms.js";
 import { shapeOf } from "../../standings/run-state.js";
@@ -16,6 +17,13 @@ export interface Played {
 
 /** The scorer of each task's first track. A thread keeps it, and so its match, which V8 can then compile for. */
 const firstScorers = new WeakMap<TaskContext, Scorer>();
+
+/** The match that this thread keeps, if it has played. The score of what else is played on it goes nowhere. */
+export function idleMatch(context: TaskContext): Match | undefined {
+  const scorer = firstScorers.get(context);
+  scorer?.begin(makeTotals(shapeOf(context.job)), 0, context.job.tables[0]!, 0);
+  return scorer && context.matchOf(scorer);
+}
 
 /** Plays rounds into totals. */
 export default async function play(context: TaskContext, task: Task): Promise<Played> {

@@ -2,11 +2,13 @@ import type { Player } from "../../bot/contract.js";
 import type { Fault } from "../../bot/fault.js";
 import type { LoadedBot } from "../../match/chair.js";
 import type { Fixture, Match } from "../../match/match.js";
-import { letterCodeAt, type Sample } from "../../match/record.js";
+import { letterCodeAt, Recorder, type Sample } from "../../match/record.js";
+import { rotationsOf } from "../../match/terms.js";
 import { botForTrial } from "../../pool/job.js";
 import type { FaultReport, Task } from "../../pool/task.js";
-import { entryAsked, fewOf } from "../samples.js";
-import type { TaskContext } from "./context.js";
+import { entryAsked, fewOf, samplesFor } from "../samples.js";
+import type { TaskContext, Track } from "./context.js";
+import { idleMatch } from "./play.js";
 
 export interface Asking {
   /** No entry has two from one round, so none is shown a deal twice. */
@@ -16,27 +18,26 @@ export interface Asking {
   readonly leastCalls: number;
   /** By entry, for those that are too slow to be asked enough in turn: so many decisions, from many samples at once. */
   readonly atOnce?: ReadonlyMap<number, number>;
+  /** Whether all of play took less time than the check may, so that no entry needs a share of its own. */
+  readonly isQuick?: boolean;
 }
 
 /** An entry did not do as a sample says. */
 export interface Failure {
   readonly entry: number;
-  /** How many decisions it had been asked for by then. */
+  /** How many decisions had been asked for by then. */
   readonly calls: number;
   /** If it faulted there, or did not load. */
   readonly fault: FaultReport | null;
 }
 
 /** News that an entry asked for a file of the project, in its trial, that is not among its parts. */
-export interface Lack {
-  readonly entry: number;
-  readonly lacked: string;
-}
+export type Lack = readonly [entry: number, file: string];
 
 export interface Answers {
   /** A few of the samples that came out the same, as far as they were asked. */
-  readonly passed: readonly Sample[];
-  readonly failures: readonly Failure[];
+  readonly passed: Sample[];
+  readonly failures: Failure[];
 }
 
 /** Samples that are asked at once get about this many decisions each, which is a few whole hands. */
@@ -47,119 +48,122 @@ const CALL = "c".charCodeAt(0);
 /** Asks a fresh instance of each entry about its samples. The other seats do as they did, so no other bot is asked. */
 export default async function repeat(context: TaskContext, task: Task<Asking>): Promise<Answers> {
   const { job, bots } = context;
-  const { samples, mostMs, leastCalls, atOnce } = task.input;
-  const entries = new Set(samples.map((sample) => entryAsked(job, sample)));
-  const passed: Sample[] = [];
-  const failures: Failure[] = [];
-  for (const entry of entries) {
-    const loaded = new Map<number, LoadedBot>();
-    const opened = task.partsOnly?.get(entry);
-    const onLack = (lacked: string): void => context.tell({ entry, lacked } satisfies Lack);
-    await bots.load([entry], loaded, opened && { bot: botForTrial(job.entries[entry]!.bot, opened), onLack });
-    const instance = { ...loaded.get(entry)!, codeNumber: 0 };
-    const wanted = atOnce?.get(entry);
-    const own = samples
-      .filter((sample) => entryAsked(job, sample) === entry)
-      .slice(0, wanted && Math.ceil(wanted / CALLS_FOR_A_SAMPLE));
-    const budget = new Budget(wanted ?? leastCalls, wanted ? 0 : mostMs / entries.size);
-    const played = context.play({ ...task, alone: task.alone || !wanted }, own.length, () => {
-      const examiner = new Examiner(context, instance, budget);
-      return {
-        match: examiner.match,
-        begin: (index) => examiner.begin(task, own[index]!),
-        end(index) {
-          const { agreed, differs, fault } = examiner;
-          if (!differs && agreed > 0) passed.push({ ...own[index]!, moves: own[index]!.moves.slice(0, agreed) });
-          if (!differs || failures.at(-1)?.entry === entry) return;
-          failures.push({ entry, calls: budget.calls, fault: fault && bots.report(fault) });
-          budget.end();
-        },
-      };
-    });
-    await played.finally(() => {
-      bots.count(entry, budget.calls);
-      instance.close?.();
-    });
+  const { samples, mostMs, leastCalls, atOnce, isQuick } = task.input;
+  const entries = [...new Set(samples.map((sample) => entryAsked(job, sample)))];
+  // If they fill the only table, one replay asks them all, and the code that V8 has compiled for play will do for it.
+  const isWhole = isQuick && !atOnce?.size && job.tables.length === 1 && entries.length === job.terms.seats;
+  const answers: Answers = { passed: [], failures: [] };
+  for (const group of isWhole ? [entries] : entries.map((entry) => [entry])) {
+    const instances = new Map<number, LoadedBot>();
+    const wanted = atOnce?.get(group[0]!);
+    const own = samplesFor(job, samples, (entry) => group.includes(entry));
+    const replays = replaysOf(own).slice(0, wanted && Math.ceil(wanted / CALLS_FOR_A_SAMPLE));
+    try {
+      for (const entry of group) {
+        const opened = task.partsOnly?.get(entry);
+        const onLack = (file: string): void => context.tell([entry, file] satisfies Lack);
+        await bots.load([entry], instances, opened && { bot: botForTrial(job.entries[entry]!.bot, opened), onLack });
+        // It and the followers each keep to one call site, so that V8 does not compile the loop anew for each entry.
+        if (!isWhole) instances.set(entry, { ...instances.get(entry)!, codeNumber: 0 });
+      }
+      const budget = new Budget(wanted ?? leastCalls, wanted ? 0 : (mostMs * group.length) / entries.length);
+      const exam = { task, replays, instances, budget, answers };
+      const alone = task.alone || !wanted;
+      await context.play({ ...task, alone }, replays.length, () => new Examiner(context, exam, isWhole));
+    } finally {
+      for (const instance of instances.values()) instance.close?.();
+    }
   }
-  return { passed: fewOf(job, passed), failures };
+  return { ...answers, passed: fewOf(job, answers.passed) };
 }
 
-/** How much of an entry is asked: at least so many calls, and then until its time is up. */
+/** Samples in groups that differ only in the slot that they ask. */
+function replaysOf(samples: readonly Sample[]): Sample[][] {
+  const replays = new Map<string, Sample[]>();
+  for (const sample of samples) {
+    const key = [sample.round, sample.table, sample.rotation, sample.moves.length].join();
+    replays.set(key, [...(replays.get(key) ?? []), sample]);
+  }
+  return [...replays.values()];
+}
+
+/** How much is asked: at least so many calls, and then until the time is up. */
 class Budget {
   calls = 0;
   private readonly deadline: number;
-  private isLate: boolean;
-  /** The clock costs more than a quick bot's hand, so it is read each time that the calls have grown by a sixteenth. */
+  private questions = 0;
   private nextLook = 0;
+  private wasLate: boolean;
 
   constructor(
-    private leastCalls: number,
+    private readonly leastCalls: number,
     ms: number,
   ) {
     this.deadline = performance.now() + ms;
-    this.isLate = ms <= 0;
+    this.wasLate = ms <= 0;
+  }
+
+  /** The clock costs more than a quick bot's hand, so it is read each time that this has been asked a sixteenth more often. */
+  isLate(): boolean {
+    if (this.questions++ < this.nextLook) return this.wasLate;
+    this.nextLook = this.questions + (this.questions >> 4);
+    return (this.wasLate = performance.now() >= this.deadline);
   }
 
   get isSpent(): boolean {
-    if (this.calls >= this.nextLook) {
-      this.nextLook = this.calls + (this.calls >> 4);
-      this.isLate ||= performance.now() >= this.deadline;
-    }
-    return this.isLate && this.calls >= this.leastCalls;
-  }
-
-  end(): void {
-    this.isLate = true;
-    this.leastCalls = 0;
+    return this.wasLate && this.calls >= this.leastCalls;
   }
 }
 
-/** Plays one sample at a time, and holds each hand against it. */
-class Examiner implements Player {
+interface Exam {
+  readonly task: Task;
+  readonly replays: readonly Sample[][];
+  readonly instances: ReadonlyMap<number, LoadedBot>;
+  readonly budget: Budget;
+  readonly answers: Answers;
+}
+
+/** Plays one replay at a time, and holds each hand against it. It is also the player in each seat that is not asked. */
+class Examiner implements Track, Player {
   readonly match: Match;
-  /** How many of the sample's moves have come out the same, and whether the next one did not. */
-  agreed = 0;
-  differs = false;
-  /** The bot's first fault in the present hand. */
-  fault: Fault | null = null;
+  private readonly recorder: Recorder;
+  /** The samples of the present replay that are asked, their moves, and how many of those have come out the same. */
+  private asked: Sample[] = [];
   private moves = "";
-  private slot = 0;
-  /** It keeps to a call site of its own in every slot, so that V8 does not compile the loop anew for each entry. */
-  private readonly follower: LoadedBot = { codeNumber: 1, makePlayer: () => this };
+  private agreed = 0;
+  /** The first fault in the present hand. */
+  private fault: Fault | null = null;
 
   constructor(
     private readonly context: TaskContext,
-    private readonly instance: LoadedBot,
-    private readonly budget: Budget,
+    private readonly exam: Exam,
+    isWhole: boolean | undefined,
   ) {
+    const { terms } = context.job;
     // A fault is played as a fold, and is for the run itself to report, in its proper order.
-    this.match = context.makeMatch(this, { ...context.job.terms, onFault: "fold" });
+    const listener = { onHand() {}, onFault: (fault: Fault) => void (this.fault ??= fault) };
+    this.match = (isWhole && idleMatch(context)) || context.makeMatch(listener, { ...terms, onFault: "fold" });
+    this.recorder = new Recorder(rotationsOf(terms), terms.seats);
+    this.recorder.onHand = () => this.compare();
   }
 
-  begin(task: Task, { round, table, fresh, rotation, slot, moves }: Sample): Fixture {
-    Object.assign(this, { moves: this.budget.isSpent ? "" : moves, slot, agreed: 0, differs: false, fault: null });
-    const fixture = this.context.fixture(task, round, table);
-    const asked = this.moves === "" ? this.follower : this.instance;
-    const loadedBots = fixture.loadedBots.map((_, each) => (each === slot ? asked : this.follower));
-    return { ...fixture, loadedBots, fresh, only: rotation };
+  begin(index: number): Fixture {
+    const { task, replays, instances, budget, answers } = this.exam;
+    const { round, table, fresh, rotation, moves } = replays[index]![0]!;
+    const entries = this.context.job.tables[table]!;
+    const hasFailed = ({ slot }: Sample): boolean => answers.failures.some(({ entry }) => entry === entries[slot]);
+    this.asked = budget.isSpent ? [] : replays[index]!.filter((sample) => !hasFailed(sample));
+    Object.assign(this, { moves: this.asked.length > 0 ? moves : "", agreed: 0, fault: null });
+    const follower: LoadedBot = { codeNumber: 1, makePlayer: () => this };
+    const loadedBots = entries.map((entry, slot) =>
+      this.asked.some((sample) => sample.slot === slot) ? instances.get(entry)! : follower,
+    );
+    return { ...this.context.fixture(task, round, table), loadedBots, fresh, only: rotation, recorder: this.recorder };
   }
 
-  onFault(fault: Fault): void {
-    this.fault ??= fault;
-  }
-
-  onHand(match: Match): void {
-    const { moves, agreed: from } = this;
-    const { history } = match.hand;
-    const length = Math.min(history.length, moves.length - from);
-    let step = 0;
-    while (step < length && letterCodeAt(history, step) === moves.charCodeAt(from + step)) step++;
-    this.agreed = from + step;
-    this.differs = step < length;
-    if (moves !== "") this.budget.calls += match.takeCalls(this.slot);
-    for (let slot = 0; slot < match.terms.seats; slot++) match.takeCalls(slot);
-    if (this.differs || this.agreed === moves.length || this.budget.isSpent) match.halt();
-    else this.fault = null;
+  end(): void {
+    const moves = this.moves.slice(0, this.agreed);
+    if (moves !== "") this.exam.answers.passed.push(...this.asked.map((sample) => ({ ...sample, moves })));
   }
 
   /** Answers for the other seats, which fold past the sample's end. */
@@ -167,5 +171,38 @@ class Examiner implements Player {
     const at = this.agreed + this.match.hand.history.length;
     const code = at < this.moves.length ? this.moves.charCodeAt(at) : FOLD;
     return code === CALL ? "call" : code === FOLD ? "fold" : "raise";
+  }
+
+  private compare(): void {
+    const { match, moves, agreed: from, exam } = this;
+    const { history } = match.hand;
+    const length = Math.min(history.length, moves.length - from);
+    let step = 0;
+    while (step < length && letterCodeAt(history, step) === moves.charCodeAt(from + step)) step++;
+    this.agreed = from + step;
+    const isOver = step < length || this.agreed === moves.length;
+    if (isOver || exam.budget.isLate()) this.countCalls();
+    if (step < length) this.fail(match.slots[history.seatAt(step)]!);
+    if (isOver || exam.budget.isSpent) match.halt();
+    this.fault = null;
+  }
+
+  /** The followers' calls count for nobody. */
+  private countCalls(): void {
+    for (const [slot, entry] of this.context.job.tables[this.match.table]!.entries()) {
+      const calls = this.match.takeCalls(slot);
+      if (!this.asked.some((sample) => sample.slot === slot)) continue;
+      this.exam.budget.calls += calls;
+      this.context.bots.count(entry, calls);
+    }
+  }
+
+  private fail(slot: number): void {
+    const { job, bots } = this.context;
+    const entry = entryAsked(job, this.asked.find((sample) => sample.slot === slot) ?? this.asked[0]!);
+    const { answers, budget } = this.exam;
+    if (answers.failures.some((failure) => failure.entry === entry)) return;
+    answers.failures.push({ entry, calls: budget.calls, fault: this.fault && bots.report(this.fault) });
+    this.agreed = 0;
   }
 }
