@@ -4,17 +4,7 @@ import { realpathSync } from "node:fs";
 import { basename, isAbsolute, join, parse, posix } from "node:path";
 import { InputError, Interrupted } from "../base/errors.js";
 import { fold, listOf } from "../base/spelling.js";
-import {
-  expandGlob,
-  fileAt,
-  findPath,
-  isWithin,
-  nameFrom,
-  namesIn,
-  pathInside,
-  similarFile,
-  statOf,
-} from "../files/paths.js";
+import { expandGlob, fileAt, findPath, nameFrom, namesIn, pathInside, similarFile, statOf } from "../files/paths.js";
 import { BUILTIN_ROOT, type DataFile } from "../hosts/packed.js";
 import { filesUnder, MOST_IN_FOLDER } from "../hosts/reads.js";
 
@@ -64,16 +54,11 @@ export function resolveBotPath(text: string, root: string, looked = `in ${root}`
     const hint = builtinNames().includes(text) ? `. Did you mean builtin:${text}?` : similarFile(path);
     throw new InputError(`no bot at ${text}${isAbsolute(text) ? "" : ` (looked ${looked})`}${hint}`);
   }
-  if (stats.isDirectory()) {
-    throw new InputError(
-      `${text} is a folder. Name the bot's file, or all its bots with ${posix.join(text, "*.ts")}, or give it an entry.yaml`,
-    );
-  }
+  const inFolder = `Name the bot's file, or all its bots with ${posix.join(text, "*.ts")}, or give it an entry.yaml`;
+  if (stats.isDirectory()) throw new InputError(`${text} is a folder. ${inFolder}`);
   if (!stats.isFile() || !MODULE.test(path)) {
-    throw new InputError(
-      `${text} is not a .ts, .mts, .js, .mjs or .cjs module. ` +
-        `A bot in another language needs a command, such as { command: [python3, bot.py] }`,
-    );
+    const fix = "A bot in another language needs a command, such as { command: [python3, bot.py] }";
+    throw new InputError(`${text} is not a .ts, .mts, .js, .mjs or .cjs module. ${fix}`);
   }
   return { name: parse(path).name, path, builtin: false, files: [] };
 }
@@ -127,7 +112,7 @@ export function resolveCommand(words: readonly string[], root: string): FoundBot
     if (!fileAt(path)) return word;
     const inside = pathInside(root, path);
     // A program that is a link out of the folder, like a virtual environment's python, is no part of the bot.
-    if (inside !== undefined && (at > 0 || isWithin(realpathSync(root), realpathSync(path)))) {
+    if (inside !== undefined && (at > 0 || pathInside(realpathSync(root), realpathSync(path)))) {
       files.push({ name: inside.normalize(), path });
     }
     if (statOf(isAbsolute(word) ? word : join(root, word))) return word;

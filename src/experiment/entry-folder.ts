@@ -1,29 +1,20 @@
 // An entry that is a folder. Whoever wrote what is in it may be a stranger, so none of it is taken on trust, and what
 // is wrong with it is that entry's problem alone.
-import { lstatSync, realpathSync } from "node:fs";
+import { existsSync, lstatSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { InputError } from "../base/errors.js";
-import {
-  expandGlob,
-  fileAt,
-  findPath,
-  isReadable,
-  isWithin,
-  nameFrom,
-  namesIn,
-  realPath,
-  statOf,
-} from "../files/paths.js";
+import { expandGlob, fileAt, findPath, isReadable, isWithin, nameFrom, namesIn, realPath } from "../files/paths.js";
 import { isInstalled } from "../hosts/project.js";
 import { filesUnder, MOST_IN_FOLDER } from "../hosts/reads.js";
 import type { BotSource, DataFile } from "../hosts/packed.js";
 import { resolveBotPath, resolveCommand, resolveDataFiles } from "./bot-files.js";
 import type { Entry } from "./experiment.js";
+import { ENTRY_FILE } from "./schema.js";
 import { MAX_ENTRIES } from "./tables.js";
-import { MAX_PARAMS_LENGTH, paramsOf, validateEntryFile } from "./validate.js";
+import { check, MAX_PARAMS_LENGTH, paramsOf } from "./validate.js";
 import { readConfigText, readYaml } from "./yaml.js";
 
-const ENTRY_FILES = ["entry.yaml", "entry.yml"];
+export const ENTRY_FILE_NAME = /^entry\.ya?ml$/;
 const EXAMPLE = `"command: [python3, bot.py]" or "path: bot.ts"`;
 const MOST = { ...MOST_IN_FOLDER, paramsLength: MAX_PARAMS_LENGTH / MAX_ENTRIES };
 
@@ -38,17 +29,15 @@ export interface EntryFolder {
 type Contents = Pick<Entry, "source" | "params" | "files">;
 
 function entryFileIn(folder: string): string | undefined {
-  const names = namesIn(folder);
-  return ENTRY_FILES.filter((name) => names.includes(name)).map((name) => join(folder, name))[0];
+  return namesIn(folder).find((name) => ENTRY_FILE_NAME.test(name));
 }
 
-/** The entry file of a folder that is one level too deep, as when an archive was made of the folder itself. */
-function entryFileBelow(folder: string): string | undefined {
-  const inner = namesIn(folder).map((name) => join(folder, name));
-  return inner
-    .filter((path) => lstatSync(path).isDirectory())
-    .map(entryFileIn)
-    .find(Boolean);
+/** The way to an entry file that is one level too deep, as when an archive was made of the folder itself. */
+function entryBelow(folder: string): string | undefined {
+  const inner = namesIn(folder).find(
+    (name) => lstatSync(join(folder, name)).isDirectory() && entryFileIn(join(folder, name)),
+  );
+  return inner && `${inner}/${entryFileIn(join(folder, inner))}`;
 }
 
 /**
@@ -57,9 +46,8 @@ function entryFileBelow(folder: string): string | undefined {
  */
 export function findEntryFolders(text: string, root: string): EntryFolder[] {
   const path = findPath(text, root);
-  if (statOf(path))
-    return (entryFileIn(path) ?? entryFileBelow(path)) ? [{ name: basename(path), path, isLink: false }] : [];
-  if (!text.includes("*") || text.includes("**")) return [];
+  if (entryFileIn(path) ?? entryBelow(path)) return [{ name: basename(path), path, isLink: false }];
+  if (!text.includes("*") || text.includes("**") || existsSync(path)) return [];
   const steps = text.split(/[\\/]/).filter((step, at) => step !== "" || at === 0);
   const up = "../".repeat(steps.length - steps.findIndex((step) => step.includes("*")));
   const folders = new Map<string, EntryFolder>();
@@ -94,21 +82,18 @@ export function readEntryFolder({ path, isLink }: EntryFolder, root: string, san
 }
 
 function contentsOf(folder: string, label: string, sandbox: boolean): Contents {
-  const file = entryFileIn(folder);
-  if (file === undefined) {
-    const below = entryFileBelow(folder);
-    const name = below && nameFrom(folder, below);
-    const fix = name
-      ? `There is one at ${label}/${name}: move all that is in ${dirname(name)} up one folder`
-      : `Add one that says ${EXAMPLE}`;
-    throw new InputError(`${label} has no entry.yaml. ${fix}`);
+  const name = entryFileIn(folder);
+  if (name === undefined) {
+    const below = entryBelow(folder);
+    const move = below && `There is one at ${label}/${below}: move all that is in ${dirname(below)} up one folder`;
+    throw new InputError(`${label} has no entry.yaml. ${move ?? `Add one that says ${EXAMPLE}`}`);
   }
-  const fileLabel = `${label}/${basename(file)}`;
+  const [file, fileLabel] = [join(folder, name), `${label}/${name}`];
   if (!lstatSync(file).isFile()) throw new InputError(`${fileLabel} must be a plain file, and not a link`);
   const text = readConfigText(file, fileLabel);
   if (!/^[^#\n]*:/m.test(text)) throw new InputError(`${fileLabel} must say ${EXAMPLE}`);
   const { value, problems } = readYaml(text, fileLabel);
-  const { path, command, params: written, files: listed = [] } = validateEntryFile(value, problems);
+  const { path, command, params: written, files: listed = [] } = check(ENTRY_FILE, value, [], problems)!;
   const params = paramsOf(written, [], problems);
   if (JSON.stringify(params).length > MOST.paramsLength) {
     problems.add(["params"], `params may be at most ${MOST.paramsLength / 1024} KB. Put the bot's data in a file`);
@@ -118,7 +103,7 @@ function contentsOf(folder: string, label: string, sandbox: boolean): Contents {
   const looked = `in ${label}`;
   const filesIn = (text: string): DataFile[] =>
     resolveDataFiles(inside(folder, text), folder, looked).filter(({ name }) => inside(folder, name));
-  const files = listed.flatMap((each, at) => problems.attempt(["files", at], () => filesIn(each!)) ?? []);
+  const files = listed.flatMap((each, at) => problems.attempt(["files", at], () => filesIn(each)) ?? []);
   const source = problems.attempt([path === undefined ? "command" : "path"], (): BotSource => {
     if ((path === undefined) === (command === undefined)) throw new InputError(`an entry says either ${EXAMPLE}`);
     if (path !== undefined) {
@@ -126,7 +111,7 @@ function contentsOf(folder: string, label: string, sandbox: boolean): Contents {
       if (module.builtin) throw outside(path);
       return { kind: "module", path: module.path, builtin: false, sandbox, folder };
     }
-    const words = command!.map((word) => (isSystems(word!, folder) ? word! : inside(folder, word!)));
+    const words = command!.map((word) => (isSystems(word, folder) ? word : inside(folder, word)));
     const found = resolveCommand(words, folder);
     // A sandbox has only what is stored, and what a stranger's program opens cannot be watched from within it.
     files.push(...found.files, ...(sandbox ? allOf(folder) : []));

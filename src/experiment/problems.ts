@@ -4,13 +4,11 @@ import { InputError } from "../base/errors.js";
 /** The keys and indexes that lead to a value in a config. */
 export type Path = readonly (string | number)[];
 
-/** Where something is in a config. */
-export interface Location {
-  /** What a message begins with. */
-  readonly text: string;
-  /** Messages are sorted by this. */
-  readonly offset: number;
-}
+/** The first step of the path of a flag, whose second is its name. A flag has no place, and its message comes last. */
+export const FLAG = -1;
+
+/** Where something is in a config: what a message begins with, and what messages are sorted by. */
+export type Location = { readonly text: string; readonly offset: number };
 
 const MAX_SHOWN = 100;
 /** Finding a place takes a search of the file, so the mistakes past this many are only counted. */
@@ -23,19 +21,15 @@ export function formatPath(path: Path): string {
 
 /** Collects what is wrong with a config, so that the user hears all of it at once. */
 export class Problems {
-  private readonly found: { path: Path | null; offset: number; line: string }[] = [];
+  private readonly found: { path: Path; offset: number; line: string }[] = [];
 
   constructor(readonly locate: (path: Path) => Location) {}
 
+  /** A message that is indented goes on from the one before. */
   add(path: Path, message: string): void {
-    const { text, offset } =
-      this.found.length < MAX_LOCATED ? this.locate(path) : { text: formatPath(path), offset: Infinity };
-    this.found.push({ path, offset, line: `${text}: ${message}` });
-  }
-
-  /** Adds a message that begins with its own place, and casts no doubt on any value. */
-  addLine(line: string, offset: number = Infinity): void {
-    this.found.push({ path: null, offset, line });
+    const isLocated = path[0] !== FLAG && this.found.length < MAX_LOCATED;
+    const { text, offset } = isLocated ? this.locate(path) : { text: "", offset: Infinity };
+    this.found.push({ path, offset, line: text && !message.startsWith(" ") ? `${text}: ${message}` : message });
   }
 
   /** What `read` returns, or `undefined` once its complaint about the value at `path` is noted. */
@@ -51,7 +45,7 @@ export class Problems {
 
   /** Whether the value at this path, or one inside it, is wrong. Checks that depend on it would only mislead. */
   has(...path: Path): boolean {
-    return this.found.some((problem) => problem.path !== null && path.every((step, at) => problem.path![at] === step));
+    return this.found.some((problem) => path.every((step, at) => problem.path[at] === step));
   }
 
   throwIfAny(): void {

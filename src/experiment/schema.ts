@@ -247,15 +247,19 @@ export const CONFIG = z.strictObject({
 } satisfies Record<keyof Config, z.ZodType>);
 
 /** Each value is right by itself. One that was wrong is `undefined`, like one that was left out. */
-type Checked<T> = T extends readonly (infer Item)[]
-  ? readonly (Checked<Item> | undefined)[]
+export type Checked<T> = T extends readonly (infer Item)[]
+  ? readonly Checked<Item>[]
   : T extends object
     ? { readonly [K in keyof T]?: Checked<T[K]> }
     : T;
 
-export type Settings = Omit<Checked<z.output<typeof CONFIG>>, "rules"> & { readonly rules?: RuleSettings };
-export type LevelSettings = Checked<z.output<typeof level>>;
 export type BotSettings = Checked<z.output<typeof bot>>;
+
+/** A preset's name, and a bot's path, are in the longer form that they stand for. */
+export type Settings = Omit<Checked<z.output<typeof CONFIG>>, "rules" | "bots"> & {
+  readonly rules?: RuleSettings;
+  readonly bots?: readonly BotSettings[];
+};
 
 const anyNumber = z.number({ error: "a number" });
 const chance = z.number({ error: "a number from 0 to 1" }).min(0).max(1);
