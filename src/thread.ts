@@ -14,6 +14,7 @@ const TASKS = {
   compare: () => import("./commands/compare/task.js"),
   doctor: () => import("./commands/doctor/task.js"),
   exploit: () => import("./commands/exploit/task.js"),
+  rehearse: async () => ({ default: (await import("./commands/exploit/task.js")).rehearseTask }),
   export: () => import("./commands/export/task.js"),
   gym: () => import("./commands/gym/task.js"),
   grade: () => import("./commands/grade/task.js"),

@@ -53,8 +53,8 @@ export function parseCount(text: string | number, what: string, least = 1): numb
 }
 
 /** As {@link parseCount}, with a limit. */
-export function countUpTo(text: number | string, flag: string, most: number): number {
-  const count = parseCount(text, flag);
+export function countUpTo(text: number | string, flag: string, most: number, least = 1): number {
+  const count = parseCount(text, flag, least);
   if (count > most) throw new InputError(`${flag} can be at most ${most.toLocaleString("en")}, not ${text}`);
   return count;
 }

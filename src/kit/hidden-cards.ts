@@ -9,11 +9,6 @@ import { listSeats } from "../game/seats.js";
 /** Where a seat's down cards come among its seven. */
 const DOWN: readonly number[] = [0, 1, 6];
 
-/** The cards that a seat holds face down. */
-export function downCardsOf(hand: Hand, seat: number): Card[] {
-  return hand.cardsOf(seat).filter((card, index) => DOWN.includes(index) && +card !== hand.community);
-}
-
 /** Offsets in a layout's bytes, each of a block of 52. */
 const enum Block {
   /** The card at each place, or {@link OPEN}. */

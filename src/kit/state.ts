@@ -12,13 +12,14 @@ import type { Key } from "../game/stream.js";
 import { below, dealAfresh, dealFromView, giveDownCards, redrawUnseen } from "./hidden-cards.js";
 import { stakesInView, stakesOf, type TableOptions } from "./table.js";
 
-const IN_SEAT_ORDER = [0, 1, 2, 3, 4, 5, 6, 7];
+/** As the players of a state, or the slots of a `Luck`: each has the number of its seat. */
+export const BY_SEAT: Uint8Array = Uint8Array.of(0, 1, 2, 3, 4, 5, 6, 7);
 const mixture = new Mixture();
 
 let reach: { make(stakes: Stakes, players: ArrayLike<number>): State; handOf(state: State): Hand };
 
 /** A state for the arena's own code to deal and start. `players` are by seat, and are not copied. */
-export function stateAt(stakes: Stakes, players: ArrayLike<number> = IN_SEAT_ORDER): State {
+export function stateAt(stakes: Stakes, players: ArrayLike<number> = BY_SEAT): State {
   return reach.make(stakes, players);
 }
 
@@ -64,7 +65,7 @@ export class State {
     const stakes = stakesInView(seen.rules, seen.seats, (seat) => seen.stackOf(seat) + seen.invested(seat));
     const hand = new Hand(stakes, stakes.seats);
     dealFromView(hand, seen, random);
-    const players = IN_SEAT_ORDER.slice();
+    const players = Array<number>(hand.seats);
     for (let seat = 0; seat < hand.seats; seat++) players[seat] = seen.player(seat);
     return new State(hand, players);
   }

@@ -1,4 +1,5 @@
 import { option } from "../base/errors.js";
+import type { Pace } from "../play/asker.js";
 import { type PlayOptions, type Progress, warn } from "../pool/play-options.js";
 import { counted, formatRoughly, formatSeconds, formatSigned, printable, printableLines, widthOf } from "./text.js";
 
@@ -110,14 +111,26 @@ function describeStandings({ standings }: Progress, width: number): string {
   return line && `\n${line}`;
 }
 
-/** Hears a task's news of a bot's pace, and says once how long a worker's questions to it will take, if over a minute. */
-export function warningOfPace(options: PlayOptions, name: string, questions: () => number): (news: unknown) => void {
+/** A bot's pace is taken from the second half of this much time, or of so many hands. In the first half, it warms up. */
+const TIMED = { ms: 800, hands: 15_000 };
+
+/** Hears a task's {@link Pace}, and says once how long a worker's questions will take, if over a minute. */
+export function warningOfPace(
+  options: PlayOptions,
+  name: string,
+  questions: (pace: Pace) => number,
+): (news: unknown) => void {
+  const paces: Pace[] = [];
   let isTimed = false;
   return (news) => {
-    const { msPerQuestion } = news as { msPerQuestion?: number };
-    if (isTimed || msPerQuestion === undefined) return;
+    if (isTimed) return;
+    const pace = news as Pace;
+    const from = paces.findLast(({ ms }) => ms <= pace.ms / 2);
+    paces.push(pace);
+    if (!from || (pace.ms < TIMED.ms && pace.hands < TIMED.hands)) return;
     isTimed = true;
-    const seconds = (msPerQuestion * questions()) / 1000;
+    const msPerQuestion = (pace.ms - from.ms) / (pace.questions - from.questions);
+    const seconds = (msPerQuestion * questions(pace)) / 1000;
     if (seconds < 60) return;
     warn(
       options,

@@ -2,20 +2,21 @@
 // questions never reach the player at the table, and that player's cards and random stream never reach the asker.
 import { isPromise, Mixture } from "../bot/answer.js";
 import type { HandResult, Player } from "../bot/contract.js";
+import { CallCell, faultOf, IDLE } from "../bot/fault.js";
 import { formatCards } from "../game/cards.js";
 import { type Hand, Intent } from "../game/hand.js";
-import { listSeats } from "../game/seats.js";
+import { listSeats, MAX_SEATS } from "../game/seats.js";
 import { type Key, Stream } from "../game/stream.js";
 import { lendMathRandom } from "../hosts/globals.js";
-import { handOf, type State, stateAt } from "../kit/state.js";
+import { BY_SEAT, handOf, type State, stateAt } from "../kit/state.js";
 import { stakesOf } from "../kit/table.js";
 import type { LoadedBot } from "../match/chair.js";
+import { PARTS_OF_A_CHIP } from "../match/kind.js";
 import { Luck } from "../match/luck/luck.js";
+import { Cut } from "../pool/task.js";
+import type { TaskContext } from "./tasks/context.js";
 
 export const INTENTS: readonly Intent[] = [Intent.Fold, Intent.Call, Intent.Raise];
-
-/** As the slots of a `Luck`, so that it is kept by seat. */
-export const BY_SEAT: Uint8Array = Uint8Array.of(0, 1, 2, 3, 4, 5, 6, 7);
 
 /** The chance that an answer comes out as this intent in a hand, where folding may check and raising may call. */
 export function chanceOf({ fold, call, raise }: Mixture, intent: Intent, hand: Hand): number {
@@ -28,11 +29,7 @@ export function chanceOf({ fold, call, raise }: Mixture, intent: Intent, hand: H
 
 /** By intent: see {@link chanceOf}. */
 export function chancesOf(answer: Mixture, hand: Hand): number[] {
-  return [
-    chanceOf(answer, Intent.Fold, hand),
-    chanceOf(answer, Intent.Call, hand),
-    chanceOf(answer, Intent.Raise, hand),
-  ];
+  return INTENTS.map((intent) => chanceOf(answer, intent, hand));
 }
 
 /** The bot that is asked. */
@@ -42,36 +39,52 @@ export interface Subject {
   readonly beat: () => void;
 }
 
-/**
- * The same subject, which tells its pace once, if it is asked for long enough. It warms up for `stageMs`, and is then
- * timed for as long; or for up to four times that, while its questions are too few to go by. No result depends on it.
- */
-export function timed(
-  { loadedBot, beat }: Subject,
-  stageMs: number,
-  tell: (pace: { msPerQuestion: number }) => void,
-): Subject {
-  let since = performance.now();
-  let questions = 0;
-  let stage = 0;
-  const time = (): void => {
-    const ms = performance.now() - since;
-    if (ms < (++questions < 1000 ? 4 * stageMs : stageMs)) return;
-    if (++stage === 2) tell({ msPerQuestion: ms / questions });
-    since += ms;
-    questions = 0;
-  };
-  return {
-    loadedBot,
-    beat() {
-      beat();
-      if (stage < 2) time();
-    },
-  };
+/** How an imagined hand ended for a seat, from one of its decisions on. */
+export interface Ending {
+  readonly chips: number;
+  /** The chips less the luck of the later cards: the same mean, with far less noise. */
+  readonly worth: number;
 }
 
 /** Carries what the bot threw, which may be an outage, to tell it from a bug of ours. The message says when, since no hand can be replayed. */
 export class ImaginedFault extends Error {}
+
+/** How far a task has got with hands of its own. No result depends on it. */
+export interface Pace {
+  readonly hands: number;
+  readonly questions: number;
+  readonly ms: number;
+  /** How many are asked at once. */
+  readonly askers: number;
+}
+
+const NEWS_MS = 100;
+
+/**
+ * Does a task's work with the bot in slot 1 of table 0, which is blamed for a hang and for an {@link ImaginedFault}.
+ * `work` is given its subject's `beat`, and a function to call after each hand, which tells the {@link Pace} as news.
+ */
+export async function questioning<T>(
+  context: TaskContext,
+  work: (beat: () => void, onProgress: (hands: number, askers?: number) => void) => Promise<T>,
+): Promise<T> {
+  const { currentCall, bots } = context;
+  const call = { round: 0, table: 0, rotation: 0, hand: 0, step: 0, slot: 1 };
+  currentCall[CallCell.Step] = call.slot;
+  currentCall[CallCell.Returned] = IDLE;
+  const began = performance.now();
+  let last: Pace = { hands: 0, questions: 0, ms: 0, askers: 1 };
+  const onProgress = (hands: number, askers = 1): void => {
+    const pace = { hands, askers, questions: currentCall[CallCell.Beat]!, ms: performance.now() - began };
+    if (pace.ms > last.ms + NEWS_MS || askers > last.askers) context.tell((last = pace));
+  };
+  try {
+    return await work(() => currentCall[CallCell.Beat]!++, onProgress);
+  } catch (error) {
+    if (!(error instanceof ImaginedFault)) throw error;
+    throw new Cut({ kind: "fault", fault: bots.report({ detail: error.message, ...faultOf(call, error.cause) }) });
+  }
+}
 
 function describeQuestion(hand: Hand): string {
   const { actor, live, pot } = hand;
@@ -127,12 +140,34 @@ export class Asker {
     return answer;
   }
 
-  /** Makes `state` a copy of `from` in which `intent` is played, and gives a count for the luck of what follows. */
-  branch(from: State, intent: Intent): Luck {
-    this.state.copyFrom(from).step(intent);
-    this.luck ??= new Luck({ seats: from.seats, duplicate: true, rules: from.rules, start: [] });
-    this.luck.clearAfter(from.street);
-    return this.luck;
+  /**
+   * Plays `intent` for the actor in a copy of `from`, and on to the end: that seat's turns by `policy`, and the others'
+   * by the bot's answers, drawn from `stream`. `from` may change as soon as this returns.
+   */
+  playOut(from: State, intent: Intent, policy: (hand: Hand) => Intent): Ending | Promise<Ending> {
+    const { state, stream } = this;
+    const { actor: seat, seats, rules } = from;
+    const invested = handOf(from).invested(seat);
+    const luck = (this.luck ??= new Luck({ seats, duplicate: true, rules, start: [] }));
+    luck.clearAfter(from.street);
+    const hand = handOf(state.copyFrom(from).step(intent));
+
+    const playOn = (answer: Mixture | null): Ending | Promise<Ending> => {
+      for (; !state.done && hand.isLive(seat); answer = null) {
+        if (state.actor === seat) {
+          state.step(policy(hand));
+          continue;
+        }
+        const given = answer ?? this.ask(state);
+        if (isPromise(given)) return given.then(playOn);
+        state.step(given.pick(stream.next()));
+      }
+      // Eight seats may be dealt what a folded seat never got, which the luck of an imagined hand takes to be gone.
+      if (seats < MAX_SEATS) luck.addCards(hand, BY_SEAT, 0);
+      const chips = hand.net(seat) + invested;
+      return { chips, worth: chips - luck.parts[seat]! / PARTS_OF_A_CHIP };
+    };
+    return playOn(null);
   }
 
   /** Tells the player how a real hand ended, so that a bot that learns is asked as it now stands. */

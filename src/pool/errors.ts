@@ -68,13 +68,9 @@ export class FaultStop extends BotFaultError {
 }
 
 /** For a fault in a hand that may be an imagined one, which has no number to replay it by. */
-export function withoutAddress({ fault, seed }: FaultStop): BotFaultError {
-  const where = fault.where === null ? "" : `\n  at ${fault.where}`;
-  return new BotFaultError(
-    `bot "${fault.bot}" faulted: it ${fault.message}${where}`,
-    { ...fault, address: null },
-    seed,
-  );
+export function withoutAddress({ fault, report, seed }: FaultStop): BotFaultError {
+  const message = `bot "${fault.bot}" faulted: it ${fault.message}${describeEvidence(report)}`;
+  return new BotFaultError(message, { ...fault, address: null }, seed);
 }
 
 export function loadError(job: Job, faults: readonly FaultReport[]): InputError {

@@ -15,7 +15,7 @@ const acesOf = (state, seat) =>
     .cardsOf(seat)
     .filter((card) => rankOf(card) === 1).length;
 
-// If the real cards are a fair draw, the imagined ones must be as telling as they are, however few are weighed.
+// If the real cards are a fair draw, the imagined ones must be as telling as they are, however few are offered.
 test.each([
   [2, 3],
   [2, 7],
@@ -31,7 +31,7 @@ test.each([
     if (answer(state).pick(stream.next()) !== RAISE) continue;
     const past = [{ state: state.clone(), intent: RAISE }];
     state.step(RAISE);
-    const hands = new ImaginedHands(state, past, 60, answer, stream);
+    const hands = new ImaginedHands(state, past, answer, stream);
     real.push(acesOf(state, seat));
     imagined.push([1, 2, 3, 4].reduce((sum) => sum + acesOf(hands.next(), seat) / 4, 0));
     blind += acesOf(state.resample(state.actor, random), seat) / 1500;
@@ -46,7 +46,7 @@ test.each([2, 7, 8])("with %i seats, what the actor saw stays, and no card comes
   const answer = () => mixture.read({ fold: 1, call: 12 });
   for (let deal = 0; deal < 10; deal++) {
     for (const state = State.deal({ seats }, random); !state.done; state.step(answer().pick(stream.next()))) {
-      const line = new ImaginedHands(state, [], 60, answer, stream).next().clone();
+      const line = new ImaginedHands(state, [], answer, stream).next().clone();
       expect(JSON.stringify(line.view())).toBe(JSON.stringify(state.view()));
       while (!line.done) line.step("call");
       const hand = handOf(line);

@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { InputError, option } from "../../base/errors.js";
-import { countUpTo, parseCount } from "../../base/quantities.js";
+import { countUpTo } from "../../base/quantities.js";
 import { listOf } from "../../base/spelling.js";
 import type { Config } from "../../experiment/config.js";
 import { takeName } from "../../experiment/entries.js";
@@ -26,19 +26,13 @@ import type { Job } from "../../pool/job.js";
 import { type PlayOptions, type RunStart, warn } from "../../pool/play-options.js";
 import type { Task, TaskName } from "../../pool/task.js";
 import { type OpenDispatcher, withWorkers } from "../../play/with-workers.js";
-import {
-  type GradedHands,
-  readGradedHands,
-  refuseForeignGrade,
-  writeGrade,
-  writeGradedHands,
-} from "../../store/grade-files.js";
-import type { Grade, GradedHand } from "../../standings/grade.js";
+import { readGradedHands, refuseForeignGrade, writeGrade, writeGradedHands } from "../../store/grade-files.js";
+import type { Grade } from "../../standings/grade.js";
 import { lockFolder } from "../../store/lock.js";
 import { readManifest } from "../../store/manifest.js";
-import { DamagedError } from "../../store/stored-json.js";
+import { unlessDamaged } from "../../store/stored-json.js";
 import { readRun, recordOf, type StoredRun } from "../../store/stored-run.js";
-import { DEFAULT_EFFORT, isGradeOf, playedHands, UNSTEADY } from "./grader.js";
+import { DEFAULT_EFFORT, isGradeOf, playedHands, TOO_SLOW, UNSTEADY } from "./grader.js";
 import type { default as gradeTask, Graded } from "./task.js";
 import { gradeOf } from "./totals.js";
 
@@ -128,10 +122,13 @@ async function playAndGrade(
   // The workers take their job once, and it differs from stage to stage only in its length.
   const openStage: OpenDispatcher = async (stage, botLog) => {
     if (first) return new Dispatcher(stage, first.pool, options.signal, botLog);
-    refuseUnfit(stage.entries[1]!);
+    const { repeatable, bot } = stage.entries[1]!;
+    if (!repeatable) throw notKnown(job, "sets repeatable: false");
+    if (!hostOf(bot).sharesCode) throw notKnown(job, `runs as a command or in the sandbox, ${TOO_SLOW}`);
     first = await open(stage, botLog);
-    const tried = first.once({ name: GRADE, input: { effort: 0 }, from: 0, to: 0, tables: [], onNews });
-    handsOf(stage, (await tried.catch(rethrowImagined)).value);
+    const tryOut = { name: GRADE, input: { effort: 0 }, from: 0, to: 0, tables: [], onNews };
+    const { value } = await first.once(tryOut).catch(rethrowImagined);
+    if (typeof value === "string") throw notKnown(job, value);
     return first;
   };
 
@@ -143,7 +140,7 @@ async function playAndGrade(
       { ...stage, fewestRounds: 0, onStart: (start) => onStart?.({ ...start, folder: isKept ? start.folder : null }) },
     );
     if (stop) throw stop;
-    if (state.botLog.unrepeatable.includes(1)) throw notKnown(job.entries[1]!.name, UNSTEADY);
+    if (state.botLog.unrepeatable.includes(1)) throw notKnown(job, UNSTEADY);
     const isMet = (grade: Grade): boolean => precision === null || isPrecise(grade, precision);
     const result = await gradeFolder(path!, first!, effort, (grade) => length >= ceiling || isMet(grade), options);
     if (isMet(result)) return result;
@@ -165,9 +162,9 @@ function isPrecise({ bb100, ci95, warnings }: Grade, precision: number): boolean
 }
 
 /** `why` follows the opponent's name. */
-function notKnown(name: string, why: string): InputError {
+function notKnown({ entries }: Job, why: string): InputError {
   return new InputError([
-    `bot "${name}" cannot be the opponent: it ${why}.`,
+    `bot "${entries[1]!.name}" cannot be the opponent: it ${why}.`,
     `Give ${option("against")} one of ${listOf(KNOWN, "or")}; or a module of your own that answers at once, from the view alone, and mixes with weights`,
   ]);
 }
@@ -190,9 +187,7 @@ function opponentIn(experiment: Experiment, against: string): Entry {
 function gradedExperiment(config: string | Config, options: GradeOptions, length: number): Experiment {
   const experiment = loadExperiment(config, { seed: options.seed, mayBeAlone: true });
   const bot = entryNamed(experiment, options.bot);
-  const seats = parseCount(options.seats ?? MIN_SEATS, option("seats"));
-  if (seats < MIN_SEATS || seats > MAX_SEATS)
-    throw new InputError(`${option("seats")} must be from ${MIN_SEATS} to ${MAX_SEATS}, not ${seats}`);
+  const seats = countUpTo(options.seats ?? MIN_SEATS, option("seats"), MAX_SEATS, MIN_SEATS);
   const opponent = opponentIn(experiment, options.against ?? (seats === 2 ? "builtin:cfr" : "builtin:blueprint"));
   const { rules, start } = experiment.terms;
   const problems = ruleProblems(rules, seats).map(({ message }) => `grade plays with ${seats} seats, but ${message}`);
@@ -228,32 +223,8 @@ function gradedExperiment(config: string | Config, options: GradeOptions, length
   };
 }
 
-/** Refuses what can be told of the opponent without loading it. */
-function refuseUnfit({ name, repeatable, bot }: Job["entries"][number]): void {
-  const tooSlow = "which is too slow for the millions of questions that it would be asked";
-  if (!repeatable) throw notKnown(name, "sets repeatable: false");
-  if (!hostOf(bot).sharesCode) throw notKnown(name, `runs as a command or in the sandbox, ${tooSlow}`);
-}
-
-function handsOf({ entries }: Job, graded: Graded): GradedHand[] {
-  if (typeof graded === "string") throw notKnown(entries[1]!.name, graded);
-  return graded;
-}
-
 function rethrowImagined(error: unknown): never {
   throw error instanceof FaultStop ? withoutAddress(error) : error;
-}
-
-/** What is graded already, if it was at this effort. With no effort given, it goes on at that of before. */
-function gradedSoFar(run: StoredRun, effort: number | null, options: GradeOptions): GradedHands {
-  try {
-    const graded = readGradedHands(run);
-    if (graded && graded.effort === (effort ?? graded.effort)) return graded;
-  } catch (error) {
-    if (!(error instanceof DamagedError)) throw error;
-    warn(options, `${error.message}. Its hands will be graded again.`);
-  }
-  return { effort: effort ?? DEFAULT_EFFORT, hands: [] };
 }
 
 /** All of a finished run's matches, by round. */
@@ -264,18 +235,6 @@ function recordedMatches(run: StoredRun): RecordedMatch[] {
   if (matches.reduce((sum, { deals }) => sum + deals, 0) >= length)
     return matches.toSorted((a, b) => a.round - b.round);
   throw new InputError([...record.damage, `${run.folder} has no record of some of its hands, so it cannot be graded`]);
-}
-
-/** How many graded hands are still the record's. Where that was lost, the bot has played again, and maybe otherwise. */
-function countStanding(
-  { terms, length }: Job,
-  matches: readonly RecordedMatch[],
-  hands: readonly GradedHand[],
-): number {
-  const count = Math.min(length, hands.length);
-  for (const { number, hand, seat } of playedHands(terms, matches, 0, count))
-    if (!isGradeOf(hands[number]!, hand, seat)) return number;
-  return count;
 }
 
 /** Grades the hands of a finished run that are not graded yet, and writes the grade if play will not go on. */
@@ -289,48 +248,56 @@ async function gradeFolder(
   const unlock = await lockFolder(path);
   try {
     const run = readRun(path);
-    const graded = gradedSoFar(run, effort, options);
+    const { job } = run;
+    const matches = recordedMatches(run);
+    const earlier = unlessDamaged(
+      () => readGradedHands(run),
+      (problem) => warn(options, `${problem}. Its hands will be graded again.`),
+    );
+    // With no effort given, it goes on at that of before.
+    const graded =
+      earlier && earlier.effort === (effort ?? earlier.effort)
+        ? earlier
+        : { effort: effort ?? DEFAULT_EFFORT, hands: [] };
+    const { hands } = graded;
+    hands.splice(job.length);
+    // Where the record was lost, the bot has played again, and maybe otherwise.
+    for (const { number, hand } of playedHands(job.terms, matches, 0, hands.length))
+      if (number < hands.length && !isGradeOf(hands[number]!, hand)) hands.length = number;
+    // From now on the folder says that it is being graded, even after a kill.
+    writeGradedHands(run, graded);
+
+    let saveAt = performance.now() + SAVE_MS;
+    const add = ({ value }: { value: Graded }): void => {
+      if (typeof value === "string") throw notKnown(job, value);
+      for (const hand of value) hands.push(hand);
+      if (performance.now() < saveAt) return;
+      writeGradedHands(run, graded);
+      // The file grows, so it is written less and less often.
+      saveAt = performance.now() + SAVE_MS + 2 * hands.length;
+    };
+    const known = ({ from, to }: Task): RecordedMatch[] =>
+      matches.slice(Math.floor(from / job.terms.dealsPerMatch), Math.ceil(to / job.terms.dealsPerMatch));
+    const plan = {
+      name: GRADE,
+      input: { effort: graded.effort },
+      from: hands.length,
+      to: job.length,
+      tables: [],
+      known,
+    };
     // The bot is not asked, so its `concurrency` must not hold the workers back.
-    const entries = run.job.entries.map((entry) => ({ ...entry, concurrency: null }));
-    await gradeRest(new Dispatcher({ ...run.job, entries }, pool, options.signal), run, graded, options);
-    const result = gradeOf(run.job, graded.effort, graded.hands);
+    const entries = job.entries.map((entry) => ({ ...entry, concurrency: null }));
+    const dispatcher = new Dispatcher({ ...job, entries }, pool, options.signal);
+    const rule = { add, hands: () => ({ played: hands.length, expected: job.length }) };
+    await playUntil(dispatcher, plan, rule, options)
+      .catch(rethrowImagined)
+      .finally(() => writeGradedHands(run, graded));
+
+    const result = gradeOf(job, graded.effort, hands);
     if (isLast(result)) writeGrade(run, result);
     return result;
   } finally {
     unlock();
-  }
-}
-
-async function gradeRest(
-  dispatcher: Dispatcher,
-  run: StoredRun,
-  graded: GradedHands,
-  { onProgress }: GradeOptions,
-): Promise<void> {
-  const { job } = run;
-  const { hands, effort } = graded;
-  const { dealsPerMatch } = job.terms;
-  const matches = recordedMatches(run);
-  hands.length = countStanding(job, matches, hands);
-  const known = ({ from, to }: Task): RecordedMatch[] =>
-    matches.slice(Math.floor(from / dealsPerMatch), Math.ceil(to / dealsPerMatch));
-  const plan = { name: GRADE, input: { effort }, from: hands.length, to: job.length, tables: [], known };
-  // From now on the folder says that it is being graded, even after a kill.
-  writeGradedHands(run, graded);
-  let saveAt = performance.now() + SAVE_MS;
-  const add = ({ value }: { value: Graded }): void => {
-    for (const hand of handsOf(job, value)) hands.push(hand);
-    if (performance.now() < saveAt) return;
-    writeGradedHands(run, graded);
-    // The file grows, so it is written less and less often.
-    saveAt = performance.now() + SAVE_MS + 2 * hands.length;
-  };
-  const rule = { add, hands: () => ({ played: hands.length, expected: job.length }) };
-  try {
-    await playUntil(dispatcher, plan, rule, { onProgress });
-  } catch (error) {
-    rethrowImagined(error);
-  } finally {
-    writeGradedHands(run, graded);
   }
 }

@@ -4,15 +4,14 @@ import { isPromise, type Mixture } from "../../bot/answer.js";
 import { formatCards } from "../../game/cards.js";
 import { type Hand, Intent } from "../../game/hand.js";
 import { freshKeysOf, keysOf } from "../../game/keys.js";
-import { listSeats, MAX_SEATS } from "../../game/seats.js";
+import { listSeats } from "../../game/seats.js";
 import { type Key, Stream } from "../../game/stream.js";
 import { dealNumbered, handOf, type State, stateAt } from "../../kit/state.js";
 import { stakesOf } from "../../kit/table.js";
 import { shuffleDeal, slotAt } from "../../match/deals-match.js";
-import { PARTS_OF_A_CHIP } from "../../match/kind.js";
 import { intentOf, type RecordedMatch } from "../../match/record.js";
 import type { Terms } from "../../match/terms.js";
-import { type Asker, BY_SEAT, chancesOf, INTENTS } from "../../play/asker.js";
+import { type Asker, chancesOf, INTENTS } from "../../play/asker.js";
 import type { Choice, GradedHand } from "../../standings/grade.js";
 import { ImaginedHands, type PastDecision } from "./holdings.js";
 import { hasBetterBoard, STRATA, stratumOf } from "./strata.js";
@@ -23,29 +22,25 @@ export class NotKnown extends Error {}
 /** Of an opponent that was caught with two answers to one question. */
 export const UNSTEADY =
   "does not give the same answer whenever it is shown the same view. It may remember its earlier turns, or have its own source of chance";
+export const TOO_SLOW = "which is too slow for the millions of questions that it would be asked";
 
-/** The answers of a known opponent: one whose answer depends on nothing but the view. Each is good until the next. */
-export function knownAnswers(asker: Asker): (state: State) => Mixture {
+/** What an asker has just given, unless it has shown that its answers depend on more than the view. */
+export function known<T>(asker: Asker, given: T | Promise<T>): T {
   if (asker.listens) throw new NotKnown("has onHandEnd, and so may learn");
-  return (state) => {
-    const answer = asker.ask(state);
-    if (!asker.hasDrawn && !asker.hasWaited) return answer as Mixture;
-    if (!isPromise(answer)) throw new NotKnown("draws random numbers for itself, in place of answering with weights");
-    answer.then(null, () => {});
-    throw new NotKnown(
-      "answers with a promise, which is too slow for the millions of questions that it would be asked",
-    );
-  };
+  if (!asker.hasDrawn && !asker.hasWaited) return given as T;
+  if (!isPromise(given)) throw new NotKnown("draws random numbers for itself, in place of answering with weights");
+  given.then(null, () => {});
+  throw new NotKnown(`answers with a promise, ${TOO_SLOW}`);
 }
 
 export const DEFAULT_EFFORT = 1000;
 /** The most hands that are imagined for a decision, for each unit of effort. */
-const HANDS_FOR_EFFORT = 0.36;
+const HANDS_FOR_EFFORT = 0.32;
 
 /** By intent. */
 const CHOICES: readonly Choice[] = ["fold", "call", "raise"];
-/** However low the effort, a decision has so many imagined hands, whose spread says how noisy its cost is. */
-const FEWEST_HANDS = 8;
+/** Imagined hands in a row are alike, so the noise of a cost is taken from the means of so many runs of them. */
+const RUNS = 8;
 /** The share of the effort for a decision that the reference makes alike. It costs nothing, whatever is imagined. */
 const LEAST_SHARE = 1 / 16;
 /** The deals that say how often each kind of first decision comes, for each unit of effort. */
@@ -61,23 +56,18 @@ function byChoice<T>(value: (intent: Intent) => T): Record<Choice, T> {
 
 export class Grader {
   private readonly stream = new Stream();
-  private readonly answer: (state: State) => Mixture;
+  private readonly answer = (state: State): Mixture => known(this.opponent, this.opponent.ask(state));
   private readonly surprises = new Float64Array(STRATA);
-  /** The bot's, in the hand that is being graded. */
-  private seat = 0;
 
   constructor(
     private readonly opponent: Asker,
     private readonly key: Key,
     private readonly effort: number,
-  ) {
-    this.answer = knownAnswers(opponent);
-  }
+  ) {}
 
   /** Grades a seat's decisions in a hand that is over. `number` seeds the imagined hands. */
   grade(played: Hand, seat: number, number: number): GradedHand {
     const { surprises } = this;
-    this.seat = seat;
     this.stream.seed(this.key, number, 0);
     surprises.fill(0);
     const state = stateAt(played.stakes);
@@ -118,9 +108,9 @@ export class Grader {
     const stratum = stratumOf(hand, reference);
     this.surprises[stratum]!++;
     const sizeFor = (share: number): number =>
-      Math.max(FEWEST_HANDS, Math.ceil(this.effort * HANDS_FOR_EFFORT * Math.max(LEAST_SHARE, share)));
+      RUNS * Math.ceil((this.effort * HANDS_FOR_EFFORT * Math.max(LEAST_SHARE, share)) / RUNS);
     const [size, few] = [sizeFor(1 - reference[did]!), sizeFor(0)];
-    const imagined = new ImaginedHands(state, past, size + 3 * few, this.answer, this.stream);
+    const imagined = new ImaginedHands(state, past, this.answer, this.stream);
     if (!imagined.isExplained) throw new NotKnown("answers otherwise than it did at the table");
 
     const isOpen = [hand.canFold(), true, hand.canRaise()];
@@ -128,37 +118,34 @@ export class Grader {
     const counted = stays.filter((intent) => intent === did || reference[intent]! > 0);
     const uncounted = stays.filter((intent) => !counted.includes(intent));
     const values = [0, 0, 0];
-    let cost = 0;
-    let squares = 0;
+    const costs = Array<number>(RUNS).fill(0);
     for (let count = 0; count < size; count++) {
       const from = imagined.next();
       const word = this.stream.next() >>> 0;
       let chips = 0;
-      let loss = 0;
       for (const intent of counted) {
         chips = this.playOut(from, intent, word, intent === did ? 1 / size : 0);
         values[intent]! += chips / size;
-        loss += (reference[intent]! - +(intent === did)) * chips;
+        costs[Math.floor((count * RUNS) / size)]! += ((reference[intent]! - +(intent === did)) * chips * RUNS) / size;
       }
-      cost += loss / size;
-      squares += (loss * loss) / size;
       // A choice that neither would make is no part of the cost. A few hands tell how it differs from one that is.
       for (const intent of uncounted)
         values[intent]! += chips / size + (count < few ? (this.playOut(from, intent, word, 0) - chips) / few : 0);
     }
+    const cost = costs.reduce((sum, each) => sum + each) / RUNS;
     return {
       step: hand.history.length,
       street: hand.street,
-      cards: formatCards(hand.cardsOf(this.seat)),
-      boards: listSeats(hand.live & ~(1 << this.seat)).map((other) => formatCards(hand.upCardsOf(other))),
+      cards: formatCards(hand.cardsOf(hand.actor)),
+      boards: listSeats(hand.live & ~(1 << hand.actor)).map((other) => formatCards(hand.upCardsOf(other))),
       board: hasBetterBoard(hand) ? "better" : "worse",
       pot: hand.pot,
-      toCall: hand.toCall(this.seat),
+      toCall: hand.toCall(hand.actor),
       did: CHOICES[did]!,
       reference: byChoice((intent) => rounded(reference[intent]!)),
       values: byChoice((intent) => (isOpen[intent] ? rounded(values[intent]!) : null)),
       cost: rounded(cost),
-      stderr: rounded(Math.sqrt(Math.max(0, squares - cost * cost) / (size - 1))),
+      stderr: rounded(Math.hypot(...costs.map((each) => each - cost)) / Math.sqrt(RUNS * (RUNS - 1))),
       stratum,
     };
   }
@@ -168,22 +155,15 @@ export class Grader {
    * weights, which are the same after each choice. Its next decision is expected, by `weight`.
    */
   private playOut(from: State, intent: Intent, word: number, weight: number): number {
-    const { opponent, seat } = this;
-    const luck = opponent.branch(from, intent);
-    const line = opponent.state;
-    const hand = handOf(line);
+    const { opponent } = this;
     const draws = opponent.stream.seed(this.key, word, 1);
-    while (!line.done && hand.isLive(seat)) {
-      const mixture = this.answer(line);
-      if (weight > 0 && line.actor === seat) {
-        this.surprises[stratumOf(hand, chancesOf(mixture, hand))]! -= weight;
-        weight = 0;
-      }
-      line.step(mixture.pick(draws.next()));
-    }
-    // Eight seats may be dealt what a folded seat never got, which the luck of an imagined hand takes to be gone.
-    if (line.seats < MAX_SEATS) luck.addCards(hand, BY_SEAT, 0);
-    return hand.net(seat) + handOf(from).invested(seat) - luck.parts[seat]! / PARTS_OF_A_CHIP;
+    const reference = (hand: Hand): Intent => {
+      const mixture = this.answer(opponent.state);
+      if (weight > 0) this.surprises[stratumOf(hand, chancesOf(mixture, hand))]! -= weight;
+      weight = 0;
+      return mixture.pick(draws.next());
+    };
+    return known(opponent, opponent.playOut(from, intent, reference)).worth;
   }
 }
 
@@ -212,12 +192,7 @@ export function* playedHands(
   }
 }
 
-/** Whether these are the decisions that a seat made in a hand that is over. */
-export function isGradeOf({ decisions }: GradedHand, played: Hand, seat: number): boolean {
-  const state = stateAt(played.stakes);
-  const { history } = handOf(state).copyFrom(played);
-  const made: string[] = [];
-  for (state.rewind(); !state.done; state.step(played.intentAt(history.length)))
-    if (state.actor === seat) made.push(`${history.length} ${CHOICES[played.intentAt(history.length)]}`);
-  return made.join() === decisions.map(({ step, did }) => `${step} ${did}`).join();
+/** Whether a hand that is over is the one that was graded. The opponent plays alike for as long as the bot does. */
+export function isGradeOf({ decisions }: GradedHand, played: Hand): boolean {
+  return decisions.every(({ step, did }) => CHOICES[played.intentAt(step)] === did);
 }

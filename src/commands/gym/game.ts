@@ -11,7 +11,7 @@ import { keyOf } from "../../game/keys.js";
 import { type Rules, startingStacks } from "../../game/rules.js";
 import { MAX_SEATS } from "../../game/seats.js";
 import { Stream } from "../../game/stream.js";
-import { handOf, State, stateAt } from "../../kit/state.js";
+import { BY_SEAT, handOf, State, stateAt } from "../../kit/state.js";
 import type { LoadedBot } from "../../match/chair.js";
 import { shuffleDeal, slotAt } from "../../match/deals-match.js";
 import { type Luck, luckFor } from "../../match/luck/luck.js";
@@ -24,7 +24,6 @@ import { Batch, rewardOf } from "./batch.js";
 const VERSION = 1;
 /** A row has a character for each seat's player, each card and each action: its number, counted from "#". */
 const FIRST_CHARACTER = 35;
-const BY_SEAT = Uint8Array.from({ length: MAX_SEATS }, (_, seat) => seat);
 
 interface States {
   readonly table: { readonly version: number; readonly rules: Rules; readonly stacks: readonly number[] };
