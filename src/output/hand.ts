@@ -1,11 +1,20 @@
 // A hand in words: the phrases that a report shares, and the lines that a terminal shows.
 import { listOf } from "../base/spelling.js";
-import { type HandStory, isFaceDown, type ReplayNote, type StoryAction, type StoryPot } from "../formats/story.js";
+import { type HandStory, isFaceDown, type ReplayNote, type StorySeat } from "../formats/story.js";
 import { streetName } from "../game/rules.js";
 import { paragraph, printable, widthOf } from "./text.js";
 
-export function streetHeading(street: number): string {
-  return streetName(street).replace(/^./, (letter) => letter.toUpperCase());
+/** A street that was dealt, with the pot as it began, and its actions: those `from` one index up `to` another. */
+type Street = Readonly<Record<"street" | "pot" | "from" | "to", number> & { heading: string }>;
+
+export function* streetsOf(story: HandStory): Generator<Street> {
+  const { seats, actions, street: last } = story;
+  const antes = seats.reduce((sum, { ante }) => sum + ante, 0);
+  for (let street = 3, from = 0, to = 0; street <= last; street++, from = to) {
+    while (actions[to]?.street === street) to++;
+    const heading = streetName(street).replace(/^./, (letter) => letter.toUpperCase());
+    yield { street, heading, pot: actions[from - 1]?.pot ?? antes, from, to };
+  }
 }
 
 /** Chips, or a record's money, without the noise of binary fractions. */
@@ -28,7 +37,7 @@ export function formatNet(chips: number): string {
 
 /** What follows a player's name: `raises to 10`. */
 export function describeAction({ actions }: HandStory, index: number): string {
-  const { action, chips, to, allIn, street } = actions[index] as StoryAction;
+  const { action, chips, to, allIn, street } = actions[index]!;
   const completes = street === 3 && actions[0]!.action === "bringIn";
   const words = {
     bringIn: `brings in for ${formatChips(chips)}`,
@@ -41,29 +50,20 @@ export function describeAction({ actions }: HandStory, index: number): string {
   return `${words[action]}${allIn ? ", all-in" : ""}`;
 }
 
-function describePot(
-  { seats, pots, showdown }: HandStory,
-  { chips, contenders, winners }: StoryPot,
-  index: number,
-): string {
-  const names = listOf(
-    winners.map((seat) => seats[seat]!.name),
-    "and",
-  );
-  const amount = formatChips(chips);
-  if (!showdown) return `${names} wins ${amount}: everyone else folded.`;
-  if (contenders.length === 1) return `${names} takes back ${amount}, which no live player matched.`;
-  const hasSidePots = pots.filter((pot) => pot.contenders.length > 1).length > 1;
-  const pot = hasSidePots ? `${index === 0 ? "the main pot" : "a side pot"} of ${amount}` : amount;
-  const best = seats[winners[0]!]!.low;
-  const beaten = contenders.flatMap((seat) => (winners.includes(seat) ? [] : (seats[seat]!.low ?? [])));
-  const why = best === null ? "" : beaten.length > 0 ? `: ${best} beats ${listOf(beaten, "and")}` : ` with ${best}`;
-  return `${names} ${winners.length > 1 ? "split" : "wins"} ${pot}${why}.`;
-}
-
 /** A sentence for each pot. */
-export function describeOutcome(story: HandStory): string[] {
-  return story.pots.map((pot, index) => describePot(story, pot, index));
+export function describeOutcome({ seats, pots, showdown }: HandStory): string[] {
+  const hasSidePots = pots.filter(({ contenders }) => contenders.length > 1).length > 1;
+  return pots.map(({ chips, contenders, winners }, index) => {
+    const takers = winners.map((seat) => seats[seat]!.name);
+    const [names, amount] = [listOf(takers, "and"), formatChips(chips)];
+    if (!showdown) return `${names} wins ${amount}: everyone else folded.`;
+    if (contenders.length === 1) return `${names} takes back ${amount}, which no live player matched.`;
+    const pot = hasSidePots ? `${index === 0 ? "the main pot" : "a side pot"} of ${amount}` : amount;
+    const best = seats[winners[0]!]!.low;
+    const beaten = contenders.flatMap((seat) => (winners.includes(seat) ? [] : (seats[seat]!.low ?? [])));
+    const why = best === null ? "" : beaten.length > 0 ? `: ${best} beats ${listOf(beaten, "and")}` : ` with ${best}`;
+    return `${names} ${winners.length > 1 ? "split" : "wins"} ${pot}${why}.`;
+  });
 }
 
 /** Longer names push their own lines out, and no others. */
@@ -96,38 +96,29 @@ export function handBlocks(story: HandStory, notes: readonly ReplayNote[] = []):
   const width = Math.min(WIDEST_NAME, Math.max(...names.map(widthOf)));
   const named = (seat: number): string =>
     `  ${seat} ${names[seat]}${" ".repeat(Math.max(0, width - widthOf(names[seat]!)))}  `;
-  const boards = (street: number, shown: readonly number[], after: (seat: number) => string): string[] => [
-    ...shown.map((seat) => `${named(seat)}${formatHeld(seats[seat]!.cards.slice(0, street))}${after(seat)}`),
+  const live = new Set(seats.keys());
+  const boards = (street: number, after: (seat: StorySeat) => string): string[] => [
+    ...[...live].map(
+      (seat) => `${named(seat)}${formatHeld(seats[seat]!.cards.slice(0, street))}${after(seats[seat]!)}`,
+    ),
     ...(street === 7 && community !== null ? [`  Community card: ${community}`] : []),
   ];
 
-  const blocks: string[][] = [];
-  let live = seats.map((_, seat) => seat);
-  let pot = seats.reduce((sum, { ante }) => sum + ante, 0);
-  for (let street = 3, index = 0; street <= story.street; street++) {
-    const stackOf = (seat: number): string =>
-      street > 3 || seats[seat]!.stack === null ? "" : `   stack ${formatChips(seats[seat]!.stack!)}`;
-    const heading = [`${streetHeading(street)}, pot ${formatChips(pot)}`, ...boards(street, live, stackOf)];
-    const play: string[] = [];
-    for (; actions[index]?.street === street; index++) {
-      const { seat, action } = actions[index]!;
-      pot = actions[index]!.pot;
-      play.push(
-        ...noteLines(notes, index),
-        `${named(seat)}${describeAction(story, index).padEnd(24)} pot ${formatChips(pot)}`,
-      );
-      if (action === "fold") live = live.filter((other) => other !== seat);
-    }
-    if (street === story.street) play.push(...noteLines(notes, index));
-    blocks.push(heading, play);
-  }
+  const blocks = [...streetsOf(story)].flatMap(({ street, heading, pot, from, to }) => {
+    const dealt = boards(street, ({ stack }) => (street > 3 || stack === null ? "" : `   stack ${formatChips(stack)}`));
+    const play = actions.slice(from, to).flatMap(({ seat, action, pot: after }, at) => {
+      if (action === "fold") live.delete(seat);
+      const words = describeAction(story, from + at).padEnd(24);
+      return [...noteLines(notes, from + at), `${named(seat)}${words} pot ${formatChips(after)}`];
+    });
+    const unanswered = street === story.street ? noteLines(notes, to) : [];
+    return [[`${heading}, pot ${formatChips(pot)}`, ...dealt], play.concat(unanswered)];
+  });
   if (story.pots.length === 0) return blocks;
-  if (story.showdown) blocks.push(["Showdown", ...boards(7, live, (seat) => `   ${seats[seat]!.low ?? "not shown"}`)]);
+  if (story.showdown) blocks.push(["Showdown", ...boards(7, ({ low }) => `   ${low ?? "not shown"}`)]);
   const nets = seats.map(({ chips }) => formatNet(chips!));
   const widest = Math.max(...nets.map((net) => net.length));
   const outcome = describeOutcome(story).flatMap((line) => paragraph(line).split("\n"));
-  return [
-    ...blocks,
-    [...outcome, ...nets.map((net, seat) => named(seat) + net.padStart(widest)), ...noteLines(notes, "end")],
-  ];
+  const results = nets.map((net, seat) => named(seat) + net.padStart(widest));
+  return [...blocks, [...outcome, ...results, ...noteLines(notes, "end")]];
 }

@@ -16,6 +16,11 @@ export interface Column<Item, Cell = string> extends Heading {
 /** One row of figures that are not rounded, by the titles of its columns. */
 export type Figures = Readonly<Record<string, string | number | boolean | null | undefined>>;
 
+/** An interval as two such figures, `NAMELow` and `NAMEHigh`. */
+export function limitsOf(name: string, ci95: readonly [number, number] | null | undefined): Figures {
+  return { [`${name}Low`]: ci95?.[0], [`${name}High`]: ci95?.[1] };
+}
+
 export interface Table<Cell = string> {
   readonly columns: readonly Heading[];
   readonly rows: readonly (readonly Cell[])[];

@@ -16,9 +16,8 @@ import { nextRound } from "../standings/run-state.js";
 import { readRun, recordOf, refuseOtherSeed, runFolderAt, type StoredRun } from "../store/stored-run.js";
 import type { RunRecord } from "../store/record.js";
 import type { Dispatcher } from "./dispatcher.js";
-import { isAt } from "./stored-checks.js";
 import type replayTask from "./tasks/replay.js";
-import type { HandToReplay, ReplayedHand } from "./tasks/replay.js";
+import { type HandToReplay, isAt, type ReplayedHand } from "./tasks/replay.js";
 import type { OpenDispatcher } from "./with-workers.js";
 
 export interface HandSource {

@@ -10,15 +10,10 @@ import type { StoredRun } from "../store/stored-run.js";
 import { type Dispatcher, PLAY, UNSCORED } from "./dispatcher.js";
 import { changedEntries } from "./repeat-check.js";
 import { samplesFor } from "./samples.js";
-import { momentOf, type ReplayedHand } from "./tasks/replay.js";
+import { isAt, momentOf, type ReplayedHand } from "./tasks/replay.js";
 
 /** The most play, as the run itself measured it, that checking the matches around a hand may take. */
 const MOST_SECONDS = 1;
-
-/** Whether a call is made in a hand. One to a factory counts as in the first. */
-export function isAt({ round, table, rotation, hand }: HandPosition, at: HandPosition): boolean {
-  return round === at.round && table === at.table && rotation === at.rotation && Math.max(hand, 0) === at.hand;
-}
 
 /** Plays the run's recorded matches again, and says of each entry at these tables that now acts otherwise how that shows. */
 export async function changedBots(

@@ -34,7 +34,7 @@ const config = {
   ],
 };
 const out = join(cwd, "week");
-const handsOf = (page) => JSON.parse(/id="hands">(.*?)<\/script>/.exec(page)[1]);
+const handsOf = (page) => [...page.matchAll(/data-hand='(.*?)'/g)].map(([, hand]) => JSON.parse(hand));
 const textOf = (page) =>
   page
     .replace(/<(script|style)[^]*?<\/\1>/g, "")

@@ -4,7 +4,7 @@ import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { reportData } from "#src/commands/report/data.js";
-import { labelsOf } from "#src/commands/report/drawing.js";
+import { labelsOf } from "#src/commands/report/labels.js";
 import { pageOf } from "#src/commands/report/sections.js";
 import { meetingsOf } from "#src/standings/meetings.js";
 import { readResults } from "#src/store/stored-summary.js";

@@ -22,7 +22,7 @@ async function exportTable(what: "leaderboard" | "matrix", run: string, options:
   const { format } = options;
   if (!["csv", "markdown", "latex"].includes(format))
     throw new InputError(`the ${what} comes as csv, markdown or latex, not ${JSON.stringify(format)}`);
-  const { job, state, summary: whole } = await readResults(run);
+  const { job, state, summary: whole } = await readResults(run, options);
   const { seed, summary } = published(job, whole);
   const table = what === "matrix" ? matrixOf(job, summary, state) : leaderboardOf(summary);
   const warnings = warningsOf(summary);

@@ -1,23 +1,74 @@
 // The four kinds of chart in a report, as SVG.
+import { ticks as roundTicks } from "d3-array";
+import { kindOf, type Score } from "../../match/kind.js";
 import { marginOf, type Matrix } from "../../output/matrix.js";
-import { counted, formatCount, formatSigned } from "../../output/text.js";
+import { counted, formatCount, formatPercent, formatRoughly, formatSigned } from "../../output/text.js";
+import type { Job } from "../../pool/job.js";
 import type { Estimate } from "../../stats/interval.js";
 import type { Slice } from "../../stats/style.js";
-import type { Banded } from "./data.js";
-import { formatTick, labelsOf, mark, type Scale, scaleOver, svg, type Units } from "./drawing.js";
-import { type Markup, markup } from "./html.js";
+import { leftToRight, type Markup, markup } from "./html.js";
+import { labelsOf } from "./labels.js";
+
+/** The words and the number formats of a run's score. */
+export interface Units extends Omit<Score, "par"> {
+  readonly par: number;
+  /** What time is counted in. */
+  readonly plays: string;
+  readonly score: (value: number) => string;
+  readonly tick: (value: number) => string;
+}
+
+export function unitsOf({ terms, tables }: Job): Units {
+  const { score, unit } = kindOf(terms);
+  const formatRate = (value: number): string =>
+    Math.abs(value) < 1000 ? String(Number(value.toPrecision(5))) : formatTick(value);
+  return {
+    ...score,
+    par: score.par(terms),
+    plays: `${unit}${tables.length > 1 ? " at each table" : ""}`,
+    score: score.isShare ? formatPercent : formatSigned,
+    tick: score.isShare ? (value) => `${formatTick(100 * value)}%` : formatRate,
+  };
+}
+
+interface Scale {
+  readonly ticks: readonly number[];
+  readonly at: (value: number) => number;
+}
+
+/** A linear scale over these values, from one pixel to another, with about `count` round ticks. */
+function scaleOver(values: readonly number[], from: number, to: number, count: number): Scale {
+  const [least, most] = [Math.min(...values), Math.max(...values)];
+  const margin = Math.abs(most) / 2 || 1;
+  const [low, high] = least === most ? [least - margin, most + margin] : [least, most];
+  return { ticks: roundTicks(low, high, count), at: (value) => from + ((value - low) / (high - low)) * (to - from) };
+}
+
+/** `-12.5k`. */
+export function formatTick(value: number): string {
+  return `${value < 0 ? "-" : ""}${formatRoughly(Math.abs(value))}`;
+}
+
+/** A chart. The arrow keys go through its marks, of which a grid has `across` in a row. */
+function svg(title: string, width: number, height: number, body: Markup, across = 1): Markup {
+  return markup`<svg role="img" tabindex="0" aria-label="${title}" data-across="${across}" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}">${body}</svg>`;
+}
+
+/** A line, bar or cell that a reader can pick out, and what the page then says of it. */
+function mark(words: string, body: Markup, className = ""): Markup {
+  return markup`<g class="mark ${className}"><title>${leftToRight(words)}</title>${body}</g>`;
+}
+
+/** A value, and the edges of its 95% band. */
+export type Banded = Readonly<Record<"value" | "low" | "high", number>>;
 
 interface Line {
   readonly name: string;
   readonly points: readonly (Banded & { readonly plays: number })[];
 }
 
-interface Axes {
-  readonly x: string;
-  readonly y: string;
-  readonly tick: (value: number) => string;
-  readonly value: (value: number) => string;
-}
+/** The names of a plot's axes, and how its values are written: up its side, and in words. */
+type Axes = Readonly<Record<"x" | "y", string>> & Pick<Units, "tick" | "score">;
 
 const LABEL = 16;
 const COLOURS = 6;
@@ -44,7 +95,7 @@ function spread(heights: readonly number[], bottom: number): number[] {
 const [LEFT, TOP] = [46, 26];
 
 /** Such a plot's marks, on its grid and between the names of its axes. */
-function plot(axes: Omit<Axes, "value">, y: Scale, right: number, bottom: number, marks: Markup): Markup {
+function plot(axes: Omit<Axes, "score">, y: Scale, right: number, bottom: number, marks: Markup): Markup {
   const grid = y.ticks.map(
     (tick) => markup`<path class="${tick === 0 ? "axis" : "grid"}" d="M${LEFT} ${y.at(tick)}H${right}"/>
       <text class="soft end" x="${LEFT - 6}" y="${y.at(tick) + 4}">${axes.tick(tick)}</text>`,
@@ -72,41 +123,30 @@ function clearPoints(lines: readonly (readonly Point[])[]): Point[] {
 export function lineChart(lines: readonly Line[], axes: Axes, width: number, plotHeight: number): Markup {
   const isNamed = lines.length > 1;
   const isCrowded = lines.length > COLOURS;
-  const names = labelsOf(
-    lines.map(({ name }) => name),
-    width < 400 ? 124 : 240,
-    isCrowded,
-  );
+  const fullNames = lines.map(({ name }) => name);
+  const names = labelsOf(fullNames, width < 400 ? 124 : 240, isCrowded);
   const right = width - (isNamed ? 22 + names.width : 20);
   const bottom = TOP + Math.max(plotHeight, (LABEL + 6) * lines.length);
   const points = lines.flatMap((line) => line.points);
   const x = scaleOver([0, ...points.map(({ plays }) => plays)], LEFT, right, width > 400 ? 8 : isNamed ? 2 : 3);
-  const y = scaleOver(
-    points.flatMap(({ low, high }) => [low, high]),
-    bottom,
-    TOP,
-    5,
-  );
-  const ends = lines.map((line) => y.at(line.points.at(-1)!.value));
+  const edges = points.flatMap(({ low, high }) => [low, high]);
+  const y = scaleOver(edges, bottom, TOP, 5);
+  const paths = lines.map((line) => line.points.map(({ plays, value }): Point => [x.at(plays), y.at(value)]));
+  const ends = paths.map((path) => path.at(-1)![1]);
   const labels = spread(ends, bottom);
 
   const drawn = lines.map(({ name, points: own }, index) => {
     const edge = (side: keyof Banded): Markup[] =>
       own.map((point) => markup`${x.at(point.plays)},${y.at(point[side])} `);
     const { value, low, high, plays } = own.at(-1)!;
-    const words = `${name}: ${axes.value(value)} ${axes.y}${range([low, high], axes.value)}, after ${formatCount(plays)} ${axes.x}`;
-    const shapes = markup`
-      <polygon class="band" points="${edge("high")}${edge("low").toReversed()}"/>
+    const words = `${name}: ${axes.score(value)} ${axes.y}${range([low, high], axes.score)}, after ${formatCount(plays)} ${axes.x}`;
+    const label = markup`<path class="lead" d="M${right} ${ends[index]!}L${right + 16} ${labels[index]!}"/>
+      <text class="label" x="${right + 20}" y="${labels[index]! + 4}">${names.labels[index]!}</text>`;
+    const shapes = markup` <polygon class="band" points="${edge("high")}${edge("low").toReversed()}"/>
       <polyline class="line" stroke-dasharray="${DASHES[index % DASHES.length]!}" points="${edge("value")}"/>
-      <circle class="tip" cx="${right}" cy="${ends[index]!}" r="2.5"/>
-      ${
-        isNamed &&
-        markup`<path class="lead" d="M${right} ${ends[index]!}L${right + 16} ${labels[index]!}"/>
-        <text class="label" x="${right + 20}" y="${labels[index]! + 4}">${names.labels[index]!}</text>`
-      }`;
+      <circle class="tip" cx="${right}" cy="${ends[index]!}" r="2.5"/> ${isNamed && label}`;
     return mark(words, shapes, `series c${index % COLOURS}${isCrowded ? " crowded" : ""}`);
   });
-  const paths = lines.map((line) => line.points.map(({ plays, value }): Point => [x.at(plays), y.at(value)]));
   const numbers = (isCrowded && width > 400 ? clearPoints(paths) : []).map(
     ([cx, cy], index) => markup`<circle class="ring c${index % COLOURS}" cx="${cx}" cy="${cy}" r="8"/>
       <text class="mid tiny" x="${cx}" y="${cy + 3.5}">${index + 1}</text>`,
@@ -118,18 +158,14 @@ export function lineChart(lines: readonly Line[], axes: Axes, width: number, plo
   return svg(`${axes.y}, over ${axes.x}, with 95% bands`, width, bottom + 42, body);
 }
 
+export type Scored = Pick<Estimate, "mean" | "ci95"> & { readonly name: string };
+
 /** A dot and an error bar for each name. In a narrow chart, the name and the figure have a line above them. */
-export function intervalChart(
-  rows: readonly (Pick<Estimate, "mean" | "ci95"> & { name: string })[],
-  units: Units,
-  width: number,
-): Markup {
+export function intervalChart(rows: readonly Scored[], units: Units, width: number): Markup {
   const FIGURE = 84;
   const isNarrow = width < 400;
-  const names = labelsOf(
-    rows.map(({ name }) => name),
-    isNarrow ? width - FIGURE : 380,
-  );
+  const fullNames = rows.map(({ name }) => name);
+  const names = labelsOf(fullNames, isNarrow ? width - FIGURE : 380);
   const [height, left, right] = isNarrow ? [42, 20, width - 20] : [30, names.width + 16, width - FIGURE];
   const bottom = height * rows.length;
   const values = rows.flatMap(({ mean, ci95 }) => ci95 ?? mean);
@@ -151,36 +187,28 @@ export function intervalChart(
       <text class="end strong" x="${width - 2}" y="${line}">${units.score(mean)}</text>`;
     return mark(`${name}: ${units.score(mean)} ${units.name}${range(ci95, units.score)}`, shapes);
   });
-  return svg(
-    `Results in ${units.name}, with 95% intervals`,
-    width,
-    bottom + 40,
-    markup`${grid}<path class="axis" d="M${x.at(units.par)} 0V${bottom}"/>${marks}
-      <text class="soft mid" x="${width / 2}" y="${bottom + 35}">${units.inFull}</text>`,
-  );
+  const body = markup`${grid}<path class="axis" d="M${x.at(units.par)} 0V${bottom}"/>${marks}
+    <text class="soft mid" x="${width / 2}" y="${bottom + 35}">${units.inFull}</text>`;
+  return svg(`Results in ${units.name}, with 95% intervals`, width, bottom + 40, body);
 }
 
 /** A bar for each slice of a bot's hands: up for a win, and down for a loss. */
 export function barChart(
-  slices: readonly Slice[],
-  per100Of: (slice: Slice) => number,
-  labels: readonly string[],
+  slices: readonly (Slice & { name: string; rate: number })[],
   across: string,
   unit: string,
 ): Markup {
   const [WIDTH, BOTTOM] = [330, 186];
-  const y = scaleOver([0, ...slices.filter(({ hands }) => hands > 0).map(per100Of)], BOTTOM, TOP, 5);
+  const y = scaleOver([0, ...slices.flatMap(({ hands, rate }) => (hands > 0 ? rate : []))], BOTTOM, TOP, 5);
   const step = (WIDTH - LEFT) / slices.length;
-  const bars = slices.map((slice, index) => {
-    const { hands, chips } = slice;
+  const bars = slices.map(({ name, rate, hands, chips }, index) => {
     const middle = LEFT + step * (index + 0.5);
-    const label = markup`<text class="mid" x="${middle}" y="${BOTTOM + 19}">${labels[index]!}</text>`;
+    const label = markup`<text class="mid" x="${middle}" y="${BOTTOM + 19}">${name}</text>`;
     if (hands === 0) return label;
-    const per100 = per100Of(slice);
     return mark(
-      `${labels[index]!}: ${formatSigned(per100)} ${unit}; ${formatSigned(chips, 0)} chips in ${counted(hands, "hand")}`,
+      `${name}: ${formatSigned(rate)} ${unit}; ${formatSigned(chips, 0)} chips in ${counted(hands, "hand")}`,
       markup`<rect class="target" x="${middle - step / 2}" y="${TOP}" width="${step}" height="${BOTTOM + 24 - TOP}"/>${label}
-        <path class="bar ${per100 < 0 ? "loss" : "win"}" d="M${middle - 0.35 * step} ${y.at(0)}V${y.at(per100)}h${0.7 * step}V${y.at(0)}z"/>`,
+        <path class="bar ${rate < 0 ? "loss" : "win"}" d="M${middle - 0.35 * step} ${y.at(0)}V${y.at(rate)}h${0.7 * step}V${y.at(0)}z"/>`,
     );
   });
   const body = plot({ x: across, y: unit, tick: formatTick }, y, WIDTH, BOTTOM, markup`${bars}`);
@@ -207,13 +235,10 @@ export function heatMap({ meetings, format }: Matrix, units: Units, room: number
   const rows = rowNames.labels.map(
     (label, index) => markup`<text class="label" x="1" y="${TOP + ROW * index + 22}">${label}</text>`,
   );
-  const key = [-1, -0.25, 0, 0.25, 1].map(
-    (
-      share,
-      index,
-    ) => markup`<rect ${shadeOf(share * largest)} x="${1 + 60 * index}" y="${height + 9}" width="58" height="20" rx="4"/>
-      <text class="mid small" x="${30 + 60 * index}" y="${height + 23}">${format(share * largest)}</text>`,
-  );
+  const key = [-1, -0.25, 0, 0.25, 1].map((share, index) => {
+    return markup`<rect ${shadeOf(share * largest)} x="${1 + 60 * index}" y="${height + 9}" width="58" height="20" rx="4"/>
+      <text class="mid small" x="${30 + 60 * index}" y="${height + 23}">${format(share * largest)}</text>`;
+  });
   const cells = [...meetings].flatMap(([bot, rivals], index) =>
     names.map((name, column) => {
       const [x, y] = [left + cell * column, TOP + ROW * index];

@@ -1,7 +1,7 @@
 // What a report shows that the summary does not hold: each bot's course through the run, and the hands to step through.
 import { InputError, isOutage } from "../../base/errors.js";
 import type { HandStory } from "../../formats/story.js";
-import { type HandPosition, kindOf, measuresOf, positionOf } from "../../match/kind.js";
+import { addressFlags, addressOf, type HandAddress, kindOf, measuresOf, positionOf } from "../../match/kind.js";
 import { type Published, published } from "../../output/disclosure.js";
 import { scoredRows } from "../../output/leaderboard.js";
 import { Replayer } from "../../play/replayer.js";
@@ -19,18 +19,12 @@ import { bounded, type Estimate } from "../../stats/interval.js";
 import type { Opponent } from "../../stats/head-to-head.js";
 import type { Subject } from "../../stats/scores.js";
 import { EXTREMES, extremesOf } from "../../stats/style.js";
-import { blocksOf, rowOf } from "../../stats/totals.js";
+import { blocksOf, rowOf, type Totals } from "../../stats/totals.js";
 import { readFinishedGrade, readGradedHands } from "../../store/grade-files.js";
-import { refuseOtherSeed, type StoredRun } from "../../store/stored-run.js";
+import type { StoredRun } from "../../store/stored-run.js";
 import { readResults } from "../../store/stored-summary.js";
-import { examplesOf, type ShownGrade } from "./graded.js";
-
-/** A value, and the edges of its 95% band. */
-export interface Banded {
-  readonly value: number;
-  readonly low: number;
-  readonly high: number;
-}
+import type { Banded } from "./charts.js";
+import { examplesOf, type ShownGrade, shownGrade } from "./graded.js";
 
 /** Where a bot stood after so many hands, or tournaments, at each table. */
 interface Moment {
@@ -86,18 +80,12 @@ function courseTo(end: Estimate, job: Job, state: RunState, subject: Subject, ri
   });
 }
 
-/** A hand that the page shows. Its `story` stays `null` if it no longer comes out as it did. */
-interface Retold {
-  readonly position: HandPosition;
-  story: HandStory | null;
-}
-
 export interface BotReport {
   readonly row: Row;
   /** Empty if the folder has no checkpoint. */
   readonly course: readonly Moment[];
-  /** Wins and then losses, each biggest first. */
-  readonly bigHands: readonly (Retold & { readonly chips: number })[];
+  /** Wins and then losses, each biggest first. A `story` is `null` if its hand no longer comes out as it did. */
+  readonly bigHands: readonly (BigHand & { readonly story: HandStory | null })[];
 }
 
 export interface ReportData extends StoredRun, Published {
@@ -106,41 +94,49 @@ export interface ReportData extends StoredRun, Published {
   readonly bots: readonly BotReport[];
   /** `null` unless `razz grade` made the run. */
   readonly grade: ShownGrade | null;
+  /** The hands that were played again, by the flags that name them. */
+  readonly stories: ReadonlyMap<string, HandStory | null>;
   /** What the report lacks, and why. */
   readonly gaps: readonly string[];
 }
 
-function biggestOf(job: Job, state: RunState, name: string): BotReport["bigHands"] {
-  const hands = tablesInPlay(state.botLog, job).flatMap((table) => {
+/** Where a bot is counted: its row in each of a run's totals, at each table that is in play. */
+export function rowsOf(job: Job, state: RunState, name: string): { table: number; row: number; totals: Totals }[] {
+  return tablesInPlay(state.botLog, job).flatMap((table) => {
     const entries = job.tables[table]!;
     const slot = entries.findIndex((entry) => job.entries[entry]!.name === name);
-    return (slot < 0 ? [] : partsOf(job, state)).flatMap(({ totals }) => {
-      const { wins, losses } = extremesOf(totals, rowOf(table, entries, slot));
-      return [...wins, ...losses].map(({ chips, ...at }) => ({ chips, position: { ...at, table }, story: null }));
-    });
+    return slot < 0
+      ? []
+      : partsOf(job, state).map(({ totals }) => ({ table, row: rowOf(table, entries, slot), totals }));
   });
-  return [1, -1].flatMap((sign) =>
-    hands
-      .filter(({ chips }) => sign * chips > 0)
-      .toSorted((a, b) => sign * (b.chips - a.chips))
-      .slice(0, EXTREMES),
-  );
+}
+
+type BigHand = HandAddress & { readonly chips: number };
+
+function biggestOf(job: Job, state: RunState, name: string): BigHand[] {
+  const hands = rowsOf(job, state, name).flatMap(({ table, row, totals }) => {
+    const { wins, losses } = extremesOf(totals, row);
+    return [...wins, ...losses].map(({ chips, ...at }) => ({ chips, ...addressOf(job.terms, { ...at, table }) }));
+  });
+  const biggest = hands.toSorted((a, b) => Math.abs(b.chips) - Math.abs(a.chips));
+  return [1, -1].flatMap((sign) => biggest.filter(({ chips }) => sign * chips > 0).slice(0, EXTREMES));
 }
 
 /** So many hands are played again at a time. */
 const BATCH = 2 * EXTREMES;
 
-/** Gives each hand its story, unless it cannot be played here, or the bots no longer play as they did. */
-function retell(run: StoredRun, state: RunState, hands: readonly Retold[], options: PlayOptions): Promise<void> {
-  const { job } = run;
+/** The stories of some hands, but for those that cannot be played here, or whose bots no longer play as they did. */
+function retell(run: StoredRun, hands: HandAddress[], options: PlayOptions): Promise<ReportData["stories"]> {
+  const { job, state } = run;
   return withWorkers({ ...options, onPrint() {}, onWarning() {} }, async (open) => {
     const replayer = await Replayer.open(open, { job, run }, null);
     for (const problem of replayer.record!.damage) warn(options, `Warning: ${problem}.`);
-    const played: Retold[] = [];
-    const tell = async (hand: Retold): Promise<void> => {
+    const stories = new Map<string, HandStory | null>();
+    const played: HandAddress[] = [];
+    const tell = async (hand: HandAddress): Promise<void> => {
       try {
-        const { story, fromRecord } = await replayer.replayHand(hand.position);
-        hand.story = story;
+        const { story, fromRecord } = await replayer.replayHand(positionOf(job.terms, hand));
+        stories.set(addressFlags(hand), story);
         if (!fromRecord) played.push(hand);
       } catch (error) {
         if (isOutage(error) || !(error instanceof InputError || error instanceof BotFaultError)) throw error;
@@ -150,10 +146,11 @@ function retell(run: StoredRun, state: RunState, hands: readonly Retold[], optio
       options.onProgress?.({ hands: done, share: done / hands.length, workers: replayer.dispatcher.pool.workers });
       await Promise.all(hands.slice(done, done + BATCH).map(tell));
     }
-    const tables = played.map(({ position }) => position.table);
-    const changed = await changedBots(replayer.dispatcher, state, tables);
+    const tables = played.map(({ table }) => table - 1);
+    const changed = await changedBots(replayer.dispatcher, state!, tables);
     for (const hand of played)
-      if (job.tables[hand.position.table]!.some((entry) => changed.has(entry))) hand.story = null;
+      if (job.tables[hand.table - 1]!.some((entry) => changed.has(entry))) stories.delete(addressFlags(hand));
+    return stories;
   });
 }
 
@@ -162,42 +159,36 @@ export async function reportData(
   folder: string,
   options: PlayOptions & { readonly reveal?: boolean | undefined },
 ): Promise<ReportData> {
-  const run = await readResults(folder);
+  const run = await readResults(folder, options);
   const { job, state } = run;
-  const { seed, summary } = options.reveal
-    ? { seed: job.terms.seed, summary: run.summary }
-    : published(job, run.summary);
-  refuseOtherSeed(run, options.seed);
-  const showsCards = seed !== null;
+  const { seed, summary } = options.reveal ? { ...run, seed: job.terms.seed } : published(job, run.summary);
   const stored = readFinishedGrade(run);
-  const grade = stored && (showsCards ? stored : { ...stored, seed: "left out", costliest: [] });
-  const examples = (grade && showsCards ? examplesOf(grade, readGradedHands(run)?.hands ?? []) : []).map((example) => ({
-    ...example,
-    position: positionOf(job.terms, { table: 1, hand: example.hand }),
-    story: null,
-  }));
-  const isGraded = (row: Row): number => Number(row.name === grade?.bot);
-  const bots = scoredRows(summary)
-    .toSorted((a, b) => isGraded(b) - isGraded(a))
-    .map((row): BotReport => ({
-      row,
-      course: state
-        ? courseTo(scoreOf(row), job, state, subjectAt(job, tablesInPlay(state.botLog, job), row.name))
-        : [],
-      bigHands: state && showsCards ? biggestOf(job, state, row.name) : [],
-    }));
-  if (state && showsCards)
-    await retell(run, state, [...bots.flatMap(({ bigHands }) => bigHands), ...examples], options);
+  const grade =
+    stored &&
+    (seed === null
+      ? shownGrade({ ...stored, seed: "left out", costliest: [] }, [])
+      : shownGrade(stored, readGradedHands(run)?.hands ?? []));
+  const rows = scoredRows(summary).toSorted((a, b) => Number(b.name === grade?.bot) - Number(a.name === grade?.bot));
+  const showsHands = state !== null && seed !== null;
+  const biggest = rows.map(({ name }) => (showsHands ? biggestOf(job, state, name) : []));
+  const examples = (grade ? examplesOf(grade) : []).map(({ hand }) => ({ table: 1, hand }));
+  const stories = showsHands ? await retell(run, [...biggest.flat(), ...examples], options) : new Map<string, null>();
 
-  const lost = bots.flatMap(({ row, bigHands }) =>
-    bigHands.filter(({ story, chips }) => !story?.seats.some((seat) => seat.name === row.name && seat.chips === chips)),
-  );
-  for (const hand of lost) hand.story = null;
+  const bots = rows.map((row, index) => ({
+    row,
+    course: state ? courseTo(scoreOf(row), job, state, subjectAt(job, tablesInPlay(state.botLog, job), row.name)) : [],
+    bigHands: biggest[index]!.map((hand) => {
+      const story = stories.get(addressFlags(hand));
+      const isSame = story?.seats.some(({ name, chips }) => name === row.name && chips === hand.chips);
+      return { ...hand, story: isSame ? story! : null };
+    }),
+  }));
+  const lost = bots.flatMap(({ bigHands }) => bigHands).filter(({ story }) => story === null).length;
   const gaps = [
     !state && "The results folder has no checkpoint, so winnings over time and the biggest hands are left out.",
-    lost.length > 0 &&
-      `${lost.length} of the biggest hands are in no record, and the stored bots no longer play them as they did, so those cannot be stepped through. razz reproduce says more.`,
+    lost > 0 &&
+      `${lost} of the biggest hands are in no record, and the stored bots no longer play them as they did, so those cannot be stepped through. razz reproduce says more.`,
   ].filter((gap) => gap !== false);
   for (const gap of gaps) warn(options, `Warning: ${gap}`);
-  return { ...run, seed, summary, bots, grade: grade && { ...grade, examples }, gaps };
+  return { ...run, seed, summary, bots, grade, stories, gaps };
 }

@@ -12,17 +12,15 @@ import { whyUnranked, withFaults } from "../../output/verdict.js";
 import type { PlayOptions } from "../../pool/play-options.js";
 import type { FaultReport } from "../../pool/task.js";
 import { storable, strikesOf, tablesInPlay } from "../../standings/bot-log.js";
-import type { Meeting } from "../../standings/meetings.js";
-import { partsOf } from "../../standings/run-state.js";
 import { placesOf, type Row, scoreOf, type Summary } from "../../standings/summary.js";
-import { rowOf } from "../../stats/totals.js";
-import { refuseOtherSeed, type StoredRun } from "../../store/stored-run.js";
+import type { StoredRun } from "../../store/stored-run.js";
 import { readResults } from "../../store/stored-summary.js";
-import { intervalChart } from "./charts.js";
-import { type Units, unitsOf } from "./drawing.js";
+import { intervalChart, type Units, unitsOf } from "./charts.js";
+import { rowsOf } from "./data.js";
 import { drawHtml, figure, framed, headerOf, Markup, markup, paragraphs, section } from "./html.js";
-import { type Practised, practiseAll } from "./practice.js";
-import { Viewer } from "./viewer.js";
+import { practiseAll } from "./practice.js";
+import type { Practice } from "./task.js";
+import { handButton } from "./viewer.js";
 
 const KINDS: Readonly<Record<FaultKind, string>> = {
   error: "threw an error",
@@ -50,49 +48,44 @@ function verdictFor(summary: Summary, row: Row, units: Units): string {
 }
 
 function opponentsSection({ meetings, format, unit }: Matrix, name: string, units: Units): Markup | null {
-  const rivals = [...(meetings.get(name) ?? [])];
+  const rivals = [...(meetings.get(name) ?? [])].map(([rival, met]) => ({ ...met, name: rival, mean: met.lead }));
   if (rivals.length === 0) return null;
-  const table = tableOf<[string, Meeting]>(
+  const table = tableOf(
     [
-      { title: "against", text: true, of: ([rival]) => rival },
-      { title: "lead", of: ([, { lead }]) => format(lead, 2) },
-      { title: "95%", of: ([, meeting]) => (meeting.ci95 ? format(marginOf(meeting)!, 2).replace(/^\+?/, "±") : "") },
-      rivals.every(([, { isSignificant }]) => isSignificant !== null) && {
+      { title: "against", text: true, of: (rival) => rival.name },
+      { title: "lead", of: ({ lead }) => format(lead, 2) },
+      { title: "95%", of: (meeting) => (meeting.ci95 ? format(marginOf(meeting)!, 2).replace(/^\+?/, "±") : "") },
+      rivals.every(({ isSignificant }) => isSignificant !== null) && {
         title: "result",
         text: true,
-        of: ([, { lead, isSignificant }]) => (!isSignificant ? "undecided" : lead > 0 ? "wins" : "loses"),
+        of: ({ lead, isSignificant }) => (!isSignificant ? "undecided" : lead > 0 ? "wins" : "loses"),
       },
     ],
     rivals,
   );
-  const scores = rivals.map(([rival, { lead, ci95 }]) => ({ name: rival, mean: lead, ci95 }));
   const key = `${unit.replace("The row's", "Its").replace("the column", "the opponent")}. Error bars are each pair's own 95% interval.`;
   const chart = figure({ file: "opponents", title: `${name} against each opponent`, key }, (width) =>
-    intervalChart(scores, { ...units, par: 0 }, width),
+    intervalChart(rivals, { ...units, par: 0 }, width),
   );
   return section("opponents", "Against each opponent", chart, drawHtml(table));
 }
 
 /** The contest's faults by kind. A record, and a folder of an earlier release, have errors and illegal answers as one count. */
-function faultCounts({ job, state }: StoredRun, entry: number, { faults, reason }: Row): string[][] {
-  if (!state) return faults === 0 ? [] : [["had a fault of any kind", formatCount(faults)]];
+function faultCounts({ job, state }: StoredRun, { name, faults, reason }: Row): [kind: string, count: number][] {
+  if (!state) return [["had a fault of any kind", faults]];
+  const entry = job.entries.findIndex((each) => each.name === name);
   const inPlay = tablesInPlay(state.botLog, job);
   const counts = new Map<string, number>();
-  const add = (kind: string, count: number): void => void counts.set(kind, (counts.get(kind) ?? 0) + count);
-  for (const table of inPlay.filter((each) => job.tables[each]!.includes(entry))) {
-    const row = rowOf(table, job.tables[table]!, job.tables[table]!.indexOf(entry));
-    for (const { totals } of partsOf(job, state)) {
-      add(KINDS.error, totals.faultKinds[2 * row]!);
-      add(KINDS.answer, totals.faultKinds[2 * row + 1]!);
-    }
+  const add = (kind: FaultKind, count: number): void =>
+    void counts.set(KINDS[kind], (counts.get(KINDS[kind]) ?? 0) + count);
+  for (const { row, totals } of rowsOf(job, state, name)) {
+    add("error", totals.faultKinds[2 * row]!);
+    add("answer", totals.faultKinds[2 * row + 1]!);
   }
   for (const { kind, call } of strikesOf(state.botLog, entry))
-    if (reason !== undefined || !call || inPlay.includes(call.table)) add(KINDS[kind], 1);
-  add(
-    `${KINDS.error}, or ${KINDS.answer}`,
-    [...counts.values()].reduce((left, count) => left - count, faults),
-  );
-  return [...counts].filter(([, count]) => count > 0).map(([kind, count]) => [kind, formatCount(count)]);
+    if (reason !== undefined || !call || inPlay.includes(call.table)) add(kind, 1);
+  const rest = [...counts.values()].reduce((left, count) => left - count, faults);
+  return [...counts, [`${KINDS.error}, or ${KINDS.answer}`, rest]];
 }
 
 function quoted(fault: FaultReport): Markup {
@@ -101,12 +94,7 @@ function quoted(fault: FaultReport): Markup {
   return markup`<pre>${lines.map((line) => markup`${line}${new Markup("\n")}`)}</pre>`;
 }
 
-function faultsSection(
-  counts: string[][],
-  { hands, findings, unloadable }: Practised,
-  row: Row,
-  viewer: Viewer,
-): Markup {
+function faultsSection(run: StoredRun, row: Row, { hands, findings, unloadable }: Practice): Markup {
   if (unloadable) return section("faults", "Why it does not load", quoted(unloadable));
   const found = findings.map(({ fault, hand }) => {
     const moment =
@@ -114,7 +102,7 @@ function faultsSection(
     const action = fault.call?.step ?? 0;
     const showing = { isAsSeen: true, action, remarks: new Map([[action, `It ${fault.message}`]]) };
     return markup`<h3>It ${KINDS[fault.kind]}${moment}</h3>${quoted(fault)}
-      ${hand !== undefined && markup`<div class="choices">${viewer.button("See the hand", hand.story, { ...showing, hero: hand.seat })}</div>`}`;
+      ${hand !== undefined && markup`<div class="choices">${handButton("See the hand", hand.story, { ...showing, hero: hand.seat })}</div>`}`;
   });
   const practice =
     hands === 0 && found.length === 0
@@ -122,6 +110,7 @@ function faultsSection(
       : found.length > 0
         ? "The messages below are from a practice run on other cards, with each different fault once."
         : `${row.reason === undefined ? "" : "It loads now. "}It had no fault in a practice run of ${counted(hands, "hand")} on other cards.`;
+  const counts = faultCounts(run, row).flatMap(([kind, count]) => (count > 0 ? [[kind, formatCount(count)]] : []));
   const inContest =
     counts.length === 0
       ? paragraphs(["It had no fault in play in the contest."])
@@ -129,59 +118,44 @@ function faultsSection(
   return section("faults", "Faults", inContest, paragraphs([practice]), found);
 }
 
-function handsSection({ longest }: Practised, viewer: Viewer): Markup | null {
+function handsSection({ longest }: Practice): Markup | null {
   if (longest.size === 0) return null;
   const buttons = [...longest.values()].map(({ story, seat }) => {
     const label = markup`<b>${formatNet(story.seats[seat]!.chips!)}</b> chips<small>against builtin:${story.seats.at(seat - 1)!.name}</small>`;
-    return viewer.button(label, story, { hero: seat, isAsSeen: true });
+    return handButton(label, story, { hero: seat, isAsSeen: true });
   });
   const hint = "As it saw them, in a practice run against built-in bots. These are not the contest's cards.";
-  return section(
-    "practice",
-    "Practice hands",
-    paragraphs([hint], "hint"),
-    markup`<div class="choices">${buttons}</div>`,
-  );
+  const choices = markup`<div class="choices">${buttons}</div>`;
+  return section("practice", "Practice hands", paragraphs([hint], "hint"), choices);
 }
 
-function pageFor(run: StoredRun, summary: Summary, matrix: Matrix, entry: number, practice: Practised): string {
-  const { job } = run;
-  const { name } = job.entries[entry]!;
-  const row = summary.bots.find((each) => each.name === name)!;
-  const units = unitsOf(job);
-  const facts = { Contest: job.name, Entries: formatCount(job.entries.length), "Its hands": formatCount(row.hands) };
-  const warnings = warningsOf(summary).filter((text) => !text.startsWith('Bot "') || text.startsWith(`Bot "${name}" `));
-  const viewer = new Viewer();
-  const sections = [
-    opponentsSection(matrix, name, units),
-    faultsSection(faultCounts(run, entry, row), practice, row, viewer),
-    handsSection(practice, viewer),
-  ];
-  const header = headerOf(name, verdictFor(summary, row, units), facts, warnings);
-  return framed(`${name} in ${job.name}`, markup`${header}<main>${sections}</main>${viewer.draw()}`);
-}
-
-/** By name, the page of one entry of a results folder, or with `null` of each. */
+/** By name, the page of one entry of a results folder, or without `for` of each. */
 export async function entrantPages(
   folder: string,
-  only: string | null,
-  options: PlayOptions,
+  options: PlayOptions & { readonly for?: string | undefined; readonly reveal?: boolean | undefined },
 ): Promise<Map<string, string>> {
-  const run = await readResults(folder);
+  if (options.reveal)
+    throw new InputError(`${option("reveal")} is for the whole run's report. An entrant's page never has the seed`);
+  const run = await readResults(folder, options);
   const { job } = run;
-  refuseOtherSeed(run, options.seed);
-  const names = job.entries.map(({ name }) => name);
-  if (only !== null && !names.includes(only))
-    throw new InputError(`${option("for", only)}: the run has no entry of that name. It has ${listOf(names, "and")}`);
   const { summary } = withoutSecrets(job, run.summary);
-  const matrix = matrixOf(job, summary, run.state);
-  const rows = summary.bots.filter(({ name }) => name === (only ?? name));
-  const practised = await practiseAll(
-    job,
-    new Map(rows.map(({ name, faults }) => [names.indexOf(name), faults > 0])),
-    options,
-  );
-  return new Map(
-    [...practised].map(([entry, practice]) => [names[entry]!, pageFor(run, summary, matrix, entry, practice)]),
-  );
+  const rows = summary.bots.filter(({ name }) => name === (options.for ?? name));
+  if (rows.length === 0) {
+    const names = job.entries.map(({ name }) => name);
+    throw new InputError(
+      `${option("for", options.for)}: the run has no entry of that name. It has ${listOf(names, "and")}`,
+    );
+  }
+  const [matrix, units] = [matrixOf(job, summary, run.state), unitsOf(job)];
+  const pageFor = (row: Row, practice: Practice): string => {
+    const { name } = row;
+    const facts = { Contest: job.name, Entries: formatCount(job.entries.length), "Its hands": formatCount(row.hands) };
+    const warnings = warningsOf(summary).filter(
+      (text) => !text.startsWith('Bot "') || text.startsWith(`Bot "${name}" `),
+    );
+    const sections = [opponentsSection(matrix, name, units), faultsSection(run, row, practice), handsSection(practice)];
+    return framed(`${name} in ${job.name}`, headerOf(name, verdictFor(summary, row, units), facts, warnings), sections);
+  };
+  const practices = await practiseAll(job, rows, options);
+  return new Map(rows.map((row, index) => [row.name, pageFor(row, practices[index]!)]));
 }

@@ -3,38 +3,26 @@ import type { HandStory } from "../../formats/story.js";
 import { streetName } from "../../game/rules.js";
 import { choiceWord, costTable, describeValues, gradeHeadline } from "../../output/grade-words.js";
 import { formatHeld } from "../../output/hand.js";
-import { type Column, tableOf } from "../../output/table.js";
+import { type Column, limitsOf, tableOf } from "../../output/table.js";
 import { counted, formatCount, formatPercent } from "../../output/text.js";
-import {
-  type ChartCell,
-  chargesOf,
-  DOORS,
-  type Grade,
-  type GradedDecision,
-  type GradedHand,
-  type GradeSpot,
-  HOLDINGS,
-} from "../../standings/grade.js";
+import { type ChartCell, chargesOf, DOORS, type Grade, HOLDINGS } from "../../standings/grade.js";
+import type { GradedDecision, GradedHand, GradeSpot } from "../../standings/grade.js";
 import { caption, drawHtml, type Markup, markup, section } from "./html.js";
-import type { Viewer } from "./viewer.js";
+import { handButton } from "./viewer.js";
 
 const KINDS_SHOWN = 12;
-
-/** In a contest, it has no `costliest` and no `examples`, since their cards are those of the contest's seed. */
-export interface ShownGrade extends Grade {
-  readonly examples: readonly (Example & { readonly story: HandStory | null })[];
-}
 
 /** A kind of mistake, with the better or the worse board. */
 type Kind = Pick<GradeSpot, "street" | "mistake"> & GradeSpot["boards"][number];
 
 /** A decision to open the viewer at. */
-interface Example {
-  readonly hand: number;
-  readonly step: number;
-  readonly of: string | GradedDecision;
-  /** All those of its hand. */
-  readonly decisions: readonly GradedDecision[];
+type Example = Pick<GradedDecision, "step"> & { readonly hand: number };
+
+/** In a contest, it has no `costliest` and no `graded` hands, since their cards are those of the contest's seed. */
+export interface ShownGrade extends Grade {
+  readonly graded: readonly GradedHand[];
+  /** The costly kinds of mistake, each with its worst decision. */
+  readonly kinds: readonly (Kind & { readonly worst: Example | undefined })[];
 }
 
 function kindsOf({ spots }: Grade): Kind[] {
@@ -43,67 +31,55 @@ function kindsOf({ spots }: Grade): Kind[] {
     .toSorted((a, b) => b.bb100 - a.bb100);
 }
 
-function costlyKinds(grade: Grade): Kind[] {
-  return kindsOf(grade)
-    .filter(({ times, bb100 }) => times > 0 && bb100 > 0)
-    .slice(0, KINDS_SHOWN);
-}
-
-/** The worst decision of each costly kind, which it is `of` by its description, and then the costliest of all. */
-export function examplesOf(grade: Grade, hands: readonly GradedHand[]): Example[] {
-  const mistakes = hands
+export function shownGrade(grade: Grade, graded: readonly GradedHand[]): ShownGrade {
+  const mistakes = graded
     .flatMap(({ decisions }, index) =>
-      decisions.flatMap((decision) =>
-        chargesOf(decision, index + 1).map((charge) => ({ ...charge, step: decision.step })),
-      ),
+      decisions.flatMap((each) => chargesOf(each, index + 1).map((charge) => ({ ...charge, step: each.step }))),
     )
     .filter(({ isMade }) => isMade)
     .toSorted((a, b) => b.cost - a.cost);
-  const worst = costlyKinds(grade).flatMap(({ street, mistake, board, description }) => {
-    const found = mistakes.find((each) => each.street === street && each.mistake === mistake && each.board === board);
-    return found ? { ...found, of: description } : [];
-  });
-  return [...worst, ...grade.costliest.map((decision) => ({ ...decision, of: decision }))].map(
-    ({ hand, step, of }) => ({ hand, step, of, decisions: hands[hand - 1]?.decisions ?? [] }),
-  );
+  const worstOf = ({ street, mistake, board }: Kind): Example | undefined =>
+    mistakes.find((each) => each.street === street && each.mistake === mistake && each.board === board);
+  const costly = kindsOf(grade).filter(({ times, bb100 }) => times > 0 && bb100 > 0);
+  return { ...grade, graded, kinds: costly.slice(0, KINDS_SHOWN).map((kind) => ({ ...kind, worst: worstOf(kind) })) };
+}
+
+export function examplesOf({ kinds, costliest }: ShownGrade): Example[] {
+  return [...kinds.flatMap(({ worst }) => worst ?? []), ...costliest];
 }
 
 /** `run` is the folder, as a word of a command. */
-export function costsSection(grade: ShownGrade, viewer: Viewer, run: string): Markup {
-  const buttonOf = (of: Example["of"]): Markup | string => {
-    const example = grade.examples.find((each) => each.of === of);
-    if (!example) return "";
-    const { hand, step, story, decisions } = example;
-    return viewer.button(`Hand ${hand}`, story, {
-      hero: story?.seats.findIndex(({ name }) => name === grade.bot) ?? 0,
+export function costsSection(grade: ShownGrade, storyOf: (hand: number) => HandStory | null, run: string): Markup {
+  const buttonOf = ({ hand, step }: Example): Markup => {
+    const remarks = new Map(grade.graded[hand - 1]?.decisions.map((each) => [each.step, describeValues(each)]));
+    const showing = {
+      hero: grade.bot,
       isAsSeen: true,
       command: `razz replay ${run} --hand ${hand}`,
-      remarks: new Map(decisions.map((decision) => [decision.step, describeValues(decision)])),
+      remarks,
       action: step,
-    });
+    };
+    return handButton(`Hand ${hand}`, storyOf(hand), showing);
   };
-  const figures = kindsOf(grade).map(({ description, times, bb100, ci95 }) => ({
-    description,
-    times,
-    bb100,
-    ci95Low: ci95?.[0],
-    ci95High: ci95?.[1],
-  }));
+  const figures = kindsOf(grade).map(({ description, times, bb100, ci95 }) => {
+    return { description, times, bb100, ...limitsOf("ci95", ci95) };
+  });
   const streets = costTable(
     "street",
     grade.streets.map((each) => [streetName(each.street), each]),
   );
-  const hasHands = grade.examples.length > 0;
+  const hasHands = examplesOf(grade).length > 0;
+  const worst = new Map(grade.kinds.map((kind) => [kind.description, kind.worst && buttonOf(kind.worst)]));
   const kinds = costTable<string | Markup>(
     "kind of mistake",
-    costlyKinds(grade).map((each) => [each.description, each]),
-    hasHands && { title: "at its worst", of: ([description]) => buttonOf(description) },
+    grade.kinds.map((each) => [each.description, each]),
+    hasHands && { title: "at its worst", of: ([name]) => worst.get(name) ?? "" },
   );
   const seen = (decision: GradedDecision): Markup => {
     const { cards, boards, pot } = decision;
     return markup`${formatHeld(cards.split(" "))} against ${boards.join(", ")}; pot ${formatCount(pot)}<small>${describeValues(decision)}</small>`;
   };
-  const decisions = tableOf<GradedDecision, string | Markup>(
+  const decisions = tableOf<GradedDecision & Example, string | Markup>(
     [
       { title: "what it saw", text: true, of: seen },
       { title: "it chose to", text: true, of: (each) => choiceWord(each, each.did) },
@@ -112,13 +88,9 @@ export function costsSection(grade: ShownGrade, viewer: Viewer, run: string): Ma
     ],
     grade.costliest,
   );
-  return section(
-    "grade",
-    "What its decisions cost",
-    caption(`${gradeHeadline(grade)[0]} ${grade.note}`, "costs", { figures }),
-    [streets, kinds].map(drawHtml),
-    hasHands && markup`<h3>The costliest decisions</h3>${drawHtml(decisions)}`,
-  );
+  const key = caption(`${gradeHeadline(grade)[0]} ${grade.note}`, "costs", { figures });
+  const costliest = hasHands && markup`<h3>The costliest decisions</h3>${drawHtml(decisions)}`;
+  return section("grade", "What its decisions cost", key, [streets, kinds].map(drawHtml), costliest);
 }
 
 function chartTable(chart: readonly ChartCell[], verb: "enters" | "raises"): Markup {

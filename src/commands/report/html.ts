@@ -48,7 +48,10 @@ export function paragraphs(sentences: readonly (string | false)[], className = "
 }
 
 export function terms(list: Readonly<Record<string, string | Markup>>): Markup[] {
-  return Object.entries(list).map(([term, value]) => markup`<div><dt>${term}</dt><dd>${value}</dd></div>`);
+  return Object.entries(list).map(
+    ([term, value]) =>
+      markup`<div><dt>${term}</dt><dd>${value instanceof Markup ? value : leftToRight(value)}</dd></div>`,
+  );
 }
 
 export function drawHtml({ columns, rows }: Table<string | Markup>): Markup {
@@ -72,7 +75,7 @@ export function caption(key: string, file: string, table: Figured): Markup {
 }
 
 /** What is said of a chart. */
-export interface Captions {
+interface Captions {
   /** The name that it is saved under, without `.svg`. */
   readonly file: string;
   /** What it shows. A saved chart is headed by it. */
@@ -105,29 +108,36 @@ export function figure(
     </figcaption>${drawn}<p class="readout" aria-live="polite"></p></figure>`;
 }
 
-/** The top of a page: what it is of, its result in a sentence, a few facts, and what to know before trusting it. */
-export function headerOf(
-  title: string,
-  verdict: string,
-  facts: Readonly<Record<string, string>>,
-  warnings: readonly string[],
-): Markup {
-  return markup`<header><p class="brand">Razz Arena report</p><h1>${title}</h1><p class="verdict">${leftToRight(verdict)}</p>
-    <dl class="facts">${terms(facts)}</dl>${paragraphs(warnings, "warning")}</header>`;
-}
-
 /** How every report begins. */
 export const PAGE_START = `<!doctype html><html lang="en"><head><meta charset="utf-8"><meta name="generator" content="razz-report/1">`;
 
 /** The browser itself holds the page to working offline. */
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
 
+/** The script moves it to the button that opened it. Its controls come first, so that nothing that grows can push them about. */
+const VIEWER = markup`<div id="viewer" tabindex="0" role="group" aria-label="Hand viewer" hidden>
+  <div class="controls"><button id="first">Start</button><button id="back">‹ Back</button>
+    <input id="step" type="range" min="0" value="0" aria-label="Step">
+    <button id="next" class="main">Next ›</button><button id="last">End</button></div>
+  <div class="felt"><div class="side" id="far"></div>
+    <div class="centre"><span id="pot"></span><span class="cards" id="community"></span></div>
+    <div class="side" id="near"></div></div>
+  <p id="story" aria-live="polite"></p>
+  <p class="hint">★ marks the chosen bot. Hatched cards were dealt face down. The arrow keys step too.
+    <span id="terminal">In a terminal: <code id="command"></code></span></p></div>`;
+
+/** The top of a page: what it is of, its result in a sentence, a few facts, and what to know before trusting it. */
+export function headerOf(title: string, verdict: string, facts: Record<string, string>, warnings: string[]): Markup {
+  return markup`<header><p class="brand">Razz Arena report</p><h1>${title}</h1><p class="verdict">${leftToRight(verdict)}</p>
+    <dl class="facts">${terms(facts)}</dl>${paragraphs(warnings, "warning")}</header>`;
+}
+
 /** One page that needs no other file. */
-export function framed(title: string, body: Markup): string {
+export function framed(title: string, top: Part, sections: Part): string {
   const own = (name: string): Markup => new Markup(readFileSync(packagePath(`dist/report/${name}`), "utf8"));
   const page = markup`${new Markup(PAGE_START)}
     <meta name="viewport" content="width=device-width, initial-scale=1"><meta http-equiv="Content-Security-Policy" content="${POLICY}">
     <link rel="icon" href="data:,"><title>${title} · Razz Arena</title><style>${own("page.css")}</style></head>
-    <body>${body}<script type="module">${own("page-script.js")}</script></body></html>`;
+    <body>${top}<main>${sections}</main>${VIEWER}<script type="module">${own("page-script.js")}</script></body></html>`;
   return `${page.source}\n`;
 }

@@ -5,7 +5,7 @@ import type { ViewerHand } from "./viewer-hand.js";
 const byId = (id: string): HTMLElement => document.getElementById(id)!;
 const all = (selector: string, within: ParentNode = document): HTMLElement[] =>
   Array.from(within.querySelectorAll(selector));
-const hands = JSON.parse(byId("hands").textContent) as ViewerHand[];
+const viewer = byId("viewer");
 const slider = byId("step") as HTMLInputElement;
 let hand: ViewerHand;
 
@@ -64,12 +64,12 @@ function press(selector: string, chosen?: HTMLElement): void {
 
 function chooseHand(button?: HTMLElement): void {
   press("[data-hand]", button);
-  byId("viewer").hidden = !button;
+  viewer.hidden = !button;
   if (!button) return;
-  hand = hands[Number(button.dataset.hand)]!;
+  hand = JSON.parse(button.dataset.hand!) as ViewerHand;
   byId("command").textContent = hand.command;
   byId("terminal").hidden = hand.command === "";
-  button.closest(".scroll, .choices")!.after(byId("viewer"));
+  button.closest(".scroll, .choices")!.after(viewer);
   show(hand.opensAt);
 }
 
@@ -144,12 +144,11 @@ function save(button: HTMLElement): void {
     linesOf(text, `${weight} ${size}px ${FAMILY}`, width).map((line) =>
       shape("text", { x: MARGIN, y: (y += size + 5), "font-size": size, "font-weight": weight, fill }, line),
     );
+  const hasCutNames = names !== "" && all(".label", chart).some((label) => label.textContent.includes("…"));
   const heading = [
     ...write(title, 16, 600, "#1c2127"),
     ...write(key, 12, 400, "#5b6470"),
-    ...(names && all(".label", chart).some((label) => label.textContent.includes("…"))
-      ? write(names, 12, 400, "#1c2127")
-      : []),
+    ...(hasCutNames ? write(names, 12, 400, "#1c2127") : []),
     ...write(document.title, 12, 400, "#5b6470"),
   ];
   const size = { width: width + 2 * MARGIN, height: y + height + 2 * MARGIN };
@@ -177,7 +176,7 @@ function fitTables(): void {
 
 function openHand(button: HTMLElement): void {
   chooseHand(button);
-  byId("viewer").scrollIntoView({ block: "nearest" });
+  viewer.scrollIntoView({ block: "nearest" });
 }
 
 for (const [selector, act] of Object.entries({ ".save": save, "[data-bot]": chooseBot, "[data-hand]": openHand })) {
@@ -197,11 +196,7 @@ for (const [id, by] of Object.entries({ first: -Infinity, back: -1, next: 1, las
 slider.addEventListener("input", () => move(0));
 document.addEventListener("keydown", (event) => {
   const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  const isNear =
-    !byId("viewer").hidden &&
-    byId("viewer")
-      .closest("section")!
-      .contains(event.target as Node);
+  const isNear = !viewer.hidden && viewer.closest("section")!.contains(event.target as Node);
   if (!by || event.altKey || event.metaKey || event.target === slider || !isNear) return;
   event.preventDefault();
   move(by);

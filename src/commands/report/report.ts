@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import { InputError, option } from "../../base/errors.js";
 import { holdsOtherWork, writeFileWhole } from "../../files/write.js";
 import { sha256 } from "../../hosts/packed.js";
 import type { PlayOptions } from "../../pool/play-options.js";
@@ -17,16 +16,9 @@ export interface ReportOptions extends PlayOptions {
   readonly reveal?: boolean | undefined;
 }
 
-async function writePage(path: string, page: string, { force = false }: ReportOptions): Promise<void> {
-  await writeFileWhole(path, force || !holdsOtherWork(path, (text) => text.startsWith(PAGE_START)), (write) =>
-    write(page),
-  );
-}
-
-async function entrantPages(run: string, only: string | null, options: ReportOptions): Promise<Map<string, string>> {
-  if (options.reveal)
-    throw new InputError(`${option("reveal")} is for the whole run's report. An entrant's page never has the seed`);
-  return (await import("./entrant.js")).entrantPages(run, only, options);
+function writePage(path: string, page: string, { force = false }: ReportOptions): Promise<void> {
+  const mayReplace = force || !holdsOtherWork(path, (text) => text.startsWith(PAGE_START));
+  return writeFileWhole(path, mayReplace, (write) => write(page));
 }
 
 /** The report of a results folder, as the HTML of one page that works offline. It runs the stored bots. */
@@ -34,7 +26,7 @@ export async function report(run: string, options: ReportOptions = {}): Promise<
   const page =
     options.for === undefined
       ? (await import("./sections.js")).pageOf(await (await import("./data.js")).reportData(run, options))
-      : (await entrantPages(run, options.for, options)).get(options.for)!;
+      : (await (await import("./entrant.js")).entrantPages(run, options)).get(options.for)!;
   if (options.out !== undefined) await writePage(options.out, page, options);
   return page;
 }
@@ -53,10 +45,8 @@ export async function reportForAll(
   run: string,
   options: Omit<ReportOptions, "for"> & { readonly out: string },
 ): Promise<Record<string, string>> {
-  const files: [string, string][] = [];
-  for (const [name, page] of await entrantPages(run, null, options)) {
-    files.push([name, join(options.out, pageName(name))]);
-    await writePage(files.at(-1)![1], page, options);
-  }
-  return Object.fromEntries(files);
+  const pages = await (await import("./entrant.js")).entrantPages(run, { ...options, for: undefined });
+  const fileOf = (name: string): string => join(options.out, pageName(name));
+  for (const [name, page] of pages) await writePage(fileOf(name), page, options);
+  return Object.fromEntries([...pages.keys()].map((name) => [name, fileOf(name)]));
 }

@@ -3,7 +3,7 @@ import { basename, isAbsolute } from "node:path";
 import { listOf } from "../../base/spelling.js";
 import { RANK_LETTERS } from "../../game/cards.js";
 import { SHORT_STREET_NAMES } from "../../game/rules.js";
-import { addressFlags, addressOf, describeAddress } from "../../match/kind.js";
+import { addressFlags, describeAddress } from "../../match/kind.js";
 import { type FreezeoutTerms, isFreezeout } from "../../match/terms.js";
 import { leaderboardOf, leaderboardTitle, movesOf } from "../../output/leaderboard.js";
 import { gradeHeadline } from "../../output/grade-words.js";
@@ -12,27 +12,14 @@ import { headsUpRemarks, matrixOf } from "../../output/matrix.js";
 import { headingOf, styleTable } from "../../output/results.js";
 import { counted, formatCount, formatPercent, formatSigned, shellWord } from "../../output/text.js";
 import { savingOf, verdictOf, whyUnranked } from "../../output/verdict.js";
-import { type Job, unitOf } from "../../pool/job.js";
+import { unitOf } from "../../pool/job.js";
 import { placesOf, scoreOf, type Summary } from "../../standings/summary.js";
-import { barChart, heatMap, intervalChart, lineChart } from "./charts.js";
+import { barChart, formatTick, heatMap, intervalChart, lineChart, type Units, unitsOf } from "./charts.js";
 import { type BotReport, leadCourseOf, type ReportData } from "./data.js";
-import { formatTick, type Units, unitsOf } from "./drawing.js";
 import { costsSection, strategySection } from "./graded.js";
-import {
-  caption,
-  type Captions,
-  drawHtml,
-  figure,
-  framed,
-  headerOf,
-  leftToRight,
-  type Markup,
-  markup,
-  paragraphs,
-  section,
-  terms,
-} from "./html.js";
-import { Viewer } from "./viewer.js";
+import { caption, drawHtml, figure, framed, headerOf, markup, paragraphs, section, terms } from "./html.js";
+import type { Markup } from "./html.js";
+import { handButton } from "./viewer.js";
 
 /** The most bots in a chart that sets them all against each other. */
 const MOST_TOGETHER = 40;
@@ -75,34 +62,24 @@ function changesSince({ job, summary }: ReportData): string | false {
   if (!reused || gauntlet) return false;
   const [places, moves] = [placesOf(summary), movesOf(summary)];
   const names = [...places.keys()];
-  const say = (some: readonly string[], one: string, many: string): string[] =>
-    some.length === 0 ? [] : [`${listOf(some, "and")} ${some.length === 1 ? one : many}.`];
+  const say = (some: readonly string[], one: string, many = one): string =>
+    some.length === 0 ? "" : ` ${listOf(some, "and")} ${some.length === 1 ? one : many}.`;
+  const leaders = names.filter((name) => places.get(name) === 1 && moves.get(name) !== 0);
+  const newcomers = names.filter((name) => !moves.has(name));
+  const unranked = reused.places.map(({ name }) => name).filter((name) => !places.has(name));
   const moved = [...moves].filter(([, move]) => move !== 0).toSorted(([, a], [, b]) => Math.abs(b) - Math.abs(a));
   const largest = moved
     .slice(0, MOST_MOVES)
     .map(([name, move]) => `${name} is ${move > 0 ? "up" : "down"} ${counted(Math.abs(move), "place")}`);
+  const among = moved.length > MOST_MOVES ? `Of ${moved.length} moves, the largest: ` : "";
   const sentences = [
-    ...say(
-      names.filter((name) => places.get(name) === 1 && moves.get(name) !== 0),
-      "took the lead",
-      "took the lead",
-    ),
-    ...say(
-      names.filter((name) => !moves.has(name)),
-      "is new",
-      "are new",
-    ),
-    ...say(job.reused?.left ?? [], "has left", "have left"),
-    ...say(
-      reused.places.map(({ name }) => name).filter((name) => !places.has(name)),
-      "no longer has a rank",
-      "no longer have a rank",
-    ),
-    ...(moved.length === 0
-      ? []
-      : [`${moved.length > MOST_MOVES ? `Of ${moved.length} moves, the largest: ` : ""}${listOf(largest, "and")}.`]),
+    say(leaders, "took the lead"),
+    say(newcomers, "is new", "are new"),
+    say(job.reused?.left ?? [], "has left", "have left"),
+    say(unranked, "no longer has a rank", "no longer have a rank"),
+    moved.length === 0 ? "" : ` ${among}${listOf(largest, "and")}.`,
   ];
-  return `Since the reused run: ${sentences.join(" ") || "no place has changed."}`;
+  return `Since the reused run:${sentences.join("") || " no place has changed."}`;
 }
 
 function leaderboardSection(data: ReportData, units: Units): Markup {
@@ -144,7 +121,7 @@ function winningsSection({ bots, state, job, summary: { gauntlet } }: ReportData
     points: [{ plays: 0, value: 0, low: 0, high: 0 }, ...course.map(({ plays, total }) => ({ plays, ...total }))],
   }));
   const luck = job.terms.estimator === "adjusted" && units.par === 0 ? " The luck of the cards is taken out." : "";
-  const axes = { x: units.plays, y: units.total, tick: formatTick, value: formatSigned };
+  const axes = { x: units.plays, y: units.total, tick: formatTick, score: formatSigned };
   const what = gauntlet
     ? `, and is the lead of ${gauntlet.bot} over one opponent`
     : job.tables.length > 1
@@ -162,15 +139,9 @@ function meetingsSection({ job, summary, state, bots }: ReportData, units: Units
   if (summary.gauntlet) return null;
   const matrix = matrixOf(job, summary, state, MOST_TOGETHER);
   const key = `${matrix.notes![0]!} Blue is a lead, and orange a deficit.${topNote(bots)}`;
-  const chart = figure(
-    {
-      file: "who-beats-whom",
-      title: `Who beats whom: ${units.inFull}`,
-      key,
-      csv: matrix,
-      names: [...matrix.meetings.keys()],
-    },
-    (width) => heatMap(matrix, units, width),
+  const [title, names] = [`Who beats whom: ${units.inFull}`, [...matrix.meetings.keys()]];
+  const chart = figure({ file: "who-beats-whom", title, key, csv: matrix, names }, (width) =>
+    heatMap(matrix, units, width),
   );
   return section("meetings", "Who beats whom", chart, paragraphs(headsUpRemarks(summary)));
 }
@@ -186,61 +157,47 @@ function styleSection({ bots }: ReportData): Markup {
   return section("style", "Style", caption(key, "style", table), drawHtml({ ...table, rows }));
 }
 
-function panelCharts({ row, course }: BotReport, index: number, job: Job, first?: string): Markup {
+function panelCharts({ job, summary }: ReportData, { row, course }: BotReport, index: number): Markup {
   const units = unitsOf(job);
   const { byDoor, byStreet } = row.style!;
-  const per100 = (chips: number, hands: number): number =>
-    (100 * chips) / (isFreezeout(job.terms) ? 1 : job.terms.rules.bigBet) / hands;
-  const doors = barChart(
-    byDoor,
-    ({ chips, hands }) => per100(chips, hands),
-    RANK_LETTERS.split(""),
-    "door card",
-    `${units.slices} with that card`,
-  );
-  // Over all of its hands, so that the streets add up to its result.
-  const streets = barChart(
-    byStreet,
-    ({ chips }) => per100(chips, row.hands),
-    [...SHORT_STREET_NAMES, "show"],
-    "where the hand ended for it",
-    `${units.slices}, of all its hands`,
-  );
-  const where = first === undefined ? "" : row.name === first ? " over all its tables" : ` where it met ${first}`;
-  const points = course.map(({ plays, rate }) => ({ plays, ...rate }));
-  const settling =
-    points.length > 0 &&
-    lineChart(
-      [{ name: row.name, points }],
-      { x: units.plays, y: `${units.name} so far`, tick: units.tick, value: units.score },
-      330,
-      160,
+  const chart = (name: string, heading: string, unit: string, key: string, drawn: Markup): Markup =>
+    figure(
+      { file: `bot-${index + 1}-${name}`, title: `${row.name}: ${unit} ${heading.toLowerCase()}`, key, heading },
+      drawn,
     );
-  const captions = (name: string, heading: string, unit: string, key: string): Captions => ({
-    file: `bot-${index + 1}-${name}`,
-    title: `${row.name}: ${unit} ${heading.toLowerCase()}`,
-    key,
-    heading,
-  });
+  const per100 = (chips: number): number => (100 * chips) / (isFreezeout(job.terms) ? 1 : job.terms.rules.bigBet);
+  const doors = byDoor.map((slice, at) => ({
+    ...slice,
+    name: RANK_LETTERS[at]!,
+    rate: per100(slice.chips) / slice.hands,
+  }));
+  // Over all of its hands, so that the streets add up to its result.
+  const ends = [...SHORT_STREET_NAMES, "show"];
+  const streets = byStreet.map((slice, at) => ({ ...slice, name: ends[at]!, rate: per100(slice.chips) / row.hands }));
+  const doorBars = barChart(doors, "door card", `${units.slices} with that card`);
+  const streetBars = barChart(streets, "where the hand ended for it", `${units.slices}, of all its hands`);
+  const line = { name: row.name, points: course.map(({ plays, rate }) => ({ plays, ...rate })) };
+  const settling =
+    course.length > 0 && lineChart([line], { ...units, x: units.plays, y: `${units.name} so far` }, 330, 160);
+  const first = summary.gauntlet?.bot;
+  const where = first === undefined ? "" : row.name === first ? " over all its tables" : ` where it met ${first}`;
   const chipsKey = `The bars count the chips really won, luck and all. ${COLOURS}`;
   return markup`<h3><bdi>${row.name}</bdi>: ${units.score(scoreOf(row).mean)} ${units.name}${where}</h3><div class="three">
-    ${figure(captions("door", "By door card", units.slices, chipsKey), doors)}
-    ${figure(captions("street", "By street", units.slices, chipsKey), streets)}
-    ${settling && figure(captions("over-time", "Over time", units.name, "The line lies in its 95% band."), settling)}</div>`;
+    ${chart("door", "By door card", units.slices, chipsKey, doorBars)}
+    ${chart("street", "By street", units.slices, chipsKey, streetBars)}
+    ${settling && chart("over-time", "Over time", units.name, "The line lies in its 95% band.", settling)}</div>`;
 }
 
 /** Each bot's charts and its biggest hands. A grade says more than charts of plain chips, and so has only the hands. */
-function botsSection({ job, bots, summary, grade }: ReportData, viewer: Viewer, run: string): Markup | null {
+function botsSection(data: ReportData, run: string): Markup | null {
+  const { bots, grade } = data;
   if (grade && bots.every(({ bigHands }) => bigHands.length === 0)) return null;
   const panels = bots.map((bot, index) => {
-    const hands = bot.bigHands.map(({ position, chips, story }) => {
-      const address = addressOf(job.terms, position);
-      return viewer.button(markup`<b>${formatNet(chips)}</b> chips<small>${describeAddress(address)}</small>`, story, {
-        hero: story?.seats.findIndex(({ name }) => name === bot.row.name) ?? 0,
-        command: `razz replay ${run} ${addressFlags(address)}`,
-      });
+    const hands = bot.bigHands.map((hand) => {
+      const label = markup`<b>${formatNet(hand.chips)}</b> chips<small>${describeAddress(hand)}</small>`;
+      return handButton(label, hand.story, { hero: bot.row.name, command: `razz replay ${run} ${addressFlags(hand)}` });
     });
-    return markup`<div class="panel">${!grade && panelCharts(bot, index, job, summary.gauntlet?.bot)}
+    return markup`<div class="panel">${!grade && panelCharts(data, bot, index)}
       ${hands.length > 0 && markup`<h3 class="hands">Biggest wins and losses</h3><div class="choices">${hands}</div>`}</div>`;
   });
   return markup`<section id="bots"${grade !== null && markup` class="guide"`}><h2>Each bot</h2>
@@ -282,7 +239,7 @@ function recipeSection({ job, summary, seed, manifest, grade }: ReportData, run:
         ? "Left out, as is every hand, since later runs of a contest deal the same cards. razz report --reveal shows them."
         : code(seed),
     "Digest, which changes if the play of any hand does": code(summary.digest),
-    Experiment: leftToRight(headingOf(job, summary, seed).join(". ")),
+    Experiment: headingOf(job, summary, seed).join(". "),
     [isFreezeout(job.terms) ? "Rules at the first level" : "Rules"]:
       `Ante ${ante}, bring-in ${bringIn}, bets ${smallBet} and ${bigBet}, cap ${cap}, stack ${[stack].flat().join(", ")}`,
     "Played by": `razz ${versions.razz} on Node ${versions.node}`,
@@ -290,13 +247,15 @@ function recipeSection({ job, summary, seed, manifest, grade }: ReportData, run:
 }
 
 export function pageOf(data: ReportData): string {
-  const { job, folder, grade } = data;
-  const [units, viewer] = [unitsOf(job), new Viewer()];
+  const { job, folder, grade, stories } = data;
+  const units = unitsOf(job);
   // A report is made to be sent, so it does not tell where on the sender's machine the folder lies.
   const run = shellWord(isAbsolute(folder) ? basename(folder) : folder);
   const scores = grade
-    ? [costsSection(grade, viewer, run), strategySection(grade)]
+    ? [
+        costsSection(grade, (hand) => stories.get(addressFlags({ table: 1, hand })) ?? null, run),
+        strategySection(grade),
+      ]
     : [leaderboardSection(data, units), winningsSection(data, units), meetingsSection(data, units)];
-  const sections = [scores, styleSection(data), botsSection(data, viewer, run), recipeSection(data, run)];
-  return framed(job.name, markup`${header(data)}<main>${sections}</main>${viewer.draw()}`);
+  return framed(job.name, header(data), [scores, styleSection(data), botsSection(data, run), recipeSection(data, run)]);
 }

@@ -114,6 +114,11 @@ export default async function replayHand(context: TaskContext, task: Task<HandTo
   return { story, hands: match.handIndex + 1, notes: notes.list(), stoppedBy, moves, movesBefore };
 }
 
+/** Whether a call is made in a hand. One to a factory counts as in the first. */
+export function isAt({ round, table, rotation, hand }: HandPosition, at: HandPosition): boolean {
+  return round === at.round && table === at.table && rotation === at.rotation && Math.max(hand, 0) === at.hand;
+}
+
 /** Where in its hand a call to a bot stands. */
 export function momentOf({ hand, step }: Call): ReplayNote["at"] {
   return hand === BEFORE_PLAY ? "start" : step === AFTER_HAND ? "end" : step;
