@@ -1,7 +1,7 @@
 // What runs inside the sandbox, before the bot. It goes in as text, so `inside` may use nothing else of this file.
 // The bot can tamper with all of it, and harms only itself: the host trusts nothing that comes out.
-import type { Bot, Player, Table, View, ViewData } from "../../bot/contract.js";
-import type { ActionName } from "../../game/history.js";
+import type { Bot, Player, Setup, View, ViewData } from "../../bot/contract.js";
+import { ACTION_NAMES, type ActionName } from "../../game/history.js";
 import { At, OfAction, OfSeat } from "../packed-view.js";
 
 /** All that reaches out of the sandbox. */
@@ -13,47 +13,38 @@ export interface Outside {
   readonly reply: (json: string) => void;
 }
 
-/** What the host asks for, and with what. */
-export const enum Command {
-  /** A packed view. */
-  Act,
-  /** JSON of a hand's result. */
-  Result,
-  /** JSON of the rules of the views that follow. */
-  Rules,
-  /** JSON of the params, of `isFreezeout` and of the names of the files. */
-  Setup,
-  /** JSON of the table that is checked next. */
-  Table,
-  /** The module's exports. */
-  Check,
-  CheckTable,
-  New,
-  /** What the module threw. */
-  Throw,
+/** The host's ways in. Text is JSON. Those that run the bot's code end with a `reply`. */
+export interface Inside {
+  /** Takes the params, `isFreezeout` and the names of the files. */
+  setUp(setup: string): void;
+  /** Takes the rules of the views that follow. */
+  setRules(rules: string): void;
+  /** Takes the module's exports, or a promise of them. */
+  keep(exports: object): void;
+  /** Takes what the module threw. */
+  fail(error: unknown): void;
+  hasFactory(): void;
+  checkTable(table: string): void;
+  makePlayer(): void;
+  /** Takes a packed view. For a plain answer it gives that word's place, and no `reply`. */
+  act(view: ArrayBuffer): number | void;
+  onHandEnd(result: string): void;
 }
 
-/** The arena's lists of words. A word goes in or out as its place in its list. */
-export interface Words {
-  readonly actions: readonly ActionName[];
-  readonly answers: readonly string[];
-}
+/** A word goes in or out as its place in its list. */
+export const WORDS: { readonly actions: readonly ActionName[]; readonly answers: readonly string[] } = {
+  actions: ACTION_NAMES,
+  answers: ["fold", "check", "call", "bet", "raise"],
+};
 
-/**
- * Sets up the globals, and returns the function that the host calls. That gives the place of a plain answer, or else
- * -1: the outcome then goes to `reply`.
- */
-export function inside(
-  { random, print, file, reply }: Outside,
-  words: string,
-): (command: Command, input: unknown) => number {
+/** Sets up the globals. */
+export function inside({ random, print, file, reply }: Outside, { actions, answers }: typeof WORDS): Inside {
   const { parse, stringify } = JSON;
-  const { actions, answers } = parse(words) as Words;
-  const parseFrozen = (json: unknown): never => parse(json as string, (_, value) => Object.freeze(value)) as never;
+  const parseFrozen = (json: string): never => parse(json, (_, value) => Object.freeze(value)) as never;
   let player: Player;
   let rules: View["rules"];
-  let setup: { params: object; isFreezeout: boolean; names: string[] };
-  let table: Table;
+  let setup: { params: Setup["params"]; isFreezeout: boolean; names: string[] };
+  let exported: { default?: { default?: unknown } } | Promise<never>;
 
   const show = (item: unknown): string =>
     typeof item === "object" && item !== null && !(item instanceof Error) ? stringify(item) : String(item);
@@ -202,59 +193,51 @@ export function inside(
     return Object.assign(result, { toJSON: (): unknown => parse(json) }) as never;
   };
 
-  const factoryOf = ({ default: made }: { default?: { default?: unknown } }): Bot | undefined =>
-    [made, made?.default].find((each) => typeof each === "function") as Bot | undefined;
-
-  const perform = async (command: Command, input: unknown): Promise<unknown> => {
-    if (command === Command.Result) {
-      await player.onHandEnd?.(resultOf(input as string));
-      return null;
-    }
-    if (command === Command.Throw) throw input;
-    const factory = factoryOf((await input) as object);
-    if (command === Command.Check) return factory !== undefined;
-
+  const factory = async (): Promise<Bot | undefined> => {
+    const { default: made } = await exported;
+    return [made, made?.default].find((each) => typeof each === "function") as Bot | undefined;
+  };
+  const given = (): Pick<Setup, "params" | "files"> => {
     const files: Record<string, Uint8Array> = {};
     for (const name of setup.names) {
       let bytes: Uint8Array | undefined;
       Object.defineProperty(files, name, { enumerable: true, get: () => (bytes ??= new Uint8Array(file(name))) });
     }
-    const { params, isFreezeout } = setup;
-    if (command === Command.CheckTable) return factory!.checkTable?.(table, { params, files });
-    player = await factory!({ params, random, files, isFreezeout });
-    return typeof player?.act === "function" ? { listens: player.onHandEnd !== undefined } : null;
+    return { params: setup.params, files };
   };
-
   const succeed = (value: unknown): void => reply(stringify({ value }));
   const fail = (error: unknown): void =>
     reply(stringify({ error: show(error).slice(0, 1000), stack: String((error as Error)?.stack).slice(0, 4000) }));
-  const settle = async (outcome: unknown): Promise<void> => {
-    try {
-      succeed(await outcome);
-    } catch (error) {
-      fail(error);
-    }
-  };
+  const settle = (work: () => unknown): void => void (async () => succeed(await work()))().catch(fail);
 
   const places = Object.create(null) as Record<string, number | undefined>;
   answers.forEach((answer, place) => (places[answer] = place));
   const Cells = Int32Array;
 
-  return (command, input) => {
-    if (command === Command.Act) {
+  return {
+    setUp: (json) => void (setup = parseFrozen(json)),
+    setRules: (json) => void (rules = parseFrozen(json)),
+    keep: (exports) => void (exported = exports),
+    fail,
+    hasFactory: () => settle(async () => (await factory()) !== undefined),
+    checkTable: (json) => settle(async () => (await factory())!.checkTable?.(parseFrozen(json), given())),
+    makePlayer: () =>
+      settle(async () => {
+        player = await (await factory())!({ ...given(), random, isFreezeout: setup.isFreezeout });
+        return typeof player?.act === "function" ? { listens: player.onHandEnd !== undefined } : null;
+      }),
+    act(view) {
       try {
-        const answer = player.act(viewOf((latest = new Cells(input as ArrayBuffer)), rules));
+        const answer = player.act(viewOf((latest = new Cells(view)), rules));
         const place = typeof answer === "string" ? places[answer] : undefined;
         if (place !== undefined) return place;
-        if (typeof (answer as PromiseLike<unknown> | null)?.then === "function") void settle(answer);
-        else succeed(answer);
+        return typeof (answer as PromiseLike<unknown> | null)?.then === "function"
+          ? settle(() => answer)
+          : succeed(answer);
       } catch (error) {
-        fail(error);
+        return fail(error);
       }
-    } else if (command === Command.Rules) rules = parseFrozen(input);
-    else if (command === Command.Setup) setup = parseFrozen(input);
-    else if (command === Command.Table) table = parseFrozen(input);
-    else void settle(perform(command, input));
-    return -1;
+    },
+    onHandEnd: (json) => settle(() => Promise.resolve(player.onHandEnd?.(resultOf(json))).then(() => null)),
   };
 }

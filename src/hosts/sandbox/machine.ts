@@ -1,27 +1,17 @@
 // QuickJS's own memory limit does not hold, so each runtime has a WebAssembly instance to itself, with capped memory.
-// It is driven through its C interface. All its state is then in that memory, and can be copied to another instance.
+// It is driven through its C interface, which is several times quicker than the library's handles. All its state is
+// then in that memory, and can be copied to another instance.
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import variant from "@jitl/quickjs-wasmfile-release-sync";
-import {
-  type EmscriptenModuleLoader,
-  EvalFlags,
-  type JSValuePointer,
-  newVariant,
-  type QuickJSEmscriptenModule,
-  type QuickJSFFI,
-  type QuickJSSyncVariant,
-} from "quickjs-emscripten-core";
+import { EvalFlags, type JSValuePointer as Value, newVariant } from "quickjs-emscripten-core";
+import type * as QuickJS from "quickjs-emscripten-core";
 import { reserving } from "../../base/wasm.js";
-
-interface Memory {
-  readonly buffer: ArrayBuffer;
-  grow(pages: number): number;
-}
+import { inside, type Inside, type Outside, WORDS } from "./inside.js";
 
 declare const WebAssembly: {
   Module: new (bytes: Uint8Array) => object;
-  Memory: new (pages: { initial: number; maximum: number }) => Memory;
+  Memory: new (pages: { initial: number; maximum: number }) => { grow(pages: number): number };
 };
 
 const PAGE_BYTES = 2 ** 16;
@@ -37,14 +27,14 @@ const HEAP_END_AT = 86_864;
 /** Small enough that QuickJS mostly notices a runaway recursion before Node does. */
 const STACK_BYTES = 256 * 2 ** 10;
 
-const wasm = new WebAssembly.Module(
+const wasmModule = new WebAssembly.Module(
   readFileSync(createRequire(import.meta.url).resolve("@jitl/quickjs-wasmfile-release-sync/wasm")),
 );
 
-/** The address of a JavaScript value in a machine. */
-export type Value = JSValuePointer;
+const WAYS_OUT = ["random", "print", "file", "reply"] as const;
+const WAYS_IN = "setUp setRules keep fail hasFactory checkTable makePlayer act onHandEnd".split(" ");
 
-/** All that a machine holds between two calls. Its values have the same addresses in any machine that is given it. */
+/** All that a machine holds between two calls. */
 export interface Image {
   readonly statics: Uint8Array;
   readonly heap: Uint8Array;
@@ -54,44 +44,40 @@ export interface Image {
 export interface Caller {
   /** QuickJS asks this every so many steps. */
   shouldStop(): boolean;
-  /** A call to a function made by {@link Machine.newFunctions}. The machine takes over the value that this gives. */
-  onCall(id: number, argument: Value): Value | undefined;
+  onCall(name: keyof Outside, readArgument: () => string): number | Uint8Array | undefined;
 }
 
 /** By the most bytes that they may hold. */
 const spare = new Map<number, Machine[]>();
+/** A machine in which `inside` has run, and no bot. Its ways in have the same addresses in any that is given the image. */
+let blank: { readonly image: Image; readonly waysIn: ReadonlyMap<string, Value> } | undefined;
 
 /** An instance of QuickJS with one context. Given the same image, any runs out of memory at the same step. */
 export class Machine {
   /** Whether it has asked for more memory than it may have. */
   isFull = false;
   caller: Caller | null = null;
-  private readonly runtime: ReturnType<QuickJSFFI["QTS_NewRuntime"]>;
-  private readonly context: ReturnType<QuickJSFFI["QTS_NewContext"]>;
-  /** Room for the addresses of two arguments. */
-  private readonly addresses: number;
+  private readonly runtime: QuickJS.JSRuntimePointer;
+  private readonly context: QuickJS.JSContextPointer;
+  /** Room for the address of an argument. */
+  private readonly slot: never;
 
   /** A new machine or a used one: {@link restore} it before it runs a bot. */
   static async take(mostBytes: number): Promise<Machine> {
     const used = spare.get(mostBytes)?.pop();
     if (used) return used;
-    const wasmMemory = reserving(
-      () =>
-        new WebAssembly.Memory({
-          initial: FIRST_BYTES / PAGE_BYTES,
-          maximum: Math.ceil(mostBytes / PAGE_BYTES),
-        }),
-    );
-    const build = newVariant(variant as unknown as QuickJSSyncVariant, { wasmModule: wasm, wasmMemory });
-    const load = (await build.importModuleLoader()) as EmscriptenModuleLoader<QuickJSEmscriptenModule>;
+    const pages = { initial: FIRST_BYTES / PAGE_BYTES, maximum: Math.ceil(mostBytes / PAGE_BYTES) };
+    const wasmMemory = reserving(() => new WebAssembly.Memory(pages));
+    const build = newVariant(variant as unknown as QuickJS.QuickJSSyncVariant, { wasmModule, wasmMemory });
+    const load = (await build.importModuleLoader()) as () => Promise<QuickJS.QuickJSEmscriptenModule>;
     const module = await load();
     return new Machine(module, new (await build.importFFI())(module), wasmMemory, mostBytes);
   }
 
   private constructor(
-    private readonly module: QuickJSEmscriptenModule,
-    private readonly c: QuickJSFFI,
-    memory: Memory,
+    private readonly module: QuickJS.QuickJSEmscriptenModule,
+    private readonly c: QuickJS.QuickJSFFI,
+    memory: { grow(pages: number): number },
     private readonly mostBytes: number,
   ) {
     const grow = memory.grow.bind(memory);
@@ -102,22 +88,60 @@ export class Machine {
       this.isFull = false;
       return before;
     };
+    // The runtime has no module loader, and so needs no callbacks for one.
     module.callbacks = {
       shouldInterrupt: () => (this.caller?.shouldStop() ? 1 : 0),
       callFunction: (_async, _context, _this, count, list, id) => {
-        const argument = count > 0 ? c.QTS_ArgvGetJSValueConstPointer(list, 0) : c.QTS_GetUndefined();
-        return this.caller?.onCall(id, argument as unknown as Value) ?? (0 as Value);
+        const read = (): string => (count > 0 ? this.readText(c.QTS_ArgvGetJSValueConstPointer(list, 0)) : "");
+        const result = this.caller?.onCall(WAYS_OUT[id - 1]!, read);
+        return result === undefined ? 0 : this.newValue(result);
       },
       freeHostRef() {},
-      // The runtime has no module loader, and so never calls these.
-      loadModuleSource: () => 0 as never,
-      normalizeModule: () => 0 as never,
-    };
+    } as QuickJS.QuickJSEmscriptenModule["callbacks"];
     this.runtime = c.QTS_NewRuntime();
     c.QTS_RuntimeSetMaxStackSize(this.runtime, STACK_BYTES);
     c.QTS_RuntimeEnableInterruptHandler(this.runtime);
-    this.context = c.QTS_NewContext(this.runtime, 0 as never);
-    this.addresses = this.allocate(8);
+    const context = (this.context = c.QTS_NewContext(this.runtime, 0 as never));
+    this.slot = this.allocate(4);
+    if (blank) return;
+
+    const outside = c.QTS_NewObject(context);
+    for (const [at, name] of WAYS_OUT.entries())
+      c.QTS_SetProp(
+        context,
+        outside,
+        this.newValue(name),
+        c.QTS_NewFunction(context, name, 1, false, (at + 1) as never),
+      );
+    const code = `(outside) => (${inside.toString()})(outside, ${JSON.stringify(WORDS)})`;
+    const made = this.apply(this.evaluate(code, "sandbox", EvalFlags.JS_EVAL_FLAG_STRICT), outside);
+    const waysIn = new Map(WAYS_IN.map((name) => [name, c.QTS_GetProp(context, made, this.newValue(name))]));
+    blank = { image: this.save()!, waysIn };
+  }
+
+  /** Calls in, with bytes as an `ArrayBuffer`. It gives the number that comes back, or NaN. */
+  call(name: keyof Inside, input: string | Uint8Array): number {
+    const result = this.apply(blank!.waysIn.get(name)!, this.newValue(input));
+    const error = this.c.QTS_ResolveException(this.context, result);
+    const number = error === 0 ? this.c.QTS_GetFloat64(this.context, result) : NaN;
+    if (error !== 0) this.free(error);
+    this.free(result);
+    return number;
+  }
+
+  /** Runs a bot's module, and hands in what it exports or what it threw. It says whether it ran. */
+  runModule(code: string, name: string): boolean {
+    const exports = this.evaluate(code, name, EvalFlags.JS_EVAL_TYPE_MODULE);
+    const error = this.c.QTS_ResolveException(this.context, exports);
+    this.free(this.apply(blank!.waysIn.get(error === 0 ? "keep" : "fail")!, error || exports));
+    return error === 0;
+  }
+
+  /** Runs up to so many of the jobs that promises have queued, and says whether there were any. */
+  runJobs(most: number): boolean {
+    if (this.c.QTS_IsJobPending(this.runtime) === 0) return false;
+    this.free(this.c.QTS_ExecutePendingJob(this.runtime, most, this.slot));
+    return true;
   }
 
   /** Its image, or `null` if it has outgrown a new machine. */
@@ -129,7 +153,7 @@ export class Machine {
   }
 
   /** Becomes what the image was. Nothing that it held before can be reached. */
-  restore({ statics, heap }: Image): void {
+  restore({ statics, heap }: Image = blank!.image): void {
     this.module.HEAPU8.set(statics);
     this.module.HEAPU8.set(heap, HEAP_START);
   }
@@ -141,103 +165,54 @@ export class Machine {
     if (!this.hasGrown()) spare.set(this.mostBytes, [...(spare.get(this.mostBytes) ?? []), this]);
   }
 
-  /** Runs code in strict mode. `value` is a script's last value or a module's exports, unless it threw. */
-  evaluate(code: string, name: string, type: "script" | "module"): { value: Value; threw: boolean } {
-    const flags = type === "module" ? EvalFlags.JS_EVAL_TYPE_MODULE : EvalFlags.JS_EVAL_FLAG_STRICT;
-    const value = this.withText(code, (text, length) =>
-      this.c.QTS_Eval(this.context, text, length, name, 0 as never, flags as never),
-    );
-    const error = this.c.QTS_ResolveException(this.context, value);
-    if (error !== 0) this.free(value);
-    return error === 0 ? { value, threw: false } : { value: error, threw: true };
+  private hasGrown(): boolean {
+    return this.isFull || this.module.HEAPU8.length > FIRST_BYTES;
   }
 
-  /** Calls a function, and frees its arguments. */
-  call(callee: Value, first: Value, second: Value): Value {
-    this.writeAddress(0, first);
-    this.writeAddress(4, second);
-    const result = this.c.QTS_Call(this.context, callee, this.c.QTS_GetUndefined(), 2, this.addresses as never);
-    this.free(first);
-    this.free(second);
+  private evaluate(code: string, name: string, flags: number): Value {
+    return this.withText(code, (text, length) =>
+      this.c.QTS_Eval(this.context, text, length, name, 0 as never, flags as never),
+    );
+  }
+
+  /** Calls a function, and frees its argument. */
+  private apply(callee: Value, argument: Value): Value {
+    for (let byte = 0; byte < 4; byte++) this.module.HEAPU8[this.slot + byte] = argument >> (8 * byte);
+    const result = this.c.QTS_Call(this.context, callee, this.c.QTS_GetUndefined(), 1, this.slot);
+    this.free(argument);
     return result;
   }
 
-  /** Reads the result of a call, and frees it. It is NaN if the call threw. */
-  takeNumber(result: Value): number {
-    const error = this.c.QTS_ResolveException(this.context, result);
-    const number = error === 0 ? this.c.QTS_GetFloat64(this.context, result) : NaN;
-    if (error !== 0) this.free(error);
-    this.free(result);
-    return number;
-  }
-
-  hasJobs(): boolean {
-    return this.c.QTS_IsJobPending(this.runtime) !== 0;
-  }
-
-  /** Runs up to so many of the jobs that promises have queued. */
-  runJobs(most: number): void {
-    this.free(this.c.QTS_ExecutePendingJob(this.runtime, most, this.addresses as never));
-  }
-
-  /** An object with a function for each name, whose `id` is its place among them, from 1. */
-  newFunctions(names: readonly string[]): Value {
+  private newValue(value: number | string | Uint8Array): Value {
     const { c, context } = this;
-    const object = c.QTS_NewObject(context);
-    names.forEach((name, index) =>
-      c.QTS_SetProp(
-        context,
-        object,
-        this.newText(name),
-        c.QTS_NewFunction(context, name, 1, false, (index + 1) as never),
-      ),
-    );
-    return object;
+    if (typeof value === "number") return c.QTS_NewFloat64(context, value);
+    if (typeof value === "string") return this.withText(value, (address) => c.QTS_NewString(context, address));
+    const address = this.allocate(value.length);
+    this.module.HEAPU8.set(value, address);
+    return c.QTS_NewArrayBuffer(context, address, value.length);
   }
 
-  newNumber(number: number): Value {
-    return this.c.QTS_NewFloat64(this.context, number);
-  }
-
-  newText(text: string): Value {
-    return this.withText(text, (address) => this.c.QTS_NewString(this.context, address));
-  }
-
-  /** An `ArrayBuffer` with a copy of these bytes. */
-  newBuffer(bytes: Uint8Array): Value {
-    const address = this.allocate(bytes.length);
-    this.module.HEAPU8.set(bytes, address);
-    return this.c.QTS_NewArrayBuffer(this.context, address as never, bytes.length);
-  }
-
-  readText(value: Value): string {
+  private readText(value: QuickJS.JSValueConstPointer): string {
     const address = this.c.QTS_GetString(this.context, value);
     const text = this.module.UTF8ToString(address);
     this.c.QTS_FreeCString(this.context, address);
     return text;
   }
 
-  private hasGrown(): boolean {
-    return this.isFull || this.module.HEAPU8.length > FIRST_BYTES;
-  }
-
-  private allocate(bytes: number): number {
+  /** The C interface has a type of its own for each kind of address. */
+  private allocate(bytes: number): never {
     const address = this.module._malloc(bytes);
     if (address === 0) throw new RangeError("the sandbox's memory is full");
-    return address;
+    return address as never;
   }
 
   private free(value: Value): void {
     this.c.QTS_FreeValuePointer(this.context, value);
   }
 
-  private writeAddress(offset: number, address: number): void {
-    for (let byte = 0; byte < 4; byte++) this.module.HEAPU8[this.addresses + offset + byte] = address >> (8 * byte);
-  }
-
-  private withText<T>(text: string, use: (address: never, length: number) => T): T {
+  private withText(text: string, use: (address: never, length: number) => Value): Value {
     const length = this.module.lengthBytesUTF8(text);
-    const address = this.allocate(length + 1) as never;
+    const address = this.allocate(length + 1);
     this.module.stringToUTF8(text, address, length + 1);
     const result = use(address, length);
     this.module._free(address);

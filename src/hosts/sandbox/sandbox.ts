@@ -1,7 +1,6 @@
 // A sandboxed module: each of its players is a QuickJS runtime of its own, held to a budget.
 import type { Answer, HandResult, Player, Table, View } from "../../bot/contract.js";
 import { Breakdown, Misplay, WordedFault } from "../../bot/fault.js";
-import { ACTION_NAMES } from "../../game/history.js";
 import type { Rules } from "../../game/rules.js";
 import type { LoadedBot } from "../../match/chair.js";
 import { type HostedEntry, LoadFailure, PRINT_BUDGET } from "../hosted.js";
@@ -9,8 +8,8 @@ import { locate } from "../locate.js";
 import { fixedStream, printForBot } from "../globals.js";
 import { FACTORY_ADVICE } from "../module/module.js";
 import { packViews } from "../packed-view.js";
-import { Command, inside, type Outside, type Words } from "./inside.js";
-import { type Caller, type Image, Machine, type Value } from "./machine.js";
+import { type Inside, type Outside, WORDS } from "./inside.js";
+import { type Caller, type Image, Machine } from "./machine.js";
 
 /** For one call. A step is a function call or a jump in the code, as QuickJS counts them. */
 const MOST_STEPS = 20_000_000;
@@ -23,9 +22,6 @@ const STEPS_PER_CALL_OUT = 200;
 /** For the images of all the bots on a thread. A small bot's takes a quarter of a megabyte. */
 const MOST_IMAGE_BYTES = 32 * 2 ** 20;
 
-const OUTSIDE: readonly (keyof Outside)[] = ["random", "print", "file", "reply"];
-const WORDS: Words = { actions: ACTION_NAMES, answers: ["fold", "check", "call", "bet", "raise"] };
-
 /** Checks that a bot's module runs in a sandbox. Each player then gets one of its own. */
 export async function loadSandboxed(hosted: HostedEntry): Promise<LoadedBot> {
   const inNewRuntime = async <T>(work: (runtime: Runtime) => T): Promise<T> => {
@@ -36,7 +32,7 @@ export async function loadSandboxed(hosted: HostedEntry): Promise<LoadedBot> {
       if (!runtime.player) runtime.close();
     }
   };
-  const hasFactory = await inNewRuntime((runtime) => runtime.hasFactory()).catch((error: unknown) => {
+  const hasFactory = await inNewRuntime((runtime) => runtime.begin("hasFactory") === true).catch((error: unknown) => {
     throw error instanceof WordedFault ? new LoadFailure(`it ${error.message}`, error.evidence) : error;
   });
   if (!hasFactory) throw new LoadFailure(`its default export is missing, or is no function. ${FACTORY_ADVICE}`);
@@ -48,37 +44,21 @@ export async function loadSandboxed(hosted: HostedEntry): Promise<LoadedBot> {
         runtimes.set(player, runtime);
         return player;
       }),
-    checkTable: (table) => inNewRuntime((runtime) => runtime.checkTable(table)),
+    checkTable: (table) => inNewRuntime((runtime) => runtime.begin("checkTable", table)),
     dismiss: (player) => runtimes.get(player)?.close(),
   };
 }
 
-/** A machine that is set up, and has met no bot. `entrance` is the function that `inside` returned. */
-let blank: { readonly image: Image; readonly entrance: Value } | undefined;
+/**
+ * Each machine just after it ran a bot's module, and before any player was made or any card dealt. Oldest first. They
+ * only save time: to run a module again leaves the very same memory, after as many steps.
+ */
+const loaded = new Map<HostedEntry, Image & { readonly steps: number }>();
 
-/** A machine just after it ran a bot's module, and before any player was made or any card dealt. */
-interface Loaded {
-  readonly image: Image;
-  readonly exports: Value;
-  readonly steps: number;
-}
-
-/** Oldest first. They only save time: to run a module again leaves the very same memory, after as many steps. */
-const loaded = new Map<HostedEntry, Loaded>();
-
-function keepLoaded(hosted: HostedEntry, latest: Loaded): void {
-  loaded.set(hosted, latest);
+function forgetOldImages(): void {
   let bytes = 0;
-  for (const [each, { image }] of [...loaded].toReversed()) {
-    bytes += image.statics.length + image.heap.length;
-    if (bytes > MOST_IMAGE_BYTES) loaded.delete(each);
-  }
-}
-
-function setUp(machine: Machine): NonNullable<typeof blank> {
-  const { value } = machine.evaluate(`(${inside.toString()})`, "sandbox", "script");
-  const entrance = machine.call(value, machine.newFunctions(OUTSIDE), machine.newText(JSON.stringify(WORDS)));
-  return { image: machine.save()!, entrance };
+  for (const [hosted, { statics, heap }] of [...loaded].toReversed())
+    if ((bytes += statics.length + heap.length) > MOST_IMAGE_BYTES) loaded.delete(hosted);
 }
 
 /** One QuickJS runtime, with one instance of a bot's module in it. */
@@ -86,7 +66,6 @@ export class Runtime implements Caller {
   player: Player | null = null;
   private random: () => number;
   private rules: Rules | null = null;
-  private rulesText = "";
   private steps = 0;
   private reply: string | null = null;
   private spoiled = false;
@@ -94,9 +73,7 @@ export class Runtime implements Caller {
   static async open(hosted: HostedEntry): Promise<Runtime> {
     const fileBytes = Object.values(hosted.bot.files).reduce((sum, { length }) => sum + length, 0);
     // WebAssembly's allocator stops at 2 GB.
-    const machine = await Machine.take(Math.min(MOST_BYTES + 2 * fileBytes, 2 ** 31));
-    blank ??= setUp(machine);
-    return new Runtime(hosted, machine);
+    return new Runtime(hosted, await Machine.take(Math.min(MOST_BYTES + 2 * fileBytes, 2 ** 31)));
   }
 
   private constructor(
@@ -108,27 +85,17 @@ export class Runtime implements Caller {
     this.random = (): number => stream.fraction();
   }
 
-  /** Runs the bot's module, and says whether it exports a factory. */
-  hasFactory(): boolean {
-    return this.withinBudget(() => this.enter(Command.Check, this.load())) === true;
-  }
-
-  /** Runs the bot's module and its `checkTable`. */
-  checkTable(table: Table): unknown {
+  /** Runs the bot's module, and then a way in that takes it. `random` is for all that follows the module. */
+  begin(name: "hasFactory" | "checkTable" | "makePlayer", input: Table | null = null, random = this.random): unknown {
     return this.withinBudget(() => {
-      const exports = this.load();
-      this.send(Command.Table, this.machine.newText(JSON.stringify(table)));
-      return this.enter(Command.CheckTable, exports);
+      this.load();
+      this.random = random;
+      return this.enter(name, JSON.stringify(input));
     });
   }
 
-  /** Runs the bot's module and its factory. */
   makePlayer(random: () => number): Player {
-    const made = this.withinBudget(() => {
-      const exports = this.load();
-      this.random = random;
-      return this.enter(Command.New, exports) as { listens?: unknown } | null;
-    });
+    const made = this.begin("makePlayer", null, random) as { listens?: unknown } | null;
     if (!made) throw new Misplay("answer", "made something other than a player. Return an object with act(view)");
     this.player = { act: (view) => this.act(view) as Answer };
     if (made.listens === true) this.player.onHandEnd = (result) => this.onHandEnd(result);
@@ -139,14 +106,17 @@ export class Runtime implements Caller {
     const { rules } = view;
     const { bytes } = packViews([view]);
     return this.withinBudget(() => {
-      if (rules !== this.rules) this.setRules(rules);
-      return this.enter(Command.Act, this.machine.newBuffer(bytes));
+      // Only a real change goes in. It costs steps, which must not depend on which objects a worker happens to share.
+      if (rules !== this.rules && JSON.stringify(rules) !== JSON.stringify(this.rules))
+        this.machine.call("setRules", JSON.stringify(rules));
+      this.rules = rules;
+      return this.enter("act", bytes);
     });
   }
 
   onHandEnd(result: HandResult): unknown {
     const json = JSON.stringify(result);
-    return this.withinBudget(() => this.enter(Command.Result, this.machine.newText(json)));
+    return this.withinBudget(() => this.enter("onHandEnd", json));
   }
 
   close(): void {
@@ -159,67 +129,43 @@ export class Runtime implements Caller {
     return this.isOverBudget();
   }
 
-  onCall(id: number, argument: Value): Value | undefined {
+  onCall(name: keyof Outside, readArgument: () => string): number | Uint8Array | undefined {
     this.steps += STEPS_PER_CALL_OUT;
     if (this.isOverBudget()) return undefined;
-    const name = OUTSIDE[id - 1];
-    if (name === "random") return this.machine.newNumber(this.random());
-    const text = this.machine.readText(argument);
+    if (name === "random") return this.random();
+    const text = readArgument();
     this.steps += text.length;
     const { files } = this.hosted.bot;
-    if (name === "file") return Object.hasOwn(files, text) ? this.machine.newBuffer(files[text]!) : undefined;
+    if (name === "file") return Object.hasOwn(files, text) ? files[text] : undefined;
     if (name === "print") printForBot(text.slice(0, PRINT_BUDGET));
     else this.reply = text;
     return undefined;
   }
 
-  /** Brings the machine to where it has run the bot's module, and gives the module's exports. */
-  private load(): Value {
+  /** Brings the machine to where it has run the bot's module. */
+  private load(): void {
     const { hosted, machine } = this;
+    const { bot, params, script, isFreezeout = false } = hosted;
     const known = loaded.get(hosted);
-    machine.restore((known ?? blank!).image);
-    if (known) {
-      this.steps = known.steps;
-      return known.exports;
-    }
-    const { params, isFreezeout = false } = hosted;
-    const setup = JSON.stringify({ params, isFreezeout, names: Object.keys(hosted.bot.files) });
-    this.send(Command.Setup, machine.newText(setup));
-    const { value, threw } = machine.evaluate(hosted.bot.code, hosted.script, "module");
-    if (threw) {
-      this.enter(Command.Throw, value);
-      return machine.newNumber(0);
-    }
+    machine.restore(known);
+    if (known) return void (this.steps = known.steps);
+    machine.call("setUp", JSON.stringify({ params, isFreezeout, names: Object.keys(bot.files) }));
+    if (!machine.runModule(bot.code, script)) return void this.replied();
     const image = this.isOverBudget() ? null : machine.save();
-    if (image) keepLoaded(hosted, { image, exports: value, steps: this.steps });
-    return value;
+    if (image) loaded.set(hosted, { ...image, steps: this.steps });
+    forgetOldImages();
   }
 
-  private send(command: Command, input: Value): number {
-    const { machine } = this;
-    return machine.takeNumber(machine.call(blank!.entrance, machine.newNumber(command), input));
-  }
-
-  /** Only a real change goes in. It costs steps, which must not depend on which objects a worker happens to share. */
-  private setRules(rules: Rules): void {
-    const text = JSON.stringify(rules);
-    if (text !== this.rulesText) this.send(Command.Rules, this.machine.newText(text));
-    this.rules = rules;
-    this.rulesText = text;
-  }
-
-  /** Makes a call, and runs the promises that follow from it. It frees `input`. */
-  private enter(command: Command, input: Value): unknown {
-    const { machine } = this;
+  /** Makes a call, and runs the promises that follow from it. */
+  private enter(name: keyof Inside, input: string | Uint8Array): unknown {
     this.reply = null;
-    const place = this.send(command, input);
+    const place = this.machine.call(name, input);
     // A chain of promises may never end, and an interrupt only rejects one of them.
-    while (!this.isOverBudget() && machine.hasJobs()) {
-      this.steps += STEPS_PER_CALL_OUT;
-      machine.runJobs(16);
-    }
-    if (place >= 0) return WORDS.answers[place];
+    while (!this.isOverBudget() && this.machine.runJobs(16)) this.steps += STEPS_PER_CALL_OUT;
+    return place >= 0 ? WORDS.answers[place] : this.replied();
+  }
 
+  private replied(): unknown {
     const { value, error, stack } = readReply(this.reply);
     if (typeof error !== "string") return value;
     const where = locate(String(stack), this.hosted.bot, this.hosted.script);
