@@ -1,15 +1,15 @@
 // A module and what it imports as one piece of code, by esbuild.
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { isBuiltin } from "node:module";
 import { extname, join, posix } from "node:path";
 import type { BuildFailure, BuildOptions, BuildResult, Loader, Message, Plugin } from "esbuild";
 import { InputError } from "../base/errors.js";
-import { nameFrom, packagePath } from "../files/paths.js";
+import { fileAt, isWithin, nameFrom, packagePath } from "../files/paths.js";
 import { decoderFor } from "../files/text.js";
 import { build, startLexer, withOwnImport } from "./esbuild.js";
 import { AS_NODE, Linker } from "./module/link.js";
 import { API_NAMESPACE, BUILTIN_ROOT, inOrder, type PackedBot, sha256 } from "./packed.js";
 import { packageOf } from "./project.js";
-import { confinedTo } from "./sandbox/confine.js";
 
 type Code = Pick<PackedBot, "code" | "sourceMap">;
 export type Bundle = Code & Pick<PackedBot, "main" | "codeForm" | "sources" | "problem">;
@@ -40,6 +40,13 @@ const OUTPUT: BuildOptions = {
   banner: { js: " " },
 };
 
+const FOR_SANDBOX: BuildOptions = {
+  platform: "neutral",
+  mainFields: ["module", "main"],
+  define: { "import.meta": "{}", __dirname: "undefined", __filename: "undefined" },
+};
+const MAX_SANDBOXED_BYTES = 16 * 2 ** 20;
+
 /** Bundles a module. Its files are named from `root`. What is wrong with its code comes back as the `problem`. */
 export async function bundle(path: string, root: string, options: BundleOptions = {}): Promise<Bundle> {
   const { confinement, checkout, isLoaded, onSource } = options;
@@ -50,20 +57,12 @@ export async function bundle(path: string, root: string, options: BundleOptions 
     sources.set(name, sha256(bytes));
     if (packageOf(name) === undefined) onSource?.(name, bytes);
   });
-  const way = linker
-    ? { ...AS_NODE, plugins: [linker.plugin(/^[a-z]:/i.test(main) ? path : `./${main}`)] }
-    : confinedTo(confinement!);
-  const settings = {
-    ...OUTPUT,
-    ...way,
-    plugins: [IMPORTED_BOTS, ...way.plugins!, reader],
-    entryPoints: [path],
-    absWorkingDir: root,
-  };
+  const way = linker?.plugin(/^[a-z]:/i.test(main) ? path : `./${main}`) ?? confinedTo(realpathSync(confinement!));
+  const settings = { ...OUTPUT, ...(linker ? AS_NODE : FOR_SANDBOX), entryPoints: [path], absWorkingDir: root };
 
   const attempt = async (keepNames: boolean): Promise<Code & Pick<Bundle, "problem">> => {
     sources.clear();
-    const result = await build({ ...settings, keepNames }).catch(asFailure);
+    const result = await build({ ...settings, plugins: [OWN_FILES, way, reader], keepNames }).catch(asFailure);
     // Nearly any package has a name that it could see changed.
     if (linker?.mustTryAgain(result)) return attempt(keepNames || linker.hasPackages);
     if (result instanceof Error)
@@ -108,7 +107,7 @@ async function codeIn({ outputFiles }: BuildResult, linker: Linker | null): Prom
 
 function describe({ location, text, detail }: Message): string {
   if (!location || detail instanceof InputError) return text;
-  const said = text.replace(`"${API_NAMESPACE}:api"`, '"razz-arena"');
+  const said = text.replace(`"${API_NAMESPACE}:made:api"`, '"razz-arena"');
   const advice = text.startsWith("Could not resolve") ? ". Mend the path, or install the package beside the bot" : "";
   return `${location.file}:${location.line}:${location.column + 1}: ${said}${advice}`;
 }
@@ -140,26 +139,52 @@ function readSources(root: string, linker: Linker | null, onRead: (name: string,
   };
 }
 
+const refuse = (text: string): { errors: { text: string }[] } => ({ errors: [{ text }] });
+
 /**
- * Bundles the built-in bots that a module imports as `razz-arena/bots/NAME`, strategies and all. They come from this
- * installation, whatever is installed beside the module, and go by names that say nothing of this machine.
+ * The arena's own files in a bundle: the built-in bots that it imports as `razz-arena/bots/NAME`, strategies and all,
+ * and for a sandbox the API. They come from this installation, and go by names that say nothing of this machine.
  */
-const IMPORTED_BOTS: Plugin = {
-  name: "imported-bots",
+const OWN_FILES: Plugin = {
+  name: "own-files",
   setup(bundler) {
+    // The files of the API that a bot does not use are left out.
+    const own = (path: string) => ({ namespace: API_NAMESPACE, path, sideEffects: path.startsWith("bots/") });
+    if (bundler.initialOptions.platform === "neutral")
+      bundler.onResolve({ filter: /^razz-arena$/ }, () => own("bot-api.js"));
     bundler.onResolve({ filter: /^razz-arena\/bots\b/ }, ({ path }) => {
       const name = /^razz-arena\/(bots\/[a-z]+)$/.exec(path)?.[1];
-      if (name && existsSync(join(packagePath("dist"), `${name}.js`)))
-        return { namespace: API_NAMESPACE, path: `${name}.js` };
-      return { errors: [{ text: `"${path}" is no built-in bot. Name one as in "razz-arena/bots/tight"` }] };
+      if (name && existsSync(packagePath(`dist/${name}.js`))) return own(`${name}.js`);
+      return refuse(`"${path}" is no built-in bot. Name one as in "razz-arena/bots/tight"`);
     });
-    bundler.onResolve({ filter: /^\./, namespace: API_NAMESPACE }, ({ path, importer }) =>
-      importer.startsWith("bots/") ? { namespace: API_NAMESPACE, path: posix.join("bots", path) } : null,
-    );
-    bundler.onLoad({ filter: /^bots\/[\w.-]+$/, namespace: API_NAMESPACE }, ({ path }) =>
+    bundler.onResolve({ filter: /./, namespace: API_NAMESPACE }, ({ path, importer }) => {
+      if (path.startsWith(".")) return own(posix.join(posix.dirname(importer), path));
+      return path === "razz-arena" ? null : { external: true, sideEffects: false };
+    });
+    bundler.onLoad({ filter: /./, namespace: API_NAMESPACE }, ({ path }) =>
       path.endsWith(".bin.js")
         ? { contents: readFileSync(join(BUILTIN_ROOT, "strategies", posix.basename(path, ".js"))), loader: "binary" }
-        : { contents: readFileSync(join(packagePath("dist"), path)) },
+        : { contents: readFileSync(packagePath(`dist/${path.startsWith("bots/") ? "" : "sandbox-api/"}${path}`)) },
     );
   },
 };
+
+/** Files are judged as they are read, by where they really are, so it does not matter how an import found them. */
+function confinedTo(folder: string): Plugin {
+  return {
+    name: "confine",
+    setup(bundler) {
+      bundler.onResolve({ filter: /^[^.]/ }, ({ path }) =>
+        isBuiltin(path) || /^(https?:)?\/\//.test(path) ? refuse(`a sandboxed bot cannot import "${path}"`) : null,
+      );
+      bundler.onLoad({ filter: /./, namespace: "file" }, ({ path }) => {
+        if (!isWithin(folder, realpathSync(path)))
+          return refuse(
+            "a sandboxed bot cannot import from outside its own folder. Copy what it needs into that folder",
+          );
+        if ((fileAt(path)?.size ?? Infinity) <= MAX_SANDBOXED_BYTES) return null;
+        return refuse(`a sandboxed bot can import only plain files of up to ${MAX_SANDBOXED_BYTES / 2 ** 20} MB`);
+      });
+    },
+  };
+}

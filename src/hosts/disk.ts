@@ -30,17 +30,18 @@ const FS_USES: readonly [names: string, ...uses: (Use | "open")[]][] = [
 export class Disk {
   private readonly places = new Map<string, string>();
 
-  /** `note` hears of each path as the bot met it. */
+  /** `site` is asked only once the bot uses a path. `note` hears of each path as the bot met it. */
   constructor(
-    readonly site: Site,
+    readonly site: () => Site,
     readonly note: (place: string, use: Use) => void,
   ) {}
 
   /** What the bot takes for its working folder. */
   get cwd(): string {
-    const cwd = this.placeOf(this.site.cwd);
+    const { cwd } = this.site();
+    const place = this.placeOf(cwd);
     // On a machine that lacks the first run's working folder, the present one stands in for it.
-    return cwd !== this.site.cwd || existsSync(cwd) ? cwd : process.cwd();
+    return place !== cwd || existsSync(cwd) ? place : process.cwd();
   }
 
   /** What to hand to a function of Node's in place of a path. A file descriptor, say, comes back as it is. */
@@ -63,8 +64,8 @@ export class Disk {
   open(path: string, use: Use): string {
     const place = this.placeOf(path);
     // A copy has no empty folders, and git keeps none.
-    const original =
-      use === "write" ? this.site.moves.reduceRight((each, move) => movedBack(move, each), place) : place;
+    const { moves } = this.site();
+    const original = use === "write" ? moves.reduceRight((each, move) => movedBack(move, each), place) : place;
     if (original !== place && existsSync(dirname(original))) mkdirSync(dirname(place), { recursive: true });
     this.note(place, use);
     return place;
@@ -72,7 +73,7 @@ export class Disk {
 
   /** Where the bot should meet an absolute path. */
   placeOf(path: string): string {
-    const { moves, checkout, root } = this.site;
+    const { moves, checkout, root } = this.site();
     if (moves.length === 0) return path;
     // A copy may begin far above the project, and has none of the system's files.
     const moved = (each: string, move: Move): string =>

@@ -9,8 +9,8 @@ import { requireSandbox } from "./command/bubblewrap.js";
 import { whyWithheld } from "./credentials.js";
 import { type HostedEntry, LoadFailure } from "./hosted.js";
 import { type BotSource, BUILTIN_ROOT, type DataFile, type PackedBot, sha256 } from "./packed.js";
-import { isEnvironment, isHidden, isInstalled, programOnPath } from "./project.js";
-import { filesUnder, Inventory, MAX_FILE_BYTES, MOST_IN_FOLDER } from "./reads.js";
+import { isEnvironment, isHidden, isInstalled, programOnPath, projectOfBot } from "./project.js";
+import { filesUnder, type Finding, MAX_FILE_BYTES, MOST_IN_FOLDER, withFindings } from "./reads.js";
 
 const NO_CODE = { main: "", code: "", codeForm: "body", sourceMap: "", sources: {} } as const;
 
@@ -47,15 +47,19 @@ export async function packBot(
   const cwd = source.folder === undefined ? process.cwd() : root;
   const common = { packing: 2, root, cwd, checkout, files, withheld, unstored, found: {}, surroundings: {} } as const;
 
+  const withTheRest = (bot: PackedBot): PackedBot =>
+    bot.problem === null
+      ? withFindings(bot, [...namedBy(bot), ...(source.folder === undefined ? [] : folderOf(bot))])
+      : bot;
   if (source.kind === "module") {
     const confinement = sandbox ? (source.folder ?? dirname(source.path)) : undefined;
     const bundled = await bundle(source.path, root, { confinement, checkout, onSource: inspect });
-    return withTheRest({ kind: sandbox ? "sandbox" : "module", command: [], ...common, ...bundled }, source);
+    return withTheRest({ kind: sandbox ? "sandbox" : "module", command: [], ...common, ...bundled });
   }
   const { command, problem = null } = source;
   if (sandbox && problem === null) requireSandbox(root);
   const bot = { ...common, ...NO_CODE, command, problem };
-  return sandbox ? { ...bot, kind: "sandboxed-command" } : withTheRest({ ...bot, kind: "command" }, source);
+  return sandbox ? { ...bot, kind: "sandboxed-command" } : withTheRest({ ...bot, kind: "command" });
 }
 
 function readDataFile(path: string): Uint8Array {
@@ -67,23 +71,21 @@ function readDataFile(path: string): Uint8Array {
   throw new InputError(`${path} is over 1 GB, the limit for one of a bot's files. Have the bot open it by its path`);
 }
 
-/** The bot with the files that its command names, wherever they lie, and with all of the folder that is its entry. */
-function withTheRest(bot: PackedBot, { folder }: BotSource): PackedBot {
-  const { root, command, sources, problem } = bot;
-  if (problem !== null || (folder === undefined && command.length === 0)) return bot;
-  const inventory = new Inventory(bot);
+/** The program and the files that a command names, wherever they lie. */
+function* namedBy(bot: PackedBot): Generator<Finding> {
+  const { root, command } = bot;
   const onPath = (process.env.PATH ?? "").split(delimiter);
   const program = programOnPath(command[0]);
-  if (program !== undefined) inventory.addInstalled(program);
-  for (const [at, word] of command.entries()) {
-    const path = resolve(root, word);
+  if (program !== undefined) yield [program, "installed"];
+  for (const [at, path] of command.map((word) => resolve(root, word)).entries()) {
     if (!fileAt(path)) continue;
-    const isSystems = at === 0 && !isWithin(inventory.project, path) && onPath.includes(dirname(path));
-    if (isSystems || isInstalled(path, root) || isInstalled(realPath(path), root)) inventory.addInstalled(path);
-    else inventory.add(path);
+    const isSystems = at === 0 && !isWithin(projectOfBot(bot), path) && onPath.includes(dirname(path));
+    yield [path, isSystems || isInstalled(path, root) || isInstalled(realPath(path), root) ? "installed" : "part"];
   }
-  if (folder === undefined) return inventory.bot;
+}
 
+/** All of the folder that is its entry. */
+function* folderOf({ root, command, sources }: PackedBot): Generator<Finding> {
   const isNoPart = (each: string): boolean =>
     basename(each) === "node_modules" || isEnvironment(each) || existsSync(join(each, "stored-bots"));
   const paths = filesUnder(root, isNoPart).filter(
@@ -91,16 +93,12 @@ function withTheRest(bot: PackedBot, { folder }: BotSource): PackedBot {
   );
   const { files, bytes } = MOST_IN_FOLDER;
   if (paths.length > files || paths.reduce((sum, path) => sum + fileAt(path)!.size, 0) > bytes)
-    inventory.add(root, `has more than ${files} files, or more than ${bytes / 2 ** 20} MB`);
-  else for (const path of paths) inventory.add(path);
+    yield [root, "part", `has more than ${files} files, or more than ${bytes / 2 ** 20} MB`];
+  else for (const path of paths) yield [path, "part"];
   // A program may read its hidden files unseen, so folders that differ in those are not one bot.
   for (const home of command.length > 0 ? new Set(paths.map(dirname)) : [])
-    for (const path of namesIn(home)
-      .filter(isHidden)
-      .map((name) => join(home, name))
-      .filter(fileAt))
-      inventory.addInstalled(path);
-  return inventory.bot;
+    for (const name of namesIn(home))
+      if (isHidden(name) && fileAt(join(home, name))) yield [join(home, name), "installed"];
 }
 
 /**

@@ -4,11 +4,11 @@ import { spawnSync } from "node:child_process";
 import * as fs from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { isWithin, nameFrom, namesIn, realPath } from "../files/paths.js";
+import { fileAt, isReadable, isWithin, nameFrom, namesIn, realPath } from "../files/paths.js";
 import { isShortOfRoom, writing } from "../files/write.js";
 import { inBubblewrap, OWN_FOLDER } from "./command/bubblewrap.js";
 import { ABSENT, OUTPUT, type PackedBot, sha256 } from "./packed.js";
-import { ARENA, isEnvironment, type Move, movedTo, programOnPath, projectOf } from "./project.js";
+import { ARENA, isEnvironment, type Move, movedTo, programOnPath, projectOfBot } from "./project.js";
 
 export interface Placement {
   /** The working folder. */
@@ -42,7 +42,7 @@ export function placementOf(bot: PackedBot, key: string): Placement {
     return { folder: root, command: bot.command, files, move: null };
   }
 
-  const project = bot.checkout?.copy ?? projectOf(root);
+  const project = projectOfBot(bot);
   // A sandbox learns nothing of where its files came from.
   const stepsTo = (name: string): string => placeOfName(isSandboxed || !isAbsolute(name) ? name : nameFrom(root, name));
   const climbs = [...names.map(stepsTo), ...(hasPartsOnly && !isSandboxed ? [nameFrom(root, project)] : [])];
@@ -50,9 +50,15 @@ export function placementOf(bot: PackedBot, key: string): Placement {
   const from = resolve(root, "../".repeat(climb));
   const shared = isSandboxed ? [] : hasPartsOnly ? surroundingsIn(from, bot) : "all";
   const contents = new Map(names.map((name) => [stepsTo(name), stored[name]!]));
-  const { folder, to } = writing(tmpdir(), () => copyOf(root, climb, contents, shared, key));
+  // More files may be found while a run goes on.
+  const label = `${key}-${sha256(JSON.stringify([root, shared, ...contents.keys()])).slice(0, 8)}`;
+  const own = relative(from, root).split(sep).filter(Boolean);
+  // A name may climb higher than this machine's folders go.
+  const down = join(...Array<string>(climb - own.length).fill("_"), ...own);
+  const to = writing(tmpdir(), () => copyOf(from, down, contents, shared === "all" ? [from] : shared, label));
+  const folder = join(to, down);
 
-  const cwd = isSandboxed ? join(OWN_FOLDER, relative(to, folder)) : folder;
+  const cwd = isSandboxed ? join(OWN_FOLDER, down) : folder;
   const files = Object.fromEntries(names.map((name) => [name, join(cwd, stepsTo(name))]));
   const longestFirst = names.toSorted((a, b) => b.length - a.length);
   const words = bot.command.map((word, at) => {
@@ -102,21 +108,13 @@ export function processFolderOf(bots: readonly PackedBot[]): string | null {
 
 /** Whether the file at a path has just these bytes. */
 export function holds(path: string, bytes: Uint8Array): boolean {
-  let file: number | undefined;
-  try {
-    if (fs.statSync(path).size !== bytes.length) return false;
-    file = fs.openSync(path, "r");
-    const chunk = Buffer.alloc(Math.min(CHUNK_BYTES, bytes.length));
-    for (let at = 0; at < bytes.length; at += CHUNK_BYTES) {
-      const read = fs.readSync(file, chunk, 0, chunk.length, at);
-      if (!chunk.subarray(0, read).equals(bytes.subarray(at, at + CHUNK_BYTES))) return false;
-    }
-    return true;
-  } catch {
-    return false;
-  } finally {
-    if (file !== undefined) fs.closeSync(file);
-  }
+  if (fileAt(path)?.size !== bytes.length || !isReadable(path)) return false;
+  const [file, chunk] = [fs.openSync(path, "r"), Buffer.alloc(Math.min(CHUNK_BYTES, bytes.length))];
+  let [at, read] = [0, 0];
+  while ((read = fs.readSync(file, chunk)) > 0 && chunk.subarray(0, read).equals(bytes.subarray(at, at + read)))
+    at += read;
+  fs.closeSync(file);
+  return at === bytes.length;
 }
 
 /** A file that is known only by an absolute path has no place of its own in a copy. */
@@ -156,42 +154,32 @@ function surroundingsIn(top: string, bot: PackedBot): string[] {
 }
 
 /**
- * Writes files, by their paths from `root`, to a folder that the threads share. `to` stands for the folder that is
- * `climb` steps above `root`. It lies under that folder's whole path, so that Node finds the packages further up.
+ * A copy of the folder `from`, which the threads share. It has `contents`, by their paths from `down` in it, and links
+ * to what is `shared`. It lies under that folder's whole path, so that Node finds the packages further up.
  */
 function copyOf(
-  root: string,
-  climb: number,
-  contents: ReadonlyMap<string, Uint8Array>,
-  shared: readonly string[] | "all",
-  key: string,
-): { folder: string; to: string } {
+  from: string,
+  down: string,
+  contents: Map<string, Uint8Array>,
+  shared: string[],
+  label: string,
+): string {
   // Whoever owns the threads names a scratch folder, and removes it.
   const scratch = process.env.RAZZ_SCRATCH ?? fs.mkdtempSync(join(tmpdir(), "razz-"));
   fs.mkdirSync(scratch, { recursive: true, mode: 0o700 });
-  // More files may be found while a run goes on.
-  const top = join(
-    fs.realpathSync(scratch),
-    `${key}-${sha256(JSON.stringify([root, shared, ...contents.keys()])).slice(0, 8)}`,
-  );
-  const from = resolve(root, "../".repeat(climb));
-  const own = relative(from, root).split(sep).filter(Boolean);
-  const steps = [...Array<string>(climb - own.length).fill("_"), ...own];
+  const top = join(fs.realpathSync(scratch), label);
   const under = (base: string, path: string): string => join(base, path.replace(":", ""));
-  const copy = { folder: join(under(top, from), ...steps), to: under(top, from) };
-  if (fs.existsSync(top)) return copy;
+  if (fs.existsSync(top)) return under(top, from);
 
   const draft = fs.mkdtempSync(`${top}-`);
-  const folder = join(under(draft, from), ...steps);
+  const folder = join(under(draft, from), down);
   fs.mkdirSync(folder, { recursive: true });
   for (const [name, bytes] of contents) {
     fs.mkdirSync(dirname(join(folder, name)), { recursive: true });
     fs.writeFileSync(join(folder, name), bytes, { mode: 0o700 });
   }
-  const above = upTo(resolve(from, sep), from)
-    .slice(1)
-    .map((each) => join(each, "node_modules"));
-  for (const path of [...(shared === "all" ? [from] : shared), ...above]) link(path, under(draft, path));
+  const packages = upTo(resolve(from, sep), from).map((each) => join(each, "node_modules"));
+  for (const path of [...shared, ...packages.slice(1)]) link(path, under(draft, path));
   try {
     fs.renameSync(draft, top);
   } catch (error) {
@@ -199,7 +187,7 @@ function copyOf(
     if (!fs.existsSync(top)) throw error;
     fs.rmSync(draft, { recursive: true });
   }
-  return copy;
+  return under(top, from);
 }
 
 /** Makes what is at `original` appear in a copy, wherever the copy has nothing of its own. */

@@ -3,6 +3,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
 import { fileAt, isWithin, nameFrom, packagePath, pathInside } from "../files/paths.js";
+import type { PackedBot } from "./packed.js";
 
 const PACKAGES = /^(node_modules|(site|dist)-packages|__pycache__|.*\.(dist|egg)-info)$/;
 const IN_PACKAGE = /^(.*[\\/])?(node_modules[\\/](@[^\\/]+[\\/])?|(site|dist)-packages[\\/])[^\\/]+/;
@@ -15,11 +16,16 @@ const TOOLS =
 export const ARENA: readonly string[] = ["dist/", "clients/"].map(packagePath);
 
 /** The repository that holds a folder, or else the folder. */
-export function projectOf(root: string): string {
+function projectOf(root: string): string {
   for (let folder = root; folder !== dirname(folder); folder = dirname(folder)) {
     if (existsSync(join(folder, ".git"))) return folder;
   }
   return root;
+}
+
+/** A commit's copy has no repository. */
+export function projectOfBot({ root, checkout }: Pick<PackedBot, "root" | "checkout">): string {
+  return checkout?.copy ?? projectOf(root);
 }
 
 /** Whether a folder is a virtual environment, or one of conda's. */

@@ -30,15 +30,7 @@ function note(path: string, use: Use): void {
   }
 }
 
-const disk = new Disk(
-  {
-    ...plan,
-    get cwd() {
-      return process.cwd();
-    },
-  },
-  note,
-);
+const disk = new Disk(() => ({ ...plan, cwd: process.cwd() }), note);
 
 /** The disk's own calls of `fs` come back here, and are not the bot's. */
 function argument<T>(given: T, use: Use): T {

@@ -50,7 +50,7 @@ export function watchFiles({ name, bot, onLack }: HostedEntry, placement: Placem
     fs.mkdirSync(dirname(log), { recursive: true, mode: 0o700 });
     fs.writeFileSync(log, `${JSON.stringify(plan)}\n`, { mode: 0o600 });
   });
-  const reads = new Reads(bot, onLack);
+  const reads = new Reads({ bot, onLack });
   /** If it runs in a copy: the bytes of each stored file, by its original path. */
   const stored = new Map(
     Object.entries(move ? storedFiles(bot) : {}).map(([file, bytes]) => [resolve(root, file), bytes]),
@@ -95,7 +95,7 @@ export function watchFiles({ name, bot, onLack }: HostedEntry, placement: Placem
     take() {
       look();
       if (problem !== undefined) throw new InputError(`bot "${name}" cannot be played: ${problem}`);
-      return reads.take();
+      return reads.news.splice(0);
     },
     close() {
       look();

@@ -5,7 +5,8 @@ import { Loader } from "./loader.js";
 import type { WorkerStart } from "./node-api.js";
 
 const { script, site, port, data } = workerData as WorkerStart;
-const loader = new Loader(new Disk(site, (...used) => port.postMessage(used)));
+const note = (...used: unknown[]): void => port.postMessage(used);
+const loader = new Loader(new Disk(() => site, note));
 Object.assign(loader.node.module("worker_threads") as object, { workerData: data });
 process.argv[1] = script;
 await loader.import(script, script);

@@ -20,7 +20,8 @@ const UNFOLLOWED = [
   "direct-eval",
   "commonjs-variable-in-esm",
 ];
-const [BEFORE, ALL] = [`${API_NAMESPACE}:before`, `${API_NAMESPACE}:all`];
+/** Begin the specifiers of the modules that we make, and of the files that those name from the root. */
+const [MADE, FILE] = [`${API_NAMESPACE}:made`, `${API_NAMESPACE}:/`];
 const RESOLVING = Symbol("resolving");
 const ENTRY = "entry";
 
@@ -56,6 +57,8 @@ export class Linker {
   /** The files of CommonJS packages that do not. They come first in the bundle, before it turns strict. */
   private lax: string[] = [];
   private offered: { name: string; form: Form }[] = [];
+  /** The code of each module that is no file. */
+  private readonly made = new Map<string, string>();
   /** The first build takes in no package, so that little is lost if it has to be made in another way. */
   private isFirst = true;
 
@@ -133,12 +136,11 @@ export class Linker {
 
   /** The bundler puts the files that this names ahead of it, and runs none of them until it is asked for. */
   private firstModule(): string {
-    const named = (name: string): string => text(`${API_NAMESPACE}:/${name}`);
     if (this.lax.length > 0)
-      return `${STRICT_FROM}() => [${this.lax.map((name) => `require(${named(name)})`).join()}]);`;
+      return `${STRICT_FROM}() => [${this.lax.map((name) => `require(${text(FILE + name)})`).join()}]);`;
     const offers = this.offered.map(
       ({ name, form }) =>
-        `__razz.offer(${text(name)}, "${form}", () => ${form === "waits" ? "import" : "require"}(${named(name)}));`,
+        `__razz.offer(${text(name)}, "${form}", () => ${form === "waits" ? "import" : "require"}(${text(FILE + name)}));`,
     );
     return offers.join("\n");
   }
@@ -148,32 +150,25 @@ export class Linker {
     return {
       name: "link",
       setup: (bundler) => {
-        bundler.onResolve({ filter: /./, namespace: API_NAMESPACE }, ({ path, pluginData }) =>
-          path.startsWith(`${API_NAMESPACE}:/`)
-            ? { path: resolve(this.root, path.slice(API_NAMESPACE.length + 2)) }
-            : path.startsWith(`${API_NAMESPACE}:`)
-              ? (pluginData as Record<string, OnResolveResult>)[path]
-              : null,
-        );
-        bundler.onLoad({ filter: /./, namespace: API_NAMESPACE }, ({ pluginData }) => ({
-          ...(pluginData as object),
+        bundler.onLoad({ filter: /./, namespace: MADE }, ({ path }) => ({
+          contents: this.made.get(path)!,
           resolveDir: this.root,
         }));
         bundler.onResolve({ filter: this.checkout || this.isLoaded ? /./ : /^[^.]|\.(wasm|node)$/ }, async (asked) => {
           const { path, importer, resolveDir, kind, pluginData } = asked;
           if (pluginData === RESOLVING) return null;
-          if (kind === "entry-point") {
-            const contents = `import "${BEFORE}"; import * as bot from ${text(main)}; __razz.export(bot);`;
-            return made(ENTRY, contents, { [BEFORE]: made("first", this.firstModule()) });
-          }
+          if (path.startsWith(FILE)) return { path: resolve(this.root, path.slice(FILE.length)) };
+          if (path.startsWith(MADE)) return { path: path.slice(MADE.length + 1), namespace: MADE };
+          if (kind === "entry-point")
+            return this.make(ENTRY, `import * as bot from ${text(main)}; __razz.export(bot);`, this.firstModule());
           // A stored ES module names each package with the file that asked for it.
           const stored = /^razz-package:([^:]+):([^:]+)$/.exec(path)?.map(decodeURIComponent);
-          if (stored) return outside(stored[1]!, stored[2]!, kind);
+          if (stored) return this.outside(stored[1]!, stored[2]!, kind);
           const name = nameFrom(this.root, importer);
           if (path.endsWith(".wasm")) return { errors: [{ text: WASM_ADVICE }] };
           if (path === "razz-arena" || isBuiltin(path)) {
             if (/^(node:)?module$/.test(path)) this.leave(importer);
-            return outside(path, name, kind);
+            return this.outside(path, name, kind);
           }
           const found = await bundler.resolve(path, { importer, resolveDir, kind, pluginData: RESOLVING });
           if (found.external && kind === "import-statement")
@@ -192,18 +187,37 @@ export class Linker {
     const file = this.checkout ? movedTo([this.checkout.workTree, this.checkout.copy], found) : found;
     if (file.endsWith(".node")) {
       if (packageOf(importer) !== undefined) this.leave(importer);
-      return outside(path, name, kind);
+      return this.outside(path, name, kind);
     }
-    if (this.isLoaded?.(file)) return outside(pathToFileURL(file).href, name, kind);
+    if (this.isLoaded?.(file)) return this.outside(pathToFileURL(file).href, name, kind);
     const [from, to] = [packageOf(importer), packageOf(file)];
     // A bare name may also be an alias for one of the bot's own files, from its tsconfig.json or package.json.
     if (to === undefined || to === from || importer === ENTRY) return file === found ? null : { path: file };
     this.imports.set(from, (this.imports.get(from) ?? new Set<string>()).add(to));
-    if (this.isFirst || this.left.has(to) || this.left.has(undefined)) return outside(path, name, kind);
+    if (this.isFirst || this.left.has(to) || this.left.has(undefined)) return this.outside(path, name, kind);
     this.bundled.add(to);
     if (kind.startsWith("require") || /\.m[jt]s$/.test(importer) || !(await isCommonJs(file))) return null;
     // As in Node, the default import of CommonJS is all of its exports. The bundler does that for an .mjs file.
-    return facade(`${nameFrom(this.root, file)}.mjs`, "", { path: file });
+    return this.make(`${nameFrom(this.root, file)}.mjs`, facadeOf(FILE + nameFrom(this.root, file)));
+  }
+
+  /** What stands in a bundle for a module that is loaded as the bot runs. */
+  private outside(specifier: string, importer: string, kind: OnResolveArgs["kind"]): OnResolveResult {
+    if (kind !== "import-statement") return { path: specifier, external: true };
+    // Plain variables, since a bot calls these in its hot loop.
+    if (specifier === "razz-arena")
+      return this.make("api", `export const { ${Object.keys(api).join(", ")} } = __razz.api;`);
+    if (isBuiltin(specifier)) return this.make(specifier, `module.exports = require(${text(specifier)});`);
+    const names = `${text(specifier)}, ${text(importer)}`;
+    this.make(`all ${names}`, `module.exports = __razz.imported(${names});`);
+    return this.make(names, facadeOf(`${MADE}:all ${names}`), `await __razz.import(${names});`);
+  }
+
+  /** A module that is no file. `first` is code that runs before all that it imports. */
+  private make(path: string, code: string, first = ""): OnResolveResult {
+    if (first !== "") this.make(`before ${path}`, first);
+    this.made.set(path, first === "" ? code : `import ${text(`${MADE}:before ${path}`)}; ${code}`);
+    return { path, namespace: MADE };
   }
 }
 
@@ -218,27 +232,7 @@ async function isCommonJs(file: string): Promise<boolean> {
   }
 }
 
-/** A module that is no file. `imports` are what it means by each specifier that begins with our namespace. */
-function made(path: string, contents: string, imports: Record<string, OnResolveResult> = {}): OnResolveResult {
-  return { path, namespace: API_NAMESPACE, pluginData: { contents, pluginData: imports } };
-}
-
-/** An ES module with the exports of a CommonJS one, which runs after the module `first`, if that has any code. */
-function facade(path: string, first: string, common: OnResolveResult): OnResolveResult {
-  const contents = `import "${BEFORE}"; import * as all from "${ALL}"; export * from "${ALL}"; export default all.default;`;
-  return made(path, contents, { [BEFORE]: made(`before ${path}`, first), [ALL]: common });
-}
-
-/** What stands in a bundle for a module that is loaded as the bot runs. */
-function outside(specifier: string, importer: string, kind: OnResolveArgs["kind"]): OnResolveResult {
-  if (kind !== "import-statement") return { path: specifier, external: true };
-  // Plain variables, since a bot calls these in its hot loop.
-  if (specifier === "razz-arena") return made("api", `export const { ${Object.keys(api).join(", ")} } = __razz.api;`);
-  if (isBuiltin(specifier)) return made(specifier, `module.exports = require(${text(specifier)});`);
-  const names = `${text(specifier)}, ${text(importer)}`;
-  return facade(
-    names,
-    `await __razz.import(${names});`,
-    made(`all ${names}`, `module.exports = __razz.imported(${names});`),
-  );
+/** An ES module with the exports of a CommonJS one. */
+function facadeOf(specifier: string): string {
+  return `import * as all from ${text(specifier)}; export * from ${text(specifier)}; export default all.default;`;
 }

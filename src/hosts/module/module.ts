@@ -2,7 +2,7 @@ import { InputError, sketch } from "../../base/errors.js";
 import { deepFreeze } from "../../base/json.js";
 import type { Bot, Setup } from "../../bot/contract.js";
 import type { LoadedBot } from "../../match/chair.js";
-import { Disk } from "../disk.js";
+import { Disk, type Site } from "../disk.js";
 import { type HostedEntry, LoadFailure } from "../hosted.js";
 import { isBuiltIn } from "../packed.js";
 import { movesOf, type Placement, placementOf } from "../placement.js";
@@ -20,17 +20,9 @@ export async function loadModule(hosted: HostedEntry): Promise<LoadedBot> {
   // Most bots open no file, and need no copy.
   let placement: Placement | undefined;
   const placed = (): Placement => (placement ??= placementOf(bot, script));
-  const reads = new Reads(bot, hosted.onLack);
-  const { root, cwd, checkout } = bot;
-  const site = {
-    root,
-    cwd,
-    checkout,
-    get moves() {
-      return movesOf(bot, placed());
-    },
-  };
-  const loader = new Loader(new Disk(site, (place, use) => reads.note(place, use, placed().move)));
+  const reads = new Reads(hosted);
+  const siteOf = (): Site => ({ root: bot.root, cwd: bot.cwd, checkout: bot.checkout, moves: movesOf(bot, placed()) });
+  const loader = new Loader(new Disk(siteOf, (place, use) => reads.note(place, use, placed().move)));
   deepFreeze(params);
 
   const isOurs = isBuiltIn(bot);
@@ -49,7 +41,7 @@ export async function loadModule(hosted: HostedEntry): Promise<LoadedBot> {
       const inPlay = conflict();
       if (inPlay !== null) throw new InputError(inPlay);
       loader.node.hearThreads();
-      return reads.take();
+      return reads.news.splice(0);
     },
   };
 }

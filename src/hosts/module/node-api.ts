@@ -47,48 +47,32 @@ export class NodeApi {
 
   /** Notes what the bot's threads have opened. This one may have been too busy to listen. */
   hearThreads(): void {
-    for (const port of this.threads) {
+    for (const port of this.threads)
       for (let heard; (heard = receiveMessageOnPort(port));) this.disk.note(...(heard.message as [string, Use]));
-    }
   }
 
   private adapt(name: string, real: Exports): unknown {
     const { disk } = this;
-    const env = (): NodeJS.ProcessEnv => (this.module("process") as NodeJS.Process).env;
-    switch (name) {
-      case "process":
-        return this.ownProcess();
-      case "fs":
-        return overlay(real, { ...watchedFs(real, disk), promises: this.module("fs/promises") });
-      case "fs/promises":
-        return overlay(real, watchedFs(real, disk));
-      case "child_process":
-        return overlay(real, watchedProcesses(real, disk, env));
-      case "worker_threads":
-        return overlay(real, { Worker: withArguments(real.Worker, (args) => this.workerArguments(args, env())) });
-      case "sqlite":
-        return overlay(real, {
-          DatabaseSync: withArguments(real.DatabaseSync, ([file, ...rest]) => [
-            file === ":memory:" ? file : disk.argument(file, "read"),
-            ...rest,
-          ]),
-        });
-      case "path":
-        return { ...real, resolve: (...steps: string[]) => resolve(disk.cwd, ...steps) };
-      case "url": {
-        const toUrl = (path: string): URL => pathToFileURL(isAbsolute(path) ? path : `${disk.cwd}/${path}`);
-        return overlay(real, { pathToFileURL: toUrl });
-      }
-      case "module": {
-        const create = (file: string | URL): unknown =>
-          this.requireFrom(String(file).startsWith("file:") ? fileURLToPath(file) : String(file));
-        // It is a class, which an overlay is not.
-        const Own = class extends Module {};
-        return Object.assign(Own, real, { createRequire: create, Module: Own });
-      }
-      default:
-        return real;
+    if (name === "module") {
+      const create = (file: string | URL): unknown =>
+        this.requireFrom(String(file).startsWith("file:") ? fileURLToPath(file) : String(file));
+      // It is a class, which an overlay is not.
+      const Own = class extends Module {};
+      return Object.assign(Own, real, { createRequire: create, Module: Own });
     }
+    if (name === "path") return { ...real, resolve: (...steps: string[]) => resolve(disk.cwd, ...steps) };
+    const env = (): NodeJS.ProcessEnv => (this.module("process") as NodeJS.Process).env;
+    const database: Change = ([file, ...rest]) => [file === ":memory:" ? file : disk.argument(file, "read"), ...rest];
+    const changes: Record<string, (() => object) | undefined> = {
+      process: () => this.ownProcess(),
+      fs: () => ({ ...watchedFs(real, disk), promises: this.module("fs/promises") }),
+      "fs/promises": () => watchedFs(real, disk),
+      child_process: () => watchedProcesses(real, disk, env),
+      worker_threads: () => ({ Worker: withArguments(real.Worker, (args) => this.workerArguments(args, env())) }),
+      sqlite: () => ({ DatabaseSync: withArguments(real.DatabaseSync, database) }),
+      url: () => ({ pathToFileURL: (path: string) => pathToFileURL(isAbsolute(path) ? path : `${disk.cwd}/${path}`) }),
+    };
+    return changes[name] ? overlay(real, changes[name]()) : real;
   }
 
   /** A package's own threads, and those that are given their code as text, are left to Node. */
@@ -100,18 +84,18 @@ export class NodeApi {
     this.threads.add(port1);
     port1.on("message", (heard: [string, Use]) => this.disk.note(...heard));
     port1.on("close", () => this.threads.delete(port1)).unref();
-    const workerData: WorkerStart = { script, site: { ...this.disk.site }, port, data: options.workerData };
+    const workerData: WorkerStart = { script, site: this.disk.site(), port, data: options.workerData };
     const transferList = [...(options.transferList ?? []), port];
     return [packagePath("dist/bot-worker/main.js"), { ...options, workerData, transferList }];
   }
 
-  private ownProcess(): NodeJS.Process {
+  private ownProcess(): object {
     const set = (variables: object, name: PropertyKey, value: unknown): boolean =>
       Reflect.set(variables, name, String(value));
     // Windows ignores the case of a variable's name.
     const get = (variables: object, name: string): unknown => Reflect.get(variables, name) ?? process.env[name];
     const env = new Proxy<NodeJS.ProcessEnv>({ ...process.env }, { set, ...(process.platform === "win32" && { get }) });
-    return overlay(process, {
+    return {
       env,
       cwd: () => this.disk.cwd,
       getBuiltinModule: (name: string) => (isBuiltin(name) ? this.module(name) : undefined),
@@ -119,7 +103,7 @@ export class NodeApi {
         const text = readFileSync(this.disk.argument(path, "read") as string, "utf8");
         for (const [name, value] of Object.entries(parseEnv(text))) env[name] ??= value as string;
       },
-    });
+    };
   }
 }
 

@@ -88,16 +88,18 @@ export class Machine {
       this.isFull = false;
       return before;
     };
-    // The runtime has no module loader, and so needs no callbacks for one.
     module.callbacks = {
       shouldInterrupt: () => (this.caller?.shouldStop() ? 1 : 0),
       callFunction: (_async, _context, _this, count, list, id) => {
         const read = (): string => (count > 0 ? this.readText(c.QTS_ArgvGetJSValueConstPointer(list, 0)) : "");
         const result = this.caller?.onCall(WAYS_OUT[id - 1]!, read);
-        return result === undefined ? 0 : this.newValue(result);
+        return result === undefined ? (0 as Value) : this.newValue(result);
       },
       freeHostRef() {},
-    } as QuickJS.QuickJSEmscriptenModule["callbacks"];
+      // The runtime has no module loader, and so never calls these.
+      loadModuleSource: () => 0 as never,
+      normalizeModule: () => 0 as never,
+    };
     this.runtime = c.QTS_NewRuntime();
     c.QTS_RuntimeSetMaxStackSize(this.runtime, STACK_BYTES);
     c.QTS_RuntimeEnableInterruptHandler(this.runtime);
