@@ -1,8 +1,6 @@
 // Writing a file whole or not at all, and telling why that failed.
 import * as fs from "node:fs";
-import { open } from "node:fs/promises";
 import { dirname } from "node:path";
-import { promisify } from "node:util";
 import { InputError, messageOf, option, Outage } from "../base/errors.js";
 import { fileAt, realPath, statOf } from "./paths.js";
 
@@ -61,24 +59,38 @@ export function removeFile(path: string): void {
  * process has left goes with the next write. Of two writers at once, the earlier one fails.
  */
 export class Draft {
-  readonly descriptor: number;
-  private readonly target: string;
   private readonly path: string;
+  private readonly descriptor: number;
 
-  constructor(target: string) {
-    this.target = target;
+  /** Messages call the file `name`. */
+  constructor(
+    private readonly target: string,
+    private readonly name: string = target,
+  ) {
+    makeFolder(dirname(name));
     // What has this name is removed, so it must be no name that a user would give a file.
     this.path = `${target}.razz.partial`;
-    fs.rmSync(this.path, { force: true });
-    this.descriptor = fs.openSync(this.path, "wx");
+    try {
+      fs.rmSync(this.path, { force: true });
+      this.descriptor = fs.openSync(this.path, "wx");
+    } catch (error) {
+      throw new WriteError(name, error);
+    }
+  }
+
+  write(piece: string | Uint8Array): void {
+    writing(this.name, () => fs.writeFileSync(this.descriptor, piece));
   }
 
   /** `beforeMove` is called once the new content is safely on the disk. */
-  finish(beforeMove?: () => void): void {
-    fs.fsyncSync(this.descriptor);
-    if (!this.isInPlace()) throw new Error("another program is writing it too, or has removed its draft");
-    beforeMove?.();
-    fs.renameSync(this.path, this.target);
+  finish(beforeMove = (): void => {}): void {
+    writing(this.name, () => {
+      fs.fsyncSync(this.descriptor);
+      if (!this.isInPlace())
+        throw new WriteError(this.name, "another program is writing it too, or has removed its draft");
+      beforeMove();
+      fs.renameSync(this.path, this.target);
+    });
   }
 
   /** Removes the draft, unless it was finished. */
@@ -94,16 +106,12 @@ export class Draft {
 
 /** Writes a file through a {@link Draft}, all at once. */
 export function writeWhole(path: string, content: string | Uint8Array, beforeMove?: () => void): void {
-  makeFolder(dirname(path));
-  let draft: Draft | undefined;
+  const draft = new Draft(path);
   try {
-    draft = new Draft(path);
-    fs.writeFileSync(draft.descriptor, content);
+    draft.write(content);
     draft.finish(beforeMove);
-  } catch (error) {
-    throw new WriteError(path, error);
   } finally {
-    draft?.close();
+    draft.close();
   }
 }
 
@@ -113,10 +121,6 @@ export type Write = (piece: string | Uint8Array) => Promise<void>;
 /** The reader of a pipe has gone. */
 export class ClosedPipe extends Error {}
 
-function failure(place: string, error: unknown): Error {
-  return (error as NodeJS.ErrnoException).code === "EPIPE" ? new ClosedPipe() : new WriteError(place, error);
-}
-
 /** What is needed of a writable stream. It is spelled out so that the package's types do not need Node's. */
 export interface OutStream {
   write(chunk: string | Uint8Array, done: (error?: Error | null) => void): unknown;
@@ -124,17 +128,19 @@ export interface OutStream {
   removeListener(event: "error", listener: (error: Error) => void): unknown;
 }
 
-/** Writes to a stream, and leaves it open. */
-export async function writeStream<T>(stream: OutStream, work: (write: Write) => Promise<T>): Promise<T> {
+/** Writes to a stream, and leaves it open. Messages call it `name`. */
+export async function writeStream<T>(
+  stream: OutStream,
+  work: (write: Write) => Promise<T>,
+  name = "the output",
+): Promise<T> {
   // The error also comes to the callback. The listener stays after one, since the event follows the callback.
   const ignore = (): void => {};
   stream.once("error", ignore);
-  const result = await work(
-    (piece) =>
-      new Promise((resolve, reject) => {
-        stream.write(piece, (error) => (error ? reject(failure("the output", error)) : resolve()));
-      }),
-  );
+  const result = await work(async (piece) => {
+    const error = await new Promise<NodeJS.ErrnoException | null | undefined>((done) => stream.write(piece, done));
+    if (error) throw error.code === "EPIPE" ? new ClosedPipe() : new WriteError(name, error);
+  });
   stream.removeListener("error", ignore);
   return result;
 }
@@ -160,25 +166,15 @@ export async function writeFileWhole<T>(path: string, force: boolean, work: (wri
       `${path} exists. Choose another ${option("out")}, or overwrite it with ${option("force", true)}`,
     );
   };
-  const attempt = async <R>(step: () => R | Promise<R>): Promise<R> => {
-    try {
-      return await step();
-    } catch (error) {
-      throw error instanceof InputError ? error : failure(path, error);
-    }
-  };
-  const writeTo = (descriptor: number): Promise<T> =>
-    work((piece) => attempt(() => promisify(fs.writeFile)(descriptor, piece)));
   if (found && !found.isFile()) {
-    const device = await attempt(() => open(path, "w"));
-    return writeTo(device.fd).finally(() => device.close());
+    const device = fs.createWriteStream(path);
+    return writeStream(device, work, path).finally(() => device.destroy());
   }
   refuseToReplace();
-  makeFolder(dirname(path));
-  const draft = await attempt(() => new Draft(realPath(path)));
+  const draft = new Draft(realPath(path), path);
   try {
-    const result = await writeTo(draft.descriptor);
-    await attempt(() => draft.finish(refuseToReplace));
+    const result = await work(async (piece) => draft.write(piece));
+    draft.finish(refuseToReplace);
     return result;
   } finally {
     draft.close();

@@ -1,9 +1,12 @@
 // The ways to run a bot. Each one's code is loaded when it is needed, and only by a thread that plays.
-import { resolve } from "node:path";
+import { readFileSync } from "node:fs";
+import { parse, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import { isDeepStrictEqual } from "node:util";
+import { fileAt } from "../files/paths.js";
 import type { LoadedBot } from "../match/chair.js";
 import { type HostedEntry, LoadFailure } from "./hosted.js";
-import { isBuiltIn, type PackedBot } from "./packed.js";
+import { isBuiltIn, type PackedBot, sha256 } from "./packed.js";
 
 /** A way to run a bot. Ask this, and never a bot's `kind`. */
 export interface Host {
@@ -59,11 +62,25 @@ export async function loadBot(hosted: HostedEntry): Promise<LoadedBot> {
   return hostOf(hosted.bot).load(hosted);
 }
 
-/** The entry with the parts that a results folder has left out. Few have any, and packing is slow to load. */
+/**
+ * An entry with the parts that a results folder has left out, from where those were found. They must be as they were.
+ * A trusted command finds them by itself.
+ */
 async function whole(hosted: HostedEntry): Promise<HostedEntry> {
-  const { main, code, withheld } = hosted.bot;
-  if ((main === "" || code !== "") && Object.keys(withheld).length === 0) return hosted;
-  return (await import("./pack.js")).withWithheld(hosted);
+  const { root, main, kind, sources, code, withheld } = hosted.bot;
+  const hasCode = main === "" || code !== "";
+  if (hasCode && Object.keys(withheld).length === 0) return hosted;
+  const gone = (name: string): LoadFailure =>
+    new LoadFailure(`${name} was not stored, since it may hold a key, and it is no longer as it was`);
+  const files = { ...hosted.bot.files };
+  for (const [name, hash] of Object.entries(withheld)) {
+    const path = resolve(root, name);
+    if (!fileAt(path) || sha256((files[name] = readFileSync(path))) !== hash) throw gone(name);
+  }
+  const confinement = kind === "sandbox" ? parse(root).root : undefined;
+  const made = hasCode ? null : await (await import("./bundle.js")).bundle(resolve(root, main), root, { confinement });
+  if (made && !isDeepStrictEqual(made.sources, sources)) throw gone("its code");
+  return { ...hosted, bot: { ...hosted.bot, ...made, files } };
 }
 
 /** The same bot, with a source map in its code that points to its own files. */

@@ -1,13 +1,11 @@
 // Gathers the parts of a bot that are known before it plays, and those that a results folder has left out.
 import { existsSync, readFileSync, statSync } from "node:fs";
-import { basename, delimiter, dirname, isAbsolute, join, parse, resolve } from "node:path";
-import { isDeepStrictEqual } from "node:util";
+import { basename, delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { InputError, messageOf } from "../base/errors.js";
 import { fileAt, isWithin, nameFrom, namesIn, realPath } from "../files/paths.js";
 import { bundle } from "./bundle.js";
 import { requireSandbox } from "./command/bubblewrap.js";
 import { whyWithheld } from "./credentials.js";
-import { type HostedEntry, LoadFailure } from "./hosted.js";
 import { type BotSource, BUILTIN_ROOT, type DataFile, type PackedBot, sha256 } from "./packed.js";
 import { isEnvironment, isHidden, isInstalled, programOnPath, projectOfBot } from "./project.js";
 import { filesUnder, type Finding, MAX_FILE_BYTES, MOST_IN_FOLDER, withFindings } from "./reads.js";
@@ -99,24 +97,4 @@ function* folderOf({ root, command, sources }: PackedBot): Generator<Finding> {
   for (const home of command.length > 0 ? new Set(paths.map(dirname)) : [])
     for (const name of namesIn(home))
       if (isHidden(name) && fileAt(join(home, name))) yield [join(home, name), "installed"];
-}
-
-/**
- * An entry with the parts that a results folder has left out, from where those were found. They must be as they were.
- * A trusted command finds them by itself.
- */
-export async function withWithheld(hosted: HostedEntry): Promise<HostedEntry> {
-  const { root, main, kind, sources, code, withheld } = hosted.bot;
-  const hasCode = main === "" || code !== "";
-  const gone = (name: string): LoadFailure =>
-    new LoadFailure(`${name} was not stored, since it may hold a key, and it is no longer as it was`);
-  const files = Object.entries(withheld).map(([name, hash]) => {
-    const bytes = fileAt(resolve(root, name)) && readFileSync(resolve(root, name));
-    if (bytes && sha256(bytes) === hash) return [name, bytes] as const;
-    throw gone(name);
-  });
-  const confinement = kind === "sandbox" ? parse(root).root : undefined;
-  const made = hasCode ? null : await bundle(resolve(root, main), root, { confinement });
-  if (made && !isDeepStrictEqual(made.sources, sources)) throw gone("its code");
-  return { ...hosted, bot: { ...hosted.bot, ...made, files: { ...hosted.bot.files, ...Object.fromEntries(files) } } };
 }

@@ -24,6 +24,8 @@ const SYSTEM = ["", "/usr", "/usr/local"].flatMap((top) =>
 );
 /** What of /etc it takes to find a library, or to start a language. */
 const SETTINGS = /^(ld\.so\.cache|alternatives|java-.*|R)$/;
+const IN_PREFIX = ["bin", "lib", "lib64", "pyvenv.cfg"];
+const USUAL_PATH = ["/usr/local/bin", "/usr/bin", "/bin"];
 const ISOLATION = [
   ["--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"],
   ["--uid", "1000", "--gid", "1000", "--hostname", "sandbox"],
@@ -46,36 +48,21 @@ const APPARMOR_ADVICE =
   'AppArmor may be the cause, as on Ubuntu 24.04. As root, put "abi <abi/4.0>, profile bwrap /usr/bin/bwrap ' +
   'flags=(unconfined) { userns, }" in /etc/apparmor.d/bwrap, and run apparmor_parser -r /etc/apparmor.d/bwrap';
 
-/** What of this machine every sandbox has. */
-interface Machine {
-  /** By its whole path, since it starts with no PATH, and in a stranger's folder. */
-  readonly bwrap: string | undefined;
-  /** The files and folders that a sandbox may read. */
-  readonly shown: readonly string[];
-  /** The options that put those there, with the links that lead from outside them to Python. */
-  readonly mounts: readonly string[][];
-  /** The folder of the compiled Python client, where there is a scratch folder for it. */
-  readonly compiled: string | undefined;
-  readonly variables: Readonly<Record<string, string>>;
-}
-
-let machine: Machine | undefined;
+let machine: ReturnType<typeof findMachine> | undefined;
 /** The programs that are proved to be the same inside a sandbox as outside. */
 const proved = new Set<string>();
 
-/** The system, and the organiser's Python and Node wherever they are. Python is asked, since the PATH may hold a shim. */
-function findMachine(): Machine {
+/** What every sandbox has: the system, and the organiser's Python and Node. Python is asked, since the PATH may hold a shim. */
+function findMachine() {
   const asked = spawnSync(PYTHON, ["-c", WHERE_PYTHON_IS], { encoding: "utf8" });
   const [python, prefixes, [userBase, userSite]] =
     asked.status === 0 ? (JSON.parse(lastLineOf(asked.stdout)) as [string, string[], string[]]) : [null, [], []];
-  const ofPython = prefixes.flatMap((prefix) =>
-    ["bin", "lib", "lib64", "pyvenv.cfg"].map((name) => join(prefix, name)),
-  );
+  const ofPython = prefixes.flatMap((prefix) => IN_PREFIX.map((name) => join(prefix, name)));
   const settings = namesIn("/etc").flatMap((name) => (SETTINGS.test(name) ? `/etc/${name}` : []));
-  const interpreters = [...ofPython, userSite ?? [], process.execPath].flat();
-  const shown = [
-    ...new Set([...SYSTEM, ...settings, ...interpreters.filter((path) => !isWithinAny(SYSTEM, path))]),
-  ].filter(statOf);
+  const interpreters = [...ofPython, userSite ?? [], process.execPath]
+    .flat()
+    .filter((path) => !isWithinAny(SYSTEM, path));
+  const shown = [...new Set([...SYSTEM, ...settings, ...interpreters])].filter(statOf);
   const links = (python ? linksFrom(python) : []).filter(([, path]) => !isWithinAny(shown, path));
   // Each mount makes every start slower, and /bin is mostly a link to /usr/bin.
   const mountOf = (path: string): string[] =>
@@ -93,17 +80,14 @@ function findMachine(): Machine {
   const outside = (process.env.PATH ?? "").split(":").filter(isAbsolute);
   const own = [python ?? [], process.execPath].flat().map(dirname);
   const kept = outside.filter((folder) => own.includes(folder) || isWithinAny(shown, folder));
-  const inside = [
-    ...own.filter((folder) => !isWithinAny(SYSTEM, folder)),
-    ...kept,
-    "/usr/local/bin",
-    "/usr/bin",
-    "/bin",
-  ];
+  const inside = [...own.filter((folder) => !isWithinAny(SYSTEM, folder)), ...kept, ...USUAL_PATH];
   return {
+    /** By its whole path, since it starts with no PATH, and in a stranger's folder. */
     bwrap: outside.map((folder) => join(folder, "bwrap")).find(fileAt),
+    /** The files and folders that a sandbox may read. */
     shown,
     mounts: [...shown.map(mountOf), ...links.map((link) => ["--symlink", ...link])],
+    /** The folder of the compiled Python client, where there is a scratch folder for it. */
     compiled,
     variables: {
       PATH: [...new Set(inside)].join(":"),

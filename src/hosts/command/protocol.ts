@@ -1,4 +1,5 @@
 // Reads what a command writes, and packs the views that follow a request. docs/protocol.md is the contract.
+import { StringDecoder } from "node:string_decoder";
 import type { View } from "../../bot/contract.js";
 import { ACTIONS, ENCODING, type Encoding, newRows, rowWidth } from "../../bot/encoding.js";
 import { SeatView } from "../../bot/view.js";
@@ -9,30 +10,25 @@ export const PROTOCOL = "razz-bot/1";
 /** The answers to a full request, each with an error's text, take a small part of this. */
 export const MAX_LINE_BYTES: number = 4 * 2 ** 20;
 
-const NEWLINE = 10;
+const TOO_LONG = `wrote a line of more than ${MAX_LINE_BYTES / 2 ** 20} MB`;
 const MAX_ERROR = 1000;
 
 /** Cuts a stream of bytes into lines, and leaves out the blank ones. */
 export class Lines {
-  private pieces: Uint8Array[] = [];
+  private readonly decoder = new StringDecoder();
+  private line = "";
   private bytes = 0;
 
   /** The lines that this chunk completes. It throws a {@link Breakdown} as soon as one is too long. */
   *read(chunk: Uint8Array): Generator<string> {
-    for (let from = 0; from < chunk.length;) {
-      const newline = chunk.indexOf(NEWLINE, from);
-      const to = newline < 0 ? chunk.length : newline;
-      this.pieces.push(chunk.subarray(from, to));
-      this.bytes += to - from;
-      if (this.bytes > MAX_LINE_BYTES) {
-        throw new Breakdown("answer", `wrote a line of more than ${MAX_LINE_BYTES / 2 ** 20} MB`);
-      }
-      if (newline < 0) return;
+    const pieces = this.decoder.write(chunk).split("\n");
+    for (const [at, piece] of pieces.entries()) {
+      this.line += piece;
+      if ((this.bytes += Buffer.byteLength(piece)) > MAX_LINE_BYTES) throw new Breakdown("answer", TOO_LONG);
+      if (at === pieces.length - 1) return;
       // Trimming also takes off a carriage return and a byte-order mark.
-      const line = Buffer.concat(this.pieces).toString().trim();
-      this.pieces = [];
-      this.bytes = 0;
-      from = to + 1;
+      const line = this.line.trim();
+      [this.line, this.bytes] = ["", 0];
       if (line !== "") yield line;
     }
   }

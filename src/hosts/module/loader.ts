@@ -57,13 +57,8 @@ export class Loader {
       import: (specifier, importer) => this.import(specifier, pathOf(importer)),
       imported: (specifier, importer) => this.load(specifier, () => pathOf(importer), "import") as object,
     };
-    const onlyProcess = {
-      get process(): unknown {
-        return node.module("process");
-      },
-    };
     if (code.hasOwnGlobals) await startLexer();
-    const body = code.body(code.hasOwnGlobals ? node.global : onlyProcess);
+    const body = code.body(node.global);
     await body(context, this.requireFrom(caller, "require"), (specifier) => this.import(String(specifier), caller()));
     return exports;
   }
