@@ -16,7 +16,7 @@ const TOOLS =
 export const ARENA: readonly string[] = ["dist/", "clients/"].map(packagePath);
 
 /** The repository that holds a folder, or else the folder. */
-function projectOf(root: string): string {
+export function projectOf(root: string): string {
   for (let folder = root; folder !== dirname(folder); folder = dirname(folder)) {
     if (existsSync(join(folder, ".git"))) return folder;
   }
