@@ -41,6 +41,8 @@ export interface Fixture {
   /** The match as far as it was played before. No bot is asked for those moves again, though all are told the results. */
   readonly script?: RecordedMatch | undefined;
   readonly recorder?: Recorder | undefined;
+  /** In place of the terms'. */
+  readonly onFault?: Terms["onFault"];
   /** Plays this rotation alone. */
   readonly only?: number | undefined;
 }
@@ -161,6 +163,7 @@ export abstract class Match implements MatchState {
   private readonly anySitOut: boolean;
   private pinnedPlayOn: (() => void) | null = null;
   private anyListens = false;
+  private foldsAtFaults = false;
   private phase = Phase.Over;
   /** How far seating, or telling, has got. */
   private cursor = 0;
@@ -188,6 +191,7 @@ export abstract class Match implements MatchState {
     this.table = table;
     this.loadedBots = fixture.loadedBots;
     this.deals = fixture.deals;
+    this.foldsAtFaults = (fixture.onFault ?? this.terms.onFault) === "fold";
     this.stored =
       stored.length === 0 ? stored : stored.filter(({ call }) => call.round === round && call.table === table);
     if (this.stored.length > 0) this.hasStored = true;
@@ -523,9 +527,9 @@ export abstract class Match implements MatchState {
     // The script has counted the faults of its own part.
     if (!this.brokeDown && !this.isScripted) {
       this.listener.onFault?.(fault);
-      if (this.recorder && this.terms.onFault === "fold") this.recorder.faults[slot]!++;
+      if (this.recorder && this.foldsAtFaults) this.recorder.faults[slot]!++;
     }
-    if (this.terms.onFault === "fold" && !this.brokeDown) return Intent.Fold;
+    if (this.foldsAtFaults && !this.brokeDown) return Intent.Fold;
     this.fault = fault;
     if (this.phase === Phase.Playing) this.recorder?.add(this.hand.history, this.rotation);
     this.halt();

@@ -1,24 +1,14 @@
-import { InputError, Interrupted, Outage } from "../base/errors.js";
+import { Interrupted } from "../base/errors.js";
 import { sameCall } from "../bot/fault.js";
 import { needsOwnProcess } from "../hosts/placement.js";
 import { withReads } from "../hosts/reads.js";
 import { type Schedule, scheduleOf } from "../match/kind.js";
 import type { RecordedMatch } from "../match/record.js";
 import { mostThreadsOf } from "../pool/concurrency.js";
-import { FaultStop, loadError } from "../pool/errors.js";
+import { describeEvidence, describeFault, errorOf, FaultStop, loadError } from "../pool/errors.js";
 import { hasFreshCards, type Job, withBots } from "../pool/job.js";
-import {
-  type Done,
-  type FaultReport,
-  type InputOf,
-  isHandNews,
-  type Outcome,
-  type Pool,
-  type ResultOf,
-  type Task,
-  type TaskName,
-  type Use,
-} from "../pool/task.js";
+import type { Done, FaultReport, InputOf, Outcome, Pool, ResultOf, Task, TaskName, Use } from "../pool/task.js";
+import { isHandNews, unlessAborted } from "../pool/task.js";
 import {
   addCalls,
   type BotLog,
@@ -41,7 +31,7 @@ export const PLAY: TaskName<typeof playTask> = "play";
 export const UNSCORED: TaskName<typeof playUnscored> = "unscored";
 
 /** Work to be done on a range of rounds. */
-export interface Plan<Name extends TaskName = TaskName> extends Rounds {
+export interface Plan<Name extends TaskName = TaskName> extends Rounds, Pick<Task, "fromRecord"> {
   readonly name: Name;
   readonly input: InputOf<Name>;
   /** Default: all of the job's. Those of a disqualified bot are left out either way. */
@@ -50,8 +40,6 @@ export interface Plan<Name extends TaskName = TaskName> extends Rounds {
   readonly deals?: number;
   /** The matches of a task that were played before, whole or in part. */
   readonly known?: ((task: Task) => RecordedMatch[]) | undefined;
-  /** Plays from `known` alone, and fails where that ends. */
-  readonly fromRecord?: boolean;
   /** See `Task.record`. */
   readonly record?: (task: Task, isLook: boolean) => Task["record"];
   /** Hears what tasks tell while they run. */
@@ -60,12 +48,8 @@ export interface Plan<Name extends TaskName = TaskName> extends Rounds {
   readonly signal?: AbortSignal;
 }
 
-/** What one task made of the rounds from `from` up to `to`. */
-export interface Piece<Result> extends Done<Result> {
-  readonly from: number;
-  readonly to: number;
-  /** The tables that were played. */
-  readonly tables: readonly number[];
+/** What one task made of its rounds, at the tables that were played. */
+export interface Piece<Result> extends Done<Result>, Pick<Task, "from" | "to" | "tables"> {
   /** Whether it ends at a round at which the caller is to look at the results. */
   readonly isLook: boolean;
 }
@@ -84,8 +68,10 @@ const LARGE_SHARE = 10;
 /** Hands a job's work to a pool, deals with the faults that come back, and gives the results in order. */
 export class Dispatcher {
   readonly schedule: Schedule;
-  /** Told when a bot breaks down or does not load, and play goes on. */
-  onSetback: (fault: FaultReport) => void = () => {};
+  /** Warned when a bot breaks down or does not load, and play goes on. */
+  onSetback: (text: string) => void = () => {};
+  /** How long {@link load} took. */
+  loadMs = 0;
   /** How many plans are under way. */
   private playing = 0;
   private isLarge = false;
@@ -103,14 +89,16 @@ export class Dispatcher {
 
   /** Loads the bots of some tables, or all. It throws if one does not load and the policy is to stop, or if no table is left to play. */
   async load(tables?: readonly number[]): Promise<void> {
+    const began = performance.now();
     await this.once({ name: UNSCORED, input: null, from: 0, to: 0, tables });
+    this.loadMs = performance.now() - began;
     const { botLog, job } = this;
     if (tablesInPlay(botLog, job).length === 0 && botLog.unloadable.length > 0) throw loadError(job, botLog.unloadable);
   }
 
   /** Does a plan as one task. It throws as {@link rounds} does. */
   once<Name extends TaskName>(plan: Plan<Name>): Promise<Piece<ResultOf<Name>>> {
-    return this.unlessStopped(this.attempt(plan, plan.from, plan.to, null));
+    return this.unlessStopped(this.attempt(plan));
   }
 
   /**
@@ -122,11 +110,11 @@ export class Dispatcher {
     input: InputOf<Name>,
     { partsOnly, onNews }: Pick<Task, "partsOnly"> & Pick<Plan, "onNews"> = {},
   ): Promise<Exclude<Outcome<ResultOf<Name>>, { kind: "refused" | "bug" }>> {
-    const task = this.taskOf({ name, input, from: 0, to: 0, deals: this.job.terms.dealsPerMatch }, 0, 0, []);
+    const task = this.taskOf({ name, input, from: 0, to: 0, deals: this.job.terms.dealsPerMatch, tables: [] });
     const needsProcess = [...(partsOnly?.keys() ?? [])].some((entry) => needsOwnProcess(this.job.entries[entry]!.bot));
     const isolated = this.playing > 0 || this.isLarge || needsProcess;
     const outcome = await this.unlessStopped(this.pool.run({ ...task, partsOnly, isolated }, onNews));
-    if (outcome.kind === "refused" || outcome.kind === "bug") throw errorOf(outcome);
+    if (outcome.kind === "refused" || outcome.kind === "bug") throw errorOf(this.job, outcome);
     return outcome.kind === "done" ? (this.take(outcome) as Done<ResultOf<Name>>) : outcome;
   }
 
@@ -146,17 +134,16 @@ export class Dispatcher {
     let end = plan.to;
 
     const handOut = (): void => {
-      const threads = Math.max(
-        1,
-        Math.min(pool.workers, (pool.drop && mostThreadsOf(job, this.botLog.fresh)) ?? Infinity),
-      );
+      // On a queue, `concurrency` holds for each machine, and limits no pool.
+      const lanes = pool.drop && mostThreadsOf(job, this.botLog.fresh);
+      const threads = Math.max(1, Math.min(pool.workers, lanes ?? Infinity));
       // Two for each thread, so that none waits for its next; and only so many ahead, so that memory stays flat.
       while (size.next < end && running < 2 * threads && waiting.length < 6 * threads) {
         const { from, to, isLook } = size.cut(threads);
         running++;
         let reach!: () => void;
         const reached = new Promise<void>((resolve) => (reach = resolve));
-        const piece = this.attempt(plan, from, to, { reached, isUnwanted: () => from >= end, isLook });
+        const piece = this.attempt({ ...plan, from, to }, { reached, isUnwanted: () => from >= end, isLook });
         waiting.push({ piece, reach });
         piece.then(
           (done) => {
@@ -176,7 +163,7 @@ export class Dispatcher {
     try {
       for (handOut(); waiting.length > 0; handOut()) {
         waiting[0]!.reach();
-        const piece = await this.unlessStopped(waiting[0]!.piece, plan.signal);
+        const piece = await this.unlessStopped(unlessAborted(waiting[0]!.piece, plan.signal));
         waiting.shift();
         yield piece;
       }
@@ -193,30 +180,23 @@ export class Dispatcher {
    * Plays one task until it is done, storing each breakdown so that the next try gets past it. A breakdown counts only
    * once all earlier tasks are in, so strikes fall in the order of play, whichever worker met them first.
    */
-  private async attempt<Name extends TaskName>(
-    plan: Plan<Name>,
-    from: number,
-    to: number,
-    ticket: Ticket | null,
-  ): Promise<Piece<ResultOf<Name>>> {
+  private async attempt<Name extends TaskName>(plan: Plan<Name>, ticket?: Ticket): Promise<Piece<ResultOf<Name>>> {
     const { job, botLog } = this;
+    const { from, to } = plan;
     const isLook = ticket?.isLook ?? false;
-    const pastNews: unknown[] = [];
-    for (;;) {
-      const tables = tablesInPlay(botLog, job, plan.tables);
+    const onNews = (news: unknown): void => {
+      if (isHandNews(news)) this.noteUse(news);
+      if (!ticket?.isUnwanted()) plan.onNews?.(news);
+    };
+    for (const pastNews: unknown[] = []; ;) {
+      const task = this.taskOf(plan);
+      const { tables } = task;
       if (tables.length === 0 && from < to && tablesInPlay(botLog, job).length === 0) throw nothingLeft(job, botLog);
-      const bare = this.taskOf(plan, from, to, tables);
-      const task = { ...bare, pastNews, record: plan.record?.(bare, isLook) };
-      const outcome = await this.pool.run(task, (news) => {
-        if (isHandNews(news)) this.noteUse(news);
-        if (!ticket?.isUnwanted()) plan.onNews?.(news);
-      });
+      const outcome = await this.pool.run({ ...task, pastNews, record: plan.record?.(task, isLook) }, onNews);
       if (outcome.kind === "done") return { ...(this.take(outcome) as Done<ResultOf<Name>>), from, to, tables, isLook };
       if (ticket?.isUnwanted()) throw new Interrupted();
-      if (outcome.kind === "refused" || outcome.kind === "bug") throw errorOf(outcome);
-      if (outcome.kind === "fault" || job.terms.onFault === "stop") {
-        throw outcome.kind === "unloadable" ? loadError(job, outcome.faults) : new FaultStop(job, outcome.fault);
-      }
+      if ((outcome.kind !== "unloadable" && outcome.kind !== "breakdown") || job.terms.onFault === "stop")
+        throw errorOf(job, outcome);
       if (outcome.kind === "unloadable") {
         for (const fault of outcome.faults) this.setBack(fault, noteUnloadable);
         continue;
@@ -229,31 +209,14 @@ export class Dispatcher {
     }
   }
 
-  private taskOf<Name extends TaskName>(plan: Plan<Name>, from: number, to: number, tables: readonly number[]): Task {
+  private taskOf<Name extends TaskName>(plan: Plan<Name>): Task {
     const { job, botLog, schedule } = this;
-    const { name, input } = plan;
+    const { name, input, from, to, fromRecord } = plan;
     const deals = plan.deals ?? (from < schedule.fullRounds ? job.terms.dealsPerMatch : schedule.lastDeals);
-    const task = {
-      name,
-      input,
-      from,
-      to,
-      deals,
-      tables,
-      stored: storedFaults(botLog),
-      fresh: [...botLog.fresh],
-      alone: false,
-      lanes: mostThreadsOf(job, botLog.fresh),
-    };
-    const known = plan.known?.(task) ?? [];
-    if (known.length === 0) return task;
-    const whole = new Map<number, number>();
-    for (const match of known) if (match.deals === deals) whole.set(match.table, (whole.get(match.table) ?? 0) + 1);
-    return {
-      ...task,
-      known,
-      fromRecord: plan.fromRecord ? tables : tables.filter((table) => whole.get(table) === to - from),
-    };
+    const tables = tablesInPlay(botLog, job, plan.tables);
+    const bots = { stored: storedFaults(botLog), fresh: [...botLog.fresh], lanes: mostThreadsOf(job, botLog.fresh) };
+    const task = { name, input, from, to, deals, tables, fromRecord, alone: false, ...bots };
+    return { ...task, known: plan.known?.(task) };
   }
 
   /** Notes what the bots used in a task. */
@@ -282,7 +245,9 @@ export class Dispatcher {
   private setBack(fault: FaultReport, note: (botLog: BotLog, fault: FaultReport) => void): void {
     if (disqualified(this.botLog).has(fault.entry)) return;
     note(this.botLog, fault);
-    this.onSetback(fault);
+    const reason = disqualified(this.botLog).get(fault.entry);
+    const verdict = `bot "${this.job.entries[fault.entry]!.name}" is disqualified: ${reason}`;
+    this.onSetback(reason ? verdict + describeEvidence({ detail: fault.detail }) : describeFault(this.job, fault));
   }
 
   /** Whether a bot does not break down at the same call when that match is played again by itself. */
@@ -293,27 +258,14 @@ export class Dispatcher {
     // An opponent that does not repeat itself would lead it elsewhere, and may charge for every call.
     if (hasFreshCards(this.job, task.fresh, call.table)) return false;
     const match = { from: call.round, to: call.round + 1, tables: [call.table], alone: true };
-    const again = await this.pool.run({ ...task, ...match, pastNews: [], record: undefined });
+    const again = await this.pool.run({ ...task, ...match });
     return !(again.kind === "breakdown" && again.fault.call !== null && sameCall(again.fault.call, call));
   }
 
-  /** Waits for some work. It throws `Interrupted` when the dispatcher's signal aborts, and the reason when `other` does. */
-  unlessStopped<T>(work: Promise<T>, other?: AbortSignal): Promise<T> {
-    const signals = [this.signal, other].filter((signal) => signal !== undefined);
-    return new Promise((resolve, reject) => {
-      const stop = (): void => reject(this.signal?.aborted ? new Interrupted() : (other!.reason as Error));
-      if (signals.some(({ aborted }) => aborted)) stop();
-      for (const signal of signals) signal.addEventListener("abort", stop);
-      void work
-        .then(resolve, reject)
-        .finally(() => signals.forEach((signal) => signal.removeEventListener("abort", stop)));
-    });
+  /** Waits for some work. It throws `Interrupted` when the dispatcher's signal aborts. */
+  unlessStopped<T>(work: Promise<T>): Promise<T> {
+    return unlessAborted(work, this.signal, () => new Interrupted());
   }
-}
-
-function errorOf(outcome: Extract<Outcome, { kind: "refused" | "bug" }>): Error {
-  if (outcome.kind === "refused") return new (outcome.isOutage ? Outage : InputError)(outcome.problems);
-  return Object.assign(new Error("a worker failed"), { stack: outcome.stack });
 }
 
 /** Why play cannot go on, once every table has a disqualified bot. */

@@ -11,7 +11,7 @@ import type { Sample } from "../match/record.js";
 import { ENOUGH_TO_SHARE } from "../pool/concurrency.js";
 import { describeEvidence } from "../pool/errors.js";
 import { isChecked, type JobEntry, openedBy } from "../pool/job.js";
-import { isHandNews, type ResultOf, type TaskName } from "../pool/task.js";
+import { isHandNews, type ResultOf, type TaskName, unlessAborted } from "../pool/task.js";
 import { isSlowBot, noteTrial, noteUnrepeatable, tablesInPlay } from "../standings/bot-log.js";
 import type { Dispatcher, Piece, Plan } from "./dispatcher.js";
 import { entryAsked, fewOf, KEPT, SampledMatches, samplesFor } from "./samples.js";
@@ -29,7 +29,6 @@ const LEAST_CALLS = 8;
 const SHORT_RUN = { share: 0.15, calls: 200 };
 /** Checks come during play too, so that little is played in vain: after this long, and then ever more rarely. */
 const FIRST_CHECK_MS = 3000;
-
 /** For each entry that is asked about the few samples that a checkpoint keeps. */
 const SAMPLE_MS = 500;
 
@@ -88,49 +87,46 @@ export async function changedEntries(
 ): Promise<number[]> {
   const entries = new Set(samples.map((sample) => entryAsked(dispatcher.job, sample)));
   const asking = { samples, mostMs: SAMPLE_MS * entries.size, leastCalls: LEAST_CALLS };
-  const { failures } = await askAgain(dispatcher, asking, () => hasPartsOnly);
+  const { failures } = await askAgain(dispatcher, asking, hasPartsOnly ? entries : undefined);
   return failures.map(({ entry }) => entry);
 }
 
 interface Asked extends Answers {
-  readonly lacks: readonly Lack[];
-  readonly ms: number;
+  readonly lacks: Lack[];
+  ms: number;
 }
 
-/** Asks once, with fresh instances. An entry that breaks down there, or does not load, has failed. */
-async function askAgain(
-  dispatcher: Dispatcher,
-  asking: Asking,
-  hasPartsOnly: (entry: number) => boolean = () => false,
-): Promise<Asked> {
+/** Asks once, with fresh instances: of the `tried` entries, with their parts alone. One that breaks down or does not load has failed. */
+async function askAgain(dispatcher: Dispatcher, asking: Asking, tried?: ReadonlySet<number>): Promise<Asked> {
   const { job, botLog } = dispatcher;
   const inPlay = new Set(tablesInPlay(botLog, job));
-  const lacks: Lack[] = [];
-  const all = { passed: [] as Sample[], failures: [] as Failure[], lacks, ms: 0 };
-  let left = asking.samples.filter(
-    (sample) => inPlay.has(sample.table) && isChecked(job, botLog.fresh, entryAsked(job, sample)),
+  const samples = asking.samples.filter(({ table }) => inPlay.has(table));
+  const entries = [...new Set(samples.map((sample) => entryAsked(job, sample)))].filter((entry) =>
+    isChecked(job, botLog.fresh, entry),
   );
-  while (left.length > 0) {
-    const waiting = [...new Set(left.map((sample) => entryAsked(job, sample)))];
-    const loner = waiting.find((entry) => hasPartsOnly(entry) && needsOwnProcess(job.entries[entry]!.bot));
-    let entries = loner === undefined ? waiting : [loner];
-    const isAmong = (sample: Sample): boolean => entries.includes(entryAsked(job, sample));
-    const partsOnly = new Map(entries.filter(hasPartsOnly).map((entry) => [entry, openedBy(job.entries[entry]!.bot)]));
-    const onNews = (news: unknown): void => void lacks.push(news as Lack);
-    const outcome = await dispatcher.aside(REPEAT, { ...asking, samples: left.filter(isAmong) }, { partsOnly, onNews });
+  const loners = entries.filter((entry) => tried?.has(entry) && needsOwnProcess(job.entries[entry]!.bot));
+  const groups = [...loners.map((entry) => [entry]), entries.filter((entry) => !loners.includes(entry))];
+  const asked: Asked = { passed: [], failures: [], lacks: [], ms: 0 };
+  const onNews = (news: unknown): void => void asked.lacks.push(news as Lack);
+  for (const group of groups) {
+    if (group.length === 0) continue;
+    const partsOnly = new Map(
+      group.filter((entry) => tried?.has(entry)).map((entry) => [entry, openedBy(job.entries[entry]!.bot)]),
+    );
+    const input = { ...asking, samples: samplesFor(job, samples, (entry) => group.includes(entry)) };
+    const outcome = await dispatcher.aside(REPEAT, input, { partsOnly, onNews });
     if (outcome.kind === "done") {
-      all.passed.push(...outcome.value.passed);
-      all.failures.push(...outcome.value.failures);
-      all.ms += outcome.ms;
+      asked.passed.push(...outcome.value.passed);
+      asked.failures.push(...outcome.value.failures);
+      asked.ms += outcome.ms;
     } else {
       const fault = outcome.kind === "unloadable" ? outcome.faults[0]! : outcome.fault;
-      all.failures.push({ entry: fault.entry, calls: 0, fault });
+      asked.failures.push({ entry: fault.entry, calls: 0, fault });
       // The others of that task are asked again. A timer of an entry that was not in it may have ended it too.
-      if (entries.includes(fault.entry)) entries = [fault.entry];
+      if (group.includes(fault.entry)) groups.push(group.filter((entry) => entry !== fault.entry));
     }
-    left = left.filter((sample) => !isAmong(sample));
   }
-  return all;
+  return asked;
 }
 
 /** What an entry lacked in its trial, where that can be seen, and the line that mends it. */
@@ -166,8 +162,6 @@ export class RepeatCheck {
   private readonly matches: SampledMatches;
   private readonly failed = new AbortController();
   private readonly beganAt = performance.now();
-  /** The slow entries that have been asked enough. */
-  private readonly answered = new Set<number>();
   private playMs = 0;
   private askedMs = 0;
   private checks = 0;
@@ -181,8 +175,7 @@ export class RepeatCheck {
     const { job, botLog } = dispatcher;
     this.matches = new SampledMatches(
       job,
-      (entry, slot) =>
-        slot === (options.slot ?? slot) && isChecked(job, botLog.fresh, entry) && !this.answered.has(entry),
+      (entry, slot) => slot === (options.slot ?? slot) && isChecked(job, botLog.fresh, entry),
     );
   }
 
@@ -230,35 +223,26 @@ export class RepeatCheck {
 
   /** The last check, which has to pass before any result counts. */
   async finish(): Promise<void> {
-    const { job, pool, botLog } = this.dispatcher;
+    const { job, pool, botLog, loadMs } = this.dispatcher;
     await this.checking;
     this.throwIfFailed();
-    const budget = Math.max(LEAST_MS, SHARE * this.playMs - this.askedMs);
-    const { passes } = this.matches;
     const atOnce = new Map<number, number>();
-    for (const entry of job.entries.keys()) {
-      const calls = botLog.meter.calls[entry]!;
+    for (const [entry, calls] of botLog.meter.calls.entries()) {
       const wanted = Math.max(LEAST_CALLS, SHARE * calls, Math.min(SHORT_RUN.share * calls, SHORT_RUN.calls));
       if (isChecked(job, botLog.fresh, entry) && isSlowBot(job, botLog.meter, entry))
         atOnce.set(entry, Math.ceil(wanted));
     }
-    const together = atOnce.size > 0 ? 1 : Math.max(1, pool.workers);
-    for (let pass = 0, spent = 0; pass < passes && spent < budget; pass += together) {
-      const batch = Array.from({ length: Math.min(together, passes - pass) }, (_, index) => pass + index);
-      const mostMs = (budget - spent) / batch.length;
-      const before = this.askedMs;
+    const { passes } = this.matches;
+    const endMs = Math.max(this.askedMs + LEAST_MS, SHARE * this.playMs);
+    const isQuick = atOnce.size === 0 && this.playMs + passes * loadMs < LEAST_MS;
+    const together = isQuick ? passes : Math.max(1, pool.workers);
+    for (let first = 0; first < passes && this.askedMs < endMs; first += together) {
+      const length = Math.min(together, passes - first);
+      const amounts = { mostMs: (endMs - this.askedMs) / length, atOnce, isQuick };
       await Promise.all(
-        batch.map((each) =>
-          this.ask(
-            each,
-            { mostMs, leastCalls: each === 0 ? LEAST_CALLS : 0, atOnce, isQuick: this.playMs < budget },
-            true,
-          ),
-        ),
+        Array.from({ length }, (_, index) => this.ask(first + index, amounts, this.options.onFailedTrial)),
       );
       this.throwIfFailed();
-      spent += this.askedMs - before;
-      for (const entry of atOnce.keys()) this.answered.add(entry);
     }
     this.earlier = [];
   }
@@ -289,47 +273,53 @@ export class RepeatCheck {
   }
 
   private async checkInPlay(): Promise<void> {
-    const pass = this.checks++;
-    const mostMs = (SHARE * this.playMs - this.askedMs) / 2;
-    await this.ask(pass, { mostMs, leastCalls: pass === 0 ? LEAST_CALLS : 0 });
+    await this.ask(this.checks++, { mostMs: (SHARE * this.playMs - this.askedMs) / 2 });
     this.throwIfFailed();
   }
 
-  private async ask(pass: number, amounts: Omit<Asking, "samples">, isLast = false): Promise<void> {
-    if (amounts.mostMs <= 0 && amounts.leastCalls === 0) return;
+  /** Asks one pass, and notes what it shows. With `onFailedTrial`, it is the trial. */
+  private async ask(
+    pass: number,
+    amounts: Omit<Asking, "samples" | "leastCalls">,
+    onFailedTrial?: CheckOptions["onFailedTrial"],
+  ): Promise<void> {
+    if (amounts.mostMs <= 0 && pass > 0) return;
     const { job, botLog } = this.dispatcher;
     const own = this.matches.samples(pass);
-    const samples = pass === 0 ? [...own.slice(0, 1), ...this.earlier, ...own.slice(1)] : own;
-    const asking = { samples, ...amounts };
-    const mayBeTried = isLast && this.options.onFailedTrial ? [...job.entries.keys()] : [];
-    const tried = new Set(mayBeTried.filter((entry) => !botLog.needOwnFolder.includes(entry)));
-    const { passed, failures, lacks } = await this.askUnlessFailed(asking, (entry) => tried.has(entry));
-    for (const failure of failures) {
-      const { entry } = failure;
-      if (!tried.delete(entry) || !(await this.needsOwnFolder(asking, failure))) noteUnrepeatable(botLog, entry);
+    // The first pass asks a slow entry all that it is to be asked.
+    const asking =
+      pass === 0
+        ? { ...amounts, samples: own.toSpliced(1, 0, ...this.earlier), leastCalls: LEAST_CALLS }
+        : { ...amounts, samples: samplesFor(job, own, (entry) => !amounts.atOnce?.has(entry)), leastCalls: 0 };
+    const tried = new Set(
+      [...job.entries.keys()].filter((entry) => onFailedTrial && !botLog.needOwnFolder.includes(entry)),
+    );
+    const { passed, failures, lacks } = await this.askUnlessFailed(asking, tried);
+    for (const { entry, calls } of failures) {
+      const failure = tried.delete(entry) && (await this.failureOfTrialAlone(asking, entry, calls));
+      if (!failure) noteUnrepeatable(botLog, entry);
       else if (!botLog.needOwnFolder.includes(entry)) {
         noteTrial(botLog, entry, false);
-        const lacked = lacks.flatMap((lack) => (lack[0] === entry ? lack[1] : []));
-        this.options.onFailedTrial!(entry, adviceAfterTrial(job.entries[entry]!, failure, lacked));
+        const lacked = lacks.flatMap(([each, file]) => (each === entry ? file : []));
+        onFailedTrial!(entry, adviceAfterTrial(job.entries[entry]!, failure, lacked));
       }
     }
     for (const entry of passed.map((sample) => entryAsked(job, sample)))
       if (tried.has(entry)) noteTrial(botLog, entry, true);
   }
 
-  /** Whether an entry that has failed its trial passes in its own folder, and neither of those came about by chance. */
-  private async needsOwnFolder(asking: Asking, { entry, calls }: Failure): Promise<boolean> {
+  /** How an entry fails its trial a second time, if it does, and passes in its own folder: then neither came about by chance. */
+  private async failureOfTrialAlone(asking: Asking, entry: number, calls: number): Promise<Failure | undefined> {
     const samples = samplesFor(this.dispatcher.job, asking.samples, (each) => each === entry);
     const asFar = { ...asking, samples, leastCalls: Math.max(LEAST_CALLS, calls + 1) };
-    if ((await this.askUnlessFailed(asFar)).failures.length > 0) return false;
-    return (await this.askUnlessFailed(asFar, () => true)).failures.length > 0;
+    if ((await this.askUnlessFailed(asFar)).failures.length > 0) return undefined;
+    return (await this.askUnlessFailed(asFar, new Set([entry]))).failures[0];
   }
 
-  private async askUnlessFailed(asking: Asking, hasPartsOnly?: (entry: number) => boolean): Promise<Asked> {
-    const { dispatcher } = this;
-    const asked = await dispatcher.unlessStopped(askAgain(dispatcher, asking, hasPartsOnly), this.failed.signal);
+  private async askUnlessFailed(asking: Asking, tried?: ReadonlySet<number>): Promise<Asked> {
+    const asked = await unlessAborted(askAgain(this.dispatcher, asking, tried), this.failed.signal);
     this.askedMs += asked.ms;
-    this.passed = fewOf(dispatcher.job, [...this.passed, ...asked.passed]);
+    this.passed = fewOf(this.dispatcher.job, [...this.passed, ...asked.passed]);
     return asked;
   }
 }

@@ -2,7 +2,7 @@
 import { kindOf, playsPerMatch } from "../match/kind.js";
 import { type RecordedMatch, RecordedMatches, type Sample } from "../match/record.js";
 import { rotationsOf } from "../match/terms.js";
-import type { Job } from "../pool/job.js";
+import { type Job, seatingEach } from "../pool/job.js";
 import type { Task } from "../pool/task.js";
 
 /** Every round is recorded up to this many hands, and then one in `FIRST_STRIDE`. */
@@ -56,17 +56,13 @@ export class SampledMatches {
     const { terms } = this.job;
     const hands = playsPerMatch(terms, terms.dealsPerMatch) * kindOf(terms).handsPerPlay;
     this.thoroughEnd ||= from + Math.ceil(THOROUGH_HANDS / hands / Math.max(1, this.tablesOf(tables, 0).length));
+    const last = mayBeLast ? to - rotationsOf(terms) : to;
     const chosen: [number, number][] = [];
     for (let round = from; round < to; round++) {
-      if (!this.isWanted(round, mayBeLast ? to : Infinity)) continue;
+      if (round >= this.thoroughEnd && round % this.stride !== 0 && round < last) continue;
       for (const table of this.tablesOf(tables, round)) chosen.push([round, table]);
     }
     return chosen;
-  }
-
-  /** Whether a round is sampled, if play may end at round `end`. */
-  isWanted(round: number, end: number): boolean {
-    return round < this.thoroughEnd || round % this.stride === 0 || round >= end - rotationsOf(this.job.terms);
   }
 
   add(piece: RecordedMatch): void {
@@ -116,14 +112,10 @@ export class SampledMatches {
 
   /** The tables to record in a round. */
   private tablesOf(among: readonly number[], round: number): number[] {
-    const seated = new Set<number>();
+    const { job, isAsked } = this;
+    if (among.length <= FEW_TABLES) return among.filter((table) => job.tables[table]!.some(isAsked));
     const start = (round * 7919) % among.length;
-    return [...among.slice(start), ...among.slice(0, start)].filter((table) => {
-      const entries = this.job.tables[table]!.filter(this.isAsked);
-      if (among.length <= FEW_TABLES ? entries.length === 0 : entries.every((entry) => seated.has(entry))) return false;
-      for (const entry of entries) seated.add(entry);
-      return true;
-    });
+    return seatingEach(job, [...among.slice(start), ...among.slice(0, start)], isAsked);
   }
 }
 

@@ -1,12 +1,10 @@
 import { InputError, option } from "../base/errors.js";
 import { parseCount } from "../base/quantities.js";
 import { PRINT_BUDGET } from "../hosts/hosted.js";
-import { type BotLog, disqualified } from "../standings/bot-log.js";
+import type { BotLog } from "../standings/bot-log.js";
 import { Dispatcher } from "./dispatcher.js";
-import { describeEvidence, describeFault } from "../pool/errors.js";
 import type { Job } from "../pool/job.js";
 import { type PlayOptions, type QueueOptions, usableCores, warn } from "../pool/play-options.js";
-import { readSettings } from "../pool/queue/settings.js";
 import type { Pool } from "../pool/task.js";
 import { ThreadPool } from "../pool/threads/pool.js";
 
@@ -20,28 +18,12 @@ export type OpenDispatcher = (job: Job, botLog?: BotLog) => Promise<Dispatcher>;
  * which is why the job is given later, through `open`.
  */
 export async function withWorkers<T>(options: QueueOptions, work: (open: OpenDispatcher) => Promise<T>): Promise<T> {
-  const dispatcherOn = (pool: Pool, job: Job, botLog?: BotLog): Dispatcher => {
-    const dispatcher = new Dispatcher(job, pool, options.signal, botLog);
-    dispatcher.onSetback = (fault) => {
-      const reason = disqualified(dispatcher.botLog).get(fault.entry);
-      const { name } = job.entries[fault.entry]!;
-      warn(
-        options,
-        reason === undefined
-          ? describeFault(job, fault)
-          : `bot "${name}" is disqualified: ${reason}${describeEvidence({ detail: fault.detail })}`,
-      );
-    };
-    return dispatcher;
-  };
   const onPrint = rationed(options);
-  if (options.queue !== undefined) {
-    const settings = readSettings(options.queue);
-    if (options.workers !== undefined)
-      warn(options, `${option("workers")} does nothing with ${option("queue")}: give it to \`razz worker\`.`);
-    const { withQueue } = await import("./with-queue.js");
-    return withQueue(settings, { dispatcherOn, onPrint, onWarning: (text) => warn(options, text) }, work);
-  }
+  const onSetback = (text: string): void => warn(options, text);
+  const dispatcherOn = (pool: Pool, job: Job, botLog?: BotLog): Dispatcher =>
+    Object.assign(new Dispatcher(job, pool, options.signal, botLog), { onSetback });
+  if (options.queue !== undefined)
+    return (await import("./with-queue.js")).withQueue(options, onPrint, dispatcherOn, work);
   const pool = new ThreadPool({ workers: workersOf(options), onPrint });
   try {
     return await work(async (job, botLog) => dispatcherOn(pool.open(job), job, botLog));

@@ -1,8 +1,8 @@
-import { InputError } from "../base/errors.js";
+import { InputError, Outage } from "../base/errors.js";
 import { AFTER_HAND, BEFORE_PLAY, type Evidence, type FaultKind } from "../bot/fault.js";
 import { addressOf, describeAddress, type HandAddress } from "../match/kind.js";
 import type { Job } from "./job.js";
-import type { FaultReport } from "./task.js";
+import type { FaultReport, Outcome } from "./task.js";
 
 /** A bot's fault, as users see it. */
 export interface BotFault {
@@ -82,4 +82,12 @@ export function loadError(job: Job, faults: readonly FaultReport[]): InputError 
         return `${place}: bot "${name}" does not load: ${message}${describeEvidence(evidence)}`;
       }),
   );
+}
+
+/** Why a task was not done. */
+export function errorOf(job: Job, outcome: Exclude<Outcome, { kind: "done" }>): Error {
+  if (outcome.kind === "unloadable") return loadError(job, outcome.faults);
+  if (outcome.kind === "refused") return new (outcome.isOutage ? Outage : InputError)(outcome.problems);
+  if (outcome.kind !== "bug") return new FaultStop(job, outcome.fault);
+  return Object.assign(new Error(`a worker failed: ${outcome.stack}`), { stack: outcome.stack });
 }

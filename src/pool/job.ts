@@ -103,6 +103,20 @@ export function hasFreshCards({ tables }: Job, fresh: readonly number[], table: 
   return fresh.length > 0 && tables[table]!.some((entry) => fresh.includes(entry));
 }
 
+/** Enough of some tables, in their order, to seat each entry that `counts` once. */
+export function seatingEach(
+  { tables }: Job,
+  among: readonly number[],
+  counts: (entry: number, slot: number) => boolean,
+): number[] {
+  const seated = new Set<number>();
+  return among.filter((table) => {
+    const newcomers = tables[table]!.filter((entry, slot) => counts(entry, slot) && !seated.has(entry));
+    for (const entry of newcomers) seated.add(entry);
+    return newcomers.length > 0;
+  });
+}
+
 /** Whether the repeat check asks an entry again. A built-in bot or a sandboxed module has no way not to repeat itself. */
 export function isChecked({ entries }: Job, fresh: readonly number[], entry: number): boolean {
   const { bot } = entries[entry]!;

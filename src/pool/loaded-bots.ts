@@ -34,15 +34,12 @@ export class LoadedBots {
     private readonly trace: (() => void) | null,
   ) {}
 
-  /** Takes this thread's share of each entry's calls, and loads the bots that a task needs. */
-  loadFor({ tables, fromRecord, fresh, lane = 0, lanes = 1 }: Task): Promise<void> {
+  /** Takes this thread's share of each entry's calls, for a task. */
+  takePermits({ fresh, lane = 0, lanes = 1 }: Task): void {
     for (const entry of this.job.entries.keys()) {
       const permits = permitsOf(this.job, fresh, entry);
       if (permits !== null) this.permitsFor(entry).limit = Math.max(1, shareOf(permits, lane, lanes));
     }
-    const replayed = new Set(fromRecord);
-    const played = tables.filter((table) => !replayed.has(table));
-    return this.loadTables(played, fresh);
   }
 
   /**

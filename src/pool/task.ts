@@ -33,9 +33,9 @@ export interface Task<Input = unknown> {
   /** The entries that do not repeat themselves, whose tables have fresh cards. */
   readonly fresh: readonly number[];
   /** Its matches as far as they were played before. */
-  readonly known?: readonly RecordedMatch[];
-  /** The tables that need nothing but what is `known`, so that their bots are not loaded. */
-  readonly fromRecord?: readonly number[];
+  readonly known?: readonly RecordedMatch[] | undefined;
+  /** Plays from `known` alone, and fails where that ends. */
+  readonly fromRecord?: boolean | undefined;
   /** What to record: all at these tables as `chunks`, and these by round and table as `recorded`. Slow tables go in both. */
   readonly record?: { readonly tables?: readonly number[]; readonly samples?: readonly (readonly [number, number])[] };
   /** Plays one match at a time, so that a breakdown can be pinned on one call. */
@@ -133,6 +133,20 @@ export interface Pool {
   drop?(): void;
   /** Drops the tasks that are left, whose promises then never settle, and frees everything. */
   close(): Promise<void>;
+}
+
+/** Waits for some work, which may never settle, or rejects when the signal aborts: by default with its reason. */
+export function unlessAborted<T>(
+  work: Promise<T>,
+  signal?: AbortSignal,
+  errorOf = (): Error => signal!.reason,
+): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const stop = (): void => reject(errorOf());
+    if (signal?.aborted) stop();
+    signal?.addEventListener("abort", stop);
+    void work.then(resolve, reject).finally(() => signal?.removeEventListener("abort", stop));
+  });
 }
 
 /** Ends a task with something other than its result. */

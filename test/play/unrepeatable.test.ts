@@ -1,7 +1,7 @@
 // Bots with global state, dice of their own, or a price for each call.
 import { existsSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { compare, exportHands, merge, replay, report, reproduce, run, sweep } from "../../dist/index.js";
 import { folder, read, start, until, write } from "../razz.js";
 
@@ -114,6 +114,28 @@ test("a bot that keeps a note of the present hand in its module scores the same 
   const [plain, waiting] = scores;
   expect(Math.abs(plain.bb100 - waiting.bb100)).toBeLessThan(4 * Math.hypot(plain.stderr, waiting.stderr));
 });
+
+test.each([0, 1])(
+  "of two modules that fill a table, only the one that plays otherwise when it is loaded again, in slot %i, gets fresh cards",
+  async (slot) => {
+    // The steady one is led off the run's lines by the other, and may fault there.
+    const steady = `export default () => ({ act(view) {
+    if (view.history.some(({ action }) => action === "raise" || action === "bet")) throw new Error("a new line");
+    return "call";
+  } });`;
+    const dice = `import { appendFileSync, readFileSync } from "node:fs";
+    appendFileSync(process.env.LOADS, ".");
+    const isFirst = readFileSync(process.env.LOADS).length === 1;
+    export default () => ({ act: () => (isFirst ? "call" : "raise") });`;
+    const cwd = folder({ "steady.mjs": steady, "dice.mjs": dice });
+    vi.stubEnv("LOADS", join(folder(), "loads"));
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const bots = [join(cwd, "steady.mjs")].toSpliced(slot, 0, join(cwd, "dice.mjs"));
+    const warnings = [];
+    await run({ seed: 1, hands: 6000, bots }, { workers: 1, onWarning: (text) => warnings.push(text) }).catch(() => {});
+    expect(warnings.filter((text) => text.includes("fresh cards"))).toEqual([RESTART.replace("mine", "dice")]);
+  },
+);
 
 test("a bot with fresh cards has one match under way, while the other tables of its league have many", async () => {
   const counting = `let underWay = 0;

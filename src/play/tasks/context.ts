@@ -6,6 +6,7 @@ import { isSandboxed } from "../../hosts/packed.js";
 import { ABSENT, type LoadedBot } from "../../match/chair.js";
 import { kindOf } from "../../match/kind.js";
 import type { Fixture, Match, MatchListener } from "../../match/match.js";
+import type { RecordedMatch } from "../../match/record.js";
 import type { Terms } from "../../match/terms.js";
 import { hasFreshCards, type Job } from "../../pool/job.js";
 import type { LoadedBots } from "../../pool/loaded-bots.js";
@@ -52,7 +53,9 @@ export class TaskContext {
     const { bots } = this;
     this.paused = this.joined = false;
     this.recording = new Recording(bots, task, this.tell);
-    await bots.loadFor(task);
+    bots.takePermits(task);
+    const played = task.tables.filter((table) => this.needsBots(task, table));
+    await bots.loadTables(played, task.fresh);
     const began = now();
     const value = await work(this, task).catch((error: unknown) => {
       // A baseline that faults for want of a file that its commit lacks is refused for that.
@@ -69,9 +72,10 @@ export class TaskContext {
   fixture(task: Task, round: number, table: number): Fixture {
     const { deals, stored } = task;
     const fresh = hasFreshCards(this.job, task.fresh, table);
-    const script = this.recording.known.at(round, table, fresh);
-    const isWhole = script !== undefined && (script.deals === deals || task.fromRecord?.includes(table));
-    const loadedBots = this.job.tables[table]!.map((_, slot) => (isWhole ? NOBODY : this.bots.at(table, slot)));
+    const script = this.recording.scriptOf(round, table);
+    const loadedBots = this.job.tables[table]!.map((_, slot) =>
+      isWhole(task, script) ? NOBODY : this.bots.at(table, slot),
+    );
     const deck = this.job.reused?.decks?.[table];
     return { round, table, loadedBots, deals, stored, fresh, deck, script, recorder: undefined, only: undefined };
   }
@@ -153,6 +157,13 @@ export class TaskContext {
     if (earliest) throw new Cut({ kind: "fault", fault: this.bots.report(earliest) });
   }
 
+  /** Whether any match of a table is not known to its end. A task of no rounds is there to load bots. */
+  private needsBots(task: Task, table: number): boolean {
+    for (let round = task.from; round < task.to; round++)
+      if (!isWhole(task, this.recording.scriptOf(round, table))) return true;
+    return task.from === task.to;
+  }
+
   /** A bot that does not repeat itself may keep a note of the present hand in a variable that all of its matches share. */
   private playsOneAtATime({ fresh }: Task, table: number): boolean {
     const { tables, entries } = this.job;
@@ -184,6 +195,10 @@ export class TaskContext {
       };
     });
   }
+}
+
+function isWhole({ deals, fromRecord = false }: Task, script: RecordedMatch | undefined): boolean {
+  return script !== undefined && (fromRecord || script.deals === deals);
 }
 
 const SETTLED = Promise.resolve();

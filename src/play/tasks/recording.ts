@@ -4,6 +4,7 @@ import { isBuiltIn } from "../../hosts/packed.js";
 import type { Fixture, Match } from "../../match/match.js";
 import { type RecordedMatch, RecordedMatches, Recorder } from "../../match/record.js";
 import { rotationsOf } from "../../match/terms.js";
+import { hasFreshCards } from "../../pool/job.js";
 import type { LoadedBots } from "../../pool/loaded-bots.js";
 import { type HandNews, isHandNews, type Recorded, type Task } from "../../pool/task.js";
 import { SLOW } from "../../standings/bot-log.js";
@@ -37,7 +38,7 @@ function isSlowPace(pace: Pace | undefined): boolean {
 }
 
 export class Recording {
-  readonly known: RecordedMatches;
+  private readonly known: RecordedMatches;
   private readonly stored: ReadonlySet<number>;
   private readonly sampled: ReadonlySet<string>;
   private readonly recorders = new Map<Match, Recorder>();
@@ -55,6 +56,11 @@ export class Recording {
     this.known = new RecordedMatches([...(task.known ?? []), ...sentBefore]);
     this.stored = new Set(task.record?.tables);
     this.sampled = new Set(task.record?.samples?.map((sample) => sample.join()));
+  }
+
+  /** What was played of a match before. */
+  scriptOf(round: number, table: number): RecordedMatch | undefined {
+    return this.known.at(round, table, hasFreshCards(this.bots.job, this.task.fresh, table));
   }
 
   /** Begins a match, with a recorder if it needs one. Call what it gives when that is over: with its deals, or 0 at a fault. */

@@ -18,7 +18,7 @@ export interface Asking {
   readonly leastCalls: number;
   /** By entry, for those that are too slow to be asked enough in turn: so many decisions, from many samples at once. */
   readonly atOnce?: ReadonlyMap<number, number>;
-  /** Whether all of play took less time than the check may, so that no entry needs a share of its own. */
+  /** Whether there is time to ask everything, so that no entry needs a share of its own. */
   readonly isQuick?: boolean;
 }
 
@@ -51,7 +51,7 @@ export default async function repeat(context: TaskContext, task: Task<Asking>): 
   const { samples, mostMs, leastCalls, atOnce, isQuick } = task.input;
   const entries = [...new Set(samples.map((sample) => entryAsked(job, sample)))];
   // If they fill the only table, one replay asks them all, and the code that V8 has compiled for play will do for it.
-  const isWhole = isQuick && !atOnce?.size && job.tables.length === 1 && entries.length === job.terms.seats;
+  const isWhole = isQuick && job.tables.length === 1 && entries.length === job.terms.seats;
   const answers: Answers = { passed: [], failures: [] };
   for (const group of isWhole ? [entries] : entries.map((entry) => [entry])) {
     const instances = new Map<number, LoadedBot>();
@@ -140,9 +140,8 @@ class Examiner implements Track, Player {
     isWhole: boolean | undefined,
   ) {
     const { terms } = context.job;
-    // A fault is played as a fold, and is for the run itself to report, in its proper order.
     const listener = { onHand() {}, onFault: (fault: Fault) => void (this.fault ??= fault) };
-    this.match = (isWhole && idleMatch(context)) || context.makeMatch(listener, { ...terms, onFault: "fold" });
+    this.match = (isWhole && idleMatch(context)) || context.makeMatch(listener);
     this.recorder = new Recorder(rotationsOf(terms), terms.seats);
     this.recorder.onHand = () => this.compare();
   }
@@ -158,7 +157,9 @@ class Examiner implements Track, Player {
     const loadedBots = entries.map((entry, slot) =>
       this.asked.some((sample) => sample.slot === slot) ? instances.get(entry)! : follower,
     );
-    return { ...this.context.fixture(task, round, table), loadedBots, fresh, only: rotation, recorder: this.recorder };
+    // A fault is for the run itself to report, in its proper order.
+    const own = { loadedBots, fresh, only: rotation, recorder: this.recorder, onFault: "fold" } as const;
+    return { ...this.context.fixture(task, round, table), ...own };
   }
 
   end(): void {

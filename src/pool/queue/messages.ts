@@ -3,7 +3,7 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
 import { serialize } from "node:v8";
 import { VERSION } from "../../files/paths.js";
-import { describeFault, loadError } from "../errors.js";
+import { describeFault, errorOf } from "../errors.js";
 import type { Job } from "../job.js";
 import type { Fingerprint, Outcome, Task } from "../task.js";
 
@@ -111,7 +111,7 @@ export interface TestMatch {
 
 /** Why a worker with this outcome of the test match is turned away, if it is. */
 export function testRefusal(job: Job, { task, hashes }: TestMatch, outcome: Outcome): string | null {
-  if (outcome.kind !== "done") return describeFailure(job, outcome);
+  if (outcome.kind !== "done") return errorOf(job, outcome).message;
   const prints = outcome.value as Fingerprint[];
   const index = hashes.findIndex((hash, at) => hash !== null && hash !== prints[at]!.hash);
   if (index < 0) return null;
@@ -119,10 +119,4 @@ export function testRefusal(job: Job, { task, hashes }: TestMatch, outcome: Outc
   const { fault } = prints[index]!;
   const cause = fault ? describeFault(job, fault) : "Does a bot use a package, a file or a setting that differs there?";
   return `its test match of ${[...names].join(", ")} differs from the run's. ${cause}`;
-}
-
-export function describeFailure(job: Job, outcome: Exclude<Outcome, { kind: "done" }>): string {
-  if (outcome.kind === "unloadable") return loadError(job, outcome.faults).message;
-  if (outcome.kind === "refused") return outcome.problems.join("\n");
-  return outcome.kind === "bug" ? outcome.stack : describeFault(job, outcome.fault);
 }

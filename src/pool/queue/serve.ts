@@ -1,24 +1,16 @@
 // A worker's side of the queue.
-import { once } from "node:events";
+import { setMaxListeners } from "node:events";
 import { setTimeout } from "node:timers/promises";
 import { deserialize, serialize } from "node:v8";
 import { type Job as BullJob, UnrecoverableError, WaitingError, Worker } from "bullmq";
 import pLimit, { type LimitFunction } from "p-limit";
+import { errorOf } from "../errors.js";
 import type { Job } from "../job.js";
-import type { Outcome, Task } from "../task.js";
+import { type Outcome, type Task, unlessAborted } from "../task.js";
 import type { ThreadPool } from "../threads/pool.js";
 import { type Link, RunKeys } from "./link.js";
-import {
-  type Answer,
-  beatMs,
-  describeFailure,
-  type Notice,
-  type PostedJob,
-  Signer,
-  testRefusal,
-  toJson,
-  versionRefusal,
-} from "./messages.js";
+import type { Answer, Notice, PostedJob } from "./messages.js";
+import { beatMs, Signer, testRefusal, toJson, versionRefusal } from "./messages.js";
 
 const LOOK_MS = 500;
 const RETRY_MS = 1000;
@@ -34,164 +26,132 @@ export interface WorkerSetup {
   readonly startThreads: () => ThreadPool;
 }
 
+/** Why a worker may not serve a run. */
+class Refusal extends Error {}
+
 /** Serves every run that is posted, each for as long as it is, until the signal aborts. */
 export async function serve(setup: WorkerSetup, signal: AbortSignal | undefined): Promise<void> {
   const { link } = setup;
   const onFreeCore = pLimit(setup.cores);
-  const servedRuns = new Map<string, ServedRun>();
+  const served = new Map<string, { leaving: AbortController; left: Promise<unknown> }>();
   const failure = new AbortController();
-  const fail = (error: unknown): void => failure.abort(error);
   const end = AbortSignal.any([failure.signal, ...(signal ? [signal] : [])]);
-
-  const look = async (): Promise<void> => {
-    const notices = await RunKeys.survey(link).catch(link.complain);
-    if (!notices || end.aborted) return;
-    const over = [...servedRuns].filter(([run, served]) => !notices.has(run) || served.isUnreadable);
-    for (const [run, notice] of notices) {
-      if (servedRuns.has(run)) continue;
-      const served = new ServedRun(setup, onFreeCore, run);
-      servedRuns.set(run, served);
-      served.join(notice).catch(fail);
-    }
-    await Promise.all(over.map(([, served]) => served.leave()));
-    for (const [run] of over) servedRuns.delete(run);
+  const leave = async (run: string): Promise<void> => {
+    const { leaving, left } = served.get(run)!;
+    leaving.abort();
+    await left;
+    served.delete(run);
   };
-  const keepLooking = async (): Promise<void> => {
-    while (!end.aborted) {
-      await look();
-      await setTimeout(LOOK_MS, null, { ref: false });
+  while (!end.aborted) {
+    // A survey waits for as long as Redis is away, and stopping must not.
+    const notices = await unlessAborted(RunKeys.survey(link), end).catch(link.complain);
+    for (const [run, notice] of notices ?? []) {
+      if (served.has(run)) continue;
+      const leaving = new AbortController();
+      const left = serveRun(setup, onFreeCore, new RunKeys(link, run), notice, leaving).then(
+        (wasRead) => wasRead || served.delete(run),
+        (error: unknown) => failure.abort(error),
+      );
+      served.set(run, { leaving, left });
     }
-  };
-
-  // A look waits for as long as Redis is away, and stopping must not.
-  keepLooking().catch(fail);
-  if (!end.aborted) await once(end, "abort");
-  await Promise.all([...servedRuns.values()].map((served) => served.leave()));
+    await Promise.all([...served.keys()].filter((run) => notices && !notices.has(run)).map(leave));
+    await setTimeout(LOOK_MS, null, { signal: end }).catch(() => {});
+  }
+  await Promise.all([...served.keys()].map(leave));
   failure.signal.throwIfAborted();
 }
 
-/** One worker's service of one run, from its notice to its end. */
-class ServedRun {
-  /** Its job could not be read, which a new attempt may yet do. */
-  isUnreadable = false;
-  private readonly keys: RunKeys;
-  private readonly signer: Signer;
-  private title: string;
-  private threads: ThreadPool | null = null;
-  private taker: Worker<unknown> | null = null;
-  private timer: NodeJS.Timeout | undefined;
-  private refusal: string | null = null;
-  private tasksPlayed = 0;
-  private hasLeft = false;
-  /** Each ends a wait for a task that will now never be done here. */
-  private readonly onLeaving = new Set<() => void>();
+/**
+ * Plays a run's test match and then its tasks, until `leaving` aborts or the worker is turned away. The tasks that it
+ * has then go back to the head of the queue. It gives `false` if the job could not be read, which a new attempt may yet do.
+ */
+async function serveRun(
+  { id, name, link, cores, log, startThreads }: WorkerSetup,
+  onFreeCore: LimitFunction,
+  keys: RunKeys,
+  signedNotice: Buffer,
+  leaving: AbortController,
+): Promise<boolean> {
+  const { signal } = leaving;
+  setMaxListeners(0, signal);
+  const signer = new Signer(link.settings.secret, keys.id);
+  let title = `run ${keys.id.slice(0, 8)}`;
+  let threads: ThreadPool | undefined;
+  let taker: Worker<unknown> | undefined;
+  let refusal: string | null = null;
+  let tasksPlayed = 0;
 
-  constructor(
-    private readonly setup: WorkerSetup,
-    private readonly onFreeCore: LimitFunction,
-    run: string,
-  ) {
-    this.keys = new RunKeys(setup.link, run);
-    this.signer = new Signer(setup.link.settings.secret, run);
-    this.title = `run ${run.slice(0, 8)}`;
-  }
-
-  /** Plays the test match, and begins to take tasks if it passes. */
-  async join(signedNotice: Buffer): Promise<void> {
-    const { link, cores, log } = this.setup;
-    const body = this.signer.verify("notice", signedNotice);
-    if (!body) return this.turnAway("its RAZZ_QUEUE_SECRET is not the one that the run is signed with");
-    const { name, versions, timeoutMs } = JSON.parse(body.toString()) as Notice;
-    this.title += ` (${name})`;
-    const mismatch = versionRefusal(versions);
-    if (mismatch !== null) return this.turnAway(mismatch);
-
-    const posted = this.signer.verify("job", await this.keys.readJob().catch(() => Buffer.alloc(0)));
-    if (this.hasLeft) return;
-    if (!posted) {
-      this.isUnreadable = true;
-      return link.warn(`The bots of ${this.title} are missing or have a wrong signature, and are not run.`);
-    }
-    const { job, testMatch } = deserialize(posted) as PostedJob;
-    this.threads = this.setup.startThreads().open(job);
-    const outcome = await this.play(testMatch.task);
-    if (outcome === null || this.hasLeft) return;
-    const failure = testRefusal(job, testMatch, outcome);
-    if (failure !== null) return this.turnAway(failure);
-
-    this.taker = new Worker<unknown>(this.keys.id, (queued) => this.take(job, queued), {
-      ...this.keys.bullOptions,
-      concurrency: cores,
-      lockDuration: timeoutMs,
-      skipStalledCheck: true,
-      runRetryDelay: RETRY_MS,
-    }).on("error", link.complain);
-    this.timer = setInterval(() => void this.report(), beatMs(timeoutMs));
-    log(`Serving ${this.title}`);
-    await this.report();
-  }
-
-  /** Ends the run's threads, and puts the tasks that were taken back at the head of the queue. */
-  async leave(): Promise<void> {
-    if (this.hasLeft) return;
-    this.hasLeft = true;
-    clearInterval(this.timer);
-    // Closing comes first, so that no task is fetched in place of one that is handed back.
-    const closed = this.taker?.close();
-    for (const giveUp of this.onLeaving) giveUp();
-    await Promise.all([this.threads?.close(), this.setup.link.beforeClosing(Promise.all([closed, this.report()]))]);
-    if (this.taker) this.setup.log(`Left ${this.title}. Tasks played: ${this.tasksPlayed}`);
-  }
-
-  private turnAway(reason: string): Promise<void> {
-    if (!this.hasLeft) this.setup.link.warn(`This worker is turned away from ${this.title}: ${reason}`);
-    this.refusal ??= reason;
-    return this.leave();
-  }
-
-  private report(): Promise<void> {
-    const { id, name, cores } = this.setup;
-    return this.reply(toJson({ id, name, threads: this.hasLeft ? 0 : cores, refusal: this.refusal }));
-  }
-
-  /** An answer that is lost is asked for again. */
-  private reply(body: Buffer): Promise<void> {
-    return this.keys.reply(this.signer.sign("reply", body)).catch(this.setup.link.complain);
-  }
-
-  private async take(job: Job, queued: BullJob<unknown>): Promise<void> {
-    const id = queued.id!;
-    const body =
-      typeof queued.data === "string" && this.signer.verify(`task ${id}`, Buffer.from(queued.data, "base64"));
+  // An answer that is lost is asked for again.
+  const reply = (body: Buffer): Promise<void> => keys.reply(signer.sign("reply", body)).catch(link.complain);
+  const report = (count: number): Promise<void> => reply(toJson({ id, name, threads: count, refusal }));
+  const play = (task: Task): Promise<Outcome> =>
+    unlessAborted(
+      onFreeCore(() => unlessAborted(threads!.run(task), signal)),
+      signal,
+    );
+  const take = async (job: Job, queued: BullJob<unknown>): Promise<void> => {
+    const { data, token } = queued;
+    const body = typeof data === "string" && signer.verify(`task ${queued.id}`, Buffer.from(data, "base64"));
     if (!body) {
-      this.setup.link.warn(`A task of ${this.title} has a wrong signature, and is not run.`);
+      link.warn(`A task of ${title} has a wrong signature, and is not run.`);
       throw new UnrecoverableError("wrong signature");
     }
-    const outcome = await this.play(deserialize(body) as Task);
+    const outcome = await play(deserialize(body) as Task).catch((error: Error) => leaving.abort(error));
     // The bots loaded on the run's own machine, so the fault is this one's, and must not disqualify them.
-    if (outcome?.kind === "unloadable") void this.turnAway(describeFailure(job, outcome));
-    if (outcome === null || outcome.kind === "unloadable") {
-      await queued.moveToWait(queued.token).catch(this.setup.link.complain);
+    if (outcome?.kind === "unloadable") leaving.abort(new Refusal(errorOf(job, outcome).message));
+    if (!outcome || outcome.kind === "unloadable") {
+      await queued.moveToWait(token).catch(link.complain);
       throw new WaitingError();
     }
-    this.tasksPlayed++;
+    tasksPlayed++;
     // Not waited for: it shares a connection, and so a round trip, with the command that fetches the next task.
-    void this.reply(serialize({ id, outcome } satisfies Answer));
-  }
+    void reply(serialize({ id: queued.id!, outcome } satisfies Answer));
+  };
 
-  /** It gives `null` if the worker leaves first. */
-  private play(task: Task): Promise<Outcome | null> {
-    return this.unlessLeft(() => this.onFreeCore(() => this.unlessLeft(() => this.threads!.run(task))));
-  }
+  try {
+    const body = signer.verify("notice", signedNotice);
+    if (!body) throw new Refusal("its RAZZ_QUEUE_SECRET is not the one that the run is signed with");
+    const notice = JSON.parse(body.toString()) as Notice;
+    title += ` (${notice.name})`;
+    const mismatch = versionRefusal(notice.versions);
+    if (mismatch !== null) throw new Refusal(mismatch);
 
-  private unlessLeft(work: () => Promise<Outcome | null>): Promise<Outcome | null> {
-    if (this.hasLeft) return Promise.resolve(null);
-    return new Promise((resolve, reject) => {
-      const giveUp = (): void => resolve(null);
-      this.onLeaving.add(giveUp);
-      void work()
-        .then(resolve, reject)
-        .finally(() => this.onLeaving.delete(giveUp));
-    });
+    const posted = signer.verify(
+      "job",
+      await unlessAborted(
+        keys.readJob().catch(() => Buffer.alloc(0)),
+        signal,
+      ),
+    );
+    if (!posted) {
+      link.warn(`The bots of ${title} are missing or have a wrong signature, and are not run.`);
+      return false;
+    }
+    const { job, testMatch } = deserialize(posted) as PostedJob;
+    threads = startThreads().open(job);
+    const failure = testRefusal(job, testMatch, await play(testMatch.task));
+    if (failure !== null) throw new Refusal(failure);
+
+    const options = {
+      concurrency: cores,
+      lockDuration: notice.timeoutMs,
+      skipStalledCheck: true,
+      runRetryDelay: RETRY_MS,
+    };
+    taker = new Worker<unknown>(keys.id, (queued) => take(job, queued), { ...keys.bullOptions, ...options });
+    taker.on("error", link.complain);
+    log(`Serving ${title}`);
+    for (;;) {
+      void report(cores);
+      await setTimeout(beatMs(notice.timeoutMs), null, { signal }).catch(() => signal.throwIfAborted());
+    }
+  } catch (error) {
+    if (error instanceof Refusal) link.warn(`This worker is turned away from ${title}: ${(refusal = error.message)}`);
+    else if ((error as Error).name !== "AbortError") throw error;
+    return true;
+  } finally {
+    // The taker closes before any task is back in the queue, so it fetches none in that one's place.
+    await Promise.all([link.beforeClosing(Promise.all([taker?.close(), report(0)])), threads?.close()]);
+    if (taker) log(`Left ${title}. Tasks played: ${tasksPlayed}`);
   }
 }

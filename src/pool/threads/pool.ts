@@ -37,7 +37,8 @@ export class ThreadPool implements Pool {
   readonly taskMs = 150;
   /** For traces, and for copies of commands' files. Whoever first needs the folder makes it. */
   private readonly scratch = join(tmpdir(), `razz-${randomUUID()}`);
-  private readonly supervisors = new Set<Supervisor>();
+  /** Each process, and the promise that it has gone. */
+  private readonly supervisors = new Map<Supervisor, Promise<unknown>>();
   private shared: Supervisor;
   /** Set while a suspect is played. The other tasks wait, so that it has the workers' memory and calls to itself. */
   private suspect: Promise<unknown> | null = null;
@@ -66,6 +67,7 @@ export class ThreadPool implements Pool {
     };
     for (let suspectedOf: Loss | null = null; ;) {
       while (this.suspect && !task.isolated) await this.suspect;
+      while (task.isolated && this.supervisors.size > this.workers) await Promise.race(this.supervisors.values());
       if (this.isClosed || drops !== this.drops) return new Promise(() => {});
       const trace = suspectedOf?.kind === "death" ? join(this.scratch, `trace-${randomUUID()}`) : null;
       try {
@@ -97,13 +99,13 @@ export class ThreadPool implements Pool {
   drop(): void {
     this.drops++;
     this.suspect = null;
-    for (const supervisor of this.supervisors) supervisor.end();
+    for (const supervisor of this.supervisors.keys()) supervisor.end();
   }
 
   async close(): Promise<void> {
     this.isClosed = true;
     this.drop();
-    await Promise.all(Array.from(this.supervisors, ({ gone }) => gone));
+    await Promise.all(this.supervisors.values());
     rmSync(this.scratch, { recursive: true, force: true, maxRetries: 3 });
   }
 
@@ -125,8 +127,8 @@ export class ThreadPool implements Pool {
 
   private start(threads: number): Supervisor {
     const supervisor = new Supervisor({ ...this.options, workers: threads }, this.scratch);
-    this.supervisors.add(supervisor);
-    void supervisor.gone.then(() => this.supervisors.delete(supervisor));
+    const forgotten = supervisor.gone.then(() => this.supervisors.delete(supervisor));
+    this.supervisors.set(supervisor, forgotten);
     return supervisor;
   }
 }
