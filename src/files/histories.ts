@@ -1,11 +1,10 @@
 // Finding hand histories on disk, and streaming their hands.
-import { createReadStream } from "node:fs";
-import { readdir, realpath } from "node:fs/promises";
+import { createReadStream, readdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../base/errors.js";
 import { type PhhEntry, PhhReader } from "../formats/phh-reader.js";
 import { refuseSiteText } from "../formats/phh.js";
-import { statOf } from "./paths.js";
+import { isReadable, statOf } from "./paths.js";
 import { type Decode, decoderFor, refuseBinary } from "./text.js";
 
 /** The first two bytes of a compressed file. */
@@ -30,22 +29,16 @@ const BY_NUMBER = new Intl.Collator("en", { numeric: true });
  * The path itself, or for a folder the `.phh` and `.phhs` files anywhere under it, in order. Hidden ones are left out.
  * What cannot be looked into is given as it is, so that reading it reports the cause.
  */
-export async function* phhFilesAt(path: string, visited: Set<string> = new Set()): AsyncGenerator<string> {
-  const entries = path === "-" ? null : await readdir(path, { withFileTypes: true }).catch(() => null);
-  if (entries === null) {
-    yield path;
-    return;
-  }
+export function phhFilesAt(path: string, visited: Set<string> = new Set()): string[] {
+  if (path === "-" || !statOf(path)?.isDirectory() || !isReadable(path)) return [path];
   // Links can lead in a circle.
-  const real = await realpath(path);
-  if (visited.has(real)) return;
-  visited.add(real);
-  for (const entry of entries.toSorted((a, b) => BY_NUMBER.compare(a.name, b.name))) {
-    if (entry.name.startsWith(".")) continue;
-    const inside = join(path, entry.name);
-    if ((entry.isSymbolicLink() ? statOf(inside) : entry)?.isDirectory()) yield* phhFilesAt(inside, visited);
-    else if (/\.phhs?$/i.test(entry.name)) yield inside;
-  }
+  if (visited.has(realpathSync(path))) return [];
+  visited.add(realpathSync(path));
+  const names = readdirSync(path).filter((name) => !name.startsWith("."));
+  return names.toSorted(BY_NUMBER.compare).flatMap((name) => {
+    const inside = join(path, name);
+    return /\.phhs?$/i.test(name) || statOf(inside)?.isDirectory() ? phhFilesAt(inside, visited) : [];
+  });
 }
 
 /** The hands of a file, or of standard input for `-`. If it cannot be read, the `InputError` has the cause alone. */

@@ -2,7 +2,7 @@
 import { type Place, placesOf, type Ranking, type Row, type Summary } from "../standings/summary.js";
 import type { Gauntlet, Opponent } from "../stats/head-to-head.js";
 import type { Estimate } from "../stats/interval.js";
-import { type Column, type Figures, type Table, tableOf } from "./table.js";
+import { type Column, type Figures, limitsOf, type Table, tableOf } from "./table.js";
 import { formatCount, formatPercent, formatRoughly, formatSigned } from "./text.js";
 
 /** The half-width of a symmetric interval, as `±0.35`. */
@@ -31,60 +31,26 @@ const AMOUNTS: readonly Column<Row | Opponent>[] = [
   { title: "chips", of: ({ chips }) => `${chips > 0 ? "+" : ""}${formatAmount(chips)}` },
 ];
 
-interface Display {
-  /** The leaderboard's columns. */
-  readonly columns: readonly Column<Row>[];
-  /** Those of them that stay beside the columns of another ranking, and one score of that ranking. */
-  readonly mainColumns: readonly string[];
-  readonly score: (score: number) => string;
-  /** The columns in full, for CSV. A bot with no rank has none. */
-  readonly figures: (row: Row) => Figures;
-  /** What follows "is ahead of". Heads-up, `size` is the leader's own score. */
-  readonly lead: (size: number, isHeadsUp: boolean) => string;
-}
+const WINNINGS: readonly Column<Row>[] = [
+  ...AMOUNTS,
+  { title: "bb100", of: ({ bb100 }) => formatSigned(bb100!) },
+  { title: "95%", of: ({ ci95 }) => formatMargin(ci95) },
+  { title: "win rate", of: ({ winRate }) => formatPercent(winRate) },
+];
 
-const WINNINGS: Display = {
-  columns: [
-    ...AMOUNTS,
-    { title: "bb100", of: ({ bb100 }) => formatSigned(bb100!) },
-    { title: "95%", of: ({ ci95 }) => formatMargin(ci95) },
-    { title: "win rate", of: ({ winRate }) => formatPercent(winRate) },
-  ],
-  mainColumns: ["hands", "bb100", "95%"],
-  score: formatSigned,
-  figures: ({ bb100, stderr, ci95, raw }) => ({
-    bb100,
-    stderr,
-    ci95Low: ci95?.[0],
-    ci95High: ci95?.[1],
-    rawBb100: raw.bb100,
-  }),
-  lead: (size) => `by ${size.toFixed(2)} bb100`,
-};
+const TOURNAMENTS: readonly Column<Row>[] = [
+  { title: "wins", of: ({ tournaments }) => formatAmount(tournaments!.wins) },
+  { title: "win share", of: ({ tournaments }) => formatEstimate(tournaments!.winShare, "%") },
+  { title: "mean place", of: ({ tournaments }) => formatEstimate(tournaments!.meanPlace, "") },
+  { title: "prize share", of: ({ tournaments }) => formatEstimate(tournaments!.prizeShare, "%") },
+];
 
-const TOURNAMENTS: Display = {
-  columns: [
-    { title: "wins", of: ({ tournaments }) => formatAmount(tournaments!.wins) },
-    { title: "win share", of: ({ tournaments }) => formatEstimate(tournaments!.winShare, "%") },
-    { title: "mean place", of: ({ tournaments }) => formatEstimate(tournaments!.meanPlace, "") },
-    { title: "prize share", of: ({ tournaments }) => formatEstimate(tournaments!.prizeShare, "%") },
-  ],
-  mainColumns: ["wins", "prize share"],
-  score: formatPercent,
-  figures({ tournaments: record }) {
-    const estimates = (["winShare", "meanPlace", "prizeShare"] as const).flatMap((key) => [
-      [key, record?.[key].mean],
-      [`${key}Low`, record?.[key].ci95?.[0]],
-      [`${key}High`, record?.[key].ci95?.[1]],
-    ]);
-    return { tournaments: record?.played, wins: record?.wins, ...Object.fromEntries(estimates) };
-  },
-  lead: (size, isHeadsUp) => `${isHeadsUp ? "with" : "by"} ${formatPercent(size)} of the prizes`,
-};
+/** Those of these columns that a terminal has room for beside another ranking's. */
+const MAIN = ["hands", "bb100", "95%", "wins", "prize share"];
 
-/** How the rows of a run are shown, told from one that has a rank. */
-export function displayOf({ tournaments }: Row): Display {
-  return tournaments ? TOURNAMENTS : WINNINGS;
+/** It is told from the first row, since a bot with no rank has no record of tournaments. */
+function isCup({ bots }: Summary): boolean {
+  return bots[0]!.tournaments !== undefined;
 }
 
 export const RANKED_BY: Readonly<Record<Ranking["by"], string>> = {
@@ -131,7 +97,7 @@ function rankingTable(summary: Summary, isWide: boolean): Table {
   const { ranking, reused } = summary;
   const rows = scoredRows(summary);
   const by = ranking?.by ?? "mean";
-  const display = displayOf(summary.bots[0]!);
+  const [columns, formatScore] = isCup(summary) ? [TOURNAMENTS, formatPercent] : [WINNINGS, formatSigned];
   const rankOf = new Map(rows.map(({ name }, index) => [name, index + 1]));
   const numberOf = by === "mean" ? rankOf : placesOf(summary);
   const moves = movesOf(summary);
@@ -147,9 +113,9 @@ function rankingTable(summary: Summary, isWide: boolean): Table {
       { title: "#", of: ({ name }) => String(numberOf.get(name)) },
       { title: "bot", text: true, of: ({ name }) => name },
       lasted && { title: "lasted to", of: ({ name }) => lasted.get(name)! },
-      by !== "mean" && ofPlace(by === "nash" ? "nash" : "run-off", ({ score }) => display.score(score)),
+      by !== "mean" && ofPlace(by === "nash" ? "nash" : "run-off", ({ score }) => formatScore(score)),
       by === "nash" && ofPlace("mix", ({ mix }) => (mix === 0 ? "" : formatPercent(mix!, 0))),
-      ...display.columns.filter(({ title }) => isWide || by === "mean" || display.mainColumns.includes(title)),
+      ...columns.filter(({ title }) => isWide || by === "mean" || MAIN.includes(title)),
       rows.some(({ faults }) => faults > 0) && { title: "faults", of: ({ faults }) => formatAmount(faults) },
       isResampled && ofPlace("sure", ({ held }) => formatPercent(held!, 0)),
       isResampled && by !== "mean" && ofPlace("places", ({ range }) => [...new Set(range)].join("-")),
@@ -181,8 +147,12 @@ function gauntletTable({ tables }: Summary, { bot, opponents }: Gauntlet): Table
   );
 }
 
-/** What a ranking's columns mean, and whether the run-off disagrees with the mean, a sentence for each thing. */
-function rankingNotes({ ranking, reused, gauntlet }: Summary): string[] {
+/** What the columns mean, and what they leave unsaid, a sentence for each thing. */
+function notesOf({ ranking, reused, gauntlet, tables, bots }: Summary): string[] {
+  const first = gauntlet?.opponents.length ? gauntlet.bot : null;
+  const faults = bots.flatMap((row) =>
+    row.faults > 0 && row.hands > 0 ? `${row.name} ${formatAmount(row.faults)}` : [],
+  );
   const notes = [
     ranking?.runoffWinner !== undefined &&
       `With the last dropped in turn, ${ranking.runoffWinner} would win. To rank that way, set "rankBy: runoff".`,
@@ -191,46 +161,12 @@ function rankingNotes({ ranking, reused, gauntlet }: Summary): string[] {
     ranking?.places[0]!.range &&
       `"sure" is how often a bot keeps its place when the rounds are resampled${ranking.by === "mean" ? "" : `, and "places" holds 95% of the outcomes`}.`,
     reused && !gauntlet && `"move" is the places that a bot has gained since the reused run.`,
+    first !== null &&
+      tables[0]!.bots.length > 2 &&
+      `A lead is the bb100 of ${first} less the opponent's, at the tables that they share.`,
+    first !== null && faults.length > 0 && `Faults: ${faults.join(", ")}.`,
   ];
   return notes.filter((note) => typeof note === "string");
-}
-
-/** What a gauntlet's table leaves unsaid, a sentence for each thing. */
-function gauntletNotes({ gauntlet, tables, bots }: Summary): string[] {
-  if (!gauntlet?.opponents.length) return [];
-  const faults = bots
-    .filter((row) => row.faults > 0 && row.hands > 0)
-    .map((row) => `${row.name} ${formatAmount(row.faults)}`);
-  return [
-    ...(tables[0]!.bots.length === 2
-      ? []
-      : [`A lead is the bb100 of ${gauntlet.bot} less the opponent's, at the tables that they share.`]),
-    ...(faults.length === 0 ? [] : [`Faults: ${faults.join(", ")}.`]),
-  ];
-}
-
-/** In an opponent's row, how the first bot did against it. */
-function meetingFigures({ bot, opponents }: Gauntlet, row: Row): Figures {
-  const { lead, result } = opponents.find(({ name }) => name === row.name) ?? {};
-  return {
-    firstBot: bot,
-    firstBotLead: lead?.mean,
-    firstBotLeadLow: lead?.ci95?.[0],
-    firstBotLeadHigh: lead?.ci95?.[1],
-    firstBotResult: result,
-  };
-}
-
-function placeFigures({ by, places }: Ranking, row: Row): Figures {
-  const { place, score, mix, held, range } = places.find(({ name }) => name === row.name) ?? {};
-  return {
-    place,
-    ...(by !== "mean" && { [by]: score }),
-    ...(by === "nash" && { mix }),
-    placeHeld: held,
-    bestPlace: range?.[0],
-    worstPlace: range?.[1],
-  };
 }
 
 /** What a reader of the leaderboard should know before trusting it. */
@@ -238,35 +174,49 @@ export function warningsOf({ complete, warnings }: Summary): string[] {
   return [...(complete ? [] : ["The run is not complete."]), ...warnings];
 }
 
+function tournamentFigures({ tournaments: record }: Row): Figures {
+  const figures = { tournaments: record?.played, wins: record?.wins };
+  for (const key of ["winShare", "meanPlace", "prizeShare"] as const)
+    Object.assign(figures, { [key]: record?.[key].mean }, limitsOf(key, record?.[key].ci95));
+  return figures;
+}
+
 /** The warnings are a column, the same in every row, since CSV has no comments that all readers skip. */
 function figuresOf(summary: Summary): Figures[] {
-  const { gauntlet } = summary;
-  const ranked = gauntlet ? [] : scoredRows(summary);
+  const { gauntlet, ranking, reused } = summary;
+  const ranks = new Map(gauntlet ? [] : scoredRows(summary).map(({ name }, index) => [name, index + 1]));
   const moves = movesOf(summary);
-  return summary.bots.map((row): Figures => ({
-    rank: ranked.indexOf(row) + 1 || null,
-    bot: row.name,
-    status: row.status,
-    hands: row.hands,
-    chips: row.chips,
-    ...displayOf(summary.bots[0]!).figures(row),
-    winRate: row.winRate,
-    faults: row.faults,
-    tiedWith: row.tiedWith.map((name) => ranked.findIndex((other) => other.name === name) + 1).join(" "),
-    warnings: warningsOf(summary).join(" "),
-    ...(gauntlet && meetingFigures(gauntlet, row)),
-    ...(summary.ranking && placeFigures(summary.ranking, row)),
-    ...(summary.reused && { move: moves.get(row.name) }),
-  }));
+  return summary.bots.map((row): Figures => {
+    const { name: bot, status, hands, chips, bb100, stderr, ci95, raw, winRate, faults } = row;
+    const winnings = { bb100, stderr, ...limitsOf("ci95", ci95), rawBb100: raw.bb100 };
+    const tiedWith = row.tiedWith.map((name) => ranks.get(name) ?? 0).join(" ");
+    // In an opponent's row, how the first bot did against it.
+    const { lead, result } = gauntlet?.opponents.find(({ name }) => name === bot) ?? {};
+    const meeting = { firstBotLead: lead?.mean, ...limitsOf("firstBotLead", lead?.ci95), firstBotResult: result };
+    const { place, score, mix, held, range } = ranking?.places.find(({ name }) => name === bot) ?? {};
+    const scores = { mean: {}, runoff: { runoff: score }, nash: { nash: score, mix } };
+    return {
+      rank: ranks.get(bot),
+      bot,
+      status,
+      hands,
+      chips,
+      ...(isCup(summary) ? tournamentFigures(row) : winnings),
+      winRate,
+      faults,
+      tiedWith,
+      warnings: warningsOf(summary).join(" "),
+      ...(gauntlet && { firstBot: gauntlet.bot, ...meeting }),
+      ...(ranking && { place, ...scores[ranking.by], placeHeld: held, bestPlace: range?.[0], worstPlace: range?.[1] }),
+      ...(reused && { move: moves.get(bot) }),
+    };
+  });
 }
 
 /** The ranking, or for a gauntlet its first bot against each opponent. `isWide` adds the columns that only a page has room for. */
 export function leaderboardOf(summary: Summary, isWide = false): Table {
-  return {
-    ...(summary.gauntlet ? gauntletTable(summary, summary.gauntlet) : rankingTable(summary, isWide)),
-    notes: [...rankingNotes(summary), ...gauntletNotes(summary)],
-    figures: figuresOf(summary),
-  };
+  const table = summary.gauntlet ? gauntletTable(summary, summary.gauntlet) : rankingTable(summary, isWide);
+  return { ...table, notes: notesOf(summary), figures: figuresOf(summary) };
 }
 
 export function leaderboardTitle({ gauntlet, complete, ranking }: Summary): string {

@@ -24,29 +24,18 @@ export function marginOf({ lead, ci95 }: Meeting): number | null {
 
 /** A row for each of these bots, under their numbers. */
 function numbered(names: readonly string[], columns: readonly Column<string>[]): Table {
-  return tableOf<string>(
-    [
-      { title: "#", of: (name) => `${names.indexOf(name) + 1}` },
-      { title: "bot", text: true, of: (name) => name },
-      ...columns,
-    ],
-    names,
-  );
+  const number: Column<string> = { title: "#", of: (name) => `${names.indexOf(name) + 1}` };
+  return tableOf([number, { title: "bot", text: true, of: String }, ...columns], names);
 }
 
 /** A column for each bot too. */
 function square(meetings: Matrix["meetings"], cell: (meeting: Meeting) => string): Table {
   const names = [...meetings.keys()];
-  const against =
-    (rival: string) =>
-    (name: string): string => {
-      const meeting = meetings.get(name)!.get(rival);
-      return meeting ? cell(meeting) : "";
-    };
-  return numbered(
-    names,
-    names.map((rival, index) => ({ title: `${index + 1}`, of: against(rival) })),
-  );
+  const columns = names.map((rival, index): Column<string> => ({
+    title: `${index + 1}`,
+    of: (name) => (meetings.get(name)!.has(rival) ? cell(meetings.get(name)!.get(rival)!) : ""),
+  }));
+  return numbered(names, columns);
 }
 
 /** The matrix of the first `most` bots. At more than two seats, its intervals need the run's `state`. */

@@ -36,12 +36,13 @@ export class ProgressMeter {
     const span = Math.min(RATE_MS, (at - this.began) / 2);
     while (this.recent.length > FEWEST_REPORTS && at - this.recent[1]!.at > span) this.recent.shift();
     if (this.recent.length > 1 && this.recent[0]!.hands === 0) this.recent.shift();
+    if (!this.timer) {
+      this.began = this.drawnAt = at;
+      this.lineDue = at + this.lineGap;
+      this.timer = setInterval(() => this.draw(), REDRAW_MS).unref();
+    }
     // A ranking keeps the thread busy, so that the timer does not fire.
     if (progress.ranked !== undefined && at - this.drawnAt > REDRAW_MS) this.draw();
-    if (this.timer) return;
-    this.began = this.drawnAt = at;
-    this.lineDue = at + this.lineGap;
-    this.timer = setInterval(() => this.draw(), REDRAW_MS).unref();
   };
 
   readonly onWarning = (text: string): void => this.onPrint(`${this.isMidLine ? "\n" : ""}${text}\n`);

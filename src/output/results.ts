@@ -7,7 +7,6 @@ import type { Job } from "../pool/job.js";
 import type { FaultReport } from "../pool/task.js";
 import { handsPlayed } from "../standings/run-state.js";
 import type { Row, Summary } from "../standings/summary.js";
-import type { Estimate } from "../stats/interval.js";
 import { lateGainOf } from "../stats/style.js";
 import { note, noteWarnings, print, printJson } from "./command.js";
 import { formatMargin, leaderboardOf, leaderboardTitle, scoredRows } from "./leaderboard.js";
@@ -71,20 +70,19 @@ function formatResults(job: Job, summary: Summary, hasDetails: boolean): string 
 
 const BOT: Column<Row> = { title: "bot", text: true, of: ({ name }) => name };
 
+const STYLES = { enters: "enters", raises: "raises", showdowns: "showdown", showdownWins: "wins it" };
+
 /** How each bot plays, as shares of its hands. `more` columns follow those. */
 export function styleTable(rows: readonly Row[], ...more: Column<Row>[]): Table {
-  const titles = { enters: "enters", raises: "raises", showdowns: "showdown", showdownWins: "wins it" };
-  const shares = Object.entries(titles).map(([key, title]): Column<Row> => ({
-    title,
-    of({ style }) {
-      const share = style![key as keyof typeof titles];
-      return share === null ? "" : formatPercent(share);
-    },
+  const keys = Object.keys(STYLES) as (keyof typeof STYLES)[];
+  const shares = keys.map((key): Column<Row> => ({
+    title: STYLES[key],
+    of: ({ style }) => (style![key] === null ? "" : formatPercent(style![key])),
   }));
-  const figures = rows.map(({ name, style }) => {
-    const { enters, raises, showdowns, showdownWins } = style!;
-    return { bot: name, enters, raises, showdowns, showdownWins };
-  });
+  const figures = rows.map(({ name, style }) => ({
+    bot: name,
+    ...Object.fromEntries(keys.map((key) => [key, style![key]])),
+  }));
   return { ...tableOf([BOT, ...shares, ...more], rows), figures };
 }
 
@@ -92,17 +90,11 @@ export function styleTable(rows: readonly Row[], ...more: Column<Row>[]): Table 
 function formatDetails({ terms }: Job, rows: readonly Row[]): string[] {
   if (isFreezeout(terms)) return [`Style (shares of hands)\n${drawText(styleTable(rows))}`];
   const { bigBet } = terms.rules;
-  const gain = (title: string, of: (gain: Pick<Estimate, "mean" | "ci95">) => string): Column<Row> => ({
-    title,
-    of({ style, raw }) {
-      const estimate = lateGainOf(style!, raw.ci95, bigBet);
-      return estimate ? of(estimate) : "";
-    },
-  });
+  const gains = new Map(rows.map((row) => [row, lateGainOf(row.style!, row.raw.ci95, bigBet)]));
   const styles = styleTable(
     rows,
-    gain("late gain", ({ mean }) => formatSigned(mean)),
-    gain("95%", ({ ci95 }) => formatMargin(ci95)),
+    { title: "late gain", of: (row) => (gains.get(row) ? formatSigned(gains.get(row)!.mean) : "") },
+    { title: "95%", of: (row) => formatMargin(gains.get(row)?.ci95 ?? null) },
   );
   const streets = [...SHORT_STREET_NAMES, "showdown"].map((title, street): Column<Row> => ({
     title,
@@ -138,13 +130,8 @@ export function printRunResult(
 
   if (summary.hands > 0) noteWarnings(summary.warnings);
   for (const fault of state.botLog.firstFaults) {
-    if (
-      summary.bots.some(
-        ({ name, faults, status }) => name === job.entries[fault.entry]!.name && faults > 0 && status === "ok",
-      )
-    ) {
-      note(`First fault: ${describeFault(job, fault)}${replayLine(fault)}`);
-    }
+    const row = summary.bots.find(({ name }) => name === job.entries[fault.entry]!.name);
+    if (row?.status === "ok" && row.faults > 0) note(`First fault: ${describeFault(job, fault)}${replayLine(fault)}`);
   }
   if (state.stoppedBy) note(`${stop!.message}${replayLine(state.stoppedBy)}`);
 }

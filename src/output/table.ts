@@ -40,11 +40,7 @@ export function tableOf<Item, Cell = string>(
 }
 
 /** A table of cells that are already written out: some columns of text, and then some of figures. */
-export function plainTable(
-  texts: readonly string[],
-  figures: readonly string[],
-  rows: readonly (readonly string[])[],
-): Table {
+export function plainTable(texts: readonly string[], figures: readonly string[], rows: Table["rows"]): Table {
   const columns = [...texts.map((title) => ({ title, text: true })), ...figures.map((title) => ({ title }))];
   return { columns, rows };
 }
@@ -58,18 +54,8 @@ const WIDTH = 80;
 const GAP = 2;
 const NARROWEST_TEXT = 8;
 const BORDERS = [
-  "top",
-  "top-mid",
-  "top-left",
-  "top-right",
-  "bottom",
-  "bottom-mid",
-  "bottom-left",
-  "bottom-right",
-  "left",
-  "left-mid",
-  "right",
-  "right-mid",
+  ...["top", "bottom", "left", "right"].flatMap((edge) => [edge, `${edge}-mid`]),
+  ...["top", "bottom"].flatMap((edge) => [`${edge}-left`, `${edge}-right`]),
 ];
 const RULE_ONLY = {
   ...Object.fromEntries(BORDERS.map((name) => [name, ""])),
@@ -119,9 +105,8 @@ export function escapeMarkdown(text: string): string {
 export function drawMarkdown(table: Table): string {
   const [titles, ...body] = linesOf(table, escapeMarkdown);
   const lines = [titles!, table.columns.map(({ text }) => (text ? ":--" : "--:")), ...body];
-  return [lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n"), ...(table.notes ?? []).map(escapeMarkdown)].join(
-    "\n\n",
-  );
+  const grid = lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+  return [grid, ...(table.notes ?? []).map(escapeMarkdown)].join("\n\n");
 }
 
 const LATEX_SIGNS: Readonly<Record<string, string>> = {
@@ -135,13 +120,9 @@ const LATEX_SIGNS: Readonly<Record<string, string>> = {
 };
 
 function escapeLatex(text: string): string {
-  return (
-    printable(text)
-      .replace(/[\\~^<>|±&%$#_{}]/g, (sign) => LATEX_SIGNS[sign] ?? `\\${sign}`)
-      .replace(/-(?=-)/g, "-{}")
-      // At the start of a row, these would be read as options of the line break before it.
-      .replace(/^(?=\s*[[*])/, "{}")
-  );
+  const escaped = printable(text).replace(/[\\~^<>|±&%$#_{}]/g, (sign) => LATEX_SIGNS[sign] ?? `\\${sign}`);
+  // At the start of a row, a bracket or a star would be read as an option of the line break before it.
+  return escaped.replace(/-(?=-)/g, "-{}").replace(/^(?=\s*[[*])/, "{}");
 }
 
 /** A `tabular` that needs no package. */
@@ -150,18 +131,10 @@ export function drawLatex(table: Table): string {
   const escape = (text: string, column: number): string =>
     columns[column]!.text ? escapeLatex(text) : escapeLatex(text).replace(/(?<=^|\/)-/, () => "$-$");
   const [titles, ...body] = linesOf(table, escape).map((cells) => `${cells.join(" & ")} \\\\`);
-  return [
-    `\\begin{tabular}{${columns.map(({ text }) => (text ? "l" : "r")).join("")}}`,
-    "\\hline",
-    titles!,
-    "\\hline",
-    ...body,
-    "\\hline",
-    ...notes.map(
-      (note) => `\\multicolumn{${columns.length}}{p{0.8\\linewidth}}{\\footnotesize ${escapeLatex(note)}} \\\\`,
-    ),
-    "\\end{tabular}",
-  ].join("\n");
+  const begin = `\\begin{tabular}{${columns.map(({ text }) => (text ? "l" : "r")).join("")}}`;
+  const footnote = (note: string): string =>
+    `\\multicolumn{${columns.length}}{p{0.8\\linewidth}}{\\footnotesize ${escapeLatex(note)}} \\\\`;
+  return [begin, "\\hline", titles, "\\hline", ...body, "\\hline", ...notes.map(footnote), "\\end{tabular}"].join("\n");
 }
 
 /** A whole file. Without its byte-order mark, Excel would not read it as UTF-8. */

@@ -51,13 +51,8 @@ export function formatSeconds(seconds: number): string {
   const whole = Math.round(seconds);
   const two = (large: number, small: number, [first, second]: string): string =>
     `${Math.floor(whole / large)}${first} ${String(Math.floor((whole % large) / small)).padStart(2, "0")}${second}`;
-  return whole < 60
-    ? `${whole}s`
-    : whole < 3600
-      ? two(60, 1, "ms")
-      : whole < 86400
-        ? two(3600, 60, "hm")
-        : two(86400, 3600, "dh");
+  if (whole < 60) return `${whole}s`;
+  return whole < 3600 ? two(60, 1, "ms") : whole < 86400 ? two(3600, 60, "hm") : two(86400, 3600, "dh");
 }
 
 /** Text whose width is its length. It is spared the libraries below, which take longer to load than a short run to play. */

@@ -1,9 +1,9 @@
 // The sentences that give a result. They claim no more than the intervals show.
 import { listOf } from "../base/spelling.js";
 import { type Ranking, type Row, scoreOf, type Summary } from "../standings/summary.js";
-import type { Gauntlet, Opponent } from "../stats/head-to-head.js";
+import type { Gauntlet } from "../stats/head-to-head.js";
 import { FEWEST_TELLING_ROUNDS } from "../stats/stopping.js";
-import { displayOf, RANKED_BY, scoredRows } from "./leaderboard.js";
+import { RANKED_BY, scoredRows } from "./leaderboard.js";
 import { counted, formatPercent } from "./text.js";
 
 /** A place that this share of resamples give is called sure. */
@@ -14,17 +14,13 @@ const MOST_FAULTY_NAMED = 3;
 const SIGNIFICANT = "significant at the 95% level";
 
 /** Names, or if they are many, how many. */
-function some(names: readonly string[]): string {
-  return names.length > 5 ? `${names.length} others` : listOf(names, "and");
+function some(names: readonly string[], noun = "others"): string {
+  return names.length > 5 ? `${names.length} ${noun}` : listOf(names, "and");
 }
 
 function gauntletVerdict({ bot, opponents }: Gauntlet, isTooShort: boolean): string {
   if (isTooShort) return `No result of ${bot} is significant yet: the run is too short.`;
-  const verbs: Record<Opponent["result"], string> = {
-    wins: "beats",
-    loses: "loses to",
-    undecided: "cannot yet be told from",
-  };
+  const verbs = { wins: "beats", loses: "loses to", undecided: "cannot yet be told from" };
   const clauses = Object.entries(verbs).flatMap(([kind, verb]) => {
     const names = opponents.filter(({ result }) => result === kind).map(({ name }) => name);
     return names.length === 0 ? [] : `${verb} ${some(names)}`;
@@ -39,7 +35,10 @@ function rankingVerdict(rows: readonly Row[], isTooShort: boolean): string {
   if (gap === 0) return `Nobody is ahead: ${first.name} and ${second.name} are exactly level.`;
   // Heads-up, what one wins the other loses, so the gap would count it twice.
   const isHeadsUp = rows.length === 2 && first.hands === second.hands;
-  const by = displayOf(first).lead(isHeadsUp ? scoreOf(first).mean : gap, isHeadsUp);
+  const size = isHeadsUp ? scoreOf(first).mean : gap;
+  const by = first.tournaments
+    ? `${isHeadsUp ? "with" : "by"} ${formatPercent(size)} of the prizes`
+    : `by ${size.toFixed(2)} bb100`;
   const ahead = `${first.name} is ahead of ${second.name} ${by}`;
   if (isTooShort) return `${ahead}, but that is not significant yet: the run is too short.`;
   if (first.tiedWith.length === 0) return `${ahead}, and that is ${SIGNIFICANT}.`;
@@ -50,16 +49,9 @@ function rankingVerdict(rows: readonly Row[], isTooShort: boolean): string {
 
 /** Who is first under `runoff` or `nash`, and how surely. */
 function placeVerdict({ by, places }: Ranking): string {
-  const first = places.filter(({ place }) => place === 1);
-  const { held } = first[0]!;
-  const names =
-    first.length > 5
-      ? `${first.length} bots`
-      : listOf(
-          first.map(({ name }) => name),
-          "and",
-        );
-  const lead = `${names} ${first.length === 1 ? "is" : "are"} first${RANKED_BY[by]}`;
+  const first = places.flatMap(({ name, place }) => (place === 1 ? name : []));
+  const { held } = places[0]!;
+  const lead = `${some(first, "bots")} ${first.length === 1 ? "is" : "are"} first${RANKED_BY[by]}`;
   if (held === null) return `${lead}, but that is not sure yet: the run is too short.`;
   const often = `${formatPercent(held, 0)} of resamples`;
   return held >= SURE ? `${lead}, as in ${often}.` : `${lead}, but that is not sure: it holds in ${often}.`;

@@ -28,18 +28,14 @@ async function verifyCommand(paths: string[], flags: { json?: boolean }): Promis
 
 const LABELS = { differ: "differs", unjudged: "cannot be judged", broken: "is broken" } as const;
 
-/** `FILE:LINE: hand 7 differs: …`, which editors can follow. */
-function formatFinding({ kind, file, line, hand, message }: Finding): string {
-  const place = file === "-" ? "standard input" : file;
-  if (line === null) return printable(`${place}: ${message}`);
-  return printable(`${place}:${line}: ${hand === null ? "the hand" : `hand ${hand}`} ${LABELS[kind]}: ${message}`);
-}
-
-/** A line for each finding of these kinds, and for those that were not kept. */
+/** `FILE:LINE: hand 7 differs: …`, which editors can follow, for each finding of these kinds; and how many were not kept. */
 function formatFindings(result: Verification, kinds: readonly Finding["kind"][]): string[] {
-  const listed = result.findings.filter(({ kind }) => kinds.includes(kind));
-  const more = kinds.reduce((sum, kind) => sum + result[kind], -listed.length);
-  return [...listed.map(formatFinding), ...(more > 0 ? [`… and ${formatCount(more)} more`] : [])];
+  const lines = result.findings.flatMap(({ kind, file, line, hand, message }) => {
+    const what = line === null ? "" : `:${line}: ${hand === null ? "the hand" : `hand ${hand}`} ${LABELS[kind]}`;
+    return kinds.includes(kind) ? printable(`${file === "-" ? "standard input" : file}${what}: ${message}`) : [];
+  });
+  const more = kinds.reduce((sum, kind) => sum + result[kind], -lines.length);
+  return more > 0 ? [...lines, `… and ${formatCount(more)} more`] : lines;
 }
 
 /** The counts, as a sentence. */

@@ -80,32 +80,29 @@ export async function verify(paths: string | readonly string[], options: VerifyO
     }
   };
 
-  const done = { hands: 0, bytes: 0 };
-  const judgeFile = async (file: string, allBytes: number): Promise<void> => {
-    const before = done.hands;
-    const onRead = (bytes: number): void =>
-      onProgress?.({ hands: done.hands, share: allBytes && Math.min(1, (done.bytes += bytes) / allBytes), workers: 1 });
-    try {
-      for await (const entry of readPhhFile(file, onRead)) {
-        if (signal?.aborted) throw new Interrupted();
-        judge(file, entry);
-        done.hands++;
-      }
-      counts.files++;
-      if (done.hands === before) noteFile(file, "it holds no hand. A PHH hand has a variant and a list of actions");
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      noteFile(file, error.message);
-    }
-  };
-
   if (typeof paths !== "string" && paths.length === 0) throw new InputError("verify needs a file or a folder");
-  const found = new Map([paths].flat().map((path) => [path, [] as string[]]));
-  for (const [path, files] of found) for await (const file of phhFilesAt(path)) files.push(file);
+  const found = new Map([paths].flat().map((path) => [path, phhFilesAt(path)]));
   const allBytes = [...found.values()].flat().reduce((sum, file) => sum + (statOf(file)?.size ?? 0), 0);
+  let [hands, bytes] = [0, 0];
+  const onRead = (more: number): void =>
+    onProgress?.({ hands, share: allBytes && Math.min(1, (bytes += more) / allBytes), workers: 1 });
   for (const [path, files] of found) {
     if (files.length === 0) noteFile(path, "this folder holds no .phh or .phhs file");
-    for (const file of files) await judgeFile(file, allBytes);
+    for (const file of files) {
+      const before = hands;
+      try {
+        for await (const entry of readPhhFile(file, onRead)) {
+          if (signal?.aborted) throw new Interrupted();
+          judge(file, entry);
+          hands++;
+        }
+        counts.files++;
+        if (hands === before) noteFile(file, "it holds no hand. A PHH hand has a variant and a list of actions");
+      } catch (error) {
+        if (!(error instanceof InputError)) throw error;
+        noteFile(file, error.message);
+      }
+    }
   }
   return { ...counts, findings };
 }
