@@ -78,11 +78,8 @@ export class Environment {
     if (seed !== undefined && seed !== this.#seeded?.seed) this.#seeded = seededBy(seed);
     if (this.#seeded === null) throw new InputError("the first reset needs a seed, as in reset(42)");
     this.#lane = this.#clones = 0;
-    const hand = this.#hand;
     this.#deal = deal;
-    shuffleDeal(hand.deal, this.#table, this.#seeded.cards, deal);
-    for (let seat = 0; seat < hand.seats; seat++) this.#players[seat] = slotAt(hand.deal, 0, seat);
-    hand.start();
+    dealAsInRun(this.#hand, this.#players, this.#table, this.#seeded.cards, deal);
   }
 
   /** What the seat to act can see. It moves on with the hand: keep `toJSON()` or its encoding instead. */
@@ -136,6 +133,19 @@ export class Environment {
   #nobodyToAct(): InputError {
     return new InputError(this.#deal < 0 ? "no hand is dealt yet. Call reset(seed)" : "the hand is over. Call reset()");
   }
+}
+
+/** Starts a hand on the deal with this number, and notes the slot that it puts in each seat. */
+export function dealAsInRun(
+  hand: Hand,
+  slots: Record<number, number>,
+  table: Pick<Terms, "seats" | "start">,
+  key: Key,
+  number: number,
+): void {
+  shuffleDeal(hand.deal, table, key, number);
+  for (let seat = 0; seat < hand.seats; seat++) slots[seat] = slotAt(hand.deal, 0, seat);
+  hand.start();
 }
 
 function seededBy(seed: string | number | bigint): Seeded {

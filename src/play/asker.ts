@@ -212,7 +212,7 @@ export class Askers {
   async open(count: number): Promise<this> {
     const first = this.all.length;
     while (this.all.length < count) this.all.push(new Asker(this.subject));
-    await together(this.all.slice(first).map((asker, index) => asker.open(this.key, first + index)));
+    await Promise.all(this.all.slice(first).map((asker, index) => asker.open(this.key, first + index)));
     return this;
   }
 
@@ -237,17 +237,9 @@ export class Askers {
         results.push(isPromise(result) ? await result : result);
       } else {
         const asked = all.slice(0, count - from).map(async (asker, index) => use(asker, from + index));
-        results.push(...(await together(asked)));
+        results.push(...(await Promise.all(asked)));
       }
     }
     return results;
   }
-}
-
-/** As `Promise.all`, but it waits for all, and then rejects as the first in the list did: time has no say. */
-async function together<T>(promises: readonly Promise<T>[]): Promise<T[]> {
-  return (await Promise.allSettled(promises)).map((outcome) => {
-    if (outcome.status === "rejected") throw outcome.reason;
-    return outcome.value;
-  });
 }

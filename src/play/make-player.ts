@@ -30,15 +30,20 @@ export async function makePlayer<Params = AnyParams>(
   const random = (): number => stream.fraction();
   const player = await (typeof bot === "function"
     ? bot({ params: deepFreeze(structuredClone(params)), random, files })
-    : (await loadFile(bot, params as JsonObject, files)).makePlayer(random));
+    : (await loadFile(bot, "makePlayer", params as JsonObject, files)).makePlayer(random));
   if (typeof (player as Partial<Player> | null | undefined)?.act === "function") return player as Player;
   throw new InputError(`the bot made ${sketch(player)} in place of a player. Return an object with act(view)`);
 }
 
-/** Loads a module, or `"builtin:NAME"`, on this thread. */
-export async function loadFile(file: string | URL, params: JsonObject, files: Setup["files"]): Promise<LoadedBot> {
+/** Loads a module, or `"builtin:NAME"`, on this thread. `place` is the caller's name, for messages. */
+export async function loadFile(
+  file: string | URL,
+  place: string,
+  params: JsonObject = {},
+  files: Setup["files"] = {},
+): Promise<LoadedBot> {
   if (typeof file !== "string" && !(file instanceof URL)) {
-    throw new InputError(`makePlayer takes a bot's function, path or URL, not ${sketch(file)}`);
+    throw new InputError(`${place} takes a bot's function, path or URL, not ${sketch(file)}`);
   }
   const path = String(file).startsWith("file:") ? fileURLToPath(file) : String(file);
   const [{ loadExperiment }, { packBot }, { loadBot }] = await Promise.all([
@@ -46,7 +51,7 @@ export async function loadFile(file: string | URL, params: JsonObject, files: Se
     import("../hosts/pack.js"),
     import("../hosts/host.js"),
   ]);
-  const { entries, root } = loadExperiment({ bots: [{ path, params }] }, { mayBeAlone: true, place: "makePlayer" });
+  const { entries, root } = loadExperiment({ bots: [{ path, params }] }, { mayBeAlone: true, place });
   const entry = entries[0]!;
   const packed = await packBot(entry.source, entry.files, root);
   const bot = { ...packed, files: { ...packed.files, ...files } };

@@ -135,7 +135,7 @@ with RazzGame(3) as game, RazzSelfPlay(1) as self_play:
       /^ValueError: there is no seat 3/,
       /^ValueError: resample takes a seat, or one for each state/,
       /^ValueError: play_out takes a built-in bot/,
-      /^ValueError: .*tigt.*tight/,
+      /^ValueError: play_out: .*tigt.*tight/,
       /^ValueError: builtin:cfr cannot play these hands/,
       /^ValueError: the hand is over/,
       /^ValueError: index must be a whole number from -2 to 1/,

@@ -6,9 +6,9 @@ import { type Hand, Intent } from "../../game/hand.js";
 import { freshKeysOf, keysOf } from "../../game/keys.js";
 import { listSeats } from "../../game/seats.js";
 import { type Key, Stream } from "../../game/stream.js";
+import { dealAsInRun } from "../../kit/environment.js";
 import { dealNumbered, handOf, type State, stateAt } from "../../kit/state.js";
 import { stakesOf } from "../../kit/table.js";
-import { shuffleDeal, slotAt } from "../../match/deals-match.js";
 import { intentOf, type RecordedMatch } from "../../match/record.js";
 import type { Terms } from "../../match/terms.js";
 import { type Asker, chancesOf, INTENTS } from "../../play/asker.js";
@@ -179,15 +179,14 @@ export function* playedHands(
 ): Generator<{ number: number; hand: Hand; seat: number }> {
   const { cards } = freshKeysOf(keysOf(terms.seed), 0);
   const hand = handOf(stateAt(stakesOf(terms)));
+  const slots: number[] = [];
   for (const { round, moves } of matches) {
     const first = round * terms.dealsPerMatch;
     for (let number = first, at = 0; number < Math.min(to, first + terms.dealsPerMatch); number++) {
-      shuffleDeal(hand.deal, terms, cards, number);
-      let seat = 0;
-      while (slotAt(hand.deal, 0, seat) !== 0) seat++;
-      for (hand.start(); hand.actor >= 0;) hand.act(intentOf(moves[0]![at + hand.history.length]!));
+      dealAsInRun(hand, slots, terms, cards, number);
+      while (hand.actor >= 0) hand.act(intentOf(moves[0]![at + hand.history.length]!));
       at += hand.history.length;
-      if (number >= from) yield { number, hand, seat };
+      if (number >= from) yield { number, hand, seat: slots.indexOf(0) };
     }
   }
 }

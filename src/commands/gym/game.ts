@@ -8,12 +8,13 @@ import { Stakes } from "../../game/betting.js";
 import { cardsDealt } from "../../game/dealer.js";
 import type { Hand } from "../../game/hand.js";
 import { keyOf } from "../../game/keys.js";
-import { type Rules, startingStacks } from "../../game/rules.js";
+import type { Rules } from "../../game/rules.js";
 import { MAX_SEATS } from "../../game/seats.js";
 import { Stream } from "../../game/stream.js";
+import { dealAsInRun } from "../../kit/environment.js";
 import { BY_SEAT, handOf, State, stateAt } from "../../kit/state.js";
+import { stakesOf } from "../../kit/table.js";
 import type { LoadedBot } from "../../match/chair.js";
-import { shuffleDeal, slotAt } from "../../match/deals-match.js";
 import { type Luck, luckFor } from "../../match/luck/luck.js";
 import type { Terms } from "../../match/terms.js";
 import { loadFile } from "../../play/make-player.js";
@@ -63,59 +64,50 @@ export class Game {
   }
 
   async answer(call: GameCall): Promise<Reply> {
-    if (call.call === "deal") return this.deal(call.deals, call.seed);
-    if (call.call === "fromView") return this.fromView(call.view, call.count, randomOf(call.seed, "unseen"));
+    const { terms, players } = this;
+    // Each kind of call has numbers of its own, so one seed may serve for the cards and for their rollouts.
+    const key = keyOf("seed" in call ? call.seed : "", call.call === "deal" ? "cards" : call.call);
+    const stream = new Stream().seed(key, 0, 0);
+    const random = (): number => stream.fraction();
+    if (call.call === "deal") {
+      const state = stateAt(stakesOf(terms), players);
+      return this.collect(state, call.deals.length, (index) =>
+        dealAsInRun(handOf(state), players, terms, key, call.deals[index]!),
+      );
+    }
+    if (call.call === "fromView") {
+      const state = State.from(call.view, random);
+      players.set(call.view.player);
+      return this.collect(state, call.count, () => state.resample(state.actor, random));
+    }
     const { table, rows } = call;
     if (table.version !== VERSION) throw new InputError("these states are of a later release of Razz Arena");
-    const state = stateAt(new Stakes(deepFreeze(table.rules), table.stacks), this.players);
+    const state = stateAt(new Stakes(deepFreeze(table.rules), table.stacks), players);
     if (call.call === "view") return { line: { view: this.load(state, rows[0]!).view() }, bytes: new Uint8Array(0) };
-    let change: (index: number) => unknown;
-    if (call.call === "step") change = (index) => state.step(call.actions[index]!);
-    else if (call.call === "playOut") change = await this.playingOut(state, call.bots, randomOf(call.seed, "weights"));
-    else {
-      const random = randomOf(call.seed, "resampled");
-      change = (index) => state.resample(call.seats[index]!, random);
-    }
+    const bots = call.call === "playOut" ? await this.playersAt(state, call.bots, random) : [];
     return this.collect(state, rows.length, (index) => {
-      if (!this.load(state, rows[index]!).done) change(index);
+      if (this.load(state, rows[index]!).done) return;
+      if (call.call === "step") state.step(call.actions[index]!);
+      else if (call.call === "resample") state.resample(call.seats[index]!, random);
+      else while (!state.done) state.step(bots[state.actor]!.act(state.view()) as Answer, random);
     });
-  }
-
-  private deal(deals: readonly number[], seed: string): Promise<Reply> {
-    const { terms } = this;
-    const key = keyOf(seed, "cards");
-    const state = stateAt(new Stakes(terms.rules, startingStacks(terms.rules, terms.seats)), this.players);
-    const hand = handOf(state);
-    return this.collect(state, deals.length, (index) => {
-      shuffleDeal(hand.deal, terms, key, deals[index]!);
-      for (let seat = 0; seat < hand.seats; seat++) this.players[seat] = slotAt(hand.deal, 0, seat);
-      hand.start();
-    });
-  }
-
-  private fromView(view: ViewData, count: number, random: () => number): Promise<Reply> {
-    const state = State.from(view, random);
-    this.players.set(view.player);
-    return this.collect(state, count, () => void state.resample(state.actor, random));
   }
 
   /** The players are made anew for each call, so that its seed fixes its result. */
-  private async playingOut(state: State, names: readonly string[], random: () => number): Promise<() => void> {
+  private async playersAt(state: State, names: readonly string[], random: () => number): Promise<Player[]> {
     const players: Player[] = [];
     for (const name of names) {
-      if (!this.bots.has(name)) this.bots.set(name, await loadFile(name, {}, {}));
+      if (!this.bots.has(name)) this.bots.set(name, await loadFile(name, "play_out"));
       const bot = this.bots.get(name)!;
       const { refusal } = await objectionTo({ ...this.terms, seats: state.seats, rules: state.rules }, bot);
       if (refusal !== undefined) throw new InputError(`${name} cannot play these hands. ${refusal}`);
       players.push((await bot.makePlayer(random)) as Player);
     }
-    return () => {
-      while (!state.done) state.step(players[state.actor]!.act(state.view()) as Answer, random);
-    };
+    return players;
   }
 
   /** Describes what `state` is after each of so many calls of `become`. */
-  private async collect(state: State, count: number, become: (index: number) => void): Promise<Reply> {
+  private async collect(state: State, count: number, become: (index: number) => unknown): Promise<Reply> {
     const { encoding, luck } = this;
     const hand = handOf(state);
     const { seats, rules, antes, limits } = hand.stakes;
@@ -170,10 +162,4 @@ export class Game {
       hand.act(row.charCodeAt(moves + history.length) - FIRST_CHARACTER);
     return state;
   }
-}
-
-/** Each purpose has numbers of its own, so one seed may serve for the cards and for their rollouts. */
-function randomOf(seed: string, purpose: string): () => number {
-  const stream = new Stream().seed(keyOf(seed, purpose), 0, 0);
-  return () => stream.fraction();
 }

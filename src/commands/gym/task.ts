@@ -14,7 +14,7 @@ import { ACTIONS, encodeHand, type Encoding, encodingLength, mostBets, upperBoun
 import { viewOf } from "../../bot/view.js";
 import { writing } from "../../files/write.js";
 import type { Intent } from "../../game/hand.js";
-import { keyOf, keysOf } from "../../game/keys.js";
+import { keyOf, type Keys, keysOf } from "../../game/keys.js";
 import { fractionOf, type Key, keyedWord } from "../../game/stream.js";
 import { CallCell, IDLE } from "../../bot/fault.js";
 import { type Luck, luckFor } from "../../match/luck/luck.js";
@@ -26,7 +26,7 @@ import { Batch, rewardOf } from "./batch.js";
 const enum Kind {
   /** It holds the learner's action for each table. The last step's rewards are forgotten. */
   Step,
-  /** It holds a seed, or nothing. */
+  /** It drops the matches under way, and begins the first ones of the seed that it holds, or with none, the next ones. */
   Reset,
   /** It holds an action for each table, of an opponent that the caller plays. */
   Answer,
@@ -40,14 +40,35 @@ const LONGEST_FOLDER = 80;
 export default async function dealForGym(context: TaskContext, task: Task<Seating>): Promise<"closed" | "lost"> {
   // A task is begun again when its thread or its process is lost, but the hands under way went with it.
   if (task.pastNews?.length) return "lost";
-  const tables = new Tables(context, task.input);
   const { seats, rules } = context.job.terms;
-  const { encoding } = task.input;
+  const { encoding, learners } = task.input;
+  const batch = new Batch(task.input.tables, learners, encoding, seats);
+  const tables = Array.from({ length: task.input.tables }, (_, index) => new Table(context, task.input, batch, index));
+
+  const perform = async (kind: Kind, body: Buffer): Promise<unknown> => {
+    if (kind === Kind.Describe) {
+      const texts = tables.map(({ match: { hand } }) => (hand.actor < 0 ? null : describeView(viewOf(hand))));
+      return context.tell({ texts });
+    }
+    if (kind === Kind.Reset) {
+      const keys = body.length === 0 ? null : { ...keysOf(String(body)), opponents: keyOf(String(body), "opponents") };
+      return Promise.all(tables.map(async (table) => table.reset(keys)));
+    }
+    if (kind === Kind.Step) for (const array of [batch.rewards, batch.ended]) array.fill(0);
+    const waiting: Promise<unknown>[] = [];
+    for (let index = 0; index < body.length; index++) {
+      // A table whose number is no action's stays as it is.
+      const later = body[index]! < ACTIONS.length ? tables[index]!.answer(body[index]!) : null;
+      if (later !== null) waiting.push(later);
+    }
+    return Promise.all(waiting);
+  };
+
   const socket = await accept((address) =>
     context.tell({
       address,
       length: encodingLength(encoding, seats),
-      used: tables.batch.width,
+      used: batch.width,
       bounds: encoding === 1 ? upperBounds(rules) : 1,
       // A player acts once on each street before the first bet or raise, and once after each. Only all-ins pass the cap.
       mostSteps: 5 * (1 + mostBets(rules) + (rules.stack === "deep" ? 0 : seats)),
@@ -59,7 +80,7 @@ export default async function dealForGym(context: TaskContext, task: Task<Seatin
     socket.on("data", (chunk: Buffer) => {
       request = request.length === 0 ? chunk : Buffer.concat([request, chunk]);
       if (request.length < HEADER || request.length < HEADER + request.readUInt32LE(1)) return;
-      tables.perform(request[0]!, request.subarray(HEADER)).then(() => socket.write(tables.batch.bytes), reject);
+      perform(request[0]!, request.subarray(HEADER)).then(() => socket.write(batch.bytes), reject);
       request = Buffer.alloc(0);
     });
   });
@@ -88,12 +109,20 @@ interface Seating {
   readonly functions: readonly number[];
 }
 
-/** One table: the caller's side of its match. */
+/** The calls that opponents have yet to answer, oldest first, each as the thread's current call showed it. */
+const openCalls = new Set<Int32Array>();
+
+/**
+ * The caller's side of one match at a time. Of n tables, table t plays rounds t, t + n, t + 2n and so on, so no deal
+ * comes twice. With one learner, the batch has that one's reward, and an actor is an entry. With more, both go by seat.
+ * Where a step ended a hand, the observation and the actor are of the next.
+ */
 class Table implements MatchListener {
   readonly match: Match;
   readonly luck: Luck | null;
-  /** The round of its next match. */
-  round = 0;
+  /** The round of its next match, and the key that draws that match's opponents from the job's tables. */
+  private round = 0;
+  private draws!: Key;
   private hasActed = false;
 
   constructor(
@@ -106,11 +135,49 @@ class Table implements MatchListener {
     this.luck = luckFor(context.job.terms);
   }
 
-  /** Begins its next match, with opponents that this key draws from the job's tables. */
-  begin(draws: Key): void {
+  reset(keys: (Keys & { opponents: Key }) | null): Promise<unknown> | null {
+    if (keys) [this.match.keys, this.draws, this.round] = [keys, keys.opponents, this.index];
+    this.match.halt();
+    return this.playOn();
+  }
+
+  /** A hand that asked the learners nothing still takes one answer, so that every hand is an episode. */
+  answer(intent: Intent): Promise<unknown> | null {
+    const { hand } = this.match;
+    if (hand.actor >= 0) hand.act(intent);
+    else this.pay();
+    return this.playOn();
+  }
+
+  onHand({ hand, slots, counter }: Match): void {
+    this.luck?.addCards(hand, slots, counter);
+  }
+
+  onDraw({ hand, slots }: Match, weights: Mixture, intent: Intent): void {
+    this.luck?.addDraw(hand, slots, weights, intent);
+  }
+
+  /** Plays to the caller's next turn. It gives a promise only if it must wait for an opponent, or one has faulted. */
+  private playOn(): Promise<unknown> | null {
+    const { match } = this;
+    const { currentCall, bots } = this.context;
+    let waiting = match.advance();
+    for (; waiting === null && match.fault === null; waiting = match.advance()) this.begin();
+    const kind = match.brokeDown ? "breakdown" : "fault";
+    if (match.fault !== null) return Promise.reject(new Cut({ kind, fault: bots.report(match.fault) }));
+    const call = waiting === PAUSED ? null : currentCall.slice(0, CallCell.Matches);
+    if (call) openCalls.add(call);
+    // If nothing moves from here on, the watchdog blames the oldest call. With none open, the time is the caller's own.
+    currentCall[CallCell.Beat]!++;
+    if (openCalls.size === 0) currentCall[CallCell.Step] = IDLE;
+    else currentCall.set(openCalls.values().next().value!);
+    return call && waiting!.then(() => (openCalls.delete(call), this.playOn()));
+  }
+
+  private begin(): void {
     const { match, round, context } = this;
     const { tables } = context.job;
-    const table = Math.floor(fractionOf(keyedWord(draws, round, 0)) * tables.length);
+    const table = Math.floor(fractionOf(keyedWord(this.draws, round, 0)) * tables.length);
     const loadedBots = tables[table]!.map((entry, slot) => {
       if (entry >= this.seating.learners && !this.seating.functions.includes(entry))
         return context.bots.at(table, slot);
@@ -121,21 +188,6 @@ class Table implements MatchListener {
     this.hasActed = false;
     this.round += this.seating.tables;
     match.begin({ round, table, loadedBots, deals: match.terms.dealsPerMatch, stored: [] });
-  }
-
-  /** A hand that asked the learners nothing still takes one answer, so that every hand is an episode. */
-  answer(intent: Intent): void {
-    const { hand } = this.match;
-    if (hand.actor >= 0) hand.act(intent);
-    else this.pay();
-  }
-
-  onHand({ hand, slots, counter }: Match): void {
-    this.luck?.addCards(hand, slots, counter);
-  }
-
-  onDraw({ hand, slots }: Match, weights: Mixture, intent: Intent): void {
-    this.luck?.addDraw(hand, slots, weights, intent);
   }
 
   private ask(entry: number): Promise<Answer> {
@@ -161,96 +213,5 @@ class Table implements MatchListener {
     ended[this.index] = 1;
     this.hasActed = false;
     this.luck?.clear();
-  }
-}
-
-/** Of n tables, table t plays rounds t, t + n, t + 2n and so on, so no deal comes twice. */
-class Tables {
-  /**
-   * With one learner, it has that one's reward, and an actor is an entry. With more, both go by seat. Where a step ended
-   * a hand, the observation and the actor are of the next.
-   */
-  readonly batch: Batch;
-  private readonly tables: Table[];
-  /** The calls that opponents have yet to answer, oldest first, each as the thread's current call showed it. */
-  private readonly openCalls = new Map<Table, Int32Array>();
-  private draws: Key = [0, 0, 0, 0];
-
-  constructor(
-    private readonly context: TaskContext,
-    seating: Seating,
-  ) {
-    this.batch = new Batch(seating.tables, seating.learners, seating.encoding, context.job.terms.seats);
-    this.tables = Array.from({ length: seating.tables }, (_, index) => new Table(context, seating, this.batch, index));
-  }
-
-  async perform(kind: Kind, body: Buffer): Promise<void> {
-    if (kind === Kind.Reset) return this.reset(body.toString());
-    if (kind === Kind.Describe) {
-      const texts = this.tables.map(({ match: { hand } }) => (hand.actor < 0 ? null : describeView(viewOf(hand))));
-      return this.context.tell({ texts });
-    }
-    if (kind === Kind.Step) {
-      this.batch.rewards.fill(0);
-      this.batch.ended.fill(0);
-    }
-    return this.answer(body);
-  }
-
-  /** Drops the matches under way. It begins a seed's first ones, or with an empty seed, the next ones. */
-  private async reset(seed: string): Promise<void> {
-    const keys = seed === "" ? null : keysOf(seed);
-    if (keys) this.draws = keyOf(seed, "opponents");
-    await Promise.all(
-      this.tables.map(async (table, index) => {
-        if (keys) [table.match.keys, table.round] = [keys, index];
-        table.match.halt();
-        table.begin(this.draws);
-        await this.playOn(table);
-      }),
-    );
-  }
-
-  /** Plays an action at each table. One whose number is no action's stays as it is. */
-  private async answer(actions: Uint8Array): Promise<void> {
-    const waiting: Promise<void>[] = [];
-    for (let index = 0; index < actions.length; index++) {
-      if (actions[index]! >= ACTIONS.length) continue;
-      const table = this.tables[index]!;
-      table.answer(actions[index]!);
-      const later = this.playOn(table);
-      if (later !== null) waiting.push(later);
-    }
-    await Promise.all(waiting);
-  }
-
-  /** Plays to the caller's next turn. It gives a promise only if it must wait for an opponent, or one has faulted. */
-  private playOn(table: Table): Promise<void> | null {
-    const { match } = table;
-    const { currentCall, bots } = this.context;
-    let waiting = match.advance();
-    for (; waiting === null && match.fault === null; waiting = match.advance()) table.begin(this.draws);
-    if (match.fault !== null) {
-      return Promise.reject(
-        new Cut({ kind: match.brokeDown ? "breakdown" : "fault", fault: bots.report(match.fault) }),
-      );
-    }
-    if (waiting !== PAUSED) this.openCalls.set(table, currentCall.slice(0, CallCell.Matches));
-    this.showOldestCall();
-    return waiting === PAUSED ? null : this.playAfter(waiting!, table);
-  }
-
-  private async playAfter(waiting: Promise<void>, table: Table): Promise<void> {
-    await waiting;
-    this.openCalls.delete(table);
-    await this.playOn(table);
-  }
-
-  /** If nothing moves from here on, the watchdog blames that call. With none open, the time is the caller's own. */
-  private showOldestCall(): void {
-    const { currentCall } = this.context;
-    currentCall[CallCell.Beat]!++;
-    if (this.openCalls.size === 0) currentCall[CallCell.Step] = IDLE;
-    else currentCall.set(this.openCalls.values().next().value!);
   }
 }

@@ -111,18 +111,17 @@ function experimentOf(targets: readonly string[], options: GameOptions): Experim
   };
 }
 
-async function playTurns(dispatcher: Dispatcher, person: Terminal, onScene: (scene: Scene) => void): Promise<null> {
+async function playTurns(dispatcher: Dispatcher, person: Terminal, onScene: (scene: Scene) => void): Promise<void> {
   let input: Reply = null;
   for (let round = 0; round < dispatcher.schedule.rounds;) {
     const scenes: Scene[] = (await dispatcher.once({ name: TURN, input, from: round, to: round + 1 })).value;
     for (const scene of scenes) onScene(scene);
     const turn = scenes.find(({ view }) => view !== null);
-    const choice = turn && (await dispatcher.unlessStopped(person.choose(turn)));
-    if (choice === null) break;
-    input = turn ? { choice: choice!, match: turn.match } : null;
+    const move = turn && (await dispatcher.unlessStopped(person.choose(turn.view!)));
+    if (move === "q") break;
+    input = turn ? { ...turn.match, moves: [turn.match.moves[0]! + move!] } : null;
     if (!turn) round++;
   }
-  return null;
 }
 
 /** Sums up the game as a run of just the hands that were finished. No bot is asked. */

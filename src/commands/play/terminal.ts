@@ -1,4 +1,5 @@
 // The person's side of a game: the table as their seat sees it, and their keys or words.
+import { on } from "node:events";
 import { createInterface, emitKeypressEvents, type Key } from "node:readline";
 import { InputError } from "../../base/errors.js";
 import type { ViewData } from "../../bot/contract.js";
@@ -16,19 +17,21 @@ import {
   widthOf,
   wrap,
 } from "../../output/text.js";
-import type { Choice, Scene } from "./task.js";
+import type { Scene } from "./task.js";
 
-const WORDS = new Map<string, Choice | null>(
-  Object.entries({ fold: "fold", check: "fold", call: "call", bet: "raise", raise: "raise", quit: null } as const),
+/** A key: a move as a record has it, or `q` to quit. */
+type Choice = "f" | "c" | "r" | "q";
+
+const WORDS = new Map<string, Choice>(
+  Object.entries({ fold: "f", check: "f", call: "c", bet: "r", raise: "r", quit: "q" } as const),
 );
-const KEYS = new Map<string, Choice | null>(Object.entries({ f: "fold", c: "call", r: "raise", q: null } as const));
 
 export class Terminal {
   private hands = 0;
   private chips = 0;
   /** How many lines of the present hand have been printed. */
   private printed = 0;
-  private onKey: ((key: Key) => void) | null = null;
+  private isAsking = false;
   private readonly lines: AsyncIterator<string> | null = null;
 
   constructor(
@@ -41,12 +44,12 @@ export class Terminal {
       return;
     }
     emitKeypressEvents(stdin.setRawMode(true));
-    // A key that comes before its question is dropped. In raw mode, the terminal leaves Ctrl-C to us.
-    stdin.on("keypress", (_, key: Key) => (key.ctrl && key.name === "c" ? process.emit("SIGINT") : this.onKey?.(key)));
+    // In raw mode, the terminal leaves Ctrl-C to us.
+    stdin.on("keypress", (_, { ctrl, name }: Key) => ctrl && name === "c" && process.emit("SIGINT"));
   }
 
   close(): void {
-    if (this.onKey) this.write("");
+    if (this.isAsking) this.write("");
     if (process.stdin.isTTY) process.stdin.setRawMode(false);
     process.stdin.destroy();
   }
@@ -67,44 +70,40 @@ export class Terminal {
     this.write("", `Your score: ${formatNet(this.chips)} in ${counted(++this.hands, "hand")}.`);
   }
 
-  /** Their choice at a turn, or `null` if they leave. */
-  async choose({ view }: Scene): Promise<Choice | null> {
-    const open = choicesAt(view!);
-    const offers = [...KEYS].flatMap(([key, choice]) => (open.has(choice) ? `${key} ${open.get(choice)}` : []));
-    this.write(`Your low is ${describeLow(view!.low)}, and the pot is ${formatChips(view!.pot)}.`);
-    this.output.write(`${offers.join("   ")} >`);
-    const choice = await (this.lines ? this.readWord(this.lines) : this.readKey(open));
-    this.write(choice === null ? "" : ` ${(open.get(choice) ?? open.get("call")!).split(" ")[0]}`);
+  async choose(view: ViewData): Promise<Choice> {
+    const open = choicesAt(view);
+    this.write(`Your low is ${describeLow(view.low)}, and the pot is ${formatChips(view.pot)}.`);
+    this.output.write(`${[...open].map((offer) => offer.join(" ")).join("   ")} >`);
+    this.isAsking = true;
+    const choice = await (this.lines ? readWord(this.lines) : readKey(open));
+    this.isAsking = false;
+    this.write(choice === "q" ? "" : ` ${(open.get(choice) ?? open.get("c")!).split(" ")[0]}`);
     return choice;
-  }
-
-  private readKey(open: ReadonlyMap<Choice | null, string>): Promise<Choice | null> {
-    return new Promise((resolve) => {
-      this.onKey = ({ name = "", ctrl, meta }) => {
-        const choice = ctrl && name === "d" ? null : ctrl || meta ? undefined : KEYS.get(name);
-        if (choice === undefined || !open.has(choice)) return;
-        this.onKey = null;
-        resolve(choice);
-      };
-    });
-  }
-
-  /** To pass over a wrong word would give every later one to another decision. */
-  private async readWord(lines: AsyncIterator<string>): Promise<Choice | null> {
-    const { done, value } = await lines.next();
-    const word = done ? "quit" : String(value).trim().toLowerCase();
-    if (word === "") return this.readWord(lines);
-    const choice = (word.length === 1 ? KEYS : WORDS).get(word);
-    if (choice !== undefined) return choice;
-    this.write("");
-    throw new InputError(
-      `${JSON.stringify(word.slice(0, 40))} is no choice. Give fold, call, raise or quit on each line`,
-    );
   }
 
   private write(...lines: string[]): void {
     for (const line of lines) this.output.write(`${widthOf(line) > 80 ? wrap(line) : line}\n`);
   }
+}
+
+/** A key that came before its question is dropped. */
+async function readKey(open: ReadonlyMap<string, string>): Promise<Choice> {
+  for await (const [, { name = "", ctrl, meta }] of on(process.stdin, "keypress") as AsyncIterable<[string, Key]>) {
+    if (ctrl && name === "d") break;
+    if (!ctrl && !meta && open.has(name)) return name as Choice;
+  }
+  return "q";
+}
+
+/** To pass over a wrong word would give every later one to another decision. */
+async function readWord(lines: AsyncIterator<string>): Promise<Choice> {
+  const { done, value } = await lines.next();
+  const word = done ? "q" : String(value).trim().toLowerCase();
+  if (word === "") return readWord(lines);
+  if (/^[fcrq]$/.test(word) || WORDS.has(word)) return WORDS.get(word) ?? (word as Choice);
+  throw new InputError(
+    `${JSON.stringify(word.slice(0, 40))} is no choice. Give fold, call, raise or quit on each line`,
+  );
 }
 
 /** The hand so far. Cards that are shown at its end stay face down on the streets before. */
@@ -133,13 +132,13 @@ function secretsOf({ story, seat, notes }: Scene): string[] {
 }
 
 /** What each choice that is open comes to. */
-function choicesAt(view: ViewData): Map<Choice | null, string> {
+function choicesAt(view: ViewData): Map<Choice, string> {
   const { toCall, isBringIn, canRaise, bets } = view;
-  const open = new Map<Choice | null, string>([[null, "quit"]]);
-  if (toCall > 0 && !isBringIn) open.set("fold", "fold");
-  open.set("call", toCall === 0 ? "check" : `${isBringIn ? "bring-in" : "call"} ${formatChips(toCall)}`);
-  if (canRaise) open.set("raise", `${bets === 0 ? "bet" : "raise"} ${formatChips(costOfRaise(view))}`);
-  return open;
+  const open = new Map<Choice, string>();
+  if (toCall > 0 && !isBringIn) open.set("f", "fold");
+  open.set("c", toCall === 0 ? "check" : `${isBringIn ? "bring-in" : "call"} ${formatChips(toCall)}`);
+  if (canRaise) open.set("r", `${bets === 0 ? "bet" : "raise"} ${formatChips(costOfRaise(view))}`);
+  return open.set("q", "quit");
 }
 
 /** Of the hands that were finished. */
