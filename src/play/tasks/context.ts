@@ -106,7 +106,7 @@ export class TaskContext {
       this.job.tables[table]!.some((entry) => isSandboxed(this.job.entries[entry]!.bot)),
     );
     const alone = task.alone || hasSandbox || (oneAtATime.size > 0 && oneAtATime.size === task.tables.length);
-    let onPause!: () => void;
+    let onPause: (() => void) | undefined;
     const firstPause = new Promise<void>((resolve) => (onPause = resolve));
     const runTrack = async (track: Track): Promise<void> => {
       const { match } = track;
@@ -128,7 +128,9 @@ export class TaskContext {
           // An `async` bot that waits for nothing has answered after one turn of the promise queue.
           if (!this.paused) await SETTLED;
           if (match.isAnswered) continue;
-          onPause();
+          // To resolve a promise again costs a call into Node.
+          onPause?.();
+          onPause = undefined;
           this.paused = true;
           const entry = this.job.tables[match.table]![currentCall[CallCell.Step]! & 7]!;
           const since = performance.now();
