@@ -19,12 +19,13 @@ const MAX_LEVEL_HANDS = 1_000_000;
 
 const TRUTHS = new Map(Object.entries({ true: true, yes: true, on: true, false: false, no: false, off: false }));
 
-/** Reads a single value from its text. A parser's complaint has no subject: whoever catches it puts the key first. */
-function fromText<T extends z.ZodType>(parse: (text: string, what: string) => unknown, schema: T) {
-  return z.preprocess((value) => {
-    const text = textOf(value);
-    return text === undefined ? value : parse(text, "");
-  }, schema);
+/**
+ * Reads a single value from its text. A parser's complaint has no subject: whoever catches it puts the key first.
+ * `type` is what an editor should accept, if that is more than the schema does.
+ */
+function fromText<T extends z.ZodType>(parse: (text: string, what: string) => unknown, schema: T, ...type: string[]) {
+  const read = (value: unknown): unknown => (textOf(value) === undefined ? value : parse(textOf(value)!, ""));
+  return z.preprocess(read, type.length > 0 ? schema.meta({ type }) : schema);
 }
 
 function whole(least: number, most: number, or = "") {
@@ -51,64 +52,45 @@ function keyword<const Words extends readonly [string, ...string[]]>(...words: W
   return fromText((text) => words.find((word) => fold(word) === fold(text)), z.enum(words, { error }));
 }
 
-function text(error: string) {
-  return fromText((typed) => typed, z.string({ error }).regex(/\S/, error));
-}
-
-/** Text that may be empty, or look like a number. */
-function anyText(error: string) {
-  return fromText((typed) => typed, z.string({ error }).meta({ type: ["string", "number", "boolean"] }));
+/** Text for which `test` holds. */
+function string(error: string, test: RegExp) {
+  return z.string({ error }).refine((typed) => test.test(typed), error);
 }
 
 function list<T extends z.ZodType>(item: T, most: number) {
   return z.array(item).meta({ maxItems: most });
 }
 
+const text = (error: string) => fromText(String, z.string({ error }).regex(/\S/, error));
+/** Text that may be empty, or look like a number. */
+const anyText = (error: string) => fromText(String, z.string({ error }), "string", "number", "boolean");
 const truth = fromText((typed) => TRUTHS.get(fold(typed)), z.boolean({ error: "true or false" }));
-const duration = fromText(
-  parseDuration,
-  z.number({ error: "a time, such as 10s" }).meta({ type: ["number", "string"] }),
-);
-const memory = fromText(
-  parseBytes,
-  z
-    .number({ error: "a size, such as 2GB" })
-    .min(64 * 1024 * 1024, "at least 64MB")
-    .meta({ type: ["number", "string"] }),
-);
+const duration = fromText(parseDuration, z.number({ error: "a time, such as 10s" }), "number", "string");
+const bytes = z.number({ error: "a size, such as 2GB" }).min(64 * 2 ** 20, "at least 64MB");
+const memory = fromText(parseBytes, bytes, "number", "string");
 
-const nameError = `1 to ${MAX_NAME} characters of text, with no control characters`;
+const NAME = new RegExp(`^[^\\p{Cc}\\p{Cs}]{1,${MAX_NAME}}$`, "u");
+const line = string(`1 to ${MAX_NAME} characters of text, with no control characters`, NAME);
 const name = fromText(
   (typed) => typed.normalize().trim(),
-  z
-    .string({ error: nameError })
-    .refine((typed) => new RegExp(`^[^\\p{Cc}\\p{Cs}]{1,${MAX_NAME}}$`, "u").test(typed), nameError)
-    .meta({ type: ["string", "number"], minLength: 1, maxLength: MAX_NAME }),
+  line.meta({ minLength: 1, maxLength: MAX_NAME }),
+  "string",
+  "number",
 );
 
 const seedError = "text or a whole number, on one line and of at most 10,000 characters";
-const seed = z.preprocess(
-  (value) => {
-    if (typeof value === "number" && !Number.isSafeInteger(value)) {
-      throw new InputError(` is ${value}, which is not an exact whole number. Give it as text, or as a bigint`);
-    }
-    return typeof value === "boolean" ? value : textOf(value)?.normalize();
-  },
-  z
-    .string({ error: seedError })
-    .max(10_000, seedError)
-    .refine((typed) => /\S/.test(typed) && !/[\p{Cc}\p{Cs}]/u.test(typed), seedError)
-    .meta({ type: ["string", "integer"] }),
-);
+const seedText = string(seedError, /^(?=.*\S)[^\p{Cc}\p{Cs}]*$/su).max(10_000, seedError);
+const seed = z.preprocess(parseSeed, seedText.meta({ type: ["string", "integer"] }));
+
+function parseSeed(value: unknown): unknown {
+  if (typeof value === "number" && !Number.isSafeInteger(value))
+    throw new InputError(` is ${value}, which is not an exact whole number. Give it as text, or as a bigint`);
+  return typeof value === "boolean" ? value : textOf(value)?.normalize();
+}
 
 const payoutError = "an amount or a percentage, such as 50 or 50%";
-const payout = fromText(
-  (typed) => typed.trim(),
-  z
-    .string({ error: payoutError })
-    .regex(/^[0-9.][0-9_,.eE+'-]*\s?[kKmMbB%]?$/, payoutError)
-    .meta({ type: ["number", "string"] }),
-);
+const amount = z.string({ error: payoutError }).regex(/^[0-9.][0-9_,.eE+'-]*\s?[kKmMbB%]?$/, payoutError);
+const payout = fromText((typed) => typed.trim(), amount, "number", "string");
 
 const stakes = {
   ante: count(0, MAX_STACK).optional().describe("Paid by everyone before the deal."),

@@ -48,15 +48,19 @@ export async function playRun(
   try {
     // 1. Find where play starts: anew, from a checkpoint, or with an earlier run's tables.
     const start = startingPointOf(folder, prepared, options);
-    const { state, request } = start;
+    const { state } = start;
 
     // 2. Load the bots, and meanwhile the statistics. Any hands that are carried over must be these very bots'.
     const dispatcher = await open(start.job, state.botLog);
     const [{ summarize, standingsSoFar }] = await Promise.all([import("../standings/summarize.js"), dispatcher.load()]);
     const reused = (await start.confirm?.(dispatcher)) ?? null;
 
+    let progress: Progress | undefined;
+    const summaryOf = (job: Job): Summary =>
+      summarize(job, state, (ranking) => options.onProgress?.({ ...ranking, ...progress }));
+
     // 3. Make the folder this run's.
-    const soFar = countRounds(state) > 0 ? summarize(dispatcher.job, state, options.onProgress) : null;
+    const soFar = countRounds(state) > 0 ? summaryOf(dispatcher.job) : null;
     folder?.begin({ ...start, job: dispatcher.job, soFar, workers: () => dispatcher.pool.workers });
     for (const problem of folder?.record.damage ?? [])
       warn(options, `${problem}. The hands that it held there cannot be shown again.`);
@@ -65,29 +69,23 @@ export async function playRun(
     if (advice !== null) warn(options, advice);
 
     // 4. Play.
-    let progress!: Progress;
     let dueAt = options.showsStandings && options.onProgress ? performance.now() + STANDINGS_MS : Infinity;
     const onProgress = (latest: Progress): void => {
-      progress = { ...progress, ...latest };
-      if (performance.now() >= dueAt) {
-        progress = { ...latest, standings: standingsSoFar(dispatcher.job, state) };
-        dueAt = performance.now() + STANDINGS_MS;
-      }
+      const isDue = performance.now() >= dueAt;
+      progress = { ...progress, ...latest, ...(isDue && { standings: standingsSoFar(dispatcher.job, state) }) };
+      if (isDue) dueAt = performance.now() + STANDINGS_MS;
       options.onProgress?.(progress);
     };
     const stop = await playAndCheck(dispatcher, start, folder, { ...options, onProgress });
 
     // 5. Write how that ended.
     const job = stop ? dispatcher.job : await settleLength(dispatcher, start, options);
-    const summary = summarize(job, state, ({ ranked }) => options.onProgress?.({ ...progress, ranked }));
+    const summary = summaryOf(job);
     const path = (await folder?.end(job, summary, stop === null)) ?? null;
-    return { job, state, summary, shard: request.shard, folder: path, stop };
+    return { job, state, summary, shard: start.request.shard, folder: path, stop };
   } catch (error) {
-    if (!(error instanceof Outage) || !folder) throw error;
-    throw new Outage([
-      error.message,
-      `No bot is blamed, and what was written before is whole. Mend that, and go on with ${option("resume", true)}`,
-    ]);
+    const fix = `No bot is blamed, and what was written before is whole. Mend that, and go on with ${option("resume", true)}`;
+    throw error instanceof Outage && folder ? new Outage([error.message, fix]) : error;
   } finally {
     folder?.release();
   }
@@ -113,10 +111,10 @@ async function playAndCheck(
     options.onProgress?.(progress);
     for (const entry of botLog.fresh.filter((each) => !advised.has(each) && isHeldBack(dispatcher, each))) {
       advised.add(entry);
+      const fix = 'If its matches share no variable, set "concurrency" in its entry to play many at once.';
       warn(
         options,
-        `Bot "${job.entries[entry]!.name}" does not repeat itself, so it plays one match at a time. ` +
-          'If its matches share no variable, set "concurrency" in its entry to play many at once.',
+        `Bot "${job.entries[entry]!.name}" does not repeat itself, so it plays one match at a time. ${fix}`,
       );
     }
     folder?.checkpointIfDue(dispatcher.job, keepSamples);
@@ -158,41 +156,30 @@ function isHeldBack({ job, botLog }: Dispatcher, entry: number): boolean {
 }
 
 /** A run that stopped at its precision is from then on a run of the length that it had reached. */
-async function settleLength(
-  dispatcher: Dispatcher,
-  { state, request }: StartingPoint,
-  options: RunOptions,
-): Promise<Job> {
+async function settleLength(dispatcher: Dispatcher, start: StartingPoint, options: RunOptions): Promise<Job> {
   const { job } = dispatcher;
-  if (request.precision === null) return job;
-  if (await hasPrecision(dispatcher, state, request.precision)) {
-    return { ...job, length: state.totals.rounds * playsPerMatch(job.terms, job.terms.dealsPerMatch) };
-  }
-  warn(
-    options,
-    `The run reached its ceiling before it was sure of a precision of ±${request.precision}. Extend it with ${option("resume", true)}, ${option("precision")} and more ${option("hands")}.`,
-  );
+  const { precision } = start.request;
+  if (precision === null) return job;
+  const length = start.state.totals.rounds * playsPerMatch(job.terms, job.terms.dealsPerMatch);
+  if (await hasPrecision(dispatcher, start.state, precision)) return { ...job, length };
+  const fix = `Extend it with ${option("resume", true)}, ${option("precision")} and more ${option("hands")}.`;
+  warn(options, `The run reached its ceiling before it was sure of a precision of ±${precision}. ${fix}`);
   return job;
 }
 
 /** What to say before play if matches are too few for an interval, or for a bot's `concurrency`. A bot may be slow. */
 function adviceOnMatches({ job, schedule, botLog }: Dispatcher, fewestRounds = FEWEST_TELLING_ROUNDS): string | null {
   const { terms, entries } = job;
+  const { rounds } = schedule;
   const mayBeSlow = entries.some((_, entry) => botLog.fresh.includes(entry) || isChecked(job, [], entry));
   const inFlight = Math.max(...entries.map(({ concurrency }) => concurrency ?? 0));
-  const wanted = Math.max(fewestRounds, Math.ceil(inFlight / job.tables.length));
-  if (!mayBeSlow || isFreezeout(terms) || schedule.rounds >= wanted) return null;
-  const rotations = rotationsOf(terms);
-  const deals = Math.floor(Math.ceil(job.length / rotations) / wanted);
-  const needs = [
-    ...(schedule.rounds < fewestRounds ? [`an interval needs ${fewestRounds}`] : []),
-    ...(schedule.rounds * job.tables.length < inFlight
-      ? [`${inFlight} calls in flight need ${Math.ceil(inFlight / job.tables.length)}`]
-      : []),
-  ];
-  const fix =
-    deals > 0
-      ? `Set "dealsPerMatch: ${deals}"`
-      : `Set "dealsPerMatch: 1", and play at least ${wanted * rotations} hands`;
-  return `This run has ${schedule.rounds} round${schedule.rounds === 1 ? "" : "s"}, and ${needs.join(", and ")}. ${fix}.`;
+  const forCalls = Math.ceil(inFlight / job.tables.length);
+  const wanted = Math.max(fewestRounds, forCalls);
+  if (!mayBeSlow || isFreezeout(terms) || rounds >= wanted) return null;
+  const needs = [`This run has ${rounds} round${rounds === 1 ? "" : "s"}`];
+  if (rounds < fewestRounds) needs.push(`an interval needs ${fewestRounds}`);
+  if (rounds < forCalls) needs.push(`${inFlight} calls in flight need ${forCalls}`);
+  const deals = Math.floor(Math.ceil(job.length / rotationsOf(terms)) / wanted);
+  const more = deals > 0 ? "" : `, and play at least ${wanted * rotationsOf(terms)} hands`;
+  return `${needs.join(", and ")}. Set "dealsPerMatch: ${Math.max(1, deals)}"${more}.`;
 }

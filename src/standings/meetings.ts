@@ -16,81 +16,55 @@ export interface Meeting {
   readonly isSignificant: boolean | null;
 }
 
+/** By name, and then by rival. */
+type Meetings = ReadonlyMap<string, ReadonlyMap<string, Meeting>>;
+
 export function subjectAt(job: Job, tables: readonly number[], name: string): Subject {
   return subjectsAt(job.tables, tables).find(({ entry }) => job.entries[entry]!.name === name)!;
 }
 
-/** The interval of one bot's score less another's, at tables that they share. */
-function intervalOfLead(
-  job: Job,
-  standings: Standings,
-  tables: readonly number[],
-  pair: readonly string[],
-): Estimate["ci95"] {
-  const [subject, rival] = pair.map((name) => subjectAt(job, tables, name));
-  const lead = standings.at(tables).difference(subject!, rival!);
-  if (!kindOf(job.terms).score.isShare) return lead.ci95;
-  const [least, most] = prizeRangeOf(job);
-  return bounded(lead, lead.rounds, [least - most, most - least]).ci95;
-}
-
 /**
- * By name and then by rival, among the first `most` bots. Heads-up, a lead is the bot's own score above par; at larger tables
- * it is its score less the rival's, as a mean over the tables that they share, whose interval needs the checkpoint.
+ * Among the first `most` bots. Heads-up, a lead is the bot's own score above par; at larger tables it is its score less
+ * the rival's, as a mean over the tables that they share, whose interval needs the checkpoint.
  */
-export function meetingsOf(
-  job: Job,
-  summary: Summary,
-  state: RunState | null,
-  most: number,
-): Map<string, Map<string, Meeting>> {
+export function meetingsOf(job: Job, summary: Summary, state: RunState | null, most: number): Meetings {
   const { tables, headsUp } = summary;
-  const bots = summary.bots.slice(0, most);
-  const par = kindOf(job.terms).score.par(job.terms);
+  const { score } = kindOf(job.terms);
+  const even = score.par(job.terms);
+  const [least, top] = prizeRangeOf(job);
   const standings = state && new Standings(job, state);
   const beaten = new Map(headsUp?.beats.map(({ name, others }) => [name, new Set(others)]));
-  const isSignificant = ({ name, tiedWith }: Row, rival: string): boolean | null =>
-    headsUp
-      ? beaten.get(name)!.has(rival) || beaten.get(rival)!.has(name)
-      : tables.length === 1
-        ? !tiedWith.includes(rival)
-        : null;
-  const meetingsFor = (row: Row): [string, Meeting][] => {
-    const own = tables.filter((table) => table.bots.some(({ name }) => name === row.name));
-    return bots.flatMap(({ name: rival }): [string, Meeting][] => {
-      const shared = own.filter((table) => table.bots.some(({ name }) => name === rival));
-      if (rival === row.name || shared.length === 0) return [];
-      const scoresOf = (bot: string): Estimate[] =>
-        shared.map((table) => scoreOf(table.bots.find(({ name }) => name === bot)!));
-      const meanOf = (bot: string): number => scoresOf(bot).reduce((sum, { mean }) => sum + mean, 0) / shared.length;
-      const lead = meanOf(row.name) - (job.terms.seats === 2 ? par : meanOf(rival));
-      const { ci95: alone } = scoresOf(row.name)[0]!;
-      const indexes = shared.map(({ table }) => table - 1);
-      const ci95: Meeting["ci95"] =
-        job.terms.seats === 2
-          ? alone && [alone[0] - par, alone[1] - par]
-          : standings && intervalOfLead(job, standings, indexes, [row.name, rival]);
-      return [[rival, { lead, ci95, isSignificant: isSignificant(row, rival) }]];
-    });
+
+  const meetingOf = ({ name, tiedWith }: Row, rival: string, shared: typeof tables): Meeting => {
+    const scoresOf = (bot: string): Estimate[] =>
+      shared.map(({ bots }) => scoreOf(bots.find((row) => row.name === bot)!));
+    const isBeaten = headsUp && (beaten.get(name)!.has(rival) || beaten.get(rival)!.has(name));
+    const isSignificant = isBeaten ?? (tables.length === 1 ? !tiedWith.includes(rival) : null);
+    const { mean, ci95 } = scoresOf(name)[0]!;
+    if (job.terms.seats === 2)
+      return { lead: mean - even, ci95: ci95 && [ci95[0] - even, ci95[1] - even], isSignificant };
+    const meanOf = (bot: string): number => scoresOf(bot).reduce((sum, each) => sum + each.mean, 0) / shared.length;
+    const indexes = shared.map(({ table }) => table - 1);
+    const gap = standings?.at(indexes).difference(subjectAt(job, indexes, name), subjectAt(job, indexes, rival));
+    const interval = gap && score.isShare ? bounded(gap, gap.rounds, [least - top, top - least]) : gap;
+    return { lead: meanOf(name) - meanOf(rival), ci95: interval?.ci95 ?? null, isSignificant };
   };
-  return new Map(bots.map((row) => [row.name, new Map(meetingsFor(row))]));
+  const rows = summary.bots.slice(0, most);
+  const tablesOf = (name: string, among = tables): typeof tables =>
+    among.filter(({ bots }) => bots.some((row) => row.name === name));
+  const meetingsFor = (row: Row, own = tablesOf(row.name)): [string, Meeting][] =>
+    rows.flatMap(({ name }) => {
+      const shared = name === row.name ? [] : tablesOf(name, own);
+      return shared.length === 0 ? [] : [[name, meetingOf(row, name, shared)]];
+    });
+  return new Map(rows.map((row) => [row.name, new Map(meetingsFor(row))]));
 }
 
 /** The same as a table, with a row for each ordered pair. */
-export function pairsOf(
-  meetings: Iterable<readonly [string, ReadonlyMap<string, Meeting>]>,
-): Record<
-  "bot" | "against" | "lead" | "ci95Low" | "ci95High" | "significant",
-  string | number | boolean | null | undefined
->[] {
+export function pairsOf(meetings: Meetings): Record<string, string | number | boolean | null | undefined>[] {
   return [...meetings].flatMap(([bot, rivals]) =>
-    [...rivals].map(([against, { lead, ci95, isSignificant }]) => ({
-      bot,
-      against,
-      lead,
-      ci95Low: ci95?.[0],
-      ci95High: ci95?.[1],
-      significant: isSignificant,
-    })),
+    Array.from(rivals, ([against, { lead, ci95, isSignificant }]) => {
+      return { bot, against, lead, ci95Low: ci95?.[0], ci95High: ci95?.[1], significant: isSignificant };
+    }),
   );
 }

@@ -1,22 +1,13 @@
 import { PAIRINGS } from "../experiment/tables.js";
 import { type Measure, measuresOf } from "../match/kind.js";
-import { isFreezeout } from "../match/terms.js";
+import { isFreezeout, rotationsOf } from "../match/terms.js";
 import type { Job } from "../pool/job.js";
 import { bounded, type Estimate, holm } from "../stats/interval.js";
-import {
-  type Basis,
-  type Measured,
-  measureOf,
-  nonZeroBlocks,
-  nonZeroRounds,
-  type Part,
-  type Subject,
-  subjectsAt,
-} from "../stats/scores.js";
+import { type Measured, measureOf, nonZeroBlocks, nonZeroRounds, type Subject, subjectsAt } from "../stats/scores.js";
 import { FEWEST_TELLING_ROUNDS } from "../stats/stopping.js";
 import { Count, Kind, rateOf, styleOf, wholeOf } from "../stats/style.js";
-import { disqualified, tablesInPlay } from "./bot-log.js";
-import { countedTables, handsAt, nextRound, partsOf, type RunState, scaleOf } from "./run-state.js";
+import { disqualified, strikesOf, tablesInPlay } from "./bot-log.js";
+import { countedTables, countRounds, handsAt, partsOf, type RunState, scaleOf } from "./run-state.js";
 import type { Row, TournamentRecord, Winnings } from "./summary.js";
 
 export const NO_WINNINGS: Winnings = { bb100: null, stderr: null, ci95: null };
@@ -52,45 +43,40 @@ export function boundedRecord(job: Job, record: TournamentRecord, rounds: number
 /** The entries' scores and rows at all the tables that count, or at some of them. */
 export class Standings {
   readonly subjects: readonly Subject[];
-  private readonly parts: readonly Part[];
-  private readonly measures: readonly Measure[];
-  private readonly basis: Basis;
-  /** The standings of the whole run, which may be these. */
-  private readonly whole: Standings;
-  /** Whether the sums by entry and round miss tables that were taken over, or hold tables that were lost. */
+  /** The entries so few of whose rounds had a result that their intervals may be too narrow. A freezeout's allow for that. */
+  readonly unsure: readonly number[];
+  /** Whether the sums by entry and round are not of these tables: they miss some that were taken over, or hold others. */
   private readonly lacksEntrySums: boolean;
-  /** The entries that have too few rounds with a result. Found when first needed. */
-  private unsure: ReadonlySet<number> | undefined;
 
+  /** `whole` is the standings of the whole run, if these are of a part. */
   constructor(
     private readonly job: Job,
     private readonly state: RunState,
-    within?: { readonly whole: Standings; readonly tables: readonly number[] },
+    readonly tables: readonly number[] = countedTables(job, state),
+    private readonly whole?: Standings,
   ) {
-    const tables = within?.tables ?? countedTables(job, state);
-    this.parts = partsOf(job, state);
-    this.measures = measuresOf(job.terms);
     this.subjects = subjectsAt(job.tables, tables);
-    this.whole = within?.whole ?? this;
-    this.lacksEntrySums = !within && (job.reused !== undefined || lostTablesOnTheWay(job, state));
-    this.basis = tables.length === 1 ? "table" : within || this.lacksEntrySums ? "blocks" : "entries";
+    this.lacksEntrySums = whole !== undefined || job.reused !== undefined || lostTablesOnTheWay(job, state);
+    const isUnsure = (each: Subject): boolean => this.tellingRounds(each) < FEWEST_TELLING_ROUNDS;
+    this.unsure =
+      whole?.unsure ?? (isFreezeout(job.terms) ? [] : this.subjects.filter(isUnsure).map(({ entry }) => entry));
   }
 
   /** The standings at some of the tables. */
   at(tables: readonly number[]): Standings {
-    return new Standings(this.job, this.state, { whole: this.whole, tables });
+    return new Standings(this.job, this.state, tables, this);
+  }
+
+  nameOf({ entry }: Pick<Subject, "entry">): string {
+    return this.job.entries[entry]!.name;
   }
 
   /** A subject's score, or its lead over a rival, in the measure that the run ranks by unless another is named. */
-  score(subject: Subject, rival?: Subject, measure: Measure = this.measures.at(-1)!): Measured {
-    return measureOf(
-      this.parts,
-      this.basis,
-      this.measures.indexOf(measure),
-      scaleOf(this.job, measure),
-      subject,
-      rival,
-    );
+  score(subject: Subject, rival?: Subject, measure: Measure = measuresOf(this.job.terms).at(-1)!): Measured {
+    const { job, state } = this;
+    const basis = this.tables.length === 1 ? "table" : this.lacksEntrySums ? "blocks" : "entries";
+    const index = measuresOf(job.terms).indexOf(measure);
+    return measureOf(partsOf(job, state), basis, index, scaleOf(job, measure), subject, rival);
   }
 
   /**
@@ -98,56 +84,42 @@ export class Standings {
    * is not that of these tables, it is in how many blocks.
    */
   tellingRounds(subject: Subject): number {
-    const measure = this.measures.length - 1;
-    return this.lacksEntrySums
-      ? nonZeroBlocks(this.parts, measure, subject)
-      : nonZeroRounds(this.parts, measure, subject.entry);
-  }
-
-  /** Whether so few of an entry's rounds had a result that its interval may be too narrow. A freezeout's allow for that. */
-  isUnsure({ entry }: Subject): boolean {
-    const { whole } = this;
-    whole.unsure ??= new Set(
-      whole.subjects.filter((each) => whole.tellingRounds(each) < FEWEST_TELLING_ROUNDS).map((each) => each.entry),
-    );
-    return !isFreezeout(this.job.terms) && whole.unsure.has(entry);
+    const [parts, measure] = [partsOf(this.job, this.state), measuresOf(this.job.terms).length - 1];
+    return this.lacksEntrySums ? nonZeroBlocks(parts, measure, subject) : nonZeroRounds(parts, measure, subject.entry);
   }
 
   /** A subject's lead over a rival, to be tested. It has no standard error where too few rounds had a result. */
   difference(subject: Subject, rival: Subject): Measured {
     const lead = this.score(subject, rival);
-    const both = [subject, rival];
-    const isUntold = both.filter((each) => this.isUnsure(each)).length >= (this.job.terms.seats === 2 ? 1 : 2);
-    return isUntold ? { ...lead, stderr: null, ci95: null } : lead;
+    const unsure = [subject, rival].filter(({ entry }) => this.unsure.includes(entry));
+    return unsure.length >= (this.job.terms.seats === 2 ? 1 : 2) ? { ...lead, stderr: null, ci95: null } : lead;
   }
 
   /** Best first. Over the whole of a gauntlet there are no ranks and no ties, and the order is the config's. */
   rows(): Row[] {
-    const isWholeRun = this.whole === this;
-    if (isWholeRun && isGauntlet(this.job)) return this.subjects.map((subject) => this.rowOf(subject));
-    const isDrawn = isWholeRun && isSampled(this.job);
-    const ranked = this.subjects
-      .map((subject) => ({
-        subject,
-        mean: this.score(subject).mean,
-        draw: isDrawn ? this.drawVariance(subject) : 0,
-        tiedWith: [] as string[],
-      }))
-      .toSorted((a, b) => b.mean - a.mean);
+    if (!this.whole && isGauntlet(this.job)) return this.subjects.map((subject) => this.rowOf(subject));
+    const isDrawn = !this.whole && isSampled(this.job);
+    const ranked = this.subjects.map((subject) => {
+      const draw = isDrawn ? this.drawVariance(subject) : 0;
+      return { ...subject, mean: this.score(subject).mean, draw, tiedWith: [] as string[] };
+    });
+    ranked.sort((a, b) => b.mean - a.mean);
     const pairs = ranked.flatMap((a, index) => ranked.slice(index + 1).map((b) => [a, b] as const));
     const differences = pairs.map(([a, b]) => {
-      const lead = this.difference(a.subject, b.subject);
+      const lead = this.difference(a, b);
       return { ...lead, stderr: lead.stderr === null ? null : Math.sqrt(lead.stderr ** 2 + a.draw + b.draw) };
     });
     const rounds = differences[0]?.rounds ?? 0;
-    const samples = Math.min(rounds, ...(isDrawn ? this.subjects.map(({ rows }) => rows.length) : []));
-    holm(differences, rounds, samples).forEach((isReal, index) => {
-      if (isReal) return;
-      const [a, b] = pairs[index]!;
-      a.tiedWith.push(this.job.entries[b.subject.entry]!.name);
-      b.tiedWith.push(this.job.entries[a.subject.entry]!.name);
-    });
-    return ranked.map(({ subject, tiedWith }) => this.rowOf(subject, tiedWith));
+    const isReal = holm(
+      differences,
+      rounds,
+      Math.min(rounds, ...(isDrawn ? ranked.map(({ rows }) => rows.length) : [])),
+    );
+    for (const [a, b] of pairs.filter((_, index) => !isReal[index])) {
+      a.tiedWith.push(this.nameOf(b));
+      b.tiedWith.push(this.nameOf(a));
+    }
+    return ranked.map((subject) => this.rowOf(subject, subject.tiedWith));
   }
 
   /** How far a subject's score may vary with which of its possible tables were drawn. One table tells nothing of that. */
@@ -164,46 +136,43 @@ export class Standings {
     return (variance / length) * (1 - length / possible);
   }
 
-  /** A subject's row. */
   rowOf(subject: Subject, tiedWith: string[] = []): Row {
+    const { job, state, whole } = this;
     const counts = new Float64Array(Count.Size);
-    for (const { totals } of this.parts) {
+    for (const { totals } of partsOf(job, state)) {
       for (const row of subject.rows)
         for (let i = 0; i < Count.Size; i++) counts[i]! += totals.counts[row * Count.Size + i]!;
     }
     const { hands, chips } = wholeOf(counts);
-    const hasWinnings = hands > 0 && this.measures.includes("chips");
-    const winnings = ({ mean, stderr, ci95 }: Estimate): Winnings => ({ bb100: mean, stderr, ci95 });
+    const winningsIn = (measure?: Measure): Winnings => {
+      if (hands === 0 || isFreezeout(job.terms)) return NO_WINNINGS;
+      const { mean, stderr, ci95 } = this.score(subject, undefined, measure);
+      return { bb100: mean, stderr, ci95 };
+    };
+    // A fault that came between calls to it belongs to no table.
+    const strays = whole ? [] : strikesOf(state.botLog, subject.entry).filter(({ call }) => call === null);
     return {
-      name: this.job.entries[subject.entry]!.name,
+      name: this.nameOf(subject),
       status: "ok",
       hands,
       chips,
-      ...(hasWinnings ? winnings(this.score(subject)) : NO_WINNINGS),
-      raw: hasWinnings ? winnings(this.score(subject, undefined, "chips")) : NO_WINNINGS,
+      ...winningsIn(),
+      raw: winningsIn("chips"),
       winRate: rateOf(counts, Kind.Won),
-      ...(this.measures.includes("place") && { tournaments: this.recordOf(subject) }),
+      ...(isFreezeout(job.terms) && { tournaments: this.recordOf(subject) }),
       tiedWith,
-      faults: counts[Count.Faults]!,
-      ...(this.whole === this && { style: styleOf(counts) }),
+      faults: counts[Count.Faults]! + strays.length,
+      ...(!whole && { style: styleOf(counts) }),
     };
   }
 
   private recordOf(subject: Subject): TournamentRecord {
-    const estimateOf = (measure: Measure): Estimate => {
-      const { mean, stderr, ci95 } = this.score(subject, undefined, measure);
-      return { mean, stderr, ci95 };
-    };
-    const played = subject.seats * this.parts.reduce((sum, { totals, plays }) => sum + totals.rounds * plays, 0);
-    const winShare = estimateOf("wins");
-    const record = {
-      played,
-      wins: Math.round(winShare.mean * played),
-      winShare,
-      meanPlace: estimateOf("place"),
-      prizeShare: estimateOf("prize"),
-    };
-    return boundedRecord(this.job, record, nextRound(this.state) - this.state.from);
+    const { job, state } = this;
+    const scoreIn = (measure: Measure): Estimate => this.score(subject, undefined, measure);
+    const [winShare, meanPlace, prizeShare] = [scoreIn("wins"), scoreIn("place"), scoreIn("prize")];
+    const played = subject.seats * countRounds(state) * rotationsOf(job.terms);
+    const record = { played, wins: Math.round(winShare.mean * played), winShare, meanPlace, prizeShare };
+    return boundedRecord(job, record, countRounds(state));
   }
 }
 
@@ -212,10 +181,7 @@ export class Standings {
  * broke down counts whenever it did so, since how much was played by then depends on the workers.
  */
 function lostTablesOnTheWay(job: Job, state: RunState): boolean {
-  const { botLog } = state;
-  const inPlay = new Set(tablesInPlay(botLog, job));
-  return (
-    disqualified(botLog).size > botLog.unloadable.length ||
-    job.tables.some((_, table) => !inPlay.has(table) && handsAt(state, table) > 0)
-  );
+  const inPlay = new Set(tablesInPlay(state.botLog, job));
+  const isLost = (_: unknown, table: number): boolean => !inPlay.has(table) && handsAt(state, table) > 0;
+  return disqualified(state.botLog).size > state.botLog.unloadable.length || job.tables.some(isLost);
 }

@@ -1,10 +1,12 @@
+// The lock that keeps a results folder to one run.
 import { randomUUID } from "node:crypto";
-import { readFileSync, readlinkSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { readFileSync, readlinkSync, renameSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import * as z from "zod";
 import { InputError, option } from "../base/errors.js";
+import { statOf } from "../files/paths.js";
 import { WriteError } from "../files/write.js";
 
 const HOLDER = z.object({
@@ -14,10 +16,7 @@ const HOLDER = z.object({
   began: z.string().nullable(),
   /** The machine's boot and the namespace of process numbers, on Linux: containers may share a host name. */
   space: z.string().nullish(),
-  token: z.string().optional(),
 });
-
-type Holder = z.infer<typeof HOLDER>;
 
 const HEARTBEAT_MS = 5000;
 /** A process on another machine, or in another container, cannot be looked for, so its lock counts for as long as it keeps touching it. */
@@ -28,34 +27,23 @@ const SPACE = attempt(() => `${read("/proc/sys/kernel/random/boot_id")?.trim()} 
 /** Takes a folder for this run alone, and returns the function that gives it back. A dead process's lock is taken over. */
 export async function lockFolder(folder: string): Promise<() => void> {
   const path = join(folder, "lock");
-  const mine = JSON.stringify({
-    pid: process.pid,
-    host: hostname(),
-    began: beganAt(process.pid),
-    space: SPACE,
-    token: randomUUID(),
-  } satisfies Holder);
+  const { pid } = process;
+  const mine = JSON.stringify({ pid, host: hostname(), began: beganAt(pid), space: SPACE, token: randomUUID() });
+  const refusal = (why: string): InputError => new InputError(`${why}, or choose another ${option("out")}`);
   while (!create(path, mine)) {
     const seen = read(path);
     const holder = attempt(() => HOLDER.parse(JSON.parse(seen ?? "")));
-    if (holder && isAlive(holder, path)) {
-      throw new InputError(
-        `${folder} is in use by another run (process ${holder.pid} on ${holder.host}). Wait for it, or choose another ${option("out")}`,
-      );
-    }
+    if (holder && isAlive(holder, path))
+      throw refusal(`${folder} is in use by another run (process ${holder.pid} on ${holder.host}). Wait for it`);
     // An empty lock may be one that is being written this instant.
     if (!holder) await setTimeout(200);
     if (seen === null || read(path) !== seen) continue;
-    if (!holder)
-      throw new InputError(
-        `${path} is not a lock that razz made, and a run needs that name. Move it, or choose another ${option("out")}`,
-      );
+    if (!holder) throw refusal(`${path} is not a lock that razz made, and a run needs that name. Move it`);
     takeAway(path, seen);
   }
 
-  const heartbeat = setInterval(() => {
-    if (read(path) === mine) attempt(() => utimesSync(path, new Date(), new Date()));
-  }, HEARTBEAT_MS).unref();
+  const touch = (): unknown => read(path) === mine && attempt(() => utimesSync(path, new Date(), new Date()));
+  const heartbeat = setInterval(touch, HEARTBEAT_MS).unref();
   return () => {
     clearInterval(heartbeat);
     if (read(path) === mine) rmSync(path, { force: true });
@@ -99,11 +87,11 @@ function read(path: string): string | null {
   return attempt(() => readFileSync(path, "utf8"));
 }
 
-function isAlive({ pid, host, began, space = SPACE }: Holder, path: string): boolean {
+function isAlive({ pid, host, began, space = SPACE }: z.infer<typeof HOLDER>, path: string): boolean {
   const isNear = host === hostname() && space === SPACE;
   if (isNear && began !== null) return beganAt(pid) === began;
   // Without its start time, a process of that number may be another one.
-  return Date.now() - (attempt(() => statSync(path).mtimeMs) ?? 0) < SILENCE_MS && (!isNear || exists(pid));
+  return Date.now() - (statOf(path)?.mtimeMs ?? 0) < SILENCE_MS && (!isNear || exists(pid));
 }
 
 function exists(pid: number): boolean {

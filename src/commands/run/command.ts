@@ -10,7 +10,7 @@ import {
 } from "../../output/command.js";
 import { Exit, isInterruption, stoppedExit } from "../../output/exit.js";
 import { counted, formatCount, formatSeconds, paragraph, printable, shellWord } from "../../output/text.js";
-import type { ReusedTables, RunOptions } from "../../pool/play-options.js";
+import type { ReusedTables, RunOptions, RunStart } from "../../pool/play-options.js";
 
 export default playingCommand({
   usage: "run <config>",
@@ -35,46 +35,28 @@ type Flags = PlayFlags & Omit<RunOptions, keyof PlayFlags> & { readonly dryRun?:
 async function runCommand(config: string, flags: Flags): Promise<Exit> {
   if (flags.dryRun) return printPlan(config, flags);
   const { runExperiment } = await import("./run.js");
-  const result = await withProgress(flags, (options) =>
-    runExperiment(config, {
-      ...flags,
-      ...options,
-      out: flags.out ?? true,
-      onStart({ name, seed, reused }) {
-        note(`Playing ${name} with seed ${seed}`);
-        if (reused) note(describeReuse(reused));
-      },
-    }),
-  );
+  const onStart = ({ name, seed, reused }: RunStart): void =>
+    note([`Playing ${name} with seed ${seed}`, ...describeReuse(reused)].join("\n"));
+  const out = flags.out ?? true;
+  const result = await withProgress(flags, (options) => runExperiment(config, { ...flags, ...options, out, onStart }));
   const { job, stop, shard, folder } = result;
   const { printRunResult } = await import("../../output/results.js");
   const source = `${shellWord(config)} --seed ${shellWord(job.terms.seed)}`;
   printRunResult(result, flags, source);
 
-  if (isInterruption(stop)) {
-    const rest =
-      folder === null
-        ? ""
-        : ` --out ${shellWord(folder)}${shard ? ` --shard ${shard.index}/${shard.count}` : ""} --resume`;
-    const words = flags.seed === undefined ? shellWord(config) : source;
-    note(
-      rest
-        ? `Stopped, with the work so far kept. Go on with: razz run ${words}${rest}${flags.queue ? " --queue URL" : ""}`
-        : "Stopped. The finished result in the folder is as it was.",
-    );
-    return stoppedExit();
-  }
-  if (shard && !stop)
-    note(
-      `This is shard ${shard.index} of ${shard.count}. When all are done, join them with: razz merge FOLDER… --out DIR`,
-    );
-  return stop ? Exit.BotFault : Exit.Done;
+  const join = "When all are done, join them with: razz merge FOLDER… --out DIR";
+  if (shard && !stop) note(`This is shard ${shard.index} of ${shard.count}. ${join}`);
+  if (!isInterruption(stop)) return stop ? Exit.BotFault : Exit.Done;
+  const words = flags.seed === undefined ? shellWord(config) : source;
+  const rest = `${shard ? ` --shard ${shard.index}/${shard.count}` : ""} --resume${flags.queue ? " --queue URL" : ""}`;
+  if (folder === null) note("Stopped. The finished result in the folder is as it was.");
+  else note(`Stopped, with the work so far kept. Go on with: razz run ${words} --out ${shellWord(folder)}${rest}`);
+  return stoppedExit();
 }
 
-function describeReuse(
-  { folder, kept, length, isExtended, played, changed, reasons, reordered }: ReusedTables,
-  isDryRun = false,
-): string {
+function describeReuse(reused: ReusedTables | null | undefined, isDryRun = false): string[] {
+  if (!reused) return [];
+  const { folder, kept, length, isExtended, played, changed, reasons, reordered } = reused;
   const names = changed.length > 8 ? [...changed.slice(0, 6), `${changed.length - 6} more`] : changed;
   const further = isExtended && kept > 0 ? `, to play on from ${formatCount(length)} each,` : "";
   const sentences = [
@@ -85,24 +67,18 @@ function describeReuse(
   ];
   const lines = reasons
     .filter(({ name }) => isDryRun || !changed.includes(name))
-    .map(({ name, why }) => paragraph(`${name} is played${changed.includes(name) ? "" : " again"}: ${why}.`));
-  return [paragraph(sentences.filter(Boolean).join(" ")), ...lines].join("\n");
+    .map(({ name, why }) => `${name} is played${changed.includes(name) ? "" : " again"}: ${why}.`);
+  return [sentences.filter(Boolean).join(" "), ...lines].map(paragraph);
 }
 
 async function printPlan(config: string, flags: Flags): Promise<Exit> {
   const { dryRun } = await import("./dry-run.js");
   const plan = await withProgress(flags, (options) => dryRun(config, { ...flags, ...options }));
+  const { name, entries, tables, hands, rounds, reused, seconds, workers } = plan;
+  const play = `${counted(hands, reused ? "new hand" : "hand")} in ${counted(rounds, "round")}`;
+  const size = printable(`${name}: ${entries} bots, ${counted(tables, "table")}, ${play}.`);
+  const time = `That would take about ${formatSeconds(seconds)} on ${counted(workers, "worker")}. Nothing was written.`;
   if (flags.json) printJson(plan);
-  else {
-    print(
-      printable(
-        `${plan.name}: ${plan.entries} bots, ${counted(plan.tables, "table")}, ${counted(plan.hands, plan.reused ? "new hand" : "hand")} in ${counted(plan.rounds, "round")}.`,
-      ),
-    );
-    if (plan.reused) print(describeReuse(plan.reused, true));
-    print(
-      `That would take about ${formatSeconds(plan.seconds)} on ${counted(plan.workers, "worker")}. Nothing was written.`,
-    );
-  }
+  else print([size, ...describeReuse(reused, true), time].join("\n"));
   return Exit.Done;
 }
