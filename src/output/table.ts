@@ -45,6 +45,11 @@ export function plainTable(texts: readonly string[], figures: readonly string[],
   return { columns, rows };
 }
 
+/** A table of text, then figures, and last a word that marks a row. */
+export function markedTable(texts: readonly string[], figures: readonly string[], rows: readonly string[][]): Table {
+  return { columns: [...plainTable(texts, figures, rows).columns, { title: "", text: true }], rows };
+}
+
 /** The text of every cell, titles first. */
 function linesOf({ columns, rows }: Table, escape: (text: string, column: number) => string): string[][] {
   return [columns.map(({ title }) => title), ...rows].map((line) => line.map(escape));

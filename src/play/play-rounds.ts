@@ -15,7 +15,7 @@ import {
   type RunState,
   waitingTables,
 } from "../standings/run-state.js";
-import { isPrecise, isPrecisionLook, nextPrecisionLook } from "../stats/stopping.js";
+import { isPrecise, nextPrecisionLook } from "../stats/stopping.js";
 import { addTotals } from "../stats/totals.js";
 import { type Driving, playUntil, type Rule } from "./driver.js";
 import type { Played } from "./tasks/play.js";
@@ -120,12 +120,8 @@ function ruleOf(dispatcher: Dispatcher, state: RunState, { to, check, record }: 
 /** Whether the run's state ends at a round that is looked at, with every interval within `target`. */
 export async function hasPrecision({ job }: Dispatcher, state: RunState, target: number): Promise<boolean> {
   const { rounds } = state.totals;
-  if (state.short || !isPrecisionLook(rounds)) return false;
+  if (state.short || nextPrecisionLook(rounds - 1) !== rounds) return false;
   const { Standings } = await import("../standings/standings.js");
   const standings = new Standings(job, state);
-  return isPrecise(
-    rounds,
-    standings.subjects.map((subject) => [standings.score(subject), standings.tellingRounds(subject)] as const),
-    target,
-  );
+  return standings.subjects.every((each) => isPrecise(standings.score(each), standings.tellingRounds(each), target));
 }

@@ -23,10 +23,8 @@ const MOST_CYCLES = 10;
 
 /** `ranking` is best first if every pair has met. Otherwise nothing is made of its order. */
 export function headsUpOf(ranking: readonly string[], duels: readonly Duel[], rounds: number): HeadsUp {
-  const real = holm(
-    duels.map(({ lead }) => lead),
-    rounds,
-  );
+  const leads = duels.map(({ lead }) => lead);
+  const real = holm(leads, rounds);
   const beats = new Map(ranking.map((name) => [name, [] as string[]]));
   duels.forEach(({ first, second, lead }, index) => {
     if (real[index]) beats.get(lead.mean > 0 ? first : second)!.push(lead.mean > 0 ? second : first);
@@ -103,10 +101,8 @@ export function gauntletOf(
   meetings: readonly (Omit<Opponent, "result"> & { readonly tested: Estimate })[],
   rounds: number,
 ): Gauntlet {
-  const real = holm(
-    meetings.map(({ tested }) => tested),
-    rounds,
-  );
+  const leads = meetings.map(({ tested }) => tested);
+  const real = holm(leads, rounds);
   const opponents = meetings.map(({ name, hands, chips, lead: { mean, stderr, ci95 } }, index): Opponent => ({
     name,
     hands,

@@ -12,12 +12,12 @@ export interface Sample {
   readonly squares: bigint;
 }
 
-/** Rounds by their weight, since the last of a run may be short. */
-export type Samples = Map<number, Sample>;
-
-export function addRound(samples: Samples, weight: number, score: number): void {
-  const { rounds = 0, sum = 0n, squares = 0n } = samples.get(weight) ?? {};
-  samples.set(weight, { weight, rounds: rounds + 1, sum: sum + BigInt(score), squares: squares + BigInt(score) ** 2n });
+/** Adds a round to the sample of its weight. The last round of a run may be short. */
+export function addRound(samples: Sample[], weight: number, score: number): void {
+  const at = samples.findIndex((sample) => sample.weight === weight);
+  const { rounds = 0, sum = 0n, squares = 0n } = samples[at] ?? {};
+  const more = { weight, rounds: rounds + 1, sum: sum + BigInt(score), squares: squares + BigInt(score) ** 2n };
+  samples[at < 0 ? samples.length : at] = more;
 }
 
 /** A mean and how sure it is. With fewer than two rounds there is no telling, and both are `null`. */
@@ -27,20 +27,9 @@ export interface Estimate {
   readonly ci95: readonly [number, number] | null;
 }
 
-const quantiles = new Map<string, number>();
-
 /** How many standard errors an estimate from so many rounds strays by, with this chance, in either direction. */
 export function criticalValue(rounds: number, chance = 0.05): number {
-  const key = `${rounds} ${chance}`;
-  if (!quantiles.has(key)) {
-    if (quantiles.size > 10_000) quantiles.clear();
-    quantiles.set(key, tQuantile(1 - chance / 2, rounds - 1));
-  }
-  return quantiles.get(key)!;
-}
-
-export function roundsOf(samples: readonly Sample[]): number {
-  return samples.reduce((total, { rounds }) => total + rounds, 0);
+  return tQuantile(1 - chance / 2, rounds - 1);
 }
 
 /**
@@ -48,10 +37,8 @@ export function roundsOf(samples: readonly Sample[]): number {
  * is `Σh(y-ȳ)² / ((n-1)Σh)`, for a round's weight `h` and mean `y`. The interval misses with this `chance`.
  */
 export function estimate(samples: readonly Sample[], scale: number, chance?: number): Estimate {
-  const rounds = roundsOf(samples);
-  let weight = 0n;
-  let sum = 0n;
-  let common = 1n;
+  const rounds = sumOf(samples.map((sample) => sample.rounds));
+  let [weight, sum, common] = [0n, 0n, 1n];
   for (const sample of samples) {
     weight += BigInt(sample.rounds) * BigInt(sample.weight);
     sum += sample.sum;
@@ -78,10 +65,9 @@ export function holm(differences: readonly Estimate[], rounds: number, samples: 
   const sizes = differences.map(({ mean, stderr }) => (stderr === null || mean === 0 ? 0 : Math.abs(mean) / stderr));
   const order = sizes.map((_, index) => index).toSorted((a, b) => (sizes[a] === sizes[b] ? 0 : sizes[b]! - sizes[a]!));
   const real = sizes.map(() => false);
-  if (rounds < FEWEST_TELLING_ROUNDS || samples < 2 || sizes.length === 0) return real;
-  const strictest = criticalValue(samples, 0.05 / order.length);
+  if (rounds < FEWEST_TELLING_ROUNDS || samples < 2) return real;
   for (const [passed, index] of order.entries()) {
-    if (sizes[index]! <= strictest && sizes[index]! <= criticalValue(samples, 0.05 / (order.length - passed))) break;
+    if (sizes[index]! <= criticalValue(samples, 0.05 / (order.length - passed))) break;
     real[index] = true;
   }
   return real;

@@ -38,15 +38,8 @@ function placesOf(merits: readonly (readonly [number, number])[]): number[] {
   return merits.map(([first, second]) => 1 + merits.filter(([a, b]) => (a - first || b - second) > 0).length);
 }
 
-interface Means {
-  /** Over the tables that are left. */
-  readonly meanOf: (entry: number) => number;
-  /** Takes out an entry's tables. */
-  readonly drop: (entry: number) => void;
-}
-
-/** Winnings are whole numbers, so taking a table out again is exact. */
-function runningMeans({ originals, tables }: Field, winnings: Winnings): Means {
+/** Each entry's mean over the tables that are left, and a way to drop its tables. Winnings are whole, so that is exact. */
+function runningMeans({ originals, tables }: Field, winnings: Winnings) {
   const [sums, counts] = [new Float64Array(originals.length), new Float64Array(originals.length)];
   const tablesOf = originals.map((): number[] => []);
   const isOut = new Uint8Array(tables.length);
@@ -59,9 +52,7 @@ function runningMeans({ originals, tables }: Field, winnings: Winnings): Means {
   tables.forEach((_, table) => add(table, 1));
   return {
     meanOf: (entry: number): number => sums[entry]! / counts[entry]!,
-    drop(entry: number): void {
-      for (const table of tablesOf[entry]!) if (isOut[table]!++ === 0) add(table, -1);
-    },
+    drop: (entry: number): void => tablesOf[entry]!.forEach((table) => isOut[table]!++ === 0 && add(table, -1)),
   };
 }
 

@@ -1,6 +1,6 @@
 // Reads means, differences and their intervals out of totals.
 import { type Block, blocksOf, entryPairIndex, type Shape, slotPairIndex, sumAt, type Totals } from "./totals.js";
-import { criticalValue, type Estimate, estimate, roundsOf, type Sample } from "./interval.js";
+import { criticalValue, type Estimate, estimate, type Sample } from "./interval.js";
 
 /** Rounds of one length. A run has its full rounds, and perhaps a short last one. */
 export interface Part {
@@ -40,58 +40,46 @@ export function measureOf(
   rival?: Subject,
 ): Measured {
   // a/m - b/n is (n·a - m·b) / (m·n), which keeps each round's score a whole number.
-  const terms = rival
-    ? [
-        { of: subject, times: rival.seats },
-        { of: rival, times: -subject.seats },
-      ]
-    : [{ of: subject, times: 1 }];
+  const terms = [{ ...subject, times: BigInt(rival?.seats ?? 1) }];
+  if (rival) terms.push({ ...rival, times: BigInt(-subject.seats) });
   const unit = scale / (subject.seats * (rival?.seats ?? 1));
-  const scoreOf = (totalOf: (of: Subject) => bigint): bigint =>
-    terms.reduce((score, { of, times }) => score + BigInt(times) * totalOf(of), 0n);
+  const overTerms = (of: (term: Subject) => bigint): bigint =>
+    terms.reduce((sum, term) => sum + term.times * of(term), 0n);
   const firstRow = ({ tables, seats }: Shape): number => measure * tables * seats;
 
-  const exact = parts.map(({ totals, plays }): Sample => {
-    const { shape } = totals;
-    let squares = 0n;
-    for (const a of basis === "blocks" ? [] : terms) {
-      for (const b of terms) squares += BigInt(a.times * b.times) * productOf(totals, basis, measure, a.of, b.of);
-    }
-    const sum = scoreOf(({ rows }) =>
-      rows.reduce((total, row) => total + sumAt(totals.sums, firstRow(shape) + row), 0n),
-    );
-    return { rounds: totals.rounds, weight: plays, sum, squares };
-  });
-  if (basis !== "blocks") return { ...estimate(exact, unit), rounds: roundsOf(exact) };
+  const exact = parts.map(({ totals, plays }): Sample => ({
+    rounds: totals.rounds,
+    weight: plays,
+    sum: overTerms(({ rows }) =>
+      rows.reduce((total, row) => total + sumAt(totals.sums, firstRow(totals.shape) + row), 0n),
+    ),
+    squares: basis === "blocks" ? 0n : overTerms((a) => overTerms((b) => productOf(totals, basis, measure, a, b))),
+  }));
+  if (basis !== "blocks")
+    return { ...estimate(exact, unit), rounds: exact.reduce((sum, { rounds }) => sum + rounds, 0) };
 
   const blocks = parts.flatMap(({ totals: { shape, timeline }, plays }) =>
     blocksOf(timeline).map((block): Sample => {
-      const sum = BigInt(shape.grains[measure]!) * scoreOf((of) => BigInt(totalIn(block, firstRow(shape), of)));
+      const sum = BigInt(shape.grains[measure]!) * overTerms((term) => BigInt(totalIn(block, firstRow(shape), term)));
       return { rounds: 1, weight: block.rounds * plays, sum, squares: sum * sum };
     }),
   );
   // The timeline is rounded, so only the spread is taken from it.
-  const { mean } = estimate(exact, unit);
-  const { stderr } = estimate(blocks, unit);
+  const [{ mean }, { stderr }] = [estimate(exact, unit), estimate(blocks, unit)];
   const margin = stderr === null ? 0 : stderr * criticalValue(blocks.length);
   return { mean, stderr, ci95: stderr === null ? null : [mean - margin, mean + margin], rounds: blocks.length };
 }
 
 /** A subject's score in a block, in the measure whose rows begin at `first`. */
 function totalIn({ sums }: Block, first: number, { rows }: Subject): number {
-  let total = 0;
-  for (const row of rows) total += sums[first + row]!;
-  return total;
+  return rows.reduce((total, row) => total + sums[first + row]!, 0);
 }
 
 function productOf(totals: Totals, basis: Basis, measure: number, a: Subject, b: Subject): bigint {
   const { shape } = totals;
   if (basis === "entries") return sumAt(totals.entryProducts, entryPairIndex(shape, measure, a.entry, b.entry));
-  const table = Math.floor(a.rows[0]! / shape.seats);
-  return sumAt(
-    totals.tableProducts,
-    slotPairIndex(shape, measure, table, a.rows[0]! % shape.seats, b.rows[0]! % shape.seats),
-  );
+  const [table, slotOf] = [Math.floor(a.rows[0]! / shape.seats), ({ rows }: Subject): number => rows[0]! % shape.seats];
+  return sumAt(totals.tableProducts, slotPairIndex(shape, measure, table, slotOf(a), slotOf(b)));
 }
 
 /** Each entry that sits at some of these tables, in the order of the entries. */
@@ -99,8 +87,8 @@ export function subjectsAt(tables: readonly (readonly number[])[], chosen: reado
   const subjects = new Map<number, { entry: number; rows: number[]; seats: number }>();
   for (const table of chosen) {
     tables[table]!.forEach((entry, slot, entries) => {
-      if (!subjects.has(entry)) subjects.set(entry, { entry, rows: [], seats: 0 });
-      const subject = subjects.get(entry)!;
+      const subject = subjects.get(entry) ?? { entry, rows: [], seats: 0 };
+      subjects.set(entry, subject);
       subject.seats++;
       if (entries.indexOf(entry) === slot) subject.rows.push(table * entries.length + slot);
     });

@@ -4,26 +4,18 @@
 /** With fewer rounds than this that have a result other than zero, an interval cannot be trusted. */
 export const FEWEST_TELLING_ROUNDS = 30;
 
-const FIRST_PRECISION_LOOK = 100;
-
 /** The first round number after this one at which a precision is looked for. */
 export function nextPrecisionLook(round: number): number {
-  return lookAfter(round, FIRST_PRECISION_LOOK);
+  return lookAfter(round, 100);
 }
 
-/** Whether a precision is looked for after so many rounds. */
-export function isPrecisionLook(rounds: number): boolean {
-  return nextPrecisionLook(rounds - 1) === rounds;
-}
-
-/** Whether a run may stop after so many rounds. Each estimate comes with its count of rounds that were not zero. */
+/** Whether an estimate from so many rounds that were not zero is within `target` either way. */
 export function isPrecise(
-  rounds: number,
-  estimates: readonly (readonly [{ readonly mean: number; readonly ci95: readonly [number, number] | null }, number])[],
+  { mean, ci95 }: { mean: number; ci95: Interval | null },
+  nonZero: number,
   target: number,
 ): boolean {
-  if (!isPrecisionLook(rounds)) return false;
-  return estimates.every(([{ mean, ci95 }, nonZero]) => nonZero >= FEWEST_TELLING_ROUNDS && ci95![1] - mean <= target);
+  return nonZero >= FEWEST_TELLING_ROUNDS && ci95![1] - mean <= target;
 }
 
 export type Verdict = "pass" | "fail" | "undecided";
@@ -39,7 +31,6 @@ export type Interval = readonly [number, number];
 
 /** There is no interval before this many rounds. */
 const FIRST_VERDICT_LOOK = 30;
-const CHANCE = 0.05;
 
 /** The first round number after this one at which a verdict is looked for. */
 export function nextVerdictLook(round: number): number {
@@ -64,14 +55,12 @@ export class Sequence {
   private spread = 0;
   /** Variance that is assumed before any is seen: two versions that have not differed yet may still differ greatly. */
   private readonly rho: number;
-
   private readonly chance: number;
 
   /** `mostLoss` is the most big bets that one hand can lose. The intervals of `among` such sequences all hold together. */
   constructor(seats: number, mostLoss: number, among = 1) {
-    this.chance = CHANCE / among;
-    const scale = 4 * seats * mostLoss;
-    this.rho = scale * scale;
+    this.chance = 0.05 / among;
+    this.rho = (4 * seats * mostLoss) ** 2;
   }
 
   /** Adds a round of so many hands, whose paired difference is in big bets. */

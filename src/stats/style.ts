@@ -67,19 +67,13 @@ export interface Extreme {
 
 /** A row's biggest wins and losses, each biggest first. */
 export function extremesOf(
-  { extremes }: { readonly extremes: Float64Array },
+  { extremes }: { extremes: Float64Array },
   row: number,
-): { wins: Extreme[]; losses: Extreme[] } {
+): Record<"wins" | "losses", Extreme[]> {
   const listOf = (list: number, sign: number): Extreme[] =>
     Array.from({ length: EXTREMES }, (_, place) => {
-      const at = ((list + 1) * EXTREMES - 1 - place) * EXTREME_SIZE;
-      const order = extremes[at + 2]!;
-      return {
-        chips: sign * extremes[at]!,
-        round: extremes[at + 1]!,
-        hand: Math.floor(order / 8),
-        rotation: order % 8,
-      };
+      const [chips = 0, round = 0, order = 0] = extremes.subarray(((list + 1) * EXTREMES - 1 - place) * EXTREME_SIZE);
+      return { chips: sign * chips, round, hand: Math.floor(order / 8), rotation: order % 8 };
     }).filter(({ chips }) => chips !== 0);
   return { wins: listOf(2 * row, 1), losses: listOf(2 * row + 1, -1) };
 }

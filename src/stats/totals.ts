@@ -119,14 +119,8 @@ function addEach(sums: Float64Array | Int32Array, other: Float64Array | Int32Arr
 /** Adds the totals of other rounds of the same experiment. */
 export function addTotals(totals: Totals, other: Totals): void {
   totals.rounds += other.rounds;
-  addEach(totals.hands, other.hands);
-  addEach(totals.digests, other.digests);
-  addEach(totals.counts, other.counts);
-  addEach(totals.faultKinds, other.faultKinds);
-  addEach(totals.nonZero, other.nonZero);
-  addSums(totals.sums, other.sums);
-  addSums(totals.tableProducts, other.tableProducts);
-  addSums(totals.entryProducts, other.entryProducts);
+  for (const key of ["hands", "digests", "counts", "faultKinds", "nonZero"] as const) addEach(totals[key], other[key]);
+  for (const key of ["sums", "tableProducts", "entryProducts"] as const) addSums(totals[key], other[key]);
   addTimeline(totals.timeline, other.timeline);
   const { extremes } = other;
   for (let at = 0; at < extremes.length; at += EXTREME_SIZE) {
@@ -234,7 +228,7 @@ function addTimeline(timeline: Timeline, other: Timeline): void {
   for (const [index, { rounds, sums }] of other.blocks) {
     const block = blockAt(timeline, index * other.width, sums.length);
     block.rounds += rounds;
-    for (let i = 0; i < sums.length; i++) block.sums[i]! += sums[i]!;
+    addEach(block.sums, sums);
   }
 }
 

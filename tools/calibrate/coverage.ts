@@ -22,8 +22,7 @@ function untilPrecise(targets: Record<Estimator, number>): (run: Run) => Result[
       run.playTo(nextPrecisionLook(run.totals.rounds));
       for (const [index, estimator] of ESTIMATORS.entries()) {
         const results = run.entries.map((entry) => run.result(estimator, entry));
-        const estimates = results.map((result) => [result, result.nonZero] as const);
-        if (isPrecise(run.totals.rounds, estimates, targets[estimator])) stopped[index] ??= results[0]!;
+        if (results.every((each) => isPrecise(each, each.nonZero, targets[estimator]))) stopped[index] ??= results[0]!;
       }
     }
     return stopped as Result[];

@@ -4,7 +4,7 @@ import { listOf } from "../../base/spelling.js";
 import { STREET_NAMES } from "../../game/rules.js";
 import { addressFlags, type HandAddress } from "../../match/kind.js";
 import { formatMargin } from "../../output/leaderboard.js";
-import { drawMarkdown, drawText, escapeMarkdown, plainTable, type Table } from "../../output/table.js";
+import { drawMarkdown, drawText, escapeMarkdown, markedTable, plainTable, type Table } from "../../output/table.js";
 import {
   counted,
   formatCount,
@@ -210,11 +210,6 @@ function describeTiming({ ms, baselineMs, maxSlowdown }: Timing): string {
 function formatTime(ms: number): string {
   const [unit, size] = ms < 0.001 ? ["ns", 1e-6] : ms < 1 ? ["µs", 1e-3] : ms < 1000 ? ["ms", 1] : ["s", 1000];
   return `${Number((ms / size).toPrecision(2))} ${unit}`;
-}
-
-/** A table of text, then figures, and last a word that marks a row. */
-function markedTable(texts: readonly string[], figures: readonly string[], rows: readonly string[][]): Table {
-  return { columns: [...plainTable(texts, figures, rows).columns, { title: "", text: true }], rows };
 }
 
 /** The worst first. */

@@ -3,7 +3,7 @@ import { InputError, Interrupted, isOutage, option } from "../../base/errors.js"
 import { hashOfEntry } from "../../hosts/parts.js";
 import { hasOwnProgram, repositoryFor } from "../../play/baseline/baseline.js";
 import { SCORES, type ScoreRule, type Versions, withVersions } from "../../play/versions.js";
-import { addRound, type Estimate, estimate, type Samples } from "../../stats/interval.js";
+import { addRound, type Estimate, estimate, type Sample } from "../../stats/interval.js";
 import { nextVerdictLook } from "../../stats/stopping.js";
 import { againstBaseline, type Challenger } from "./play.js";
 import type { Trend, TrendRow } from "./result.js";
@@ -73,9 +73,9 @@ export async function playTrend(
 
 function rowsOf(steps: readonly Step[], weights: readonly number[], scale: number): TrendRow[] {
   const estimateOf = (scores: readonly number[], less?: readonly number[], chance?: number): Estimate => {
-    const samples: Samples = new Map();
+    const samples: Sample[] = [];
     scores.forEach((score, round) => addRound(samples, weights[round]!, score - (less?.[round] ?? 0)));
-    return estimate([...samples.values()], scale, chance);
+    return estimate(samples, scale, chance);
   };
   // Bonferroni's correction, so that among many commits none is marked by chance.
   const chance = 0.05 / (steps.filter(({ scores }) => scores).length - 1);

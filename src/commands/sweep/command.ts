@@ -8,6 +8,7 @@ import {
   withProgress,
 } from "../../output/command.js";
 import { Exit } from "../../output/exit.js";
+import type { SweepOptions } from "./sweep.js";
 
 export default playingCommand({
   usage: "sweep <config>",
@@ -25,12 +26,7 @@ export default playingCommand({
   .option("--confirm-hands <n>", "what the winner and the present setting then play (default: as --hands)")
   .option(...QUEUE_FLAG);
 
-interface Flags extends PlayFlags {
-  readonly bot?: string;
-  readonly param: readonly string[];
-  readonly hands?: string;
-  readonly confirmHands?: string;
-}
+type Flags = PlayFlags & Omit<SweepOptions, "params"> & { readonly param: readonly string[] };
 
 async function sweepCommand(config: string, flags: Flags): Promise<Exit> {
   const { parseGrid } = await import("./grid.js");

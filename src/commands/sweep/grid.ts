@@ -1,5 +1,6 @@
 // The settings that a sweep's parameters make.
-import { InputError, option, wording } from "../../base/errors.js";
+import * as z from "zod";
+import { InputError, option, sketch, wording } from "../../base/errors.js";
 import type { Json, JsonObject } from "../../base/json.js";
 import { formatCount } from "../../output/text.js";
 
@@ -58,15 +59,9 @@ function valuesOf(key: string, given: unknown): Json[] {
   if (key.split(".").includes("")) throw new InputError(`${flag}: a key is a name, or names with dots between them`);
   const values: unknown = typeof given === "string" ? itemsOf(given).flatMap((item) => expand(flag, item)) : given;
   if (!Array.isArray(values) || values.length === 0) throw new InputError(`${flag} needs a list of one value or more`);
-  // Each value once, and only as JSON can hold it, as in a config.
-  const texts = values.map((value: unknown) =>
-    JSON.stringify(value, (_, part: unknown) => {
-      if (typeof part === "number" ? Number.isFinite(part) : ["string", "boolean", "object"].includes(typeof part))
-        return part;
-      throw new InputError(`${flag}: a value must be plain JSON, not ${String(part)}`);
-    }),
-  );
-  return [...new Set(texts)].map((text) => JSON.parse(text) as Json);
+  const odd = values.findIndex((value) => !z.json().safeParse(value).success);
+  if (odd >= 0) throw new InputError(`${flag}: a value must be plain JSON, not ${sketch(values[odd])}`);
+  return [...new Set(values.map((value) => JSON.stringify(value)))].map((text) => JSON.parse(text) as Json);
 }
 
 /** Splits at the commas that are outside quotes and brackets. */

@@ -1,7 +1,7 @@
-import { drawText, tableOf } from "../../output/table.js";
+import { drawText, markedTable } from "../../output/table.js";
 import { counted, formatCount, formatInterval, formatSigned, paragraph, printable } from "../../output/text.js";
 import { describeSetting } from "./grid.js";
-import type { Sweep, SweepSetting } from "./sweep.js";
+import type { Sweep } from "./sweep.js";
 
 const SETTINGS_SHOWN = 15;
 
@@ -9,23 +9,13 @@ const SETTINGS_SHOWN = 15;
 export function formatSweep(result: Sweep): string {
   const { bot, settings, confirmation } = result;
   const keys = Object.keys(settings[0]!.params);
-  const isWinner = (setting: SweepSetting): boolean => setting === settings[0];
-  const table = drawText(
-    tableOf<SweepSetting>(
-      [
-        ...keys.map((title) => ({
-          title,
-          text: true,
-          of: ({ params }: SweepSetting) => JSON.stringify(params[title]),
-        })),
-        { title: "hands", of: ({ hands }) => formatCount(hands) },
-        { title: "bb100", of: ({ bb100 }) => formatSigned(bb100) },
-        { title: "behind", of: (setting) => (isWinner(setting) ? "" : setting.behind.toFixed(2)) },
-        { title: "", text: true, of: (setting) => (isWinner(setting) ? "winner" : setting.dropped ? "dropped" : "") },
-      ],
-      settings.slice(0, SETTINGS_SHOWN),
-    ),
-  );
+  const rows = settings.map(({ params, hands, bb100, behind, dropped }, place) => [
+    ...keys.map((key) => JSON.stringify(params[key])),
+    formatCount(hands),
+    formatSigned(bb100),
+    ...(place === 0 ? ["", "winner"] : [behind.toFixed(2), dropped ? "dropped" : ""]),
+  ]);
+  const table = drawText(markedTable(keys, ["hands", "bb100", "behind"], rows.slice(0, SETTINGS_SHOWN)));
   const more = settings.length - SETTINGS_SHOWN;
   const { difference, ci95, hands, seed } = confirmation;
   const figure = `${formatSigned(difference)} bb100 (${formatInterval(ci95)})`;

@@ -20,7 +20,7 @@ import {
 } from "../../play/versions.js";
 import { FaultStop } from "../../pool/errors.js";
 import type { QueueOptions } from "../../pool/play-options.js";
-import { addRound, estimate, type Samples } from "../../stats/interval.js";
+import { addRound, estimate, type Sample } from "../../stats/interval.js";
 import { Race } from "../../stats/race.js";
 import { FEWEST_TELLING_ROUNDS } from "../../stats/stopping.js";
 import { describeSetting, gridOption, settingsOf, type SweepGrid, withSetting } from "./grid.js";
@@ -196,7 +196,7 @@ async function search(versions: Versions, handsAfter: number) {
  */
 async function confirm(versions: Versions, handsBefore: number): Promise<[Confirmation, warnings: string[]]> {
   const { job, bigBet } = versions.seating;
-  const samples: Samples = new Map();
+  const samples: Sample[] = [];
   let [won, presentWon, hands, rounds, tellingRounds] = [0, 0, 0, 0, 0];
   await versions.play(SCORES, [0, 1], {
     addRound(weight, scoreOf) {
@@ -210,7 +210,7 @@ async function confirm(versions: Versions, handsBefore: number): Promise<[Confir
     hands: () => ({ played: handsBefore + 2 * hands, expected: handsBefore + 2 * job.length }),
   });
   const scale = 100 / bigBet;
-  const { mean: difference, ci95 } = estimate([...samples.values()], scale);
+  const { mean: difference, ci95 } = estimate(samples, scale);
   const [bb100, presentBb100] = [(scale * won) / hands, (scale * presentWon) / hands];
   return [
     { seed: job.terms.seed, hands, difference, ci95, bb100, presentBb100, rounds, tellingRounds },
