@@ -56,6 +56,12 @@ export function option(key: string, value?: string | number | true): string {
   return value === undefined || value === true ? flag : `${flag} ${value}`;
 }
 
+/** Refuses the first of these options that is given. `why` follows its name. */
+export function refuseOptions<Options>(options: Options, keys: readonly (keyof Options & string)[], why: string): void {
+  const given = keys.find((key) => options[key] !== undefined);
+  if (given !== undefined) throw new InputError(`${option(given)} ${why}`);
+}
+
 /** For the few words that differ by more than {@link option} knows, such as an option whose flag has another name. */
 export function wording(words: { readonly library: string; readonly command: string }): string {
   return isCommand ? words.command : words.library;

@@ -4,6 +4,7 @@ import type { Hand } from "../game/hand.js";
 import type { Action } from "../game/history.js";
 import { describeLow, lowOf } from "../game/low.js";
 import { type Pot, potsOf, shareOf } from "../game/pots.js";
+import type { Rules } from "../game/rules.js";
 import { listSeats } from "../game/seats.js";
 import type { PhhCard } from "./phh.js";
 
@@ -39,12 +40,7 @@ export interface StoryPot {
 
 /** A hand, as far as it went. */
 export interface HandStory {
-  readonly stakes: {
-    readonly ante: number;
-    readonly bringIn: number;
-    readonly smallBet: number;
-    readonly bigBet: number;
-  };
+  readonly stakes: Pick<Rules, "ante" | "bringIn" | "smallBet" | "bigBet">;
   readonly seats: readonly StorySeat[];
   readonly community: string | null;
   /** The last street that was dealt. */

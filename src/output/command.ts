@@ -1,6 +1,6 @@
 // What a command is declared with, and prints with. Even --help loads this, so nothing heavy may be imported here.
 import { Command } from "commander";
-import type { QueueOptions } from "../pool/play-options.js";
+import type { PlayOptions, QueueOptions } from "../pool/play-options.js";
 import { type Exit, stopSignal } from "./exit.js";
 import { ProgressMeter } from "./progress.js";
 import { printableLines, wrap } from "./text.js";
@@ -44,18 +44,17 @@ export interface PlayFlags {
   readonly json?: boolean;
 }
 
-/** Runs a library call with progress on standard error, and with SIGINT and SIGTERM as its signal. */
-export async function withProgress<T>(
-  { seed, workers, queue }: PlayFlags,
-  play: (options: QueueOptions) => Promise<T>,
-): Promise<T> {
+/** Runs a library call with its progress on standard error. Ctrl-C ends it at once. */
+export function withMeter<T>(work: (options: PlayOptions) => Promise<T>): Promise<T> {
   const meter = new ProgressMeter();
   const { onProgress, onWarning, onPrint } = meter;
-  try {
-    return await play({ seed, workers, queue, signal: stopSignal(), onProgress, onWarning, onPrint });
-  } finally {
-    meter.stop();
-  }
+  return work({ onProgress, onWarning, onPrint }).finally(() => meter.stop());
+}
+
+/** The same for one that plays, with SIGINT and SIGTERM as its signal. */
+export function withProgress<T>(flags: PlayFlags, play: (options: QueueOptions) => Promise<T>): Promise<T> {
+  const { seed, workers, queue } = flags;
+  return withMeter((options) => play({ ...options, seed, workers, queue, signal: stopSignal() }));
 }
 
 /** Results go to standard output. */

@@ -1,10 +1,10 @@
 // Who beats whom. A terminal, an export and a report's heat map all show this one matrix.
 import { kindOf } from "../match/kind.js";
 import type { Job } from "../pool/job.js";
-import { type Meeting, meetingsOf, pairsOf } from "../standings/meetings.js";
+import { type Meeting, meetingsOf } from "../standings/meetings.js";
 import type { RunState } from "../standings/run-state.js";
 import type { Summary } from "../standings/summary.js";
-import { type Column, drawText, type Table, tableOf } from "./table.js";
+import { type Column, drawText, limitsOf, type Table, tableOf } from "./table.js";
 import { formatSigned, paragraph } from "./text.js";
 
 /** Its cells have each lead with its margin, and its figures a row for each ordered pair. */
@@ -52,7 +52,11 @@ export function matrixOf(job: Job, summary: Summary, state: RunState | null, mos
       ? `The row's ${score} against the column${isShare ? ", above an even share" : ""}`
       : `The row's ${score} less the column's, where they share a table`;
   const unit = `${what}${isShare ? ", in percentage points" : ""}`;
-  const figures = pairsOf(meetings);
+  const figures = [...meetings].flatMap(([bot, rivals]) =>
+    [...rivals].map(([against, { lead, ci95, isSignificant: significant }]) => {
+      return { bot, against, lead, ...limitsOf("ci95", ci95), significant };
+    }),
+  );
   const test = figures.every(({ significant }) => significant !== null)
     ? "A ? marks a lead that is not significant, allowing for all the pairs."
     : "These leads are not tested.";

@@ -59,12 +59,3 @@ export function meetingsOf(job: Job, summary: Summary, state: RunState | null, m
     });
   return new Map(rows.map((row) => [row.name, new Map(meetingsFor(row))]));
 }
-
-/** The same as a table, with a row for each ordered pair. */
-export function pairsOf(meetings: Meetings): Record<string, string | number | boolean | null | undefined>[] {
-  return [...meetings].flatMap(([bot, rivals]) =>
-    Array.from(rivals, ([against, { lead, ci95, isSignificant }]) => {
-      return { bot, against, lead, ci95Low: ci95?.[0], ci95High: ci95?.[1], significant: isSignificant };
-    }),
-  );
-}

@@ -1,6 +1,6 @@
 import { extname } from "node:path";
-import { InputError } from "../../base/errors.js";
-import { note, type PlayFlags, playingCommand, printJson, withProgress } from "../../output/command.js";
+import { InputError, refuseOptions } from "../../base/errors.js";
+import { note, type PlayFlags, playingCommand, printJson, withMeter, withProgress } from "../../output/command.js";
 import { Exit } from "../../output/exit.js";
 import { counted } from "../../output/text.js";
 import type { ExportOptions } from "./export.js";
@@ -29,13 +29,12 @@ export default playingCommand({
   .option("--out <file>", "the file to write (default: standard output)")
   .option("--force", "overwrite that file");
 
-type ExportFlags = PlayFlags &
-  Omit<ExportOptions, "format" | "out"> & {
-    format?: string;
-    out?: string | undefined;
-    matrix?: boolean;
-    leaderboard?: boolean;
-  };
+interface ExportFlags extends PlayFlags, Omit<ExportOptions, keyof PlayFlags | "format" | "out"> {
+  readonly format?: string;
+  readonly out?: string | undefined;
+  readonly matrix?: boolean;
+  readonly leaderboard?: boolean;
+}
 
 const FORMATS = ["phh", "jsonl", "csv", "parquet", "markdown", "latex"];
 const OTHER_NAMES = new Map([
@@ -60,14 +59,12 @@ async function writeTable(run: string, format: LeaderboardFormat, { out, ...flag
   const what = flags.matrix ? "matrix" : "leaderboard";
   if (flags.matrix && flags.leaderboard)
     throw new InputError("--matrix and --leaderboard are two files. Give one of them");
-  const stray = (["hands", "tournaments", "range", "table", "seed", "rows", ...FILTER_KEYS] as const).find(
-    (flag) => flags[flag] !== undefined,
-  );
-  if (stray) throw new InputError(`--${stray} does not apply to the ${what}, which is that of the whole run`);
+  const ofHands = ["hands", "tournaments", "range", "table", "seed", "rows", ...FILTER_KEYS] as const;
+  refuseOptions(flags, ofHands, `does not apply to the ${what}, which is that of the whole run`);
   const { writeFileWhole } = await import("../../files/write.js");
   const { exportLeaderboard, exportMatrix } = await import("./tables.js");
   const make = flags.matrix ? exportMatrix : exportLeaderboard;
-  const text = await withProgress(flags, ({ onProgress }) => make(run, { format, onProgress }));
+  const text = await withMeter(({ onProgress }) => make(run, { format, onProgress }));
   if (out === undefined) process.stdout.write(text);
   else await writeFileWhole(out, flags.force === true, (write) => write(text));
   if (flags.json) printJson({ out });
@@ -85,22 +82,14 @@ async function exportCommand(source: string, flags: ExportFlags): Promise<Exit> 
     throw new InputError("Parquet is not for a terminal. Add --out hands.parquet");
 
   const { exportHands } = await import("./export.js");
+  // Standard output may end on the terminal too, even through a pipe, so a short export draws no bar among its hands.
+  const isShown = (): boolean => out !== undefined || (!process.stdout.isTTY && process.uptime() > 2);
+  const asked = { ...flags, format: format as ExportOptions["format"], out };
   const result = await withProgress(flags, (options) =>
-    exportHands(source, {
-      ...flags,
-      ...options,
-      format: format as ExportOptions["format"],
-      out,
-      // Standard output may end on the terminal too, even through a pipe, so a short export draws no bar among its hands.
-      onProgress(progress) {
-        if (out !== undefined || (!process.stdout.isTTY && process.uptime() > 2)) options.onProgress!(progress);
-      },
-    }),
+    exportHands(source, { ...asked, ...options, onProgress: (progress) => isShown() && options.onProgress!(progress) }),
   );
+  const rows = flags.rows && flags.rows !== "seats" ? `the ${flags.rows} of ` : "";
   if (flags.json) printJson({ ...result, out });
-  else if (out !== undefined && result.complete)
-    note(
-      `Wrote ${flags.rows && flags.rows !== "seats" ? `the ${flags.rows} of ` : ""}${counted(result.hands, "hand")} to ${out}`,
-    );
+  else if (out !== undefined && result.complete) note(`Wrote ${rows}${counted(result.hands, "hand")} to ${out}`);
   return result.differences.length > 0 ? Exit.CheckFailed : Exit.Done;
 }

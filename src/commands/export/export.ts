@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { isDeepStrictEqual } from "node:util";
-import { InputError, option } from "../../base/errors.js";
+import { InputError, option, refuseOptions } from "../../base/errors.js";
 import type { Config } from "../../experiment/config.js";
 import { ClosedPipe, type OutStream, type Write, writeFileWhole, writeStream } from "../../files/write.js";
 import type { RecordedMatch } from "../../formats/record.js";
@@ -72,15 +72,12 @@ async function select(source: string | Config, options: ExportOptions): Promise<
     throw new InputError(`the format must be phh, jsonl, csv or parquet, not ${JSON.stringify(format)}`);
   if (!["seats", "decisions", "rounds"].includes(rows))
     throw new InputError(`${option("rows")} must be seats, decisions or rounds, not ${JSON.stringify(rows)}`);
-  if (options.rows !== undefined && format !== "csv" && format !== "parquet")
-    throw new InputError(`${option("rows")} is for csv and parquet, and ${format} holds whole hands`);
+  if (format === "phh" || format === "jsonl")
+    refuseOptions(options, ["rows"], `is for csv and parquet, and ${format} holds whole hands`);
   const { job, run } = await openSource(source, options, { hands, tournaments });
   const cuts = [...FILTER_KEYS, "range" as const, ...(run ? ["hands" as const] : [])];
-  const cut = rows === "rounds" && cuts.find((key) => options[key] !== undefined);
-  if (cut)
-    throw new InputError(
-      `${option(cut)} picks hands, and a round is scored whole. Leave it out, and pick among the rows`,
-    );
+  if (rows === "rounds")
+    refuseOptions(options, cuts, "picks hands, and a round is scored whole. Leave it out, and pick among the rows");
 
   const filter = parseFilter(job, options);
   const isBot = (entry: number): boolean => filter.bot === undefined || job.entries[entry]!.name === filter.bot;

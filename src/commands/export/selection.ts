@@ -1,5 +1,5 @@
 // Which hands an export holds, by their numbers and by what happened in them, and how they are cut into parts.
-import { InputError, option } from "../../base/errors.js";
+import { InputError, option, refuseOptions } from "../../base/errors.js";
 import { parseCount } from "../../base/quantities.js";
 import { entryNamed } from "../../experiment/experiment.js";
 import { type Hand, SHOWDOWN } from "../../game/hand.js";
@@ -97,8 +97,7 @@ export function chooseSpan({ job, run }: HandSource, choice: HandChoice): Span {
     if (span.last < span.first)
       throw new InputError(`${run.folder} holds no ${unit} yet. Go on with the run, or export its config`);
     const other = unit === "hands" ? "tournaments" : "hands";
-    if (choice[other] !== undefined)
-      throw new InputError(`${option(other)} does not apply to "format: ${job.terms.format}". Use ${option(unit)}`);
+    refuseOptions(choice, [other], `does not apply to "format: ${job.terms.format}". Use ${option(unit)}`);
     const count = choice[unit];
     if (count !== undefined) {
       const { last } = plannedSpan({ ...job, length: parseCount(count, option(unit)) });
@@ -150,10 +149,8 @@ export function* partsOf(
 
   const bets = Math.min(cap === "none" ? Infinity : 5 * cap, mostLoss(terms.rules) / Math.min(smallBet, bigBet));
   const listsActions = rows === "decisions" || format === "phh" || format === "jsonl";
-  const longest =
-    rows === "rounds"
-      ? Infinity
-      : Math.min(MOST_HANDS_OF_A_MATCH, listsActions ? Math.ceil(MOST_BETS / bets) : Infinity);
+  const byBets = listsActions ? Math.ceil(MOST_BETS / bets) : Infinity;
+  const longest = rows === "rounds" ? Infinity : Math.min(MOST_HANDS_OF_A_MATCH, byBets);
   for (const table of tables) {
     for (let first = span.first, last = 0; first <= span.last; first = last + 1) {
       last = Math.min(span.last, Math.ceil(first / step) * step, first + longest - 1);

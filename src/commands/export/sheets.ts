@@ -6,7 +6,7 @@ import type { Hand } from "../../game/hand.js";
 import { ACTION_NAMES } from "../../game/history.js";
 import { listSeats } from "../../game/seats.js";
 import { csvText } from "../../output/text.js";
-import { kindOf, type Measure, measuresOf, playsPerMatch } from "../../match/kind.js";
+import { type HandAddress, kindOf, type Measure, measuresOf, playsPerMatch } from "../../match/kind.js";
 import { isFreezeout } from "../../match/terms.js";
 import type { Job } from "../../pool/job.js";
 import type { GradedHand } from "../../standings/grade.js";
@@ -15,14 +15,7 @@ import { rowOf } from "../../stats/totals.js";
 import type { HandFormat, RowKind } from "./selection.js";
 
 /** Which hand this is. Everything counts from 1. */
-export interface HandLabel {
-  readonly table: number;
-  /** Freezeouts only. */
-  readonly tournament?: number;
-  readonly hand: number;
-  readonly deal: number;
-  readonly rotation: number;
-}
+type HandLabel = HandAddress & { readonly deal: number; readonly rotation: number };
 
 /** What is written of the hands. */
 export interface Layout {
@@ -36,12 +29,10 @@ export interface Layout {
 /** `names` go by seat. */
 type RowsOf = (label: HandLabel, hand: Hand, names: readonly string[], layout: Layout) => Row[];
 
-/** A seat's cards in the order dealt, as `As 2d Kh`. */
+/** A seat's cards in the order dealt. With `formatCards`, CSV takes a fifth longer. */
 function cardsText(hand: Hand, seat: number): string {
-  return hand
-    .cardsOf(seat)
-    .map((card) => CARD_NAMES[+card])
-    .join(" ");
+  const names = hand.cardsOf(seat).map((card) => CARD_NAMES[+card]);
+  return names.join(" ");
 }
 
 const jsonlRows: RowsOf = (label, hand, names) => {
@@ -201,16 +192,10 @@ export async function joinerFor(job: Job, layout: Layout): Promise<Joiner> {
   let hands = 0;
   const header = (): string => `${hands === 0 ? "" : "\n"}[${++hands}]\n`;
   // Latin-1 leaves the bytes as they are. No name holds a line break, so only a hand begins with this line.
-  const numbered = ({ buffer, byteOffset, length }: Uint8Array): Uint8Array =>
-    Buffer.from(
-      Buffer.from(buffer, byteOffset, length)
-        .toString("latin1")
-        .replace(/^(?=variant)/gm, header),
-      "latin1",
-    );
+  const numbered = (text: string): Uint8Array => Buffer.from(text.replace(/^(?=variant)/gm, header), "latin1");
   return {
     start: layout.format === "csv" ? `${Object.keys(columns).join(",")}\n` : "",
-    add: ({ bytes }) => (layout.format === "phh" ? numbered(bytes) : bytes),
+    add: ({ bytes }) => (layout.format === "phh" ? numbered(Buffer.from(bytes).toString("latin1")) : bytes),
     end: () => "",
   };
 }

@@ -1,6 +1,5 @@
-import { command, JSON_FLAG } from "../../output/command.js";
+import { command, JSON_FLAG, withMeter } from "../../output/command.js";
 import { Exit } from "../../output/exit.js";
-import { ProgressMeter } from "../../output/progress.js";
 import type { MergeOptions } from "./merge.js";
 
 export default command({
@@ -16,9 +15,7 @@ export default command({
 async function mergeCommand(folders: string[], flags: MergeOptions & { json?: boolean }): Promise<Exit> {
   const { printRunResult } = await import("../../output/results.js");
   const { mergeShards } = await import("./merge.js");
-  // It takes no signal, so Ctrl-C ends it at once.
-  const meter = new ProgressMeter();
-  const result = await mergeShards(folders, { ...flags, onProgress: meter.onProgress }).finally(() => meter.stop());
+  const result = await withMeter(({ onProgress }) => mergeShards(folders, { ...flags, onProgress }));
   printRunResult(result, flags, "");
   return result.summary.complete ? Exit.Done : Exit.BotFault;
 }

@@ -1,4 +1,4 @@
-import { InputError, option } from "../../base/errors.js";
+import { InputError, option, refuseOptions } from "../../base/errors.js";
 import { parseCount } from "../../base/quantities.js";
 import { listOf } from "../../base/spelling.js";
 import type { Config } from "../../experiment/config.js";
@@ -72,11 +72,9 @@ function addressIn(job: Job, options: ReplayOptions): HandAddress {
   if (hand === undefined) throw new InputError(`say which hand to replay, such as ${option("hand", 1)}`);
   const atTable = numberUpTo(table, option("table"), job.tables.length, "the tables");
   if (kindOf(job.terms).addressKeys.length === 0) {
-    if ((tournament ?? rotation) === undefined)
-      return { table: atTable, hand: numberUpTo(hand, option("hand"), plannedSpan(job).last, "the hands") };
-    throw new InputError(
-      `${option("tournament")} and ${option("rotation")} are for a freezeout. Here, ${option("hand")} and ${option("table")} name a hand`,
-    );
+    const why = `is for a freezeout. Here, ${option("hand")} and ${option("table")} name a hand`;
+    refuseOptions(options, ["tournament", "rotation"], why);
+    return { table: atTable, hand: numberUpTo(hand, option("hand"), plannedSpan(job).last, "the hands") };
   }
   return {
     table: atTable,
@@ -200,12 +198,8 @@ async function replayIn(
       warn(options, `${run.folder} holds no result for this hand, so it is shown as the stored bots play it now.`);
   }
   for (const problem of replayer.record?.damage ?? []) warn(options, `Warning: ${problem}.`);
-  const shown = {
-    source: job.name,
-    seed: as !== undefined && isContest(job) ? null : job.terms.seed,
-    address,
-    as: null,
-  };
+  const seed = as !== undefined && isContest(job) ? null : job.terms.seed;
+  const shown = { source: job.name, seed, address, as: null };
   if (differences.length > 0) return { ...shown, story: null, notes: [], fault: null, differences };
 
   // The values come from the graded bot's cards, which no other bot saw.
@@ -250,13 +244,9 @@ async function entryAt(path: string, number: number): Promise<PhhEntry> {
 
 /** One hand of a PHH file, by its place there, as far as it follows the rules. */
 async function replayRecorded(path: string, options: ReplayOptions): Promise<Replay> {
-  const stray = (["table", "tournament", "rotation", "inspect", "seed", "bot", "baseline"] as const).find(
-    (flag) => (options[flag] ?? false) !== false,
-  );
-  if (stray)
-    throw new InputError(
-      `${option(stray)} does not apply to a PHH file. Name a hand by its place in the file, with ${option("hand")}`,
-    );
+  const asked = { ...options, inspect: options.inspect === false ? undefined : options.inspect };
+  const why = `does not apply to a PHH file. Name a hand by its place in the file, with ${option("hand")}`;
+  refuseOptions(asked, ["table", "tournament", "rotation", "inspect", "seed", "bot", "baseline"], why);
   const number = parseCount(options.hand ?? 1, option("hand"));
   const entry = await entryAt(path, number);
   if (entry.kind !== "razz") {

@@ -45,7 +45,7 @@ function scaleOver(values: readonly number[], from: number, to: number, count: n
 }
 
 /** `-12.5k`. */
-export function formatTick(value: number): string {
+function formatTick(value: number): string {
   return `${value < 0 ? "-" : ""}${formatRoughly(Math.abs(value))}`;
 }
 
@@ -60,15 +60,22 @@ function mark(words: string, body: Markup, className = ""): Markup {
 }
 
 /** A value, and the edges of its 95% band. */
-export type Banded = Readonly<Record<"value" | "low" | "high", number>>;
+type Banded = Readonly<Record<"value" | "low" | "high", number>>;
 
-interface Line {
-  readonly name: string;
-  readonly points: readonly (Banded & { readonly plays: number })[];
+/** Where a bot stood after so many hands, or tournaments, at each table. */
+export interface Moment {
+  readonly plays: number;
+  /** Its score so far. */
+  readonly rate: Banded;
+  /** The big bets that it had won; in a freezeout, prize pools above an even share. Both are means over its tables. */
+  readonly total: Banded;
 }
 
-/** The names of a plot's axes, and how its values are written: up its side, and in words. */
-type Axes = Readonly<Record<"x" | "y", string>> & Pick<Units, "tick" | "score">;
+/** A bot's score, or its lead over an opponent. */
+export type Scored = Pick<Estimate, "mean" | "ci95"> & { readonly name: string };
+
+/** The same with how it came about, which is empty if the folder has no checkpoint. */
+export type Contender = Scored & { readonly course: readonly Moment[] };
 
 const LABEL = 16;
 const COLOURS = 6;
@@ -94,8 +101,10 @@ function spread(heights: readonly number[], bottom: number): number[] {
 /** The top left corner of a plot with values up its side. */
 const [LEFT, TOP] = [46, 26];
 
+type Axes = { readonly x: string; readonly y: string } & Pick<Units, "tick">;
+
 /** Such a plot's marks, on its grid and between the names of its axes. */
-function plot(axes: Omit<Axes, "score">, y: Scale, right: number, bottom: number, marks: Markup): Markup {
+function plot(axes: Axes, y: Scale, right: number, bottom: number, marks: Markup): Markup {
   const grid = y.ticks.map(
     (tick) => markup`<path class="${tick === 0 ? "axis" : "grid"}" d="M${LEFT} ${y.at(tick)}H${right}"/>
       <text class="soft end" x="${LEFT - 6}" y="${y.at(tick) + 4}">${axes.tick(tick)}</text>`,
@@ -119,27 +128,36 @@ function clearPoints(lines: readonly (readonly Point[])[]): Point[] {
   return taken;
 }
 
-/** Lines in their bands. Each of several is named at its end, and if there are more of them than colours, bears its number. */
-export function lineChart(lines: readonly Line[], axes: Axes, width: number, plotHeight: number): Markup {
+/**
+ * A line in its band for each course: of what it has won from the start, or of its score so far. Each of several is named at
+ * its end, and if there are more of them than colours, bears its number.
+ */
+export function lineChart(contenders: readonly Contender[], of: "total" | "rate", units: Units, width: number): Markup {
+  const axes =
+    of === "total"
+      ? { x: units.plays, y: units.total, tick: formatTick, score: formatSigned }
+      : { ...units, x: units.plays, y: `${units.name} so far` };
+  const start = of === "total" ? [{ plays: 0, value: 0, low: 0, high: 0 }] : [];
+  const lines = contenders.map(({ course }) => [...start, ...course.map((at) => ({ plays: at.plays, ...at[of] }))]);
   const isNamed = lines.length > 1;
   const isCrowded = lines.length > COLOURS;
-  const fullNames = lines.map(({ name }) => name);
+  const fullNames = contenders.map(({ name }) => name);
   const names = labelsOf(fullNames, width < 400 ? 124 : 240, isCrowded);
   const right = width - (isNamed ? 22 + names.width : 20);
-  const bottom = TOP + Math.max(plotHeight, (LABEL + 6) * lines.length);
-  const points = lines.flatMap((line) => line.points);
+  const bottom = TOP + Math.max(of === "rate" ? 160 : width < 400 ? 240 : 320, (LABEL + 6) * lines.length);
+  const points = lines.flat();
   const x = scaleOver([0, ...points.map(({ plays }) => plays)], LEFT, right, width > 400 ? 8 : isNamed ? 2 : 3);
   const edges = points.flatMap(({ low, high }) => [low, high]);
   const y = scaleOver(edges, bottom, TOP, 5);
-  const paths = lines.map((line) => line.points.map(({ plays, value }): Point => [x.at(plays), y.at(value)]));
+  const paths = lines.map((line) => line.map(({ plays, value }): Point => [x.at(plays), y.at(value)]));
   const ends = paths.map((path) => path.at(-1)![1]);
   const labels = spread(ends, bottom);
 
-  const drawn = lines.map(({ name, points: own }, index) => {
+  const drawn = lines.map((own, index) => {
     const edge = (side: keyof Banded): Markup[] =>
       own.map((point) => markup`${x.at(point.plays)},${y.at(point[side])} `);
     const { value, low, high, plays } = own.at(-1)!;
-    const words = `${name}: ${axes.score(value)} ${axes.y}${range([low, high], axes.score)}, after ${formatCount(plays)} ${axes.x}`;
+    const words = `${fullNames[index]}: ${axes.score(value)} ${axes.y}${range([low, high], axes.score)}, after ${formatCount(plays)} ${axes.x}`;
     const label = markup`<path class="lead" d="M${right} ${ends[index]!}L${right + 16} ${labels[index]!}"/>
       <text class="label" x="${right + 20}" y="${labels[index]! + 4}">${names.labels[index]!}</text>`;
     const shapes = markup` <polygon class="band" points="${edge("high")}${edge("low").toReversed()}"/>
@@ -157,8 +175,6 @@ export function lineChart(lines: readonly Line[], axes: Axes, width: number, plo
   const body = plot(axes, y, right, bottom, markup`${ticks}${drawn}${numbers}`);
   return svg(`${axes.y}, over ${axes.x}, with 95% bands`, width, bottom + 42, body);
 }
-
-export type Scored = Pick<Estimate, "mean" | "ci95"> & { readonly name: string };
 
 /** A dot and an error bar for each name. In a narrow chart, the name and the figure have a line above them. */
 export function intervalChart(rows: readonly Scored[], units: Units, width: number): Markup {
@@ -192,12 +208,10 @@ export function intervalChart(rows: readonly Scored[], units: Units, width: numb
   return svg(`Results in ${units.name}, with 95% intervals`, width, bottom + 40, body);
 }
 
+export type Bar = Slice & { readonly name: string; readonly rate: number };
+
 /** A bar for each slice of a bot's hands: up for a win, and down for a loss. */
-export function barChart(
-  slices: readonly (Slice & { name: string; rate: number })[],
-  across: string,
-  unit: string,
-): Markup {
+export function barChart(slices: Bar[], across: string, unit: string): Markup {
   const [WIDTH, BOTTOM] = [330, 186];
   const y = scaleOver([0, ...slices.flatMap(({ hands, rate }) => (hands > 0 ? rate : []))], BOTTOM, TOP, 5);
   const step = (WIDTH - LEFT) / slices.length;

@@ -16,33 +16,14 @@ import { partsOf, type RunState, scaleOf } from "../../standings/run-state.js";
 import { prizeRangeOf } from "../../standings/standings.js";
 import { type Row, scoreOf, type Summary } from "../../standings/summary.js";
 import { bounded, type Estimate } from "../../stats/interval.js";
-import type { Opponent } from "../../stats/head-to-head.js";
 import type { Subject } from "../../stats/scores.js";
 import { EXTREMES, extremesOf } from "../../stats/style.js";
 import { blocksOf, rowOf, type Totals } from "../../stats/totals.js";
 import { readFinishedGrade, readGradedHands } from "../../store/grade-files.js";
 import type { StoredRun } from "../../store/stored-run.js";
 import { readResults } from "../../store/stored-summary.js";
-import type { Banded } from "./charts.js";
+import type { Contender, Moment } from "./charts.js";
 import { examplesOf, type ShownGrade, shownGrade } from "./graded.js";
-
-/** Where a bot stood after so many hands, or tournaments, at each table. */
-interface Moment {
-  readonly plays: number;
-  /** Its score so far. */
-  readonly rate: Banded;
-  /** The big bets that it had won; in a freezeout, prize pools above an even share. Both are means over its tables. */
-  readonly total: Banded;
-}
-
-/** The course of a gauntlet's first bot against one opponent. */
-export function leadCourseOf(job: Job, state: RunState, { name, lead }: Opponent): Moment[] {
-  const shared = tablesInPlay(state.botLog, job).filter((table) =>
-    job.tables[table]!.some((entry) => job.entries[entry]!.name === name),
-  );
-  const rival = job.terms.seats === 2 ? undefined : subjectAt(job, shared, name);
-  return courseTo(lead, job, state, subjectAt(job, shared, job.entries[0]!.name), rival);
-}
 
 /** A subject's score, less a rival's, up to its `end`. Bands take the spread between rounds from there, so they end on its interval. */
 function courseTo(end: Estimate, job: Job, state: RunState, subject: Subject, rival?: Subject): Moment[] {
@@ -80,10 +61,8 @@ function courseTo(end: Estimate, job: Job, state: RunState, subject: Subject, ri
   });
 }
 
-export interface BotReport {
+export interface BotReport extends Contender {
   readonly row: Row;
-  /** Empty if the folder has no checkpoint. */
-  readonly course: readonly Moment[];
   /** Wins and then losses, each biggest first. A `story` is `null` if its hand no longer comes out as it did. */
   readonly bigHands: readonly (BigHand & { readonly story: HandStory | null })[];
 }
@@ -92,6 +71,8 @@ export interface ReportData extends StoredRun, Published {
   readonly summary: Summary;
   /** The bots that have a rank: the graded one, and then the best first. */
   readonly bots: readonly BotReport[];
+  /** What is ranked: those bots, or in a gauntlet the first bot's leads. */
+  readonly contenders: readonly Contender[];
   /** `null` unless `razz grade` made the run. */
   readonly grade: ShownGrade | null;
   /** The hands that were played again, by the flags that name them. */
@@ -174,14 +155,29 @@ export async function reportData(
   const examples = (grade ? examplesOf(grade) : []).map(({ hand }) => ({ table: 1, hand }));
   const stories = showsHands ? await retell(run, [...biggest.flat(), ...examples], options) : new Map<string, null>();
 
+  /** Of a bot at the tables where `met` sits, less that one's own score if they do not sit there alone. */
+  const courseOf = (end: Estimate, bot: string, met = bot): Moment[] => {
+    if (!state) return [];
+    const tables = [...new Set(rowsOf(job, state, met).map(({ table }) => table))];
+    const rival = met === bot || job.terms.seats === 2 ? undefined : subjectAt(job, tables, met);
+    return courseTo(end, job, state, subjectAt(job, tables, bot), rival);
+  };
   const bots = rows.map((row, index) => ({
+    ...scoreOf(row),
+    name: row.name,
     row,
-    course: state ? courseTo(scoreOf(row), job, state, subjectAt(job, tablesInPlay(state.botLog, job), row.name)) : [],
+    course: courseOf(scoreOf(row), row.name),
     bigHands: biggest[index]!.map((hand) => {
       const story = stories.get(addressFlags(hand));
       const isSame = story?.seats.some(({ name, chips }) => name === row.name && chips === hand.chips);
       return { ...hand, story: isSame ? story! : null };
     }),
+  }));
+  const { bot: first, opponents } = summary.gauntlet ?? {};
+  const leads = opponents?.map(({ name, lead }) => ({
+    ...lead,
+    name: `vs ${name}`,
+    course: courseOf(lead, first!, name),
   }));
   const lost = bots.flatMap(({ bigHands }) => bigHands).filter(({ story }) => story === null).length;
   const gaps = [
@@ -190,5 +186,5 @@ export async function reportData(
       `${lost} of the biggest hands are in no record, and the stored bots no longer play them as they did, so those cannot be stepped through. razz reproduce says more.`,
   ].filter((gap) => gap !== false);
   for (const gap of gaps) warn(options, `Warning: ${gap}`);
-  return { ...run, seed, summary, bots, grade, stories, gaps };
+  return { ...run, seed, summary, bots, contenders: leads ?? bots, grade, stories, gaps };
 }

@@ -1,6 +1,7 @@
 // The sections of a graded run: where the bot loses, the hands that show it, and how it plays third street.
 import type { HandStory } from "../../formats/story.js";
 import { streetName } from "../../game/rules.js";
+import { addressFlags } from "../../match/kind.js";
 import { choiceWord, costTable, describeValues, gradeHeadline } from "../../output/grade-words.js";
 import { formatHeld } from "../../output/hand.js";
 import { type Column, limitsOf, tableOf } from "../../output/table.js";
@@ -49,17 +50,12 @@ export function examplesOf({ kinds, costliest }: ShownGrade): Example[] {
 }
 
 /** `run` is the folder, as a word of a command. */
-export function costsSection(grade: ShownGrade, storyOf: (hand: number) => HandStory | null, run: string): Markup {
+export function costsSection(grade: ShownGrade, stories: ReadonlyMap<string, HandStory | null>, run: string): Markup {
   const buttonOf = ({ hand, step }: Example): Markup => {
     const remarks = new Map(grade.graded[hand - 1]?.decisions.map((each) => [each.step, describeValues(each)]));
-    const showing = {
-      hero: grade.bot,
-      isAsSeen: true,
-      command: `razz replay ${run} --hand ${hand}`,
-      remarks,
-      action: step,
-    };
-    return handButton(`Hand ${hand}`, storyOf(hand), showing);
+    const showing = { hero: grade.bot, isAsSeen: true, remarks, action: step };
+    const story = stories.get(addressFlags({ table: 1, hand })) ?? null;
+    return handButton(`Hand ${hand}`, story, { ...showing, command: `razz replay ${run} --hand ${hand}` });
   };
   const figures = kindsOf(grade).map(({ description, times, bb100, ci95 }) => {
     return { description, times, bb100, ...limitsOf("ci95", ci95) };

@@ -10,12 +10,13 @@ import { gradeHeadline } from "../../output/grade-words.js";
 import { formatNet } from "../../output/hand.js";
 import { headsUpRemarks, matrixOf } from "../../output/matrix.js";
 import { headingOf, styleTable } from "../../output/results.js";
-import { counted, formatCount, formatPercent, formatSigned, shellWord } from "../../output/text.js";
+import { counted, formatCount, formatPercent, shellWord } from "../../output/text.js";
 import { savingOf, verdictOf, whyUnranked } from "../../output/verdict.js";
 import { unitOf } from "../../pool/job.js";
-import { placesOf, scoreOf, type Summary } from "../../standings/summary.js";
-import { barChart, formatTick, heatMap, intervalChart, lineChart, type Units, unitsOf } from "./charts.js";
-import { type BotReport, leadCourseOf, type ReportData } from "./data.js";
+import { placesOf, type Summary } from "../../standings/summary.js";
+import type { Slice } from "../../stats/style.js";
+import { type Bar, barChart, heatMap, intervalChart, lineChart, type Units, unitsOf } from "./charts.js";
+import { type BotReport, type ReportData } from "./data.js";
 import { costsSection, strategySection } from "./graded.js";
 import { caption, drawHtml, figure, framed, headerOf, markup, paragraphs, section, terms } from "./html.js";
 import type { Markup } from "./html.js";
@@ -83,11 +84,8 @@ function changesSince({ job, summary }: ReportData): string | false {
 }
 
 function leaderboardSection(data: ReportData, units: Units): Markup {
-  const { job, summary, bots } = data;
+  const { job, summary, contenders } = data;
   const table = leaderboardOf(summary, true);
-  const scores =
-    summary.gauntlet?.opponents.map(({ name, lead }) => ({ ...lead, name: `vs ${name}` })) ??
-    bots.map(({ row }) => ({ ...scoreOf(row), name: row.name }));
   const notes = [
     isFreezeout(job.terms) && tournamentNote(job.terms),
     ...table.notes!,
@@ -103,25 +101,17 @@ function leaderboardSection(data: ReportData, units: Units): Markup {
   const key = `${ranking ? "Each bot's mean over all its tables. " : ""}Error bars are 95% intervals. ${units.par === 0 ? COLOURS : "Bars start from an even share: blue is above it, and orange below."}`;
   const chart = figure(
     { file: "leaderboard", title: `${ranking ? "Mean over all tables" : title}: ${units.inFull}`, key, csv: table },
-    (width) => intervalChart(scores, units, width),
+    (width) => intervalChart(contenders, units, width),
   );
   const below = [drawHtml(table), paragraphs(notes, "hint"), paragraphs(unranked)];
   return section("leaderboard", title, paragraphs([changesSince(data)]), ranking, chart, below);
 }
 
-function winningsSection({ bots, state, job, summary: { gauntlet } }: ReportData, units: Units): Markup | null {
+function winningsSection({ bots, contenders, state, job, summary }: ReportData, units: Units): Markup | null {
   if (state === null) return null;
-  const courses =
-    gauntlet?.opponents
-      .slice(0, MOST_TOGETHER)
-      .map((opponent) => ({ name: `vs ${opponent.name}`, course: leadCourseOf(job, state, opponent) })) ??
-    bots.slice(0, MOST_TOGETHER).map(({ row, course }) => ({ name: row.name, course }));
-  const lines = courses.map(({ name, course }) => ({
-    name,
-    points: [{ plays: 0, value: 0, low: 0, high: 0 }, ...course.map(({ plays, total }) => ({ plays, ...total }))],
-  }));
+  const { gauntlet } = summary;
+  const lines = contenders.slice(0, MOST_TOGETHER);
   const luck = job.terms.estimator === "adjusted" && units.par === 0 ? " The luck of the cards is taken out." : "";
-  const axes = { x: units.plays, y: units.total, tick: formatTick, score: formatSigned };
   const what = gauntlet
     ? `, and is the lead of ${gauntlet.bot} over one opponent`
     : job.tables.length > 1
@@ -130,7 +120,7 @@ function winningsSection({ bots, state, job, summary: { gauntlet } }: ReportData
   const key = `Each line lies in its 95% band${what}.${luck}${topNote(bots)}`;
   const chart = figure(
     { file: "winnings", title: `Winnings over time: ${units.total}`, key, names: lines.map(({ name }) => name) },
-    (width) => lineChart(lines, axes, width, width < 400 ? 240 : 320),
+    (width) => lineChart(lines, "total", units, width),
   );
   return section("winnings", "Winnings over time", chart);
 }
@@ -157,32 +147,29 @@ function styleSection({ bots }: ReportData): Markup {
   return section("style", "Style", caption(key, "style", table), drawHtml({ ...table, rows }));
 }
 
-function panelCharts({ job, summary }: ReportData, { row, course }: BotReport, index: number): Markup {
+function panelCharts({ job, summary }: ReportData, bot: BotReport, index: number): Markup {
+  const { row } = bot;
   const units = unitsOf(job);
-  const { byDoor, byStreet } = row.style!;
-  const chart = (name: string, heading: string, unit: string, key: string, drawn: Markup): Markup =>
-    figure(
-      { file: `bot-${index + 1}-${name}`, title: `${row.name}: ${unit} ${heading.toLowerCase()}`, key, heading },
-      drawn,
-    );
-  const per100 = (chips: number): number => (100 * chips) / (isFreezeout(job.terms) ? 1 : job.terms.rules.bigBet);
-  const doors = byDoor.map((slice, at) => ({
-    ...slice,
-    name: RANK_LETTERS[at]!,
-    rate: per100(slice.chips) / slice.hands,
-  }));
+  const chart = (name: string, heading: string, unit: string, key: string, drawn: Markup): Markup => {
+    const title = `${row.name}: ${unit} ${heading.toLowerCase()}`;
+    return figure({ file: `bot-${index + 1}-${name}`, title, key, heading }, drawn);
+  };
+  const bet = isFreezeout(job.terms) ? 1 : job.terms.rules.bigBet;
+  const bars = (slices: readonly Slice[], names: ArrayLike<string>, hands?: number): Bar[] =>
+    slices.map((slice, at) => ({
+      ...slice,
+      name: names[at]!,
+      rate: (100 * slice.chips) / bet / (hands ?? slice.hands),
+    }));
+  const doorBars = barChart(bars(row.style!.byDoor, RANK_LETTERS), "door card", `${units.slices} with that card`);
   // Over all of its hands, so that the streets add up to its result.
-  const ends = [...SHORT_STREET_NAMES, "show"];
-  const streets = byStreet.map((slice, at) => ({ ...slice, name: ends[at]!, rate: per100(slice.chips) / row.hands }));
-  const doorBars = barChart(doors, "door card", `${units.slices} with that card`);
+  const streets = bars(row.style!.byStreet, [...SHORT_STREET_NAMES, "show"], row.hands);
   const streetBars = barChart(streets, "where the hand ended for it", `${units.slices}, of all its hands`);
-  const line = { name: row.name, points: course.map(({ plays, rate }) => ({ plays, ...rate })) };
-  const settling =
-    course.length > 0 && lineChart([line], { ...units, x: units.plays, y: `${units.name} so far` }, 330, 160);
+  const settling = bot.course.length > 0 && lineChart([bot], "rate", units, 330);
   const first = summary.gauntlet?.bot;
   const where = first === undefined ? "" : row.name === first ? " over all its tables" : ` where it met ${first}`;
   const chipsKey = `The bars count the chips really won, luck and all. ${COLOURS}`;
-  return markup`<h3><bdi>${row.name}</bdi>: ${units.score(scoreOf(row).mean)} ${units.name}${where}</h3><div class="three">
+  return markup`<h3><bdi>${row.name}</bdi>: ${units.score(bot.mean)} ${units.name}${where}</h3><div class="three">
     ${chart("door", "By door card", units.slices, chipsKey, doorBars)}
     ${chart("street", "By street", units.slices, chipsKey, streetBars)}
     ${settling && chart("over-time", "Over time", units.name, "The line lies in its 95% band.", settling)}</div>`;
@@ -252,10 +239,7 @@ export function pageOf(data: ReportData): string {
   // A report is made to be sent, so it does not tell where on the sender's machine the folder lies.
   const run = shellWord(isAbsolute(folder) ? basename(folder) : folder);
   const scores = grade
-    ? [
-        costsSection(grade, (hand) => stories.get(addressFlags({ table: 1, hand })) ?? null, run),
-        strategySection(grade),
-      ]
+    ? [costsSection(grade, stories, run), strategySection(grade)]
     : [leaderboardSection(data, units), winningsSection(data, units), meetingsSection(data, units)];
   return framed(job.name, header(data), [scores, styleSection(data), botsSection(data, run), recipeSection(data, run)]);
 }

@@ -1,6 +1,5 @@
-import { command, JSON_FLAG, note, print, printJson } from "../../output/command.js";
+import { command, JSON_FLAG, note, print, printJson, withMeter } from "../../output/command.js";
 import { Exit } from "../../output/exit.js";
-import { ProgressMeter } from "../../output/progress.js";
 import { counted, formatCount, printable, wrap } from "../../output/text.js";
 import type { Finding, Verification } from "./verify.js";
 
@@ -13,8 +12,7 @@ export default command({
 
 async function verifyCommand(paths: string[], flags: { json?: boolean }): Promise<Exit> {
   const { verify } = await import("./verify.js");
-  const meter = new ProgressMeter();
-  const result = await verify(paths, { onProgress: meter.onProgress }).finally(() => meter.stop());
+  const result = await withMeter((options) => verify(paths, options));
   for (const line of formatFindings(result, ["broken"])) note(line);
   if (flags.json) printJson(result);
   else if (result.files + result.agree + result.differ + result.unjudged > 0)
