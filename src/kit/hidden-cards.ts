@@ -9,60 +9,33 @@ import { listSeats } from "../game/seats.js";
 /** Where a seat's down cards come among its seven. */
 const DOWN: readonly number[] = [0, 1, 6];
 
-/** Offsets in a layout's bytes, each of a block of 52. */
-const enum Block {
-  /** The card at each place, or {@link OPEN}. */
-  Deck = 0,
-  /** The cards that have no place yet, in any order; and by card, where it is among those, or {@link OPEN}. */
-  Free = 52,
-  FreeAt = 104,
-  End = 156,
-}
-
+/** The deck that is being laid out: the card at each place, or {@link OPEN}; and by card, {@link OPEN} until it has a place. */
+const layout = new Uint8Array(2 * 52);
 const OPEN = 255;
-const EMPTY = Uint8Array.from({ length: Block.End }, (_, at) => (at < Block.Free ? OPEN : at % 52));
+/** Where its second half begins. */
+const BY_CARD = 52;
+const free = new Uint8Array(52);
 
-/** A deck in which some places are settled, and the others are still to be drawn. */
-class Layout {
-  private readonly bytes = new Uint8Array(Block.End);
-  private free = 52;
-
-  clear(): this {
-    this.bytes.set(EMPTY);
-    this.free = 52;
-    return this;
-  }
-
-  has(card: number): boolean {
-    return this.bytes[Block.FreeAt + card] === OPEN;
-  }
-
-  /** A community card may be settled again. */
-  settle(at: number, card: number): void {
-    if (this.has(card)) return;
-    const { bytes } = this;
-    const last = bytes[Block.Free + --this.free]!;
-    const gap = bytes[Block.FreeAt + card]!;
-    bytes[Block.Free + gap] = last;
-    bytes[Block.FreeAt + last] = gap;
-    bytes[Block.FreeAt + card] = OPEN;
-    bytes[at] = card;
-  }
-
-  /** Draws the open places, evenly, and gives the deck. */
-  fill(seats: number, random: () => number): Uint8Array {
-    const { bytes } = this;
-    for (let at = 0, free = this.free, count = cardsDealt(seats); at < count; at++) {
-      if (bytes[at] !== OPEN) continue;
-      const pick = Block.Free + below(free, random);
-      bytes[at] = bytes[pick]!;
-      bytes[pick] = bytes[Block.Free + --free]!;
-    }
-    return bytes;
-  }
+/** A community card may be settled again. */
+function settle(at: number, card: number): void {
+  if (layout[BY_CARD + card] !== OPEN) return;
+  layout[at] = card;
+  layout[BY_CARD + card] = at;
 }
 
-const layout = new Layout();
+/** Draws the open places, evenly, and gives the deck. */
+function fillLayout(seats: number, random: () => number): Uint8Array {
+  let left = 0;
+  // Only an open card has the top bit. A branch here would often be mispredicted.
+  for (let card = 0; card < 52; left += layout[BY_CARD + card++]! >> 7) free[left] = card;
+  for (let at = 0, count = cardsDealt(seats); at < count; at++) {
+    if (layout[at] !== OPEN) continue;
+    const pick = below(left, random);
+    layout[at] = free[pick]!;
+    free[pick] = free[--left]!;
+  }
+  return layout;
+}
 
 /** A whole number below `bound`, from a caller's `random`. */
 export function below(bound: number, random: () => number): number {
@@ -79,7 +52,8 @@ function badRandom(random: unknown, fraction: unknown): InputError {
 }
 
 export function dealAfresh(hand: Hand, random: () => number): void {
-  hand.deal.load(layout.clear().fill(hand.seats, random), hand.seats);
+  layout.fill(OPEN);
+  hand.deal.load(fillLayout(hand.seats, random), hand.seats);
   hand.start();
 }
 
@@ -93,8 +67,8 @@ function isCard(value: unknown): value is number {
 
 function settleSeen(at: number, card: unknown): void {
   if (!isCard(card)) throw impossible(`${sketch(card)} is no card`);
-  if (layout.has(card)) throw impossible(`it has ${formatCards([cardAt(card)])} twice`);
-  layout.settle(at, card);
+  if (layout[BY_CARD + card] !== OPEN) throw impossible(`it has ${formatCards([cardAt(card)])} twice`);
+  settle(at, card);
 }
 
 /** Deals what a view shows, draws the rest, and plays its history. The hand must have the view's stakes. */
@@ -102,7 +76,7 @@ export function dealFromView(hand: Hand, view: View, random: () => number): void
   const { seats } = hand;
   const { seat: mySeat, cards, history } = view;
   if (!(mySeat >= 0 && mySeat < seats)) throw impossible(`it has no seat ${sketch(mySeat)}`);
-  layout.clear();
+  layout.fill(OPEN);
   let shown = 0;
   for (let seat = 0; seat < seats; seat++) {
     const board = view.upCards(seat);
@@ -115,7 +89,7 @@ export function dealFromView(hand: Hand, view: View, random: () => number): void
   // Among eight seats, only the play says where my last card came from. Until then it waits in a spare place.
   const last = seats < 8 ? 6 * seats + mySeat : 48;
   if (cards.length > 6) settleSeen(last, cards[6]);
-  hand.deal.load(layout.fill(seats, random), seats);
+  hand.deal.load(fillLayout(seats, random), seats);
 
   for (hand.start(); hand.history.length < history.length;) {
     const index = hand.history.length;
@@ -137,14 +111,14 @@ export function dealFromView(hand: Hand, view: View, random: () => number): void
 
 /** Draws again all the cards that none of a set of seats has seen. */
 export function redrawUnseen(hand: Hand, knowing: number, random: () => number): void {
-  layout.clear();
+  layout.fill(OPEN);
   for (let seat = 0; seat < hand.seats; seat++) {
     const knows = ((knowing >> seat) & 1) === 1;
     const held = knows || hand.community >= 0 ? hand.cardsHeld(seat) : Math.min(hand.cardsHeld(seat), 6);
     for (let index = knows ? 0 : 2; index < held; index++)
-      layout.settle(hand.deckIndexOf(seat, index), +hand.deal.card(seat, index));
+      settle(hand.deckIndexOf(seat, index), +hand.deal.card(seat, index));
   }
-  hand.redeal(layout.fill(hand.seats, random));
+  hand.redeal(fillLayout(hand.seats, random));
 }
 
 function isFaceUp(hand: Hand, card: number, at: number): boolean {

@@ -1,5 +1,6 @@
 import { type PlayFlags, playingCommand, print, printJson, withProgress } from "../../output/command.js";
 import { Exit } from "../../output/exit.js";
+import type { DoctorOptions } from "./doctor.js";
 
 export default playingCommand({
   usage: "doctor <config|bot|folder>",
@@ -11,17 +12,10 @@ export default playingCommand({
   .option("--seats <n>", "the size of every table (default: the config's, or else each size)")
   .option("--hands <n>", "hands at each table (default: 400)");
 
-interface Flags extends PlayFlags {
-  readonly bot?: string;
-  readonly seats?: string;
-  readonly hands?: string;
-}
-
-async function doctorCommand(target: string, flags: Flags): Promise<Exit> {
+async function doctorCommand(target: string, flags: PlayFlags & DoctorOptions): Promise<Exit> {
   const { doctor } = await import("./doctor.js");
   const { formatDiagnosis } = await import("./findings.js");
-  const { bot, seats, hands } = flags;
-  const diagnosis = await withProgress(flags, (options) => doctor(target, { ...options, bot, seats, hands }));
+  const diagnosis = await withProgress(flags, (options) => doctor(target, { ...flags, ...options }));
   if (flags.json) printJson(diagnosis);
   else print(formatDiagnosis(diagnosis));
   return { healthy: Exit.Done, failed: Exit.CheckFailed, faulted: Exit.BotFault }[diagnosis.status];

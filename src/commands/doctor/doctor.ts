@@ -16,20 +16,12 @@ import { type Job, jobOf } from "../../pool/job.js";
 import { type PlayOptions, warn } from "../../pool/play-options.js";
 import type { TaskName } from "../../pool/task.js";
 import { noteBreakdown } from "../../standings/bot-log.js";
-import {
-  type Check,
-  type Checkup,
-  type Diagnosis,
-  repeatCheck,
-  scenarioCheck,
-  skipped,
-  timeCheck,
-  worstOf,
-} from "./findings.js";
+import type { Check, Checkup, Diagnosis } from "./findings.js";
+import { repeatCheck, scenarioCheck, skipped, timeCheck, worstOf } from "./findings.js";
 import { nothingObserved, type Observed, PARTNERS, type Scenario, scenariosOf } from "./task.js";
 import type observe from "./task.js";
 
-export type { Check, Checkup, Diagnosis } from "./findings.js";
+export type { Check, Checkup, Diagnosis };
 
 /** Which bots {@link doctor} checks, and for how long. */
 export interface DoctorOptions extends PlayOptions {
@@ -59,33 +51,36 @@ export async function doctor(target: string | Config, options: DoctorOptions = {
   const hands = countUpTo(options.hands ?? DEFAULT_HANDS, option("hands"), MOST_HANDS);
   const { experiment, seats } = experimentOf(target, options);
   const { terms } = experiment;
-  const chosen = options.bot === undefined ? ownEntries(experiment) : [entryNamed(experiment, options.bot)];
-  const scenarios = scenariosOf(terms, seats);
+  const own = experiment.entries.filter(({ source }) => !isBuiltInSource(source));
+  const chosen =
+    options.bot !== undefined ? [entryNamed(experiment, options.bot)] : own.length > 0 ? own : experiment.entries;
+  const usual = scenariosOf(terms, seats);
   // A bot that does not repeat itself may cost money. One scenario may be played twice.
-  const paidHands = Math.min(hands, Math.max(1, Math.floor(experiment.length / (scenarios.length + 1))));
+  const paidHands = Math.min(hands, Math.max(1, Math.floor(experiment.length / (usual.length + 1))));
   const progress = { hands: 0, share: 0 };
-  const examineAll = (entries: readonly Entry[], these: readonly Scenario[]): Promise<Checkup[]> =>
+
+  const examineAll = (entries: readonly Entry[], scenarios: readonly Scenario[]): Promise<Checkup[]> =>
     withWorkers(options, async (open) => {
-      const dispatcher = await open(await scenariosJob(experiment, entries, these, hands));
+      const dispatcher = await open(await scenariosJob(experiment, entries, scenarios, hands));
       await dispatcher.load();
-      const onScenario = (observed: Observed): void => {
-        progress.hands += observed.hands;
-        if (these === scenarios) progress.share += 1 / (chosen.length * (scenarios.length + 1));
-        options.onProgress?.({ ...progress, workers: dispatcher.pool.workers });
-      };
       const checkups: Checkup[] = [];
       for (const [entry, { repeatable }] of entries.entries()) {
-        const most = repeatable || options.hands !== undefined ? null : paidHands;
-        checkups.push(await examine(dispatcher, entry, these, most, onScenario));
+        const mostHands = repeatable || options.hands !== undefined ? null : paidHands;
+        const checkup = await examine(dispatcher, entry, scenarios, mostHands, (observed) => {
+          progress.hands += observed.hands;
+          if (scenarios === usual) progress.share += 1 / (chosen.length * (usual.length + 1));
+          options.onProgress?.({ ...progress, workers: dispatcher.pool.workers });
+        });
+        checkups.push(checkup);
       }
       return checkups;
     });
 
-  const bots = await examineAll(chosen, scenarios);
+  const bots = await examineAll(chosen, usual);
   // What a bot has refused at one size of table is tried at a size that it takes.
   for (const [entry, { checks, status }] of bots.entries()) {
     const refused = new Set(checks.filter((each) => each.status === "skipped" && each.problem).map(({ name }) => name));
-    const size = scenarios.find(({ aim, name }) => aim === "any" && !refused.has(name));
+    const size = usual.find(({ aim, name }) => aim === "any" && !refused.has(name));
     if (seats !== null || status === "faulted" || !size || refused.size === 0) continue;
     const rare = scenariosOf(terms, size.partners.length + 1).filter(
       ({ aim, name }) => aim !== "any" && refused.has(name),
@@ -117,23 +112,15 @@ function experimentOf(
     );
     experiment = loadTargets([target], overrides, false);
   }
-  const given = options.seats ?? (isConfig ? (sourceOf(target, {}).value as Config).seats : undefined);
-  if (given === undefined) return { experiment, seats: null };
-  const seats =
-    options.seats === undefined ? experiment.terms.seats : countUpTo(options.seats, option("seats"), MAX_SEATS);
-  if (seats < MIN_SEATS) throw new InputError(`${option("seats")} must be at least ${MIN_SEATS}`);
-  return { experiment, seats };
+  if (options.seats !== undefined)
+    return { experiment, seats: countUpTo(options.seats, option("seats"), MAX_SEATS, MIN_SEATS) };
+  const setsSeats = isConfig && (sourceOf(target, {}).value as Config).seats !== undefined;
+  return { experiment, seats: setsSeats ? experiment.terms.seats : null };
 }
 
 /** The scenario whose table the repeat check is played at: of three seats, if there is such a one. */
 function repeatedAmong(scenarios: readonly Scenario[]): number {
   return scenarios.findLastIndex(({ aim, partners }, index) => aim === "any" && (index === 0 || partners.length <= 2));
-}
-
-/** The entries that are not built in, or all if there are none. */
-function ownEntries({ entries }: Experiment): readonly Entry[] {
-  const own = entries.filter(({ source }) => !isBuiltInSource(source));
-  return own.length > 0 ? own : entries;
 }
 
 /** A table for each bot and scenario, with the bot in slot 0. The terms are those of the repeat check. */
@@ -144,22 +131,14 @@ async function scenariosJob(
   hands: number,
 ): Promise<Job> {
   const entries = [...chosen, ...loadExperiment({ bots: PARTNERS.map((name) => `builtin:${name}`) }).entries];
-  const repeated = scenarios[repeatedAmong(scenarios)]!;
-  const seats = repeated.partners.length + 1;
+  const { partners: others, rules } = scenarios[repeatedAmong(scenarios)]!;
+  const seats = others.length + 1;
   const dealsPerMatch = Math.min(experiment.terms.dealsPerMatch, hands);
   const job = await jobOf({ ...experiment, entries, sample: null, terms: { ...experiment.terms, format: "table" } });
   return {
     ...job,
     hasOwnTables: true,
-    terms: {
-      ...job.terms,
-      seats,
-      dealsPerMatch,
-      duplicate: true,
-      onFault: "stop",
-      rules: repeated.rules,
-      start: [],
-    },
+    terms: { ...job.terms, seats, dealsPerMatch, duplicate: true, onFault: "stop", rules, start: [] },
     length: Math.ceil(hands / dealsPerMatch) * dealsPerMatch * seats,
     tables: chosen.flatMap((_, entry) =>
       scenarios.map(({ partners }) => [entry, ...partners.map((name) => chosen.length + PARTNERS.indexOf(name))]),
@@ -180,30 +159,20 @@ async function examine(
   const python = bot.command.some((word) => /(^|[\\/])python[\d.]*(\.exe)?$|\.py$/i.test(word));
   const repeated = repeatedAmong(scenarios);
   const firstTable = entry * scenarios.length;
-  const total = nothingObserved();
-  const checks: Check[] = [];
-  const refusals = new Map<number, string>();
-  for (const [index, scenario] of scenarios.entries()) {
-    // Each hang costs a whole timeout, and each death a new process.
-    if (checks.some(({ fault }) => fault && isBreakdown(fault))) {
-      checks.push(skipped(scenario.name));
-      continue;
-    }
-    const observed = await playScenario(dispatcher, scenario, firstTable + index, mostHands);
-    if (observed.refusal !== undefined) refusals.set(index, observed.refusal);
-    add(total, observed);
-    checks.push(scenarioCheck(scenario, observed, python));
-    onScenario(observed);
+  const played: Observed[] = [];
+  // Each hang costs a whole timeout, and each death a new process.
+  while (played.length < scenarios.length && !played.some(({ fault }) => fault && isBreakdown(fault))) {
+    played.push(await playScenario(dispatcher, scenarios[played.length]!, firstTable + played.length, mostHands));
+    onScenario(played.at(-1)!);
   }
-  if (refusals.size === scenarios.length)
-    throw new InputError(`bot "${name}" refuses every table that it is tried at. ${refusals.get(0)}`);
-  const faulted = worstOf(checks) === "faulted";
-  checks.push(
-    faulted || refusals.has(repeated) || !repeatable
-      ? skipped("repeats", faulted || !repeatable ? undefined : refusals.get(repeated))
-      : await checkRepeats(dispatcher, entry, firstTable + repeated, python),
-  );
-  const { decisions, totalMs, slowestMs } = total;
+  if (played.every(({ refusal }) => refusal !== undefined))
+    throw new InputError(`bot "${name}" refuses every table that it is tried at. ${played[0]!.refusal}`);
+  const checks = scenarios.map((scenario, index) => scenarioCheck(scenario, played[index], python));
+  const refusal = played[repeated]?.refusal;
+  if (worstOf(checks) === "faulted" || !repeatable) checks.push(skipped("repeats"));
+  else if (refusal !== undefined) checks.push(skipped("repeats", refusal));
+  else checks.push(await checkRepeats(dispatcher, entry, firstTable + repeated, python));
+  const { decisions, totalMs, slowestMs } = played.reduce(joined);
   const time = totalMs > 0 ? { meanMs: totalMs / decisions, slowestMs } : null;
   checks.push(timeCheck(time, decisions, job.limits.timeoutMs));
   return { name, status: worstOf(checks), sandboxed: isSandboxed(bot), python, time, checks };
@@ -219,54 +188,47 @@ async function playScenario(
   const deals = Math.min(dispatcher.job.terms.dealsPerMatch, mostHands ?? Infinity);
   const to = mostHands === null ? dispatcher.schedule.rounds : Math.floor(mostHands / deals);
   const plan = { name: DOCTOR, input: scenario, from: 0, to, deals, tables: [table] };
-  const observed = nothingObserved();
+  let observed = nothingObserved();
   try {
     for await (const { value } of dispatcher.rounds(plan)) {
-      if (value.refusal !== undefined) return value;
-      add(observed, value);
-      if (value.fault) return { ...observed, fault: value.fault, spot: value.spot };
+      observed = joined(observed, value);
+      if (value.fault || value.refusal !== undefined) break;
     }
     return observed;
   } catch (error) {
     if (!(error instanceof FaultStop)) throw error;
-    const { report } = error;
-    if (report.call === null) return { ...observed, fault: report };
+    const { report: fault } = error;
+    const { call } = fault;
+    if (call === null) return { ...observed, fault };
     // The spot went down with the bot. With the breakdown stored, the match stops there without asking again.
-    noteBreakdown(dispatcher.botLog, report);
-    const { round } = report.call;
-    const again = await dispatcher.once({ ...plan, from: round, to: round + 1 }).catch((other: unknown) => {
-      if (!(other instanceof FaultStop)) throw other;
-    });
-    if (!again?.value.fault?.call || !sameCall(again.value.fault.call, report.call))
-      return { ...observed, fault: report };
-    add(observed, again.value);
-    return { ...observed, fault: report, spot: again.value.spot };
+    noteBreakdown(dispatcher.botLog, fault);
+    const again = await dispatcher.once({ ...plan, from: call.round, to: call.round + 1 }).catch(ignoreFault);
+    const isSame = again?.value.fault?.call && sameCall(again.value.fault.call, call);
+    return { ...(isSame ? joined(observed, again.value) : observed), fault };
   }
 }
 
-function add(total: Observed, part: Observed): void {
-  for (const key of ["hands", "decisions", "reached", "totalMs"] as const) total[key] += part[key];
-  total.slowestMs = Math.max(total.slowestMs, part.slowestMs);
+function ignoreFault(error: unknown): undefined {
+  if (!(error instanceof FaultStop)) throw error;
+}
+
+/** Of some rounds, and then of later ones. */
+function joined(earlier: Observed, later: Observed): Observed {
+  const both = { ...later, slowestMs: Math.max(earlier.slowestMs, later.slowestMs) };
+  for (const key of ["hands", "decisions", "reached", "totalMs"] as const) both[key] += earlier[key];
+  return both;
 }
 
 async function checkRepeats(dispatcher: Dispatcher, entry: number, table: number, isPython: boolean): Promise<Check> {
   const deals = Math.min(dispatcher.job.terms.dealsPerMatch, REPEATED.mostDeals);
   const plan = { name: UNSCORED, input: null, from: 0, to: REPEATED.matches, tables: [table], deals };
   const isFound = (): boolean => dispatcher.botLog.unrepeatable.includes(entry);
+  // After a failure it is called again, to play with fresh cards, which would tell nothing more.
   const play = async (check: RepeatCheck): Promise<void> => {
-    for await (const _ of check.rounds(plan)) continue;
+    if (!isFound()) for await (const _ of check.rounds(plan)) continue;
   };
   let advice: string | null = null;
-  try {
-    await playChecked(
-      dispatcher,
-      (check) => (isFound() ? Promise.resolve() : play(check)),
-      () => {},
-      { onFailedTrial: (_, text) => (advice = text) },
-    );
-  } catch (error) {
-    // A fault that none of the scenarios met is left to a run to report.
-    if (!(error instanceof FaultStop)) throw error;
-  }
+  // A fault that none of the scenarios met is left to a run to report.
+  await playChecked(dispatcher, play, () => {}, { onFailedTrial: (_, text) => (advice = text) }).catch(ignoreFault);
   return repeatCheck(!isFound(), advice, isPython);
 }

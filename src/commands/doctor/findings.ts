@@ -4,7 +4,7 @@ import { listOf } from "../../base/spelling.js";
 import { AFTER_HAND, BEFORE_PLAY, type FaultKind } from "../../bot/fault.js";
 import { resolveRules, type Rules } from "../../game/rules.js";
 import { drawText, plainTable } from "../../output/table.js";
-import { formatCount, printable, printableLines, shellWord, wrap } from "../../output/text.js";
+import { counted, formatCount, printable, printableLines, shellWord, wrap } from "../../output/text.js";
 import type { Observed, Scenario } from "./task.js";
 
 /** One thing that the doctor looked at. */
@@ -88,12 +88,14 @@ export function skipped(name: string, refusal?: string): Check {
   return check(name, "skipped", null, refusal === undefined ? undefined : `It refuses this table. ${refusal}`);
 }
 
+/** Nothing is observed of a scenario after a breakdown. */
 export function scenarioCheck(
   { name, aim, rules }: Scenario,
-  { fault, spot, reached, hands, refusal }: Observed,
+  observed: Observed | undefined,
   isPython: boolean,
 ): Check {
-  if (refusal !== undefined) return skipped(name, refusal);
+  if (!observed || observed.refusal !== undefined) return skipped(name, observed?.refusal);
+  const { fault, spot, reached, hands } = observed;
   if (fault) {
     const { call, kind, message, where, detail = null } = fault;
     const [before, after] = isPython ? ["Its __init__", "Its on_hand_end"] : ["Its factory", "Its onHandEnd"];
@@ -104,7 +106,7 @@ export function scenarioCheck(
     };
   }
   if (reached > 0) return check(name, "ok", reached);
-  const problem = `It ${UNREACHED[aim]} in ${hands} hand${hands === 1 ? "" : "s"}, so this was not tested.`;
+  const problem = `It ${UNREACHED[aim]} in ${counted(hands, "hand")}, so this was not tested.`;
   return check(name, "warning", 0, problem, `Give more ${option("hands")}, or test such a decision with spot().`);
 }
 

@@ -30,35 +30,29 @@ export function stratumOf(hand: Hand, [fold, call, raise]: readonly number[]): n
   return (situation * 3 + likeliest) * 2 + +hasBetterBoard(hand);
 }
 
-/** By stratum: how many decisions fell in it, and what their hands cost from there on. */
-class Tally {
-  readonly counts = new Float64Array(STRATA);
-  readonly costs = new Float64Array(STRATA);
-
-  add({ decisions }: GradedHand, times: 1 | -1): void {
-    let rest = 0;
-    for (const { stratum, cost } of decisions.toReversed()) {
-      this.counts[stratum]! += times;
-      this.costs[stratum]! += times * (rest += cost);
-    }
-  }
-}
-
 /**
  * The chips that each hand scores: what its decisions gained on the reference, less the luck of its strata. A hand's
  * strata are priced from the other matches and from the earlier hands of its own, none of which it can have swayed.
  * Its surprises have a mean of zero, so no price can bias the score.
  */
 export function scoresOf(hands: readonly GradedHand[], matchLength: number): number[] {
-  const tally = new Tally();
-  for (const hand of hands) tally.add(hand, 1);
+  /** By stratum: how many decisions fell in it, and what their hands cost from there on. */
+  const [counts, costs] = [new Float64Array(STRATA), new Float64Array(STRATA)];
+  const add = ({ decisions }: GradedHand, times: 1 | -1): void => {
+    let rest = 0;
+    for (const { stratum, cost } of decisions.toReversed()) {
+      counts[stratum]! += times;
+      costs[stratum]! += times * (rest += cost);
+    }
+  };
+  for (const hand of hands) add(hand, 1);
   return hands.map((hand, index) => {
-    if (index % matchLength === 0) for (const own of hands.slice(index, index + matchLength)) tally.add(own, -1);
+    if (index % matchLength === 0) for (const own of hands.slice(index, index + matchLength)) add(own, -1);
     let score = 0;
     for (const { cost } of hand.decisions) score -= cost;
     for (const [stratum, surprise] of hand.surprises)
-      score += (surprise * tally.costs[stratum]!) / (tally.counts[stratum]! + SHRINKAGE);
-    tally.add(hand, 1);
+      score += (surprise * costs[stratum]!) / (counts[stratum]! + SHRINKAGE);
+    add(hand, 1);
     return score;
   });
 }
