@@ -1,5 +1,6 @@
-// Counts, times and sizes as people type them. Flags use these too, so nothing heavy may be imported here.
+// Counts, times, sizes and choices as people type them. Flags use these too, so nothing heavy may be imported here.
 import { InputError } from "./errors.js";
+import { listOf } from "./spelling.js";
 
 const POWERS: Record<string, number> = { "": 0, k: 3, m: 6, b: 9 };
 const COUNT = /^\+?(\d+(?:_\d+)*|[1-9]\d{0,2}([,'’ ])\d{3}(?:\2\d{3})*)(?:\.(\d+))?(?:e([+-]?\d{1,3}))? ?([kmb]?)$/;
@@ -81,4 +82,10 @@ export function parseBytes(text: string | number, what: string): number {
   const bytes = Math.round(Number(match[1]) * 1024 ** " kmgt".indexOf(match[2] ?? " "));
   if (bytes < 1 || !Number.isSafeInteger(bytes)) throw refusal(what, "from 1 byte to under 8192TB", text);
   return bytes;
+}
+
+/** One of some words. */
+export function parseChoice<Word extends string>(text: Word, what: string, ...words: Word[]): Word {
+  if (words.includes(text)) return text;
+  throw refusal(what, listOf(words, "or"), text);
 }

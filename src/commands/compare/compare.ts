@@ -1,6 +1,6 @@
 // Did a bot get worse? It and its baseline play the same deals until the difference is known well enough.
 import { InputError, Interrupted, option } from "../../base/errors.js";
-import { parseCount, parseDuration } from "../../base/quantities.js";
+import { parseChoice, parseCount, parseDuration } from "../../base/quantities.js";
 import type { Config } from "../../experiment/config.js";
 import { entryNamed } from "../../experiment/experiment.js";
 import { loadExperiment } from "../../experiment/load.js";
@@ -64,9 +64,9 @@ export async function compare(
   if (typeof baseline !== "string" || baseline.trim() === "")
     throw new InputError(`${option("baseline")} must name a bot's path, or a commit as git:REF, such as git:main`);
   const criteria: Criteria = {
-    expect: oneOf(expect, option("expect"), "better", "not-worse"),
+    expect: parseChoice(expect, option("expect"), "better", "not-worse"),
     margin: parseMargin(margin),
-    onUndecided: onUndecided === undefined ? null : oneOf(onUndecided, option("onUndecided"), "pass", "fail"),
+    onUndecided: onUndecided === undefined ? null : parseChoice(onUndecided, option("onUndecided"), "pass", "fail"),
     each: options.each === true,
   };
   const maxSlowdown = options.maxSlowdown === undefined ? null : parseSlowdown(options.maxSlowdown);
@@ -99,17 +99,14 @@ export async function compare(
 function withTimeLimit(options: QueueOptions, ms: number): QueueOptions {
   if (ms === Infinity) return options;
   const began = performance.now();
+  const shareOfTime = (): number => Math.min(1, (performance.now() - began) / ms);
   // Not AbortSignal.timeout, which Node 20 may collect unfired when only AbortSignal.any holds it.
   const timeUp = new AbortController();
   setTimeout(() => timeUp.abort(), ms).unref();
   return {
     ...options,
     signal: AbortSignal.any([timeUp.signal, options.signal ?? timeUp.signal]),
-    onProgress: (progress) =>
-      options.onProgress?.({
-        ...progress,
-        share: Math.max(progress.share, Math.min(1, (performance.now() - began) / ms)),
-      }),
+    onProgress: (progress) => options.onProgress?.({ ...progress, share: Math.max(progress.share, shareOfTime()) }),
   };
 }
 
@@ -186,9 +183,4 @@ function parseSlowdown(value: number | string): number {
   const factor = Number(String(value).replace(/x$/, ""));
   if (factor > 1 && Number.isFinite(factor)) return factor;
   throw new InputError(`${option("maxSlowdown")} must be a number above 1, such as 2, not "${value}"`);
-}
-
-function oneOf<Word extends string>(value: Word, flag: string, first: Word, second: Word): Word {
-  if (value === first || value === second) return value;
-  throw new InputError(`${flag} must be ${first} or ${second}, not ${JSON.stringify(value)}`);
 }

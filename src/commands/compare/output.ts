@@ -1,5 +1,5 @@
 // A comparison's report. It is described once, in sections, and drawn as text, Markdown or JUnit XML.
-import { InputError } from "../../base/errors.js";
+import { parseChoice } from "../../base/quantities.js";
 import { listOf } from "../../base/spelling.js";
 import { STREET_NAMES } from "../../game/rules.js";
 import { addressFlags, type HandAddress } from "../../match/kind.js";
@@ -45,8 +45,7 @@ export function formatComparison(
   format: "text" | "markdown" | "junit" = "text",
   seconds = 0,
 ): string {
-  if (!["text", "markdown", "junit"].includes(format))
-    throw new InputError(`a comparison's format is text, markdown or junit, not ${JSON.stringify(format)}`);
+  parseChoice(format, "a comparison's format", "text", "markdown", "junit");
   if (!("comparisons" in result)) return draw([caseOf(result, "", format)], format, seconds);
   const { verdict, comparisons } = result;
   if (comparisons.length === 0)

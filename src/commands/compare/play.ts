@@ -30,11 +30,12 @@ export async function againstBaseline<T>(
   play: (versions: Versions) => Promise<T>,
 ): Promise<T> {
   const { entries, tables } = seating.job;
+  const { text, commit = null } = origin;
   const bot = entries[seating.entry]!;
-  const { entry, checkout } = await aboutBaseline(origin.text, () => openBaseline(subject, origin));
+  const { entry, checkout } = await aboutBaseline(text, () => openBaseline(subject, origin));
   let versions: Versions | undefined;
   const judgeFiles = (): Promise<unknown> =>
-    aboutBaseline(origin.text, () => versions && checkout && controls.judgeFiles(versions.entries, checkout));
+    aboutBaseline(text, () => versions && checkout && controls.judgeFiles(versions.entries, checkout));
 
   const playWith = async (hasSubstitute: boolean): Promise<T> => {
     const baseline = { ...entry, name: `${bot.name} (baseline)`, ...(hasSubstitute && { substitute: entries.length }) };
@@ -44,7 +45,7 @@ export async function againstBaseline<T>(
         versions = loaded;
         await judgeFiles();
         const started = { ...entry, bot: loaded.entries[1]!.bot };
-        if (isFirstStart && checkout) await aboutBaseline(origin.text, () => controls.afterStart(started, checkout));
+        if (isFirstStart && checkout) await aboutBaseline(text, () => controls.afterStart(started, checkout));
         return play(loaded);
       });
       await judgeFiles();
@@ -60,13 +61,7 @@ export async function againstBaseline<T>(
       if (isBaselines && !hasSubstitute) return playWith(true);
       // No replay from the config would deal fresh cards as they were.
       if (versions?.hasFreshCards) throw new BotFaultError(message, { ...fault, address: null }, seed);
-      const named = {
-        config: subject.config,
-        seed,
-        bot: bot.name,
-        baseline: origin.text,
-        commit: origin.commit ?? null,
-      };
+      const named = { config: subject.config, seed, bot: bot.name, baseline: text, commit };
       const replay = fault.address && replayCommands(named, fault.address)[+(report.call!.table >= tables.length)];
       throw replay ? new BotFaultError(`${message}\nReplay it with: ${replay}`, fault, seed) : error;
     }

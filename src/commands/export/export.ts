@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { isDeepStrictEqual } from "node:util";
 import { InputError, option, refuseOptions } from "../../base/errors.js";
+import { parseChoice } from "../../base/quantities.js";
 import type { Config } from "../../experiment/config.js";
 import { ClosedPipe, type OutStream, type Write, writeFileWhole, writeStream } from "../../files/write.js";
 import type { RecordedMatch } from "../../formats/record.js";
@@ -68,10 +69,8 @@ function roundsOf(job: Job, { first, last }: Span): [from: number, to: number] {
 
 async function select(source: string | Config, options: ExportOptions): Promise<Selection> {
   const { format, rows = "seats", hands, tournaments } = options;
-  if (!["phh", "jsonl", "csv", "parquet"].includes(format))
-    throw new InputError(`the format must be phh, jsonl, csv or parquet, not ${JSON.stringify(format)}`);
-  if (!["seats", "decisions", "rounds"].includes(rows))
-    throw new InputError(`${option("rows")} must be seats, decisions or rounds, not ${JSON.stringify(rows)}`);
+  parseChoice(format, "the format", "phh", "jsonl", "csv", "parquet");
+  parseChoice(rows, option("rows"), "seats", "decisions", "rounds");
   if (format === "phh" || format === "jsonl")
     refuseOptions(options, ["rows"], `is for csv and parquet, and ${format} holds whole hands`);
   const { job, run } = await openSource(source, options, { hands, tournaments });

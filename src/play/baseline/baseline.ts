@@ -12,21 +12,17 @@ import { validate } from "../../experiment/validate.js";
 import { readConfigText, readYaml } from "../../experiment/yaml.js";
 import { fileAt, findPath, isWithin, realPath, statOf } from "../../files/paths.js";
 import { packBot } from "../../hosts/pack.js";
-import { type BotSource, isBuiltInSource } from "../../hosts/packed.js";
+import { isBuiltInSource } from "../../hosts/packed.js";
 import { isInstalled, programOnPath } from "../../hosts/project.js";
 import type { JobEntry } from "../../pool/job.js";
 import { Checkout } from "./checkout.js";
 import { commitOf, git, repositoryOf } from "./git.js";
 
-/** An entry, with the folder of its config. */
-interface RootedEntry {
+/** A version of the entry that is compared, with the folder of its config. */
+export interface Subject {
   readonly entry: Entry;
   readonly root: string;
-}
-
-/** Today's version of the entry that is compared. */
-export interface Subject extends RootedEntry {
-  /** The config's path, or `null` for an object. */
+  /** The path of today's config, or `null` for an object. */
   readonly config: string | null;
 }
 
@@ -126,7 +122,7 @@ export async function openBaseline(subject: Subject, origin: Origin): Promise<Ba
 /** Another version of today's entry, ready to play. `place` begins the messages about it. */
 export async function packVersion(
   today: Entry,
-  { entry, root }: RootedEntry,
+  { entry, root }: Subject,
   checkout: Checkout | null,
   place: string,
 ): Promise<JobEntry> {
@@ -142,7 +138,7 @@ export async function packVersion(
 }
 
 /** The entry with other code. It keeps its params, its data files and its sandbox. */
-function entryAtPath({ entry, root: configRoot }: RootedEntry, text: string, folder: string): Entry {
+function entryAtPath({ entry, root: configRoot }: Subject, text: string, folder: string): Entry {
   if (/^(HEAD\b|(origin\/)?(main|master)$|[0-9a-f]{7,40}$)/.test(text) && !statOf(findPath(text, folder))) {
     throw new InputError(`there is no such file. For a commit, write git:${text}`);
   }
@@ -181,7 +177,7 @@ function isMachines(path: string, root: string): boolean {
 }
 
 /** The file that holds an entry's own code: its module, or the first that its command names, interpreters aside. */
-function programOf({ entry: { source }, root }: RootedEntry): string | undefined {
+function programOf({ entry: { source }, root }: Subject): string | undefined {
   if (source.kind === "module") return source.builtin ? undefined : source.path;
   const paths = source.command.map((word) => resolve(source.folder ?? root, word));
   return paths.find((path) => fileAt(path) && !isMachines(path, root));
@@ -196,7 +192,7 @@ export function hasOwnProgram(subject: Subject): boolean {
  * The entry of this name, or else of this code, in the checkout's own config, and built there. If it has no such config
  * or entry, it is today's, with the checkout's files.
  */
-export function entryIn(checkout: Checkout, subject: Subject): RootedEntry {
+export function entryIn(checkout: Checkout, subject: Subject): Subject {
   const { config, entry: present } = subject;
   const root = checkout.copyOf(subject.root);
   mkdirSync(root, { recursive: true });
@@ -204,6 +200,7 @@ export function entryIn(checkout: Checkout, subject: Subject): RootedEntry {
   // The config may lie outside the bot's repository, and its build would then make today's bot again.
   if (!listed && present.source.build && root !== subject.root) runBuild(present.source.build, root);
   const entry = listed ?? present;
+  const { source } = entry;
 
   const program = programOf(subject);
   const lacks = (path: string): InputError =>
@@ -212,36 +209,30 @@ export function entryIn(checkout: Checkout, subject: Subject): RootedEntry {
         `"build: [make]". Otherwise name a commit that has it, or give the baseline as a path`,
     );
   const own = (path: string): string => {
-    const copy = checkout.copyOf(path);
+    if (statOf(checkout.copyOf(path))) return checkout.copyOf(path);
     // A built-in bot is the installed one, unless the repository is the one that it comes from.
-    if (!statOf(copy) && isBuiltInSource(entry.source)) return path;
-    if (statOf(copy)) return copy;
-    throw lacks(copy);
+    if (isBuiltInSource(source)) return path;
+    throw lacks(checkout.copyOf(path));
   };
   const files = entry.files
-    .filter(
-      ({ path }) => entry.source.kind === "module" || !isMachines(path, subject.root) || isWithin(checkout.copy, path),
-    )
+    .filter(({ path }) => source.kind === "module" || !isMachines(path, subject.root) || isWithin(checkout.copy, path))
     .map(({ name, path }) => ({ name, path: own(path) }));
-
   // Code that is not trusted today was no more to be trusted then.
-  const sandbox = entry.source.sandbox || present.source.sandbox;
-  const { folder } = entry.source;
-  const hosting = { sandbox, ...(folder !== undefined && { folder: own(folder) }) };
-  let source: BotSource;
-  if (entry.source.kind === "module") {
-    const path = own(entry.source.path);
-    source = { kind: "module", path, builtin: entry.source.builtin && path === entry.source.path, ...hosting };
-  } else {
-    const command = entry.source.command.map((word) => {
-      const [today, there] = [resolve(folder ?? subject.root, word), resolve(hosting.folder ?? root, word)];
-      if (!fileAt(today) || (there !== today && statOf(there))) return word;
-      return isMachines(today, subject.root) ? today : own(today);
-    });
-    source = { ...entry.source, command, ...hosting };
-  }
+  const hosting = {
+    sandbox: source.sandbox || present.source.sandbox,
+    ...(source.folder && { folder: own(source.folder) }),
+  };
+  const wordThere = (word: string): string => {
+    const [today, there] = [resolve(source.folder ?? subject.root, word), resolve(hosting.folder ?? root, word)];
+    if (!fileAt(today) || (there !== today && statOf(there))) return word;
+    return isMachines(today, subject.root) ? today : own(today);
+  };
+  const code =
+    source.kind === "module"
+      ? { ...source, path: own(source.path), builtin: source.builtin && own(source.path) === source.path }
+      : { ...source, command: source.command.map(wordThere) };
+  const found = { config, root, entry: { ...entry, source: { ...code, ...hosting }, files } };
 
-  const found = { entry: { ...entry, source, files }, root };
   // Today's program must never stand in for the checkout's: it would pass against itself.
   const theirs = programOf(found);
   if (program !== undefined && theirs !== undefined && realPath(theirs) === realPath(program)) throw lacks(program);

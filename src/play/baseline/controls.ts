@@ -85,7 +85,7 @@ export class Controls {
     // A command such as `cargo run` names no file. If it plays the same in an empty folder, no commit holds its program.
     if (second || hasOwnProgram(subject) || ownFilesOf(opened, this.kept!).length > 0) return;
     const empty = Checkout.ofFiles(top, [], "an empty folder");
-    const alone = packVersion(subject.entry, { entry: subject.entry, root: empty.copy }, empty, empty.label);
+    const alone = packVersion(subject.entry, { ...subject, root: empty.copy }, empty, empty.label);
     if ((await alone.then((entry) => this.play(entry)).finally(empty.remove)) !== same) return;
     throw new InputError(
       `"${today.name}" plays the same with none of the repository's files, so no commit holds its program. ` +
