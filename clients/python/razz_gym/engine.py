@@ -61,6 +61,7 @@ class Engine:
         # In a session of its own it is spared Ctrl-C, which a script may catch. It ends when its input does.
         command, pipe = [*_find_razz(), "gym"], subprocess.PIPE
         self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=env, start_new_session=True)
+        _widen(self._process.stdout)
         self._owner = os.getpid()
         self._lock = threading.RLock()
         self._streams: list[io.RawIOBase] = []
@@ -152,6 +153,15 @@ def _find_razz() -> list[str]:
         "the engine, razz, is neither on the PATH nor in this project's node_modules. In a project that `razz init` "
         "wrote, run `npm install`. Otherwise install Node, and run `npm install` and `npm link` in a clone of Razz Arena"
     )
+
+
+def _widen(pipe: Any) -> None:
+    """A batch that does not fit in its pipe wakes both processes again for each piece."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):  # The user's pipes may have all the memory that they are allowed.
+            fcntl.fcntl(pipe, getattr(fcntl, "F_SETPIPE_SZ", 1031), 2**20)  # Python 3.9 has no name for it.
 
 
 def _send(process: subprocess.Popen[bytes], line: bytes) -> None:
