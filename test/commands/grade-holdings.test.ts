@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Mixture } from "../../src/bot/answer.js";
-import { ImaginedHands } from "../../src/commands/grade/holdings.js";
+import { imagining } from "../../src/commands/grade/holdings.js";
 import { rankOf } from "../../src/game/cards.js";
 import { keyOf } from "../../src/game/keys.js";
 import { Stream } from "../../src/game/stream.js";
@@ -31,9 +31,9 @@ test.each([
     if (answer(state).pick(stream.next()) !== RAISE) continue;
     const past = [{ state: state.clone(), intent: RAISE }];
     state.step(RAISE);
-    const hands = new ImaginedHands(state, past, answer, stream);
+    const next = imagining(state, past, answer, stream);
     real.push(acesOf(state, seat));
-    imagined.push([1, 2, 3, 4].reduce((sum) => sum + acesOf(hands.next(), seat) / 4, 0));
+    imagined.push([1, 2, 3, 4].reduce((sum) => sum + acesOf(next(), seat) / 4, 0));
     blind += acesOf(state.resample(state.actor, random), seat) / 1500;
   }
   const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
@@ -46,7 +46,7 @@ test.each([2, 7, 8])("with %i seats, what the actor saw stays, and no card comes
   const answer = () => mixture.read({ fold: 1, call: 12 });
   for (let deal = 0; deal < 10; deal++) {
     for (const state = State.deal({ seats }, random); !state.done; state.step(answer().pick(stream.next()))) {
-      const line = new ImaginedHands(state, [], answer, stream).next().clone();
+      const line = imagining(state, [], answer, stream)().clone();
       expect(JSON.stringify(line.view())).toBe(JSON.stringify(state.view()));
       while (!line.done) line.step("call");
       const hand = handOf(line);

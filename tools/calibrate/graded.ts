@@ -1,5 +1,5 @@
 // Graded hands, played in this process by the product's own match and grader, and the long runs to hold them against.
-import { Grader } from "#src/commands/grade/grader.js";
+import { gradeHand } from "#src/commands/grade/grader.js";
 import { gradeOf } from "#src/commands/grade/totals.js";
 import { keyOf } from "#src/game/keys.js";
 import { Asker } from "#src/play/asker.js";
@@ -34,13 +34,12 @@ export async function gradePool(pairing: Pairing, seed: string, count: number, e
   const table = await openTable({ ...settingsOf(pairing), duplicate: false, fresh: true });
   const key = keyOf(seed, "grade");
   const opponent = await new Asker({ loadedBot: table.loadedBots[1]!, beat() {} }).open(key);
-  const grader = new Grader(opponent, key, effort);
   const hands: GradedHand[] = [];
   let micros = 0;
   const play = playerOf(table, seed, {
     onHand({ hand, slots }) {
       const before = process.cpuUsage();
-      hands.push(grader.grade(hand, slots.indexOf(0), hands.length));
+      hands.push(gradeHand(opponent, key, effort, { hand, seat: slots.indexOf(0), number: hands.length }));
       const { user, system } = process.cpuUsage(before);
       micros += user + system;
     },

@@ -13,8 +13,8 @@ import { intentOf, type RecordedMatch } from "../../match/record.js";
 import type { Terms } from "../../match/terms.js";
 import { type Asker, chancesOf, INTENTS } from "../../play/asker.js";
 import type { Choice, GradedHand } from "../../standings/grade.js";
-import { ImaginedHands, type PastDecision } from "./holdings.js";
-import { hasBetterBoard, STRATA, stratumOf } from "./strata.js";
+import { imagining, type PastDecision } from "./holdings.js";
+import { hasBetterBoard, stratumOf } from "./strata.js";
 
 /** The opponent has shown that its answers cannot be known. The message says how, to follow its name. */
 export class NotKnown extends Error {}
@@ -54,64 +54,61 @@ function byChoice<T>(value: (intent: Intent) => T): Record<Choice, T> {
   return { fold: value(Intent.Fold), call: value(Intent.Call), raise: value(Intent.Raise) };
 }
 
-export class Grader {
-  private readonly stream = new Stream();
-  private readonly answer = (state: State): Mixture => known(this.opponent, this.opponent.ask(state));
-  private readonly surprises = new Float64Array(STRATA);
+/** A hand that is over, its number, and the bot's seat. */
+export interface PlayedHand {
+  readonly hand: Hand;
+  readonly number: number;
+  readonly seat: number;
+}
 
-  constructor(
-    private readonly opponent: Asker,
-    private readonly key: Key,
-    private readonly effort: number,
-  ) {}
+/** `key` and the hand's number seed the imagined hands. */
+export function gradeHand(
+  opponent: Asker,
+  key: Key,
+  effort: number,
+  { hand: played, number, seat }: PlayedHand,
+): GradedHand {
+  const stream = new Stream().seed(key, number, 0);
+  const answer = (line: State): Mixture => known(opponent, opponent.ask(line));
+  const surprises = new Map<number, number>();
+  /** Counts the actor's decision in its stratum: by 1 if it came, and by less than 0 if it was to be expected. */
+  const count = (turn: Hand, reference: Mixture, weight: number): number => {
+    const stratum = stratumOf(turn, chancesOf(reference, turn));
+    surprises.set(stratum, (surprises.get(stratum) ?? 0) + weight);
+    return stratum;
+  };
 
-  /** Grades a seat's decisions in a hand that is over. `number` seeds the imagined hands. */
-  grade(played: Hand, seat: number, number: number): GradedHand {
-    const { surprises } = this;
-    this.stream.seed(this.key, number, 0);
-    surprises.fill(0);
-    const state = stateAt(played.stakes);
-    const hand = handOf(state).copyFrom(played);
-    this.expectFirstDecision(state.rewind().clone());
-    const past: PastDecision[] = [];
-    const decisions: GradedHand["decisions"][number][] = [];
-    while (!state.done) {
-      const intent = played.intentAt(hand.history.length);
-      if (state.actor === seat) decisions.push(this.gradeDecision(state, past, intent));
-      else past.push({ state: state.clone(), intent });
-      state.step(intent);
-    }
-    return {
-      chips: played.net(seat),
-      decisions,
-      surprises: [...surprises.keys()].flatMap((at) => (surprises[at] === 0 ? [] : [[at, rounded(surprises[at]!)]])),
-    };
+  // New hands, with the bot in any seat, as far as its first decision.
+  const state = stateAt(played.stakes);
+  const hand = handOf(state);
+  const cards: Key = [stream.next(), stream.next(), stream.next(), stream.next()];
+  const deals = Math.ceil(effort * FIRST_DEALS);
+  for (let deal = 0; deal < deals; deal++) {
+    const own = stream.below(state.seats);
+    for (dealNumbered(state, cards, deal); !state.done && state.actor !== own;)
+      state.step(answer(state).pick(stream.next()));
+    if (!state.done) count(hand, answer(state), -1 / deals);
   }
 
-  /** Deals new hands, with the bot in any seat, as far as its first decision. */
-  private expectFirstDecision(line: State): void {
-    const { stream } = this;
-    const hand = handOf(line);
-    const key: Key = [stream.next(), stream.next(), stream.next(), stream.next()];
-    const deals = Math.ceil(this.effort * FIRST_DEALS);
-    for (let deal = 0; deal < deals; deal++) {
-      const seat = stream.below(line.seats);
-      for (dealNumbered(line, key, deal); !line.done && line.actor !== seat;)
-        line.step(this.answer(line).pick(stream.next()));
-      if (line.actor === seat) this.surprises[stratumOf(hand, chancesOf(this.answer(line), hand))]! -= 1 / deals;
-    }
+  const past: PastDecision[] = [];
+  const decisions: GradedHand["decisions"][number][] = [];
+  hand.copyFrom(played);
+  for (state.rewind(); !state.done;) {
+    const intent = played.intentAt(hand.history.length);
+    if (state.actor === seat) decisions.push(gradeDecision(intent));
+    else past.push({ state: state.clone(), intent });
+    state.step(intent);
   }
+  return { chips: played.net(seat), decisions, surprises: Array.from(surprises, ([at, size]) => [at, rounded(size)]) };
 
-  private gradeDecision(state: State, past: readonly PastDecision[], did: Intent): GradedHand["decisions"][number] {
-    const hand = handOf(state);
-    const reference = chancesOf(this.answer(state), hand);
-    const stratum = stratumOf(hand, reference);
-    this.surprises[stratum]!++;
+  function gradeDecision(did: Intent): GradedHand["decisions"][number] {
+    const reference = chancesOf(answer(state), hand);
+    const stratum = count(hand, answer(state), 1);
     const sizeFor = (share: number): number =>
-      RUNS * Math.ceil((this.effort * HANDS_FOR_EFFORT * Math.max(LEAST_SHARE, share)) / RUNS);
+      RUNS * Math.ceil((effort * HANDS_FOR_EFFORT * Math.max(LEAST_SHARE, share)) / RUNS);
     const [size, few] = [sizeFor(1 - reference[did]!), sizeFor(0)];
-    const imagined = new ImaginedHands(state, past, this.answer, this.stream);
-    if (!imagined.isExplained) throw new NotKnown("answers otherwise than it did at the table");
+    const imagine = imagining(state, past, answer, stream);
+    if (!imagine) throw new NotKnown("answers otherwise than it did at the table");
 
     const isOpen = [hand.canFold(), true, hand.canRaise()];
     const stays = INTENTS.filter((intent) => intent !== Intent.Fold && isOpen[intent]);
@@ -119,28 +116,28 @@ export class Grader {
     const uncounted = stays.filter((intent) => !counted.includes(intent));
     const values = [0, 0, 0];
     const costs = Array<number>(RUNS).fill(0);
-    for (let count = 0; count < size; count++) {
-      const from = imagined.next();
-      const word = this.stream.next() >>> 0;
+    for (let index = 0; index < size; index++) {
+      const from = imagine();
+      const word = stream.next() >>> 0;
       let chips = 0;
       for (const intent of counted) {
-        chips = this.playOut(from, intent, word, intent === did ? 1 / size : 0);
+        chips = playOut(from, intent, word, intent === did ? 1 / size : 0);
         values[intent]! += chips / size;
-        costs[Math.floor((count * RUNS) / size)]! += ((reference[intent]! - +(intent === did)) * chips * RUNS) / size;
+        costs[Math.floor((index * RUNS) / size)]! += ((reference[intent]! - +(intent === did)) * chips * RUNS) / size;
       }
       // A choice that neither would make is no part of the cost. A few hands tell how it differs from one that is.
       for (const intent of uncounted)
-        values[intent]! += chips / size + (count < few ? (this.playOut(from, intent, word, 0) - chips) / few : 0);
+        values[intent]! += chips / size + (index < few ? (playOut(from, intent, word, 0) - chips) / few : 0);
     }
     const cost = costs.reduce((sum, each) => sum + each) / RUNS;
     return {
       step: hand.history.length,
       street: hand.street,
-      cards: formatCards(hand.cardsOf(hand.actor)),
-      boards: listSeats(hand.live & ~(1 << hand.actor)).map((other) => formatCards(hand.upCardsOf(other))),
+      cards: formatCards(hand.cardsOf(seat)),
+      boards: listSeats(hand.live & ~(1 << seat)).map((other) => formatCards(hand.upCardsOf(other))),
       board: hasBetterBoard(hand) ? "better" : "worse",
       pot: hand.pot,
-      toCall: hand.toCall(hand.actor),
+      toCall: hand.toCall(seat),
       did: CHOICES[did]!,
       reference: byChoice((intent) => rounded(reference[intent]!)),
       values: byChoice((intent) => (isOpen[intent] ? rounded(values[intent]!) : null)),
@@ -154,12 +151,11 @@ export class Grader {
    * The chips that the bot's seat wins from here on, less the luck of the later cards. `word` seeds the draws among
    * weights, which are the same after each choice. Its next decision is expected, by `weight`.
    */
-  private playOut(from: State, intent: Intent, word: number, weight: number): number {
-    const { opponent } = this;
-    const draws = opponent.stream.seed(this.key, word, 1);
-    const reference = (hand: Hand): Intent => {
-      const mixture = this.answer(opponent.state);
-      if (weight > 0) this.surprises[stratumOf(hand, chancesOf(mixture, hand))]! -= weight;
+  function playOut(from: State, intent: Intent, word: number, weight: number): number {
+    const draws = opponent.stream.seed(key, word, 1);
+    const reference = (turn: Hand): Intent => {
+      const mixture = answer(opponent.state);
+      if (weight > 0) count(turn, mixture, -weight);
       weight = 0;
       return mixture.pick(draws.next());
     };
@@ -167,16 +163,13 @@ export class Grader {
   }
 }
 
-/**
- * The hands with these numbers, out of the matches that hold them, which are in order, and the bot's seat in each.
- * A hand is over, and good until the next.
- */
+/** The hands with these numbers, out of the matches that hold them, which are in order. Each is good until the next. */
 export function* playedHands(
   terms: Terms,
   matches: readonly RecordedMatch[],
   from: number,
   to: number,
-): Generator<{ number: number; hand: Hand; seat: number }> {
+): Generator<PlayedHand> {
   const { cards } = freshKeysOf(keysOf(terms.seed), 0);
   const hand = handOf(stateAt(stakesOf(terms)));
   const slots: number[] = [];

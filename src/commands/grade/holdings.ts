@@ -16,50 +16,52 @@ export interface PastDecision {
 const [FREE, SEEN] = [-1, -2];
 
 /**
- * Hands that the actor cannot tell from the real one, each as often as the cards and the others' play make it likely.
+ * Gives a function that imagines hands, each good until the next, which the actor cannot tell from the real one. Each
+ * comes as often as the cards and the others' play make it likely, if `answer` is how they play. If their real cards
+ * show that it is not, this gives `null`. It changes the down cards in `past`.
  *
- * They are a Metropolis chain: each other seat is offered random down cards, and takes them by how well they explain
- * its play. The chain starts from the real cards, which are themselves a draw from the true distribution. So is every
- * later link, and a mean over any number of them has no bias.
+ * The hands are a Metropolis chain: each other seat is offered random down cards, and takes them by how well they
+ * explain its play. The chain starts from the real cards, which are themselves a draw from the true distribution. So is
+ * every later link, and a mean over any number of them has no bias.
  */
-export class ImaginedHands {
-  private readonly state: State;
-  private readonly everyone: number[];
-  private readonly rivals;
+export function imagining(
+  real: State,
+  past: readonly PastDecision[],
+  answer: (state: State) => Mixture,
+  stream: Stream,
+): (() => State) | null {
+  /** The chance that these down cards would have played so. It stops asking once that is down to `least`. */
+  function chanceOfPlay(decisions: readonly PastDecision[], cards: readonly Card[], least: number): number {
+    let chance = 1;
+    for (let index = 0; index < decisions.length && chance > least; index++) {
+      const { state, intent } = decisions[index]!;
+      const hand = handOf(state);
+      // Only the actor's view is read, so it does not matter that a hidden card may now be in the deal twice.
+      for (let at = 0; at < cards.length; at++) hand.deal.replace(hand.actor, at < 2 ? at : 6, cards[at]!);
+      chance *= chanceOf(answer(state), intent, hand);
+    }
+    return chance;
+  }
+
+  const hand = handOf(real);
+  const everyone = listSeats(hand.liveAt(3));
   /** By card: the seat that holds it face down, or {@link FREE}, or {@link SEEN}. */
-  private readonly holders = new Int8Array(52).fill(FREE);
-  private readonly random = (): number => this.stream.fraction();
+  const holders = new Int8Array(52).fill(FREE);
+  for (const seat of everyone) for (const card of hand.cardsOf(seat)) holders[+card] = SEEN;
+  const rivals = listSeats(hand.liveAt(3) & ~(1 << hand.actor)).map((seat) => {
+    const held = hand.cardsOf(seat).filter((_, index) => index < 2 || (index === 6 && hand.community < 0));
+    for (const card of held) holders[+card] = seat;
+    const decisions = past.filter(({ state }) => state.actor === seat).toReversed();
+    // The mean for each imagined hand. A seat that has acted often turns more down, and a folded one matters little.
+    const offers = hand.isLive(seat) ? 1 + decisions.length / 2 : 1 / 4;
+    return { seat, held, decisions, offers, chance: chanceOfPlay(decisions, held, 0) };
+  });
+  if (rivals.some(({ chance }) => chance === 0)) return null;
 
-  /** It changes the down cards in `past`. `answer` says how the others play. */
-  constructor(
-    real: State,
-    past: readonly PastDecision[],
-    private readonly answer: (state: State) => Mixture,
-    private readonly stream: Stream,
-  ) {
-    const hand = handOf(real);
-    this.state = real.clone();
-    this.everyone = listSeats(hand.liveAt(3));
-    for (const seat of this.everyone) for (const card of hand.cardsOf(seat)) this.holders[+card] = SEEN;
-    this.rivals = listSeats(hand.liveAt(3) & ~(1 << hand.actor)).map((seat) => {
-      const held = hand.cardsOf(seat).filter((_, index) => index < 2 || (index === 6 && hand.community < 0));
-      for (const card of held) this.holders[+card] = seat;
-      const decisions = past.filter(({ state }) => state.actor === seat).toReversed();
-      // The mean for each imagined hand. A seat that has acted often turns more down, and a folded one matters little.
-      const offers = hand.isLive(seat) ? 1 + decisions.length / 2 : 1 / 4;
-      return { seat, held, decisions, offers, chance: this.chanceOfPlay(decisions, held, 0) };
-    });
-  }
-
-  /** Whether the others' real cards explain their play, as they must if `answer` is how they play. */
-  get isExplained(): boolean {
-    return this.rivals.every(({ chance }) => chance > 0);
-  }
-
-  /** Imagines another hand, with its cards to come. It is good until the next. */
-  next(): State {
-    const { state, stream, holders } = this;
-    for (const rival of this.rivals) {
+  const state = real.clone();
+  const random = (): number => stream.fraction();
+  return () => {
+    for (const rival of rivals) {
       const before = rival.held;
       for (let offer = stream.fraction(); offer < rival.offers; offer++) {
         const cards: Card[] = [];
@@ -68,7 +70,7 @@ export class ImaginedHands {
           if ((holders[+card] === FREE || holders[+card] === rival.seat) && !cards.includes(card)) cards.push(card);
         }
         const least = rival.chance * stream.fraction();
-        const chance = this.chanceOfPlay(rival.decisions, cards, least);
+        const chance = chanceOfPlay(rival.decisions, cards, least);
         if (chance <= least) continue;
         for (const card of rival.held) holders[+card] = FREE;
         for (const card of cards) holders[+card] = rival.seat;
@@ -77,19 +79,6 @@ export class ImaginedHands {
       }
       if (rival.held !== before) state.setDownCards(rival.seat, rival.held);
     }
-    return state.street < 7 ? state.resample(this.everyone, this.random) : state;
-  }
-
-  /** The chance that these down cards would have played so. It stops asking once that is down to `least`. */
-  private chanceOfPlay(decisions: readonly PastDecision[], cards: readonly Card[], least: number): number {
-    let chance = 1;
-    for (let index = 0; index < decisions.length && chance > least; index++) {
-      const { state, intent } = decisions[index]!;
-      const hand = handOf(state);
-      // Only the actor's view is read, so it does not matter that a hidden card may now be in the deal twice.
-      for (let at = 0; at < cards.length; at++) hand.deal.replace(hand.actor, at < 2 ? at : 6, cards[at]!);
-      chance *= chanceOf(this.answer(state), intent, hand);
-    }
-    return chance;
-  }
+    return state.street < 7 ? state.resample(everyone, random) : state;
+  };
 }

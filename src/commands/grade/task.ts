@@ -12,7 +12,7 @@ import { Asker, ImaginedFault, questioning } from "../../play/asker.js";
 import type { TaskContext } from "../../play/tasks/context.js";
 import type { Task } from "../../pool/task.js";
 import type { GradedHand } from "../../standings/grade.js";
-import { Grader, known, NotKnown, playedHands, UNSTEADY } from "./grader.js";
+import { gradeHand, known, NotKnown, playedHands, UNSTEADY } from "./grader.js";
 
 const TRIED_HANDS = 1000;
 const OTHER_PLAYERS = [1, 0, 7, 6, 5, 4, 3, 2];
@@ -38,9 +38,8 @@ export default async function gradeHands(context: TaskContext, task: Task<{ effo
     try {
       for (const asker of askers) await asker.open(key);
       if (task.from === task.to) tryOut(askers, terms, onProgress);
-      const grader = new Grader(askers[0]!, key, task.input.effort);
       const hands = playedHands(terms, task.known ?? [], task.from, task.to);
-      return Array.from(hands, ({ number, hand, seat }) => grader.grade(hand, seat, number));
+      return Array.from(hands, (hand) => gradeHand(askers[0]!, key, task.input.effort, hand));
     } catch (error) {
       if (error instanceof NotKnown) return error.message;
       throw error;
