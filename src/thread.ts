@@ -1,13 +1,12 @@
 // The entry point of a thread that plays, and the list of the tasks that it can do.
-import play, { playTestMatch, playUnscored } from "./play/tasks/play.js";
+import play, { playUnscored } from "./play/tasks/play.js";
 import repeat from "./play/tasks/repeat.js";
 import { serveTasks } from "./play/tasks/serve.js";
 
-// Runs need the first four. The others are loaded when they are first asked for.
+// Runs need the first three. The others are loaded when they are first asked for.
 const TASKS = {
   unscored: () => Promise.resolve({ default: playUnscored }),
   play: () => Promise.resolve({ default: play }),
-  workerTest: () => Promise.resolve({ default: playTestMatch }),
   repeat: () => Promise.resolve({ default: repeat }),
   replay: () => import("./play/tasks/replay.js"),
   sample: () => import("./play/tasks/sample.js"),

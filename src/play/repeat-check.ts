@@ -14,9 +14,9 @@ import { isChecked, type JobEntry, openedBy } from "../pool/job.js";
 import { isHandNews, type ResultOf, type TaskName, unlessAborted } from "../pool/task.js";
 import { isSlowBot, noteTrial, noteUnrepeatable, tablesInPlay } from "../standings/bot-log.js";
 import type { Dispatcher, Piece, Plan } from "./dispatcher.js";
-import { entryAsked, fewOf, KEPT, SampledMatches, samplesFor } from "./samples.js";
+import { entryAsked, fewOf, KEPT, replaysOf, SampledMatches, samplesFor } from "./samples.js";
 import type repeatTask from "./tasks/repeat.js";
-import type { Answers, Asking, Failure, Lack } from "./tasks/repeat.js";
+import type { Amounts, Answers, Failure, Lack } from "./tasks/repeat.js";
 
 const REPEAT: TaskName<typeof repeatTask> = "repeat";
 
@@ -91,16 +91,24 @@ export async function changedEntries(
   return failures.map(({ entry }) => entry);
 }
 
+interface Asking extends Amounts {
+  readonly samples: readonly Sample[];
+}
+
 interface Asked extends Answers {
   readonly lacks: Lack[];
   ms: number;
 }
 
 /** Asks once, with fresh instances: of the `tried` entries, with their parts alone. One that breaks down or does not load has failed. */
-async function askAgain(dispatcher: Dispatcher, asking: Asking, tried?: ReadonlySet<number>): Promise<Asked> {
+async function askAgain(
+  dispatcher: Dispatcher,
+  { samples: all, ...amounts }: Asking,
+  tried?: ReadonlySet<number>,
+): Promise<Asked> {
   const { job, botLog } = dispatcher;
   const inPlay = new Set(tablesInPlay(botLog, job));
-  const samples = asking.samples.filter(({ table }) => inPlay.has(table));
+  const samples = all.filter(({ table }) => inPlay.has(table));
   const entries = [...new Set(samples.map((sample) => entryAsked(job, sample)))].filter((entry) =>
     isChecked(job, botLog.fresh, entry),
   );
@@ -113,8 +121,8 @@ async function askAgain(dispatcher: Dispatcher, asking: Asking, tried?: Readonly
     const partsOnly = new Map(
       group.filter((entry) => tried?.has(entry)).map((entry) => [entry, openedBy(job.entries[entry]!.bot)]),
     );
-    const input = { ...asking, samples: samplesFor(job, samples, (entry) => group.includes(entry)) };
-    const outcome = await dispatcher.aside(REPEAT, input, { partsOnly, onNews });
+    const replays = replaysOf(samplesFor(job, samples, (entry) => group.includes(entry)));
+    const outcome = await dispatcher.aside(REPEAT, { ...amounts, entries: group, replays }, { partsOnly, onNews });
     if (outcome.kind === "done") {
       asked.passed.push(...outcome.value.passed);
       asked.failures.push(...outcome.value.failures);
@@ -280,7 +288,7 @@ export class RepeatCheck {
   /** Asks one pass, and notes what it shows. With `onFailedTrial`, it is the trial. */
   private async ask(
     pass: number,
-    amounts: Omit<Asking, "samples" | "leastCalls">,
+    amounts: Omit<Amounts, "leastCalls">,
     onFailedTrial?: CheckOptions["onFailedTrial"],
   ): Promise<void> {
     if (amounts.mostMs <= 0 && pass > 0) return;

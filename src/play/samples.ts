@@ -37,6 +37,21 @@ export function fewOf(job: Job, samples: readonly Sample[]): Sample[] {
   });
 }
 
+/** Samples that differ only in the slot that they ask. */
+export interface Replay extends Omit<Sample, "slot"> {
+  readonly slots: number[];
+}
+
+export function replaysOf(samples: readonly Sample[]): Replay[] {
+  const replays = new Map<string, Replay>();
+  for (const { round, table, fresh, rotation, moves, slot } of samples) {
+    const key = `${round} ${table} ${rotation} ${moves.length}`;
+    if (!replays.has(key)) replays.set(key, { round, table, fresh, rotation, moves, slots: [] });
+    replays.get(key)!.slots.push(slot);
+  }
+  return [...replays.values()];
+}
+
 /** Matches from all through a run, in bounded memory. */
 export class SampledMatches {
   /** How many moves they hold. */

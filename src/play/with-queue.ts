@@ -2,13 +2,13 @@ import { option } from "../base/errors.js";
 import { type Job, seatingEach } from "../pool/job.js";
 import { type QueueOptions, warn } from "../pool/play-options.js";
 import { Link } from "../pool/queue/link.js";
-import type { TestMatch } from "../pool/queue/messages.js";
+import { hashOf, type Test } from "../pool/queue/messages.js";
 import { checkCarried, QueuePool } from "../pool/queue/pool.js";
 import { environmentForBots, readSettings } from "../pool/queue/settings.js";
-import type { Fingerprint, Outcome, Pool } from "../pool/task.js";
+import type { Outcome, Pool, Task } from "../pool/task.js";
 import { ThreadPool } from "../pool/threads/pool.js";
 import { type BotLog, tablesInPlay } from "../standings/bot-log.js";
-import type { Dispatcher } from "./dispatcher.js";
+import { type Dispatcher, PLAY, UNSCORED } from "./dispatcher.js";
 
 /** `withWorkers` on a queue. Whether a bot loads, and how the test match must come out, is settled on this machine. */
 export async function withQueue<T>(
@@ -30,9 +30,9 @@ export async function withQueue<T>(
       checkCarried([...files].reduce((sum, { length }) => sum + length, 0));
       const local = dispatcherOn(threads.open(job), job, botLog);
       await local.load();
-      const testMatch = await recordTestMatch(local);
+      const tests = await recordTests(local);
       await threads.close();
-      pool = await QueuePool.open(link, { job: local.job, testMatch });
+      pool = await QueuePool.open(link, { job: local.job, tests });
       return dispatcherOn(pool, local.job, local.botLog);
     });
   } finally {
@@ -45,33 +45,30 @@ const MOST_DEALS = 20;
 /** Bots that take longer than this over one deal are asked for no more. */
 const QUICK_MS = 200;
 
-/** Plays the test match on the run's own machine, whose bots have loaded. */
-async function recordTestMatch(dispatcher: Dispatcher): Promise<TestMatch> {
+/** Plays a worker's tests on the run's own machine, whose bots have loaded. */
+async function recordTests(dispatcher: Dispatcher): Promise<Test[]> {
   const { job, botLog, pool, schedule } = dispatcher;
-  const tables = tablesInPlay(botLog, job);
-  // Nothing is learned from a bot that does not repeat itself, and a call to one with a limit may have a price.
-  const isSpared = (entry: number): boolean => botLog.fresh.includes(entry) || job.entries[entry]!.concurrency !== null;
-  const playable = tables.filter((table) => !job.tables[table]!.some(isSpared));
+  const inPlay = tablesInPlay(botLog, job);
   const most = Math.min(MOST_DEALS, schedule.fullRounds > 0 ? job.terms.dealsPerMatch : schedule.lastDeals);
-  const input = seatingEach(job, playable, () => true);
-  const task = { name: "workerTest", input, from: 0, to: 1, deals: 1, tables, stored: [], fresh: [], alone: true };
-  const play = (): Promise<Outcome> => dispatcher.unlessStopped(pool.run(task));
-  while (task.input.length > 0) {
-    const first = await play();
-    if (first.kind === "done" && dispatcher.take(first).ms < QUICK_MS * task.input.length && task.deals < most) {
-      task.deals = most;
-      continue;
-    }
-    const second = first.kind === "done" ? await play() : first;
-    if (first.kind === "done" && second.kind === "done") {
-      const [once, again] = [first.value, second.value] as [Fingerprint[], Fingerprint[]];
-      return { task, hashes: once.map(({ hash }, index) => (hash === again[index]!.hash ? hash : null)) };
-    }
+  const load = { name: UNSCORED, input: null, from: 0, to: 0, deals: 1, stored: [], fresh: [], alone: true };
+  const play = (task: Task): Promise<Outcome> => dispatcher.unlessStopped(pool.run(task));
+  // Nothing is learned from a bot that does not repeat itself, and a call to one with a limit may have a price.
+  const spared = new Set([
+    ...botLog.fresh,
+    ...job.entries.flatMap(({ concurrency }, entry) => (concurrency ? entry : [])),
+  ]);
+  const isPlayed = (table: number): boolean => !job.tables[table]!.some((entry) => spared.has(entry));
+  const tests: Test[] = [{ task: { ...load, tables: inPlay }, hash: null }];
+  for (const table of seatingEach(job, inPlay.filter(isPlayed), () => true)) {
+    if (!isPlayed(table)) continue;
+    const task = { ...load, name: PLAY, to: 1, tables: [table] };
+    let first = await play(task);
+    if (first.kind === "done" && dispatcher.take(first).ms < QUICK_MS)
+      first = await play(Object.assign(task, { deals: most }));
     // What went wrong is for the run itself to meet and report, in its proper order.
-    const rest = task.input.filter(
-      (table) => second.kind === "breakdown" && !job.tables[table]!.includes(second.fault.entry),
-    );
-    task.input = rest.length < task.input.length ? rest : [];
+    if (first.kind === "breakdown") spared.add(first.fault.entry);
+    const hash = hashOf(first);
+    if (hash !== null && hash === hashOf(await play(task))) tests.push({ task, hash });
   }
-  return { task, hashes: [] };
+  return tests;
 }

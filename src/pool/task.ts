@@ -155,10 +155,3 @@ export class Cut extends Error {
     super(outcome.kind);
   }
 }
-
-/** How one table's match went, in the test of a queue's worker. */
-export interface Fingerprint {
-  /** Of the play, the chips and the luck; or of the call at which play stopped. */
-  readonly hash: string;
-  readonly fault: FaultReport | null;
-}

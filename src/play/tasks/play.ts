@@ -1,12 +1,11 @@
 import type { Fault } from "../../bot/fault.js";
-import { sha256 } from "../../hosts/packed.js";
 import { compareCalls } from "../../match/kind.js";
 import type { Match } from "../../match/match.js";
 import { Scorer } from "../../match/scorer.js";
 import { isFreezeout, rotationsOf } from "../../match/terms.js";
 import { shapeOf } from "../../standings/run-state.js";
 import type { TaskContext } from "./context.js";
-import { Cut, type FaultReport, type Fingerprint, type Task } from "../../pool/task.js";
+import type { FaultReport, Task } from "../../pool/task.js";
 import { addRounds, makeTotals, scoresPerRound, type Totals } from "../../stats/totals.js";
 
 export interface Played {
@@ -62,21 +61,4 @@ export async function playUnscored(context: TaskContext, task: Task): Promise<nu
   const nothing = (): void => {};
   await context.playRounds(task, () => ({ onHand: nothing }), nothing, nothing);
   return null;
-}
-
-/** The test of a queue's worker: one match at each of the tables in its input. */
-export async function playTestMatch(context: TaskContext, task: Task<readonly number[]>): Promise<Fingerprint[]> {
-  const prints: Fingerprint[] = [];
-  for (const table of task.input) {
-    try {
-      const { totals, faults } = await play(context, { ...task, tables: [table] });
-      const numbers = [totals.digests, totals.counts, totals.sums.small].map((each) => each.join());
-      prints.push({ hash: sha256(numbers.join(";")), fault: faults[0] ?? null });
-    } catch (error) {
-      if (!(error instanceof Cut) || error.outcome.kind !== "fault") throw error;
-      const { fault } = error.outcome;
-      prints.push({ hash: sha256(JSON.stringify(fault.call)), fault });
-    }
-  }
-  return prints;
 }

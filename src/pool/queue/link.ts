@@ -1,10 +1,10 @@
 // The connection to Redis, and all that is kept there.
 import { randomUUID } from "node:crypto";
 import { isIP } from "node:net";
-import { setTimeout } from "node:timers/promises";
 import { Queue, type QueueOptions } from "bullmq";
 import { Redis } from "ioredis";
 import { InputError, messageOf } from "../../base/errors.js";
+import { unlessAborted } from "../task.js";
 import type { QueueSettings } from "./settings.js";
 
 const CONNECT_MS = 5000;
@@ -28,7 +28,7 @@ export class Link {
     const link = new Link(settings, warn);
     try {
       const failed = new Promise<never>((_, reject) => link.redis.once("error", reject));
-      if (!(await within(CONNECT_MS, Promise.race([failed, link.greet()])))) throw new Error("ETIMEDOUT");
+      await unlessAborted(Promise.race([failed, link.greet()]), AbortSignal.timeout(CONNECT_MS));
     } catch (error) {
       link.close();
       throw new InputError(`cannot use the queue at ${settings.shown}: ${link.explain(error)}`);
@@ -102,7 +102,8 @@ export class Link {
   /** Waits for some last commands, unless the server is away. It says whether they were done. */
   async beforeClosing(commands: Promise<unknown>): Promise<boolean> {
     try {
-      return await within(this.state === "up" ? CLOSING_MS : 0, commands);
+      await unlessAborted(commands, AbortSignal.timeout(this.state === "up" ? CLOSING_MS : 0));
+      return true;
     } catch (error) {
       this.complain(error);
       return false;
@@ -148,22 +149,16 @@ export class Link {
     if (text.includes("NOAUTH")) return "it wants a password. Put it in the URL, or in RAZZ_QUEUE_PASSWORD";
     if (text.includes("ECONNREFUSED")) return "the connection was refused. Is Redis running there?";
     if (/ENOTFOUND|EAI_AGAIN/.test(text)) return "no host of that name was found";
-    if (/ETIMEDOUT|ECONNRESET|EPIPE|Connection is closed|Protocol error|wrong version number|disconnected/.test(text))
+    if (
+      /ETIMEDOUT|due to timeout|ECONNRESET|EPIPE|Connection is closed|Protocol error|wrong version number|disconnected/.test(
+        text,
+      )
+    )
       return `it does not answer as Redis does. Check the host and the port, and whether it should be ${tls ? "redis" : "rediss"}://`;
     const cause = password === "" ? text : text.replaceAll(password, "***");
     return /certificate/i.test(text)
       ? `${cause}. To trust your own authority, name its file in NODE_EXTRA_CA_CERTS`
       : cause;
-  }
-}
-
-/** Whether some work was done in time. It throws if the work does. */
-async function within(ms: number, work: Promise<unknown>): Promise<boolean> {
-  const timer = new AbortController();
-  try {
-    return await Promise.race([work.then(() => true), setTimeout(ms, false, { signal: timer.signal })]);
-  } finally {
-    timer.abort();
   }
 }
 

@@ -3,14 +3,16 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
 import { serialize } from "node:v8";
 import { VERSION } from "../../files/paths.js";
+import { sha256 } from "../../hosts/packed.js";
+import type { Totals } from "../../stats/totals.js";
 import { describeFault, errorOf } from "../errors.js";
 import type { Job } from "../job.js";
-import type { Fingerprint, Outcome, Task } from "../task.js";
+import type { FaultReport, Outcome, Task } from "../task.js";
 
 /** What must be the same on both sides. */
 export const VERSIONS = {
   razz: VERSION,
-  format: "razz-queue/3",
+  format: "razz-queue/4",
   /** An older V8 cannot read what a newer format wrote. */
   v8Format: serialize(null)[1]!,
   /** Only for messages: Node versions may differ. */
@@ -27,7 +29,7 @@ export interface Notice {
 /** All that a worker needs in order to join a run. */
 export interface PostedJob {
   readonly job: Job;
-  readonly testMatch: TestMatch;
+  readonly tests: readonly Test[];
 }
 
 /** A worker's sign of life. */
@@ -100,23 +102,28 @@ export class Signer {
   }
 }
 
-// The test that a worker must pass before it is given any of a run's work.
+// The tests that a worker must pass before it is given any of a run's work.
 
-export interface TestMatch {
-  /** It loads every bot, and plays at enough tables to seat them all. */
-  readonly task: Task<readonly number[]>;
-  /** By table of the task's input; `null` where the bots do not repeat themselves even on one machine. */
-  readonly hashes: readonly (string | null)[];
+/** The first loads every bot. Each of the rest plays one match, at enough tables to seat them all. */
+export interface Test {
+  readonly task: Task;
+  /** What {@link hashOf} must give, if anything is played. */
+  readonly hash: string | null;
 }
 
-/** Why a worker with this outcome of the test match is turned away, if it is. */
-export function testRefusal(job: Job, { task, hashes }: TestMatch, outcome: Outcome): string | null {
-  if (outcome.kind !== "done") return errorOf(job, outcome).message;
-  const prints = outcome.value as Fingerprint[];
-  const index = hashes.findIndex((hash, at) => hash !== null && hash !== prints[at]!.hash);
-  if (index < 0) return null;
-  const names = new Set(job.tables[task.input[index]!]!.map((entry) => `"${job.entries[entry]!.name}"`));
-  const { fault } = prints[index]!;
+/** Of the play, the chips and the luck; or of the call at which play stopped. */
+export function hashOf(outcome: Outcome): string | null {
+  if (outcome.kind === "fault") return sha256(JSON.stringify(outcome.fault.call));
+  const totals = outcome.kind === "done" && (outcome.value as { totals: Totals } | null)?.totals;
+  return totals ? sha256([totals.digests, totals.counts, totals.sums.small].join(";")) : null;
+}
+
+/** Why a worker with this outcome of a test is turned away, if it is. */
+export function testRefusal(job: Job, { task, hash }: Test, outcome: Outcome): string | null {
+  if (outcome.kind !== "done" && outcome.kind !== "fault") return errorOf(job, outcome).message;
+  if (hash === null || hash === hashOf(outcome)) return null;
+  const names = new Set(job.tables[task.tables[0]!]!.map((entry) => `"${job.entries[entry]!.name}"`));
+  const [fault] = outcome.kind === "fault" ? [outcome.fault] : (outcome.value as { faults: FaultReport[] }).faults;
   const cause = fault ? describeFault(job, fault) : "Does a bot use a package, a file or a setting that differs there?";
   return `its test match of ${[...names].join(", ")} differs from the run's. ${cause}`;
 }

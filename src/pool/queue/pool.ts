@@ -11,17 +11,8 @@ import type { Redis } from "ioredis";
 import { InputError, option } from "../../base/errors.js";
 import type { Outcome, Pool, Task } from "../task.js";
 import { type Link, RunKeys } from "./link.js";
-import {
-  type Answer,
-  beatMs,
-  isJson,
-  type PostedJob,
-  type Report,
-  SIGNATURE_BYTES,
-  Signer,
-  toJson,
-  VERSIONS,
-} from "./messages.js";
+import type { Answer, PostedJob, Report } from "./messages.js";
+import { beatMs, isJson, SIGNATURE_BYTES, Signer, toJson, VERSIONS } from "./messages.js";
 
 /** Redis takes no value over 512 MB. */
 const MOST_JOB_MB = 500;
@@ -33,7 +24,7 @@ const MOST_TASK_MS = 60_000;
 const ANSWER_BYTES_PER_MS = 20_000;
 const WATCH_MS = 500;
 /** Looks in a row that find no worker, before the run says so. A worker needs a moment for its test match. */
-const PATIENCE = 4;
+const PATIENCE = 5;
 
 interface Pending {
   readonly task: Task;
@@ -58,11 +49,8 @@ export function checkCarried(bytes: number): void {
  * whatever Redis loses is sent again, and of several answers to one task the first counts.
  */
 export class QueuePool implements Pool {
-  workers = 0;
   private readonly keys: RunKeys;
   private readonly signer: Signer;
-  private readonly posted: Buffer;
-  private readonly notice: Buffer;
   private readonly queue: Queue<string>;
   /** Takes no jobs. Looking for stalled ones writes keys, so it is done here, where it stops before the clean-up. */
   private readonly stallChecker: Worker;
@@ -70,48 +58,43 @@ export class QueuePool implements Pool {
   private readonly pending = new Map<string, Pending>();
   /** The workers that have been heard from of late, by id. */
   private readonly roster = new Map<string, { threads: number; heardAt: number }>();
-  private readonly timers: NodeJS.Timeout[];
-  private unsent: string[] = [];
+  private readonly unsent: string[] = [];
   /** Writes are made one after another, so that the clean-up can come last. */
   private writing: Promise<void> = Promise.resolve();
-  private isBeatDue = false;
   private nextId = 0;
   private answerBytes = 0;
-  private emptyLooks = 0;
-  private closed = false;
+  private isClosed = false;
 
   /** Posts a job, or throws an `InputError` if the queue cannot hold it. */
   static async open(link: Link, posted: PostedJob): Promise<QueuePool> {
     const bytes = serialize(posted);
     checkCarried(bytes.length);
     await link.checkRoom(bytes.length + SIGNATURE_BYTES);
-    return new QueuePool(link, posted.job.name, bytes);
+    const pool = new QueuePool(link);
+    const notice = toJson({ name: posted.job.name, versions: VERSIONS, timeoutMs: link.settings.timeoutMs });
+    void pool.keepPosted(pool.signer.sign("notice", notice), pool.signer.sign("job", bytes));
+    void pool.write(() => pool.stallChecker.startStalledCheckTimer());
+    void pool.listen();
+    void pool.watchWorkers();
+    return pool;
   }
 
-  private constructor(
-    private readonly link: Link,
-    name: string,
-    posted: Buffer,
-  ) {
-    const { secret, timeoutMs } = link.settings;
+  private constructor(private readonly link: Link) {
     this.keys = new RunKeys(link, randomBytes(16).toString("hex"));
-    this.signer = new Signer(secret, this.keys.id);
-    this.notice = this.signer.sign("notice", toJson({ name, versions: VERSIONS, timeoutMs }));
-    this.posted = this.signer.sign("job", posted);
-
+    this.signer = new Signer(link.settings.secret, this.keys.id);
     this.queue = this.keys.openQueue();
     this.stallChecker = new Worker(this.keys.id, null, {
       ...this.keys.bullOptions,
-      stalledInterval: Math.ceil(beatMs(timeoutMs)),
+      stalledInterval: Math.ceil(beatMs(link.settings.timeoutMs)),
       // Stalls are counted here: BullMQ would fail the job, and the audit would then send it again.
       maxStalledCount: 2 ** 30,
     });
     this.stallChecker.on("error", link.complain).on("stalled", (id) => this.noteStall(id));
     this.inbox = link.redis.duplicate().on("error", link.complain);
-    this.timers = [setInterval(() => this.beat(), beatMs(timeoutMs)), setInterval(() => this.watch(), WATCH_MS)];
-    this.beat();
-    this.write(() => this.stallChecker.startStalledCheckTimer());
-    void this.listen();
+  }
+
+  get workers(): number {
+    return [...this.roster.values()].reduce((sum, { threads }) => sum + threads, 0);
   }
 
   /** An answer's size grows with the tables and hardly with the rounds, so a large pool at many tables gets longer tasks. */
@@ -124,15 +107,13 @@ export class QueuePool implements Pool {
       // BullMQ refuses an id that is a whole number, or that holds a colon.
       const id = `t${this.nextId++}`;
       this.pending.set(id, { task, settle, isMissing: false, stalls: 0 });
-      if (this.unsent.push(id) === 1) this.write(() => this.send(this.unsent.splice(0), false));
+      if (this.unsent.push(id) === 1) void this.write(() => this.send(this.unsent.splice(0), false));
     });
   }
 
   async close(): Promise<void> {
-    if (this.closed) return;
-    this.closed = true;
+    this.isClosed = true;
     this.pending.clear();
-    for (const timer of this.timers) clearInterval(timer);
     this.inbox.disconnect();
     const tidied = Promise.all([this.stallChecker.close(true), this.writing]).then(async () => {
       await this.queue.close();
@@ -144,8 +125,8 @@ export class QueuePool implements Pool {
   }
 
   /** A write that fails is made up for by a later beat. */
-  private write(commands: () => Promise<void>): void {
-    this.writing = this.writing.then(() => (this.closed ? undefined : commands())).catch(this.link.complain);
+  private write(commands: () => Promise<void>): Promise<void> {
+    return (this.writing = this.writing.then(() => (this.isClosed ? undefined : commands())).catch(this.link.complain));
   }
 
   private async send(ids: readonly string[], isUrgent: boolean): Promise<void> {
@@ -159,13 +140,10 @@ export class QueuePool implements Pool {
   }
 
   /** Keeps the run posted, and sends again what has been lost. */
-  private beat(): void {
-    if (this.isBeatDue) return;
-    this.isBeatDue = true;
-    this.write(async () => {
-      this.isBeatDue = false;
-      const { timeoutMs } = this.link.settings;
-      if (!(await this.keys.renew(timeoutMs))) await this.keys.post(this.notice, this.posted, timeoutMs);
+  private async keepPosted(notice: Buffer, posted: Buffer): Promise<void> {
+    const { timeoutMs } = this.link.settings;
+    const beat = async (): Promise<void> => {
+      if (!(await this.keys.renew(timeoutMs))) await this.keys.post(notice, posted, timeoutMs);
       const queued = new Set(await this.queue.getRanges(["wait", "active"], 0, -1));
       const lost: string[] = [];
       for (const [id, pending] of this.pending) {
@@ -174,20 +152,22 @@ export class QueuePool implements Pool {
         pending.isMissing = !pending.isMissing && !queued.has(id);
       }
       await this.send(lost, true);
-    });
+    };
+    while (!this.isClosed) await Promise.all([this.write(beat), sleep(beatMs(timeoutMs), null, { ref: false })]);
   }
 
-  private watch(): void {
+  private async watchWorkers(): Promise<void> {
     const { timeoutMs, shown } = this.link.settings;
-    for (const [id, { threads, heardAt }] of this.roster)
-      if (heardAt < performance.now() - timeoutMs && this.roster.delete(id)) this.workers -= threads;
-    this.emptyLooks = this.workers === 0 ? this.emptyLooks + 1 : 0;
-    if (this.emptyLooks === PATIENCE)
-      this.link.warn(`No workers: the run is waiting for one. Start some with: razz worker --queue ${shown}`);
+    for (let emptyLooks = 0; !this.isClosed; await sleep(WATCH_MS, null, { ref: false })) {
+      for (const [id, { heardAt }] of this.roster) if (heardAt < performance.now() - timeoutMs) this.roster.delete(id);
+      emptyLooks = this.workers === 0 ? emptyLooks + 1 : 0;
+      if (emptyLooks === PATIENCE)
+        this.link.warn(`No workers: the run is waiting for one. Start some with: razz worker --queue ${shown}`);
+    }
   }
 
   private async listen(): Promise<void> {
-    while (!this.closed) {
+    while (!this.isClosed) {
       const replies = await this.keys.takeReplies(this.inbox).catch(async (error: unknown) => {
         this.link.complain(error);
         await sleep(WATCH_MS, null, { ref: false });
@@ -203,7 +183,6 @@ export class QueuePool implements Pool {
       this.link.warnOnce("A reply with a wrong signature is ignored. Has a worker got another RAZZ_QUEUE_SECRET?");
     } else if (isJson(body)) {
       const { id, name, threads, refusal } = JSON.parse(body.toString()) as Report;
-      this.workers += threads - (this.roster.get(id)?.threads ?? 0);
       this.roster.set(id, { threads, heardAt: performance.now() });
       // A thousand workers with one lack make one message.
       if (refusal !== null) this.link.warnOnce(`Worker ${name} is turned away: ${refusal}`, refusal);

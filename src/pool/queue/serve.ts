@@ -127,10 +127,12 @@ async function serveRun(
       link.warn(`The bots of ${title} are missing or have a wrong signature, and are not run.`);
       return false;
     }
-    const { job, testMatch } = deserialize(posted) as PostedJob;
+    const { job, tests } = deserialize(posted) as PostedJob;
     threads = startThreads().open(job);
-    const failure = testRefusal(job, testMatch, await play(testMatch.task));
-    if (failure !== null) throw new Refusal(failure);
+    for (const test of tests) {
+      const failure = testRefusal(job, test, await play(test.task));
+      if (failure !== null) throw new Refusal(failure);
+    }
 
     const options = {
       concurrency: cores,

@@ -65,7 +65,7 @@ describe.skipIf(!HAS_REDIS)("the two sides of a queue (needs redis-server)", () 
     const { output, hear } = listener();
     const link = await Link.open(readSettings(pool.redis.url), hear);
     endings.push(() => link.close());
-    const posted = { job, testMatch: { task: { ...LOAD, tables }, hashes: [] } };
+    const posted = { job, tests: [{ task: { ...LOAD, tables }, hash: null }] };
     return { output, link, posted, mark, botPath: join(config, "bot.js") };
   }
 

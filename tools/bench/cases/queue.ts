@@ -74,9 +74,10 @@ async function thousandCores(figure: Figure, redis: Redis, name: string, config:
       return standIn;
     },
     async run(task: Task): Promise<Outcome> {
-      const isPlay = task.name === "play";
-      if (!results.has(task.name)) results.set(task.name, threads.run(isPlay ? { ...task, to: task.from + 1 } : task));
-      const outcome = (await results.get(task.name)) as Done<Played>;
+      const isPlay = task.name === "play" && !task.alone;
+      const key = isPlay ? "play" : `${task.name} ${task.tables.join()}`;
+      if (!results.has(key)) results.set(key, threads.run(isPlay ? { ...task, to: task.from + 1 } : task));
+      const outcome = (await results.get(key)) as Done<Played>;
       if (!isPlay) return outcome;
       const rounds = task.to - task.from;
       await setTimeout(rounds * ROUND_MS, null, { ref: false });
