@@ -17,7 +17,7 @@ interface FoundBot {
 }
 
 /** Its path is absolute. */
-export type FoundModule = FoundBot & { readonly path: string; readonly builtin: boolean };
+type FoundModule = FoundBot & { readonly path: string; readonly builtin: boolean };
 
 const BUILTIN = /^\s*built-?in\s*:/i;
 /** A trained bot has a file here for each preset, such as `cfr-casino.bin`. */
@@ -63,23 +63,12 @@ export function resolveBotPath(text: string, root: string, looked = `in ${root}`
   return { name: parse(path).name, path, builtin: false, files: [] };
 }
 
-/** The same for text that may be a glob. A file whose own name has a `*` is taken literally. */
-export function resolveBotGlob(text: string, root: string, looked: string): FoundModule[] {
-  if (!text.includes("*") || BUILTIN.test(text) || statOf(findPath(text, root))) {
-    return [resolveBotPath(text, root, looked)];
-  }
-  const matches = modulesMatching(text, root);
-  const hint = /\*[\\/]?$/.test(text) ? ". A folder is an entry if it has an entry.yaml" : "";
-  if (matches.length === 0) throw new InputError(`no bot matches ${text} (looked ${looked})${hint}`);
-  return matches;
-}
-
-/** The modules that a glob matches, if any. */
-export function modulesMatching(glob: string, root: string): FoundModule[] {
-  const matches = expandGlob(glob, root).filter(({ path }) => MODULE.test(path));
-  return matches.map(({ path, stars }) => {
-    const matched = stars.filter((star) => star !== "").join("-");
-    return { name: matched.replace(MODULE, "") || parse(path).name, path, builtin: false, files: [] };
+/** The modules that a glob matches, or `null` if the text is no glob. A file whose own name has a `*` is taken literally. */
+export function modulesMatching(text: string, root: string): FoundModule[] | null {
+  if (!text.includes("*") || BUILTIN.test(text) || statOf(findPath(text, root))) return null;
+  return expandGlob(text, root).flatMap(({ path, stars }) => {
+    const name = stars.filter(Boolean).join("-").replace(MODULE, "") || parse(path).name;
+    return MODULE.test(path) ? { name, path, builtin: false, files: [] } : [];
   });
 }
 
@@ -112,9 +101,8 @@ export function resolveCommand(words: readonly string[], root: string): FoundBot
     if (!fileAt(path)) return word;
     const inside = pathInside(root, path);
     // A program that is a link out of the folder, like a virtual environment's python, is no part of the bot.
-    if (inside !== undefined && (at > 0 || pathInside(realpathSync(root), realpathSync(path)))) {
+    if (inside !== undefined && (at > 0 || pathInside(realpathSync(root), realpathSync(path))))
       files.push({ name: inside.normalize(), path });
-    }
     if (statOf(isAbsolute(word) ? word : join(root, word))) return word;
     return inside === undefined ? path : /^\.[\\/]/.test(word) ? `./${inside}` : inside;
   });

@@ -1,7 +1,7 @@
 // From the items of a config's `bots` to its entries.
 import { InputError } from "../base/errors.js";
 import { isBuiltInSource } from "../hosts/packed.js";
-import { modulesMatching, resolveBotGlob, resolveCommand, resolveDataFiles, runBuild } from "./bot-files.js";
+import { modulesMatching, resolveBotPath, resolveCommand, resolveDataFiles, runBuild } from "./bot-files.js";
 import { findEntryFolders, readEntryFolder } from "./entry-folder.js";
 import type { Entry } from "./experiment.js";
 import { type Path, type Problems, show } from "./problems.js";
@@ -86,32 +86,22 @@ type Found = Pick<Entry, "name" | "source" | "files"> & Partial<Pick<Entry, "par
 
 function findBots({ path, command, sandbox = false }: BotSettings, { root, looked }: Home): Found[] {
   if (command && path !== undefined) throw new InputError(`a bot has a "path" or a "command", not both. Remove one`);
-  if (command) {
-    const { name, files, ...program } = resolveCommand(command, root);
-    return [{ name, files, source: { kind: "command", ...program, sandbox } }];
-  }
+  const program = command && resolveCommand(command, root);
+  if (program) return [{ ...program, source: { kind: "command", command: program.command, sandbox } }];
   if (path === undefined) throw new InputError(`this bot needs a "path" or a "command", as in { path: ./mine.ts }`);
-  const folders = findEntryFolders(path, root);
+  const folders = findEntryFolders(path, root).map((each) => ({ ...each, ...readEntryFolder(each, root, sandbox) }));
   // A glob that ends in a slash means the folders alone.
-  const beside = folders.length > 0 && /\*.*(?<![\\/])$/.test(path) ? modulesMatching(path, root) : [];
-  const modules = folders.length > 0 ? beside : resolveBotGlob(path, root, looked);
-  return [
-    ...modules.map(({ name, files, ...module }): Found => ({
-      name,
-      files,
-      source: { kind: "module", ...module, sandbox },
-    })),
-    ...folders.map((folder) => ({ name: folder.name, ...readEntryFolder(folder, root, sandbox) })),
-  ];
+  if (folders.length > 0 && /[\\/]$/.test(path)) return folders;
+  const modules = modulesMatching(path, root) ?? (folders.length > 0 ? [] : [resolveBotPath(path, root, looked)]);
+  const hint = /\*[\\/]?$/.test(path) ? ". A folder is an entry if it has an entry.yaml" : "";
+  if (modules.length + folders.length === 0) throw new InputError(`no bot matches ${path} (looked ${looked})${hint}`);
+  const hosting = { kind: "module", sandbox } as const;
+  return [...modules.map(({ name, files, ...code }) => ({ name, files, source: { ...hosting, ...code } })), ...folders];
 }
 
 /** A stranger's code is never built, since no sandbox holds a build. */
 function buildFirst({ sandbox, path }: BotSettings, build: readonly string[], root: string): void {
-  const other = sandbox
-    ? '"sandbox"'
-    : path?.includes("*") && findEntryFolders(path, root).length > 0 && "a glob of folders";
-  if (!other) return runBuild(build, root);
-  throw new InputError(
-    `"build" runs with your rights, so it cannot go with ${other}. Enter a program that is already built`,
-  );
+  if (!sandbox && !(path?.includes("*") && findEntryFolders(path, root).length > 0)) return runBuild(build, root);
+  const why = `"build" runs with your rights, so it cannot go with ${sandbox ? '"sandbox"' : "a glob of folders"}`;
+  throw new InputError(`${why}. Enter a program that is already built`);
 }

@@ -34,10 +34,9 @@ function entryFileIn(folder: string): string | undefined {
 
 /** The way to an entry file that is one level too deep, as when an archive was made of the folder itself. */
 function entryBelow(folder: string): string | undefined {
-  const inner = namesIn(folder).find(
-    (name) => lstatSync(join(folder, name)).isDirectory() && entryFileIn(join(folder, name)),
-  );
-  return inner && `${inner}/${entryFileIn(join(folder, inner))}`;
+  const inner = namesIn(folder).filter((name) => lstatSync(join(folder, name)).isDirectory());
+  const name = inner.find((each) => entryFileIn(join(folder, each)));
+  return name && `${name}/${entryFileIn(join(folder, name))}`;
 }
 
 /**

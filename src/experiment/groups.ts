@@ -50,18 +50,15 @@ function replaced(group: readonly number[], leaving: number, joining: number): n
 class Sample {
   readonly groups: number[][] = [];
   private readonly ids = new Set<string>();
-  private readonly uses: Int32Array;
+  private readonly uses = new Int32Array(this.items);
   /** At `a * items + b`, and the same at `b * items + a`. */
-  private readonly meetings: Int32Array;
+  private readonly meetings = new Int32Array(this.items * this.items);
 
   constructor(
     private readonly items: number,
     private readonly size: number,
     private readonly stream: Stream,
-  ) {
-    this.uses = new Int32Array(items);
-    this.meetings = new Int32Array(items * items);
-  }
+  ) {}
 
   /** Adds a group of the least used items that have met least, or any new group if that one is taken. */
   grow(): void {

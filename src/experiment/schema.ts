@@ -70,13 +70,9 @@ const bytes = z.number({ error: "a size, such as 2GB" }).min(64 * 2 ** 20, "at l
 const memory = fromText(parseBytes, bytes, "number", "string");
 
 const NAME = new RegExp(`^[^\\p{Cc}\\p{Cs}]{1,${MAX_NAME}}$`, "u");
-const line = string(`1 to ${MAX_NAME} characters of text, with no control characters`, NAME);
-const name = fromText(
-  (typed) => typed.normalize().trim(),
-  line.meta({ minLength: 1, maxLength: MAX_NAME }),
-  "string",
-  "number",
-);
+const nameText = string(`1 to ${MAX_NAME} characters of text, with no control characters`, NAME);
+const nameForEditors = { type: ["string", "number"], minLength: 1, maxLength: MAX_NAME };
+const name = fromText((typed) => typed.normalize().trim(), nameText.meta(nameForEditors));
 
 const seedError = "text or a whole number, on one line and of at most 10,000 characters";
 const seedText = string(seedError, /^(?=.*\S)[^\p{Cc}\p{Cs}]*$/su).max(10_000, seedError);

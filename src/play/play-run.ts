@@ -133,14 +133,13 @@ async function playAndCheck(
     folder?.restart(dispatcher.job);
   };
   try {
-    await playChecked(dispatcher, play, restart, { onFailedTrial: (_, advice) => warn(options, advice) });
-    keepSamples();
+    const onFailedTrial = (_: number, advice: string): void => warn(options, advice);
+    await playChecked(dispatcher, play, restart, { onFailedTrial }).finally(keepSamples);
     state.kept = null;
     state.unasked = [];
     if (tablesInPlay(botLog, job).length === 0) throw nothingLeft(job, botLog);
     return null;
   } catch (error) {
-    keepSamples();
     if (error instanceof FaultStop) state.stoppedBy = storable(error.report);
     if (error instanceof FaultStop || error instanceof Interrupted) return error;
     throw error;

@@ -159,13 +159,9 @@ export function tablesInPlay(botLog: BotLog, job: Job, among: readonly number[] 
   return among.filter((table) => !job.tables[table]!.some((entry) => out.has(entry)));
 }
 
+/** Whether the clock or the machine's memory had a say in a fault. */
 export function hitLimit({ kind }: FaultReport): boolean {
   return kind === "timeout" || kind === "memory";
-}
-
-/** Whether the clock or the machine's memory had a say in the results. */
-export function decidedByTheMachine({ breakdowns, unloadable }: BotLog): boolean {
-  return [...breakdowns, ...unloadable].some(hitLimit) || breakdowns.some(({ call }) => !call);
 }
 
 // How often the bots are called and how long they take, which tells the slow ones from the quick.

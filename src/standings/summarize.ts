@@ -5,7 +5,7 @@ import type { Job } from "../pool/job.js";
 import type { PlayOptions, StandingsSoFar } from "../pool/play-options.js";
 import { type Gauntlet, gauntletOf, type HeadsUp, headsUpOf } from "../stats/head-to-head.js";
 import { FEWEST_TELLING_ROUNDS } from "../stats/stopping.js";
-import { decidedByTheMachine, disqualified, STRIKES, strikesOf } from "./bot-log.js";
+import { disqualified, hitLimit, STRIKES, strikesOf } from "./bot-log.js";
 import { rankingOf } from "./ranking.js";
 import { countRounds, digestAt, handsAt, handsPlayed, type RunState, waitingTables } from "./run-state.js";
 import { isGauntlet, isSampled, NO_WINNINGS, Standings } from "./standings.js";
@@ -167,6 +167,7 @@ function whyNotReproducible(job: Job, { botLog, unasked }: RunState): string[] {
         `A shard disqualified bot "${job.entries[entry]!.name}" for breakdowns at tables that one machine would have left ` +
         "out by then, so a run without shards may come out differently.",
     ),
-    decidedByTheMachine(botLog) && "Time or memory decided some of the play, so another run may come out differently.",
+    (botLog.unloadable.some(hitLimit) || botLog.breakdowns.some((fault) => hitLimit(fault) || !fault.call)) &&
+      "Time or memory decided some of the play, so another run may come out differently.",
   ].filter((reason) => reason !== false);
 }

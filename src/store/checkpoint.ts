@@ -120,15 +120,10 @@ export function readCheckpoint(
 }
 
 export function writeCheckpoint(folder: string, experiment: string, state: RunState): void {
-  const { botLog: conduct, passed: probes, kept, ...rest } = state;
+  const { botLog: conduct, passed: probes, ...rest } = state;
+  const kept = state.kept ? storable(state.kept) : undefined;
   // The text that is hashed is the text that is written, since making it takes most of the time.
-  const ledger = sortedJson({
-    experiment,
-    ...storable(rest),
-    kept: kept ? storable(kept) : undefined,
-    conduct,
-    probes,
-  });
+  const ledger = sortedJson({ ...storable(rest), experiment, kept, conduct, probes });
   const latest = join(folder, LATEST);
   writeWhole(latest, `{"format":"${KIND}/2","sha256":"${sha256(ledger)}","ledger":${ledger}}\n`, () => {
     if (existsSync(latest)) renameSync(latest, join(folder, PREVIOUS));

@@ -12,12 +12,9 @@ export type Identity = Readonly<Record<string, string>>;
 /** The part of an identity that is the same at every table. */
 export function termsOf(config: Described["config"]): Identity {
   const { streams: _, rules, ...terms } = TERMS.parse(config);
-  return Object.fromEntries(
-    [
-      ...Object.entries(terms).filter(([key]) => appliesTo(config, key as keyof typeof terms)),
-      ...Object.entries(rules).map(([key, value]) => [`rules.${key}`, value] as const),
-    ].map(([label, value]) => [label, JSON.stringify(value)]),
-  );
+  const own = Object.entries(terms).filter(([key]) => appliesTo(config, key as keyof typeof terms));
+  const settings = Object.entries(rules).map(([key, value]) => [`rules.${key}`, value] as const);
+  return Object.fromEntries([...own, ...settings].map(([label, value]) => [label, JSON.stringify(value)]));
 }
 
 /**

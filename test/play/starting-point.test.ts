@@ -3,7 +3,7 @@ import { cpSync, existsSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readResults } from "#src/store/stored-summary.js";
-import { grade, replay, run } from "../../dist/index.js";
+import { grade, merge, replay, reproduce, run } from "../../dist/index.js";
 import { folder, read, ROOT, write } from "../razz.js";
 
 const quiet = { workers: 1, onWarning() {} };
@@ -134,4 +134,20 @@ test("a run of the first release is reused, with the streams that it had", async
   const summary = await run(join(cwd, "table.yaml"), { ...quiet, reuse: join(cwd, "table"), onStart });
   expect(reused).toMatchObject({ kept: 1, played: 0 });
   expect(summary.digest).toBe(JSON.parse(read(cwd, "table/summary.json")).digest);
+});
+
+test("whatever ranks a stored run tells how far it has got, a resumed run before it plays", async () => {
+  const out = folder();
+  const bots = ["builtin:call", "builtin:raise", "builtin:random"];
+  const config = { seed: 1, format: "round-robin", hands: 60, dealsPerMatch: 1, bots } as const;
+  await run(config, { ...quiet, out });
+  const heard = async (work) => {
+    const shares = [];
+    await work({ ...quiet, onProgress: ({ ranked }) => shares.push(ranked) });
+    return shares;
+  };
+  expect(await heard((options) => merge([out], options))).toContain(0.5);
+  expect(await heard((options) => reproduce(out, options))).toContain(0.5);
+  const resumed = await heard((options) => run(config, { ...options, out, resume: true, hands: 80 }));
+  expect(resumed.slice(0, resumed.indexOf(undefined))).toContain(0.5);
 });

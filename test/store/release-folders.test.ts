@@ -1,9 +1,10 @@
 // The folders in fixtures/release-1 were made by the first release, and so were the golden digests and hashes here.
 import { createHash } from "node:crypto";
-import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
+import { readResults } from "#src/store/stored-summary.js";
 import { exportHands, exportLeaderboard, merge, replay, report, reproduce, run } from "../../dist/index.js";
 import { program } from "../needs.js";
 import { folder, read, ROOT, write } from "../razz.js";
@@ -92,6 +93,15 @@ test("a freezeout resumes when only its dealsPerMatch has changed, and no run do
   expect((await resume()).complete).toBe(true);
   write(at("."), { "mixer.mjs": `${read(at("mixer.mjs"))}//` });
   await expect(resume()).rejects.toThrow('bot "mixer": mixer.mjs has changed');
+});
+
+test("without its checkpoint, the first release's gauntlet claims no rank", async () => {
+  const at = copy();
+  rmSync(at("gauntlet/checkpoint.json"));
+  const { bots, warnings } = (await readResults(at("gauntlet"))).summary;
+  for (const { tiedWith } of bots) expect(tiedWith).toHaveLength(bots.length - 1);
+  expect(warnings.join()).toContain("no rank can be tested");
+  expect(await report(at("gauntlet"), quiet)).toContain("no rank can be tested");
 });
 
 test("an edit to the first release's manifest is found", async () => {

@@ -1,9 +1,11 @@
+import { group, sum } from "d3-array";
 import type { Config } from "../../experiment/config.js";
 import { isSandboxed } from "../../hosts/packed.js";
 import { playsPerMatch } from "../../match/kind.js";
 import { isFreezeout } from "../../match/terms.js";
 import { type Dispatcher, PLAY } from "../../play/dispatcher.js";
 import { prepareRun } from "../../play/prepare-run.js";
+import { startingPointOf } from "../../play/starting-point.js";
 import { withWorkers } from "../../play/with-workers.js";
 import { type Job, roundsOf } from "../../pool/job.js";
 import type { ReusedTables, RunOptions } from "../../pool/play-options.js";
@@ -32,25 +34,25 @@ const SAMPLED_TABLES = 20;
 /** Checks a config and its bots, and plays for about a second to see how long the run would take. It writes nothing. */
 export function dryRun(config: string | Config, options: RunOptions = {}): Promise<RunPlan> {
   return withWorkers(options, async (open) => {
-    const { job, request, reuse } = await prepareRun(config, { ...options, resume: false });
-    const state = reuse?.state;
-    const dispatcher = await open(job, state?.botLog);
+    const start = startingPointOf(null, await prepareRun(config, { ...options, resume: false }), options);
+    const { job, state } = start;
+    const dispatcher = await open(job, state.botLog);
     await dispatcher.load();
-    const reused = await reuse?.confirm(dispatcher);
+    const reused = await start.confirm?.(dispatcher);
     const { terms } = job;
     const { schedule, pool } = dispatcher;
-    const inPlay = tablesInPlay(dispatcher.botLog, job);
-    const [from, to] = roundsOf(job, request.shard);
-    const shortfall = to > schedule.fullRounds ? terms.dealsPerMatch - schedule.lastDeals : 0;
+    const [from, to] = roundsOf(job, start.request.shard);
+    const dealsIn = (round: number): number => (round < schedule.fullRounds ? terms.dealsPerMatch : schedule.lastDeals);
     const playsFrom = (round: number): number =>
-      Math.max(0, (to - round) * playsPerMatch(terms, terms.dealsPerMatch) - shortfall * playsPerMatch(terms, 1));
-    const anew = state ? otherTables(job, state) : inPlay;
-    const further = state ? (inPlay.length - anew.length) * playsFrom(keptRounds(job, state)) : 0;
+      round < to
+        ? (to - round - 1) * playsPerMatch(terms, terms.dealsPerMatch) + playsPerMatch(terms, dealsIn(to - 1))
+        : 0;
+    const [inPlay, anew] = [tablesInPlay(state.botLog, job), otherTables(job, state)];
+    const further = (inPlay.length - anew.length) * playsFrom(keptRounds(job, state));
     const plays = anew.length * playsFrom(from) + further;
 
-    const deals = isFreezeout(terms) ? 1 : from < schedule.fullRounds ? terms.dealsPerMatch : schedule.lastDeals;
-    const tables = seatingEveryone(job, further > 0 ? inPlay : anew);
-    const match = await timeMatches(dispatcher, tables, { from, to, deals });
+    const deals = isFreezeout(terms) ? 1 : dealsIn(from);
+    const match = await timeMatches(dispatcher, seatingEveryone(job, further > 0 ? inPlay : anew), { from, to, deals });
     const matches = plays / playsPerMatch(terms, deals);
     return {
       name: job.name,
@@ -91,7 +93,7 @@ async function timeMatches(
 ): Promise<{ ms: number; hands: number }> {
   const { job, pool } = dispatcher;
   if (tables.length === 0 || from === to) return { ms: 0, hands: 0 };
-  const groups = [...tables.keys()].slice(0, Math.max(1, pool.workers));
+  const groups = [...group(tables, (_, index) => index % Math.max(1, pool.workers)).values()];
   // A sandboxed player takes far longer to start than to play a deal, and its calls have no price.
   const hasSandbox = tables.some((table) => job.tables[table]!.some((entry) => isSandboxed(job.entries[entry]!.bot)));
   let spentMs = 0;
@@ -99,23 +101,16 @@ async function timeMatches(
   for (let size = 1; ; size *= hasSandbox && size < deals ? 16 : 2) {
     const rounds = Math.min(Math.max(1, Math.floor(size / deals)), to - from);
     const plan = { name: PLAY, input: null, from, to: from + rounds, deals: Math.min(size, deals) };
-    const pieces = await Promise.all(
-      groups.map((group) =>
-        dispatcher.once({ ...plan, tables: tables.filter((_, index) => index % groups.length === group) }),
-      ),
-    );
-    const meanOf = (amounts: number[]): number => amounts.reduce((sum, each) => sum + each) / (rounds * tables.length);
-    const ms = meanOf(pieces.map((piece) => piece.ms));
+    const pieces = await Promise.all(groups.map((own) => dispatcher.once({ ...plan, tables: own })));
+    const ms = sum(pieces, (piece) => piece.ms) / (rounds * tables.length);
+    const hands = sum(pieces, (piece) => sum(piece.value.totals.hands)) / (rounds * tables.length);
     // The clock would also count the loading of each thread's bots.
     spentMs += Math.max(...pieces.map((piece) => piece.ms));
+    // What a sandboxed match costs to start is paid once, so only the growth since the last sample is scaled up.
+    const msPerDeal = plan.deals < deals ? Math.max(0, ms - before.ms) / (plan.deals - before.deals) : 0;
     const needsSecond = hasSandbox && size === 1 && ms < SAMPLE_MS;
-    if (size >= deals * (to - from) || (spentMs >= SAMPLE_MS && !needsSecond)) {
-      // What a sandboxed match costs to start is paid once, so only the growth since the last sample is scaled up.
-      const base = hasSandbox ? before : { deals: 0, ms: 0 };
-      const msPerDeal = plan.deals < deals ? Math.max(0, ms - base.ms) / (plan.deals - base.deals) : 0;
-      const hands = meanOf(pieces.flatMap((piece) => [...piece.value.totals.hands]));
+    if (size >= deals * (to - from) || (spentMs >= SAMPLE_MS && !needsSecond))
       return { ms: ms + msPerDeal * (deals - plan.deals), hands };
-    }
-    before = { deals: plan.deals, ms };
+    if (hasSandbox) before = { deals: plan.deals, ms };
   }
 }
