@@ -172,8 +172,8 @@ async function examine(
   if (worstOf(checks) === "faulted" || !repeatable) checks.push(skipped("repeats"));
   else if (refusal !== undefined) checks.push(skipped("repeats", refusal));
   else checks.push(await checkRepeats(dispatcher, entry, firstTable + repeated, python));
-  const { decisions, totalMs, slowestMs } = played.reduce(joined);
-  const time = totalMs > 0 ? { meanMs: totalMs / decisions, slowestMs } : null;
+  const { decisions, ms, slowestMs } = played.reduce(joined);
+  const time = ms > 0 ? { meanMs: ms / decisions, slowestMs } : null;
   checks.push(timeCheck(time, decisions, job.limits.timeoutMs));
   return { name, status: worstOf(checks), sandboxed: isSandboxed(bot), python, time, checks };
 }
@@ -215,7 +215,7 @@ function ignoreFault(error: unknown): undefined {
 /** Of some rounds, and then of later ones. */
 function joined(earlier: Observed, later: Observed): Observed {
   const both = { ...later, slowestMs: Math.max(earlier.slowestMs, later.slowestMs) };
-  for (const key of ["hands", "decisions", "reached", "totalMs"] as const) both[key] += earlier[key];
+  for (const key of ["hands", "decisions", "reached", "ms"] as const) both[key] += earlier[key];
   return both;
 }
 

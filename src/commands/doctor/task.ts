@@ -1,6 +1,4 @@
 // The tables that the doctor seats a bot at, each made to bring one kind of decision about, and playing one of them.
-import { isPromise } from "../../bot/answer.js";
-import type { Player } from "../../bot/contract.js";
 import { AFTER_HAND, BEFORE_PLAY } from "../../bot/fault.js";
 import { viewOf } from "../../bot/view.js";
 import type { Hand } from "../../game/hand.js";
@@ -8,8 +6,8 @@ import { MAX_STACK, mostLoss, type Rules } from "../../game/rules.js";
 import { MAX_SEATS, MIN_SEATS } from "../../game/seats.js";
 import { isFreezeout, type Terms } from "../../match/terms.js";
 import { writeSpot } from "../../kit/spot.js";
-import { withStandIns } from "../../match/stand-in.js";
 import type { TaskContext } from "../../play/tasks/context.js";
+import { type Clock, timed } from "../../play/tasks/sample.js";
 import { objectionTo } from "../../pool/loaded-bots.js";
 import { Cut, type FaultReport, type Task } from "../../pool/task.js";
 
@@ -76,13 +74,10 @@ export function scenariosOf(terms: Terms, seats: number | null): Scenario[] {
 }
 
 /** What the bot in slot 0 did in some rounds of a scenario. */
-export interface Observed {
+export interface Observed extends Clock {
   hands: number;
-  decisions: number;
   /** The decisions that the scenario is there for. */
   reached: number;
-  totalMs: number;
-  slowestMs: number;
   /** The fault that ended these rounds, and the lines of the spot that it came in if it came in a decision. */
   fault: FaultReport | null;
   spot: string | null;
@@ -91,7 +86,7 @@ export interface Observed {
 }
 
 export function nothingObserved(): Observed {
-  return { hands: 0, decisions: 0, reached: 0, totalMs: 0, slowestMs: 0, fault: null, spot: null };
+  return { hands: 0, decisions: 0, reached: 0, ms: 0, slowestMs: 0, fault: null, spot: null };
 }
 
 /** Plays rounds of one scenario, counting and timing the decisions of the bot in slot 0. */
@@ -99,7 +94,8 @@ export default async function observe(context: TaskContext, task: Task<Scenario>
   const { aim, rules, partners } = task.input;
   const observed = nothingObserved();
   const terms = { ...context.job.terms, seats: partners.length + 1, duplicate: false, rules };
-  const { refusal } = await objectionTo(terms, context.bots.at(task.tables[0]!, 0));
+  const bot = context.bots.at(task.tables[0]!, 0);
+  const { refusal } = await objectionTo(terms, bot);
   if (refusal !== undefined) return { ...observed, refusal };
   const match = context.makeMatch(
     {
@@ -113,30 +109,14 @@ export default async function observe(context: TaskContext, task: Task<Scenario>
     terms,
   );
 
-  const timed = (player: Player): Player => ({
-    act(view) {
-      observed.decisions++;
-      observed.reached += +AIMS[aim](match.hand);
-      const began = performance.now();
-      const stop = <T>(answer: T): T => {
-        const ms = performance.now() - began;
-        observed.totalMs += ms;
-        observed.slowestMs = Math.max(observed.slowestMs, ms);
-        return answer;
-      };
-      const answer = player.act(view);
-      return isPromise(answer) ? answer.then(stop) : stop(answer);
-    },
-    onHandEnd: (result) => player.onHandEnd?.(result),
-  });
-
+  const loadedBot = timed(bot, observed, () => (observed.reached += +AIMS[aim](match.hand)));
   try {
     // One match at a time, so that a decision's time is not that of a whole batch.
     await context.play({ ...task, alone: true }, task.to - task.from, () => ({
       match,
       begin(index) {
         const fixture = context.fixture(task, task.from + index, task.tables[0]!);
-        return { ...fixture, loadedBots: fixture.loadedBots.with(0, withStandIns(fixture.loadedBots[0]!, timed)) };
+        return { ...fixture, loadedBots: fixture.loadedBots.with(0, loadedBot) };
       },
       end: () => {},
     }));

@@ -15,7 +15,7 @@ import { dealAsInRun } from "../../kit/environment.js";
 import { BY_SEAT, handOf, State, stateAt } from "../../kit/state.js";
 import { stakesOf } from "../../kit/table.js";
 import type { LoadedBot } from "../../match/chair.js";
-import { type Luck, luckFor } from "../../match/luck/luck.js";
+import { luckFor } from "../../match/luck/luck.js";
 import type { Terms } from "../../match/terms.js";
 import { loadFile } from "../../play/make-player.js";
 import { objectionTo } from "../../pool/loaded-bots.js";
@@ -25,6 +25,7 @@ import { Batch, rewardOf } from "./batch.js";
 const VERSION = 1;
 /** A row has a character for each seat's player, each card and each action: its number, counted from "#". */
 const FIRST_CHARACTER = 35;
+const NO_KEY = [0, 0, 0, 0] as const;
 
 interface States {
   readonly table: { readonly version: number; readonly rules: Rules; readonly stacks: readonly number[] };
@@ -45,48 +46,40 @@ interface Reply {
   readonly bytes: Uint8Array;
 }
 
-export class Game {
-  private readonly luck: Luck | null;
-  private readonly bots = new Map<string, LoadedBot>();
+export type Game = (call: GameCall) => Promise<Reply>;
+
+export function openGame(terms: Terms, encoding: Encoding, hasKeys: boolean, signal: AbortSignal): Game {
+  const luck = luckFor(terms);
+  const loaded = new Map<string, LoadedBot>();
   /** Of the state in hand. */
-  private readonly players = new Uint8Array(MAX_SEATS);
-  private readonly deck = new Uint8Array(52);
-  private text = Buffer.alloc(0);
-  private buffer: ArrayBufferLike | undefined;
+  const [players, deck] = [new Uint8Array(MAX_SEATS), new Uint8Array(52)];
+  let text = Buffer.alloc(0);
+  let buffer: ArrayBufferLike | undefined;
+  return answer;
 
-  constructor(
-    private readonly terms: Terms,
-    private readonly encoding: Encoding,
-    private readonly hasKeys: boolean,
-    private readonly signal: AbortSignal,
-  ) {
-    this.luck = luckFor(terms);
-  }
-
-  async answer(call: GameCall): Promise<Reply> {
-    const { terms, players } = this;
+  async function answer(call: GameCall): Promise<Reply> {
     // Each kind of call has numbers of its own, so one seed may serve for the cards and for their rollouts.
-    const key = keyOf("seed" in call ? call.seed : "", call.call === "deal" ? "cards" : call.call);
+    const key = "seed" in call ? keyOf(call.seed, call.call === "deal" ? "cards" : call.call) : NO_KEY;
     const stream = new Stream().seed(key, 0, 0);
     const random = (): number => stream.fraction();
     if (call.call === "deal") {
       const state = stateAt(stakesOf(terms), players);
-      return this.collect(state, call.deals.length, (index) =>
+      return collect(state, call.deals.length, (index) =>
         dealAsInRun(handOf(state), players, terms, key, call.deals[index]!),
       );
     }
     if (call.call === "fromView") {
       const state = State.from(call.view, random);
       players.set(call.view.player);
-      return this.collect(state, call.count, () => state.resample(state.actor, random));
+      return collect(state, call.count, () => state.resample(state.actor, random));
     }
     const { table, rows } = call;
     if (table.version !== VERSION) throw new InputError("these states are of a later release of Razz Arena");
     const state = stateAt(new Stakes(deepFreeze(table.rules), table.stacks), players);
-    if (call.call === "view") return { line: { view: this.load(state, rows[0]!).view() }, bytes: new Uint8Array(0) };
-    const bots = call.call === "playOut" ? await this.playersAt(state, call.bots, random) : [];
-    return this.collect(state, rows.length, (index) => {
-      if (this.load(state, rows[index]!).done) return;
+    if (call.call === "view") return { line: { view: load(state, rows[0]!).view() }, bytes: new Uint8Array(0) };
+    const bots = call.call === "playOut" ? await playersAt(state, call.bots, random) : [];
+    return collect(state, rows.length, (index) => {
+      if (load(state, rows[index]!).done) return;
       if (call.call === "step") state.step(call.actions[index]!);
       else if (call.call === "resample") state.resample(call.seats[index]!, random);
       else while (!state.done) state.step(bots[state.actor]!.act(state.view()) as Answer, random);
@@ -94,37 +87,36 @@ export class Game {
   }
 
   /** The players are made anew for each call, so that its seed fixes its result. */
-  private async playersAt(state: State, names: readonly string[], random: () => number): Promise<Player[]> {
-    const players: Player[] = [];
+  async function playersAt(state: State, names: readonly string[], random: () => number): Promise<Player[]> {
+    const made: Player[] = [];
     for (const name of names) {
-      if (!this.bots.has(name)) this.bots.set(name, await loadFile(name, "play_out"));
-      const bot = this.bots.get(name)!;
-      const { refusal } = await objectionTo({ ...this.terms, seats: state.seats, rules: state.rules }, bot);
+      if (!loaded.has(name)) loaded.set(name, await loadFile(name, "play_out"));
+      const bot = loaded.get(name)!;
+      const { refusal } = await objectionTo({ ...terms, seats: state.seats, rules: state.rules }, bot);
       if (refusal !== undefined) throw new InputError(`${name} cannot play these hands. ${refusal}`);
-      players.push((await bot.makePlayer(random)) as Player);
+      made.push((await bot.makePlayer(random)) as Player);
     }
-    return players;
+    return made;
   }
 
   /** Describes what `state` is after each of so many calls of `become`. */
-  private async collect(state: State, count: number, become: (index: number) => unknown): Promise<Reply> {
-    const { encoding, luck } = this;
+  async function collect(state: State, count: number, become: (index: number) => unknown): Promise<Reply> {
     const hand = handOf(state);
     const { seats, rules, antes, limits } = hand.stakes;
     // A new buffer for each call would cost more in garbage collection than all the rest.
-    const batch = new Batch(count, seats, encoding, seats, this.buffer);
+    const batch = new Batch(count, seats, encoding, seats, buffer);
     const { rewards, observations, actors, ended, width: used } = batch;
-    this.buffer = batch.bytes.buffer;
+    buffer = batch.bytes.buffer;
     const rows: string[] = [];
     const keys: string[] = [];
     for (let index = 0; index < count; index++) {
       // The caller may have gone, and a slow bot's rollouts would outlive it.
-      if (index % 64 === 63) await setImmediate().then(() => this.signal.throwIfAborted());
+      if (index % 64 === 63) await setImmediate().then(() => signal.throwIfAborted());
       become(index);
       actors[index] = hand.actor;
       ended[index] = +state.done;
-      rows.push(this.rowOf(hand));
-      if (this.hasKeys) keys.push(state.done ? "" : state.key());
+      rows.push(rowOf(hand));
+      if (hasKeys) keys.push(state.done ? "" : state.key());
       if (!state.done) {
         encodeHand(hand, observations, index * used);
         continue;
@@ -138,11 +130,10 @@ export class Game {
     return { line, bytes: batch.bytes };
   }
 
-  private rowOf(hand: Hand): string {
+  function rowOf(hand: Hand): string {
     const { deal, history, seats } = hand;
     const moves = seats + cardsDealt(seats);
-    if (this.text.length < moves + history.length) this.text = Buffer.alloc(2 * (moves + history.length));
-    const { text, deck, players } = this;
+    if (text.length < moves + history.length) text = Buffer.alloc(2 * (moves + history.length));
     deal.save(deck);
     for (let seat = 0; seat < seats; seat++) text[seat] = FIRST_CHARACTER + players[seat]!;
     for (let at = seats; at < moves; at++) text[at] = FIRST_CHARACTER + deck[at - seats]!;
@@ -150,13 +141,13 @@ export class Game {
     return text.toString("latin1", 0, moves + history.length);
   }
 
-  private load(state: State, row: string): State {
+  function load(state: State, row: string): State {
     const hand = handOf(state);
     const { seats, history } = hand;
     const moves = seats + cardsDealt(seats);
-    for (let seat = 0; seat < seats; seat++) this.players[seat] = row.charCodeAt(seat) - FIRST_CHARACTER;
-    for (let at = seats; at < moves; at++) this.deck[at - seats] = row.charCodeAt(at) - FIRST_CHARACTER;
-    hand.deal.load(this.deck, seats);
+    for (let seat = 0; seat < seats; seat++) players[seat] = row.charCodeAt(seat) - FIRST_CHARACTER;
+    for (let at = seats; at < moves; at++) deck[at - seats] = row.charCodeAt(at) - FIRST_CHARACTER;
+    hand.deal.load(deck, seats);
     hand.start();
     while (hand.actor >= 0 && moves + history.length < row.length)
       hand.act(row.charCodeAt(moves + history.length) - FIRST_CHARACTER);

@@ -17,7 +17,7 @@ import { withWorkers } from "../../play/with-workers.js";
 import { BotFaultError } from "../../pool/errors.js";
 import { type Job, jobOf } from "../../pool/job.js";
 import type { TaskName } from "../../pool/task.js";
-import { Game, type GameCall } from "./game.js";
+import { type Game, type GameCall, openGame } from "./game.js";
 import type gymTask from "./task.js";
 
 const GYM: TaskName<typeof gymTask> = "gym";
@@ -61,7 +61,7 @@ export async function serveGym(signal: AbortSignal): Promise<Exit> {
       }
       const request = readRequest(line);
       if (!request.game) return (await deal(request, stop.signal)) === "lost" ? fail("engine", LOST) : Exit.Done;
-      game = new Game(experimentOf(request).terms, request.encoding, request.game.hasKeys, stop.signal);
+      game = openGame(experimentOf(request).terms, request.encoding, request.game.hasKeys, stop.signal);
       print("{}");
     }
     return Exit.Done;
@@ -86,7 +86,7 @@ function readRequest(line: string): Request {
 /** A wrong call is refused, and the game goes on. */
 async function answer(game: Game, call: GameCall): Promise<void> {
   try {
-    const { line, bytes } = await game.answer(call);
+    const { line, bytes } = await game(call);
     print(JSON.stringify({ ...line, bytes: bytes.length }));
     process.stdout.write(bytes);
   } catch (error) {

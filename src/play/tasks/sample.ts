@@ -9,12 +9,16 @@ import { withStandIns } from "../../match/stand-in.js";
 import type { Task } from "../../pool/task.js";
 import type { TaskContext } from "./context.js";
 
-export interface Sampled {
+export interface Clock {
+  decisions: number;
+  /** For how long the bot had a call to answer: in all, and at one stretch. */
+  ms: number;
+  slowestMs: number;
+}
+
+export interface Sampled extends Clock {
   /** Of all the actions. */
   digest: number;
-  decisions: number;
-  /** For how long the bot had a call to answer. */
-  ms: number;
 }
 
 /** Added to a task's rounds, so that a bot with a memory does not meet the sample's cards again. */
@@ -29,7 +33,7 @@ export default async function playSample(context: TaskContext, task: Task<number
   const terms = { ...context.job.terms, onFault: "fold" as const, dealsPerMatch: task.deals };
   const results: Sampled[] = [];
   for (const table of task.tables) {
-    const result = { digest: 0, decisions: 0, ms: 0 };
+    const result = { digest: 0, decisions: 0, ms: 0, slowestMs: 0 };
     const bot = timed(context.bots.at(table, task.input), result);
     const onHand = ({ hand, counter, rotation }: Match): void => {
       result.digest = (result.digest + mix(hand.history.hash ^ (mix(counter) + rotation))) | 0;
@@ -48,11 +52,13 @@ export default async function playSample(context: TaskContext, task: Task<number
 }
 
 /** Calls that are open together, as in a batch, count once. */
-function timed(loadedBot: LoadedBot, result: Sampled): LoadedBot {
+export function timed(loadedBot: LoadedBot, result: Clock, onTurn = (): void => {}): LoadedBot {
   let open = 0;
   let since = 0;
   const end = (): void => {
-    if (--open === 0) result.ms += performance.now() - since;
+    const ms = --open === 0 ? performance.now() - since : 0;
+    result.ms += ms;
+    result.slowestMs = Math.max(result.slowestMs, ms);
   };
   const time = <T>(call: () => T): T => {
     let answer: T | undefined;
@@ -65,7 +71,7 @@ function timed(loadedBot: LoadedBot, result: Sampled): LoadedBot {
     }
   };
   return withStandIns(loadedBot, (player): Player => ({
-    act: (view) => (result.decisions++, time(() => player.act(view))),
+    act: (view) => (result.decisions++, onTurn(), time(() => player.act(view))),
     ...(player.onHandEnd && { onHandEnd: (outcome) => time(() => player.onHandEnd!(outcome)) }),
   }));
 }
