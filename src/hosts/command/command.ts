@@ -77,9 +77,10 @@ export async function loadSandboxedCommand(hosted: HostedEntry): Promise<LoadedB
         return player;
       }),
     checkTable: (table) =>
-      withNext((loadedBot, child) => {
+      withNext(async (loadedBot, child) => {
+        const said = await loadedBot.checkTable!(table);
         unused.unshift({ child, loading: Promise.resolve(loadedBot) });
-        return loadedBot.checkTable!(table);
+        return said;
       }),
     dismiss(player) {
       playing.get(player)?.close();
@@ -162,11 +163,8 @@ function callerOf(child: Child, wishes: Wishes, dropped: number[], maySplit: boo
       const views = calls.map(({ view }) => view).filter((view) => view !== undefined);
       const { keys, bytes } = attachmentOf(wishes, views);
       const list = calls.map(({ call }) => call).join();
-      const answers = await child.ask(
-        `"drop":[${dropped.splice(0).join()}],"calls":[${list}]${keys}`,
-        calls.length,
-        bytes,
-      );
+      const request = `"drop":[${dropped.splice(0).join()}],"calls":[${list}]${keys}`;
+      const answers = await child.ask(request, calls.length, bytes);
       calls.forEach(({ view, resolve, reject }, index) => {
         const fault = faultIn(answers[index]);
         if (fault) reject(fault);

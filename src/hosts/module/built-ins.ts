@@ -3,29 +3,21 @@
 import { isMainThread } from "node:worker_threads";
 import type { HostedEntry } from "../hosted.js";
 import { ownSources } from "../locate.js";
-import type { PackedBot } from "../packed.js";
+import { COMMON_GLOBALS } from "./compile.js";
 
 /** An entry, with the text of what it has loaded beside its bundle so far. */
-interface User {
-  readonly name: string;
-  readonly bot: PackedBot;
+interface User extends Pick<HostedEntry, "name" | "bot"> {
   readonly packages: readonly string[];
   /** How much there was to check when it was last found to be clear. */
   checked?: string;
 }
 
-const CLASSES = [Object, Function, Array, String, Number, Boolean, BigInt, Map, Set, Promise, RegExp, Date, Error];
-const ARRAYS = [
-  Buffer,
-  Uint8Array,
-  Int32Array,
-  Float32Array,
-  Float64Array,
-  Object.getPrototypeOf(Uint8Array) as Function,
-];
+const CLASSES = COMMON_GLOBALS.map((name) => Reflect.get(globalThis, name) as Function | undefined);
 const WATCHED = [
   ...Object.entries({ globalThis, Math, JSON, Reflect, Object, Array, String, Number, Promise, Date }),
-  ...[...CLASSES, ...ARRAYS].map((each) => [`${each.name}.prototype`, each.prototype as object] as const),
+  ...[...CLASSES, Object.getPrototypeOf(Uint8Array) as Function].flatMap((each) =>
+    each?.prototype ? [[`${each.name}.prototype`, each.prototype as object] as const] : [],
+  ),
 ].map(([label, object]) => ({ label, object, known: new Map<string, unknown>() }));
 
 /** By what makes an entry play as it does: instances that have that in common make the same changes. */

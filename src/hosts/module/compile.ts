@@ -2,36 +2,18 @@
 // which V8 optimises once, and can inline where it meets nothing else.
 import { constants, Script } from "node:vm";
 import { relink } from "../bundle.js";
-import { OWN_IMPORT } from "../esbuild.js";
+import { OWN_IMPORT, startLexer } from "../esbuild.js";
 import { framesIn, stackOf, useSourceMap } from "../locate.js";
 import type { PackedBot } from "../packed.js";
 import { packageOf } from "../project.js";
-import type { Form } from "./link.js";
 
-/** What a bundle calls `__razz`. An importer is named from the bot's root. */
-export interface BundleContext {
-  readonly api: object;
-  /** Hands over what the bot's module exports. */
-  export(exports: object): void;
-  /** Offers one of its files to the code that is loaded later. `get` runs it, if it has not run, and gives its exports. */
-  offer(name: string, form: Form, get: () => unknown): void;
-  /** The `import.meta` of one of its files. */
-  file(name: string): object;
-  /** Loads what was left out of the bundle. */
-  import(specifier: string, importer: string): Promise<object>;
-  /** The same, once it is loaded, and marked as an ES module. */
-  imported(specifier: string, importer: string): object;
-}
-
-export type Import = (specifier: unknown) => Promise<object>;
+type Import = (specifier: unknown) => Promise<object>;
 
 /** Gives the code as a function in which `global` stands in for the global object. */
 type Compiled<Body> = (global: object) => Body;
 
 export interface CompiledBundle {
-  readonly body: Compiled<(context: BundleContext, require: unknown, load: Import) => Promise<void>>;
-  /** Whether it can tell its own global object from the real one. If not, it keeps the real one's speed. */
-  readonly hasOwnGlobals: boolean;
+  readonly body: Compiled<(context: object, require: unknown, load: Import) => Promise<void>>;
   /** Tells it from the others on this thread. */
   readonly number: number;
   /** The file in it from which the present call was made, if any. */
@@ -43,7 +25,7 @@ export type CompiledFile = Compiled<
 >;
 
 /** A name that is looked up through `with` is slow, so those that hot code uses are handed in as parameters. */
-const COMMON_GLOBALS = (
+export const COMMON_GLOBALS: string[] = (
   "undefined NaN Infinity Object Function Array Number Boolean String Symbol BigInt Math JSON Reflect Proxy Promise " +
   "RegExp Date Map Set WeakMap WeakSet Error TypeError RangeError ArrayBuffer SharedArrayBuffer DataView Atomics " +
   "Int8Array Uint8Array Uint8ClampedArray Int16Array Uint16Array Int32Array Uint32Array Float32Array Float64Array " +
@@ -69,16 +51,13 @@ export async function compileBundle(
     useSourceMap(bot, linked.sourceMap);
     code = linked.code;
   }
+  // One that cannot tell its own global object from the real one keeps the real one's speed.
   const hasOwnGlobals = REACHES_GLOBALS.test(code) || Object.keys(bot.sources).some(packageOf);
+  if (hasOwnGlobals) await startLexer();
   const globals = hasOwnGlobals ? COMMON_GLOBALS : /\bprocess\b/.test(code) ? ["process"] : [];
   const body = `async function(__razz,require,${OWN_IMPORT}){${code}\n}`;
   const caller = (): string | undefined => framesIn(stackOf(new Error()), bot, script)[0]?.file;
-  bundles.set(key, {
-    body: compile(body, script, globals, hasOwnGlobals),
-    hasOwnGlobals,
-    number: bundles.size,
-    caller,
-  });
+  bundles.set(key, { body: compile(body, script, globals, hasOwnGlobals), number: bundles.size, caller });
   return bundles.get(key)!;
 }
 

@@ -1,5 +1,5 @@
 // How a trusted module is bundled: into the body of a function, which each instance of the bot calls anew. The bundler
-// links all that it can follow. For the rest, the body asks its `BundleContext`.
+// links all that it can follow. For the rest, the body asks the `Loader` that runs it.
 import { readFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { resolve } from "node:path";

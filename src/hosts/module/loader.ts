@@ -10,7 +10,7 @@ import { bundle } from "../bundle.js";
 import type { Disk } from "../disk.js";
 import { OWN_IMPORT, startLexer, transform, WASM_ADVICE, withOwnImport } from "../esbuild.js";
 import { LoadFailure } from "../hosted.js";
-import { type BundleContext, compileBundle, type CompiledBundle, type CompiledFile, compileFile } from "./compile.js";
+import { compileBundle, type CompiledBundle, type CompiledFile, compileFile } from "./compile.js";
 import type { Form } from "./link.js";
 import { NodeApi } from "./node-api.js";
 
@@ -45,21 +45,22 @@ export class Loader {
 
   /** Runs a bundle whose files are named from `root`, and gives the exports of its module. */
   async run(code: CompiledBundle, root: string, main: string): Promise<Exports> {
-    const { node, disk } = this;
-    const pathOf = (name: string): string => disk.placeOf(resolve(root, name));
+    const pathOf = (name: string): string => this.disk.placeOf(resolve(root, name));
     const caller = (): string => pathOf(code.caller() ?? main);
     let exports: Exports = {};
-    const context: BundleContext = {
+    // The bundle calls this `__razz`, and names its files from the root.
+    const context = {
       api,
-      export: (made) => (exports = made as Exports),
-      offer: (name, form, get) => this.bundled.set(pathOf(name), { form, exports: get }),
-      file: (name) => metaOf(pathOf(name)),
-      import: (specifier, importer) => this.import(specifier, pathOf(importer)),
-      imported: (specifier, importer) => this.load(specifier, () => pathOf(importer), "import") as object,
+      export: (made: Exports) => (exports = made),
+      /** Offers a file to the code that is loaded later. `get` runs it, if it has not run, and gives its exports. */
+      offer: (name: string, form: Form, get: () => unknown) => this.bundled.set(pathOf(name), { form, exports: get }),
+      file: (name: string) => metaOf(pathOf(name)),
+      /** Loads what was left out of the bundle. `imported` then gives it at once, marked as an ES module. */
+      import: (specifier: string, importer: string) => this.import(specifier, pathOf(importer)),
+      imported: (specifier: string, importer: string) => this.load(specifier, () => pathOf(importer), "import"),
     };
-    if (code.hasOwnGlobals) await startLexer();
-    const body = code.body(node.global);
-    await body(context, this.requireFrom(caller, "require"), (specifier) => this.import(String(specifier), caller()));
+    const load = (specifier: unknown): Promise<object> => this.import(String(specifier), caller());
+    await code.body(this.node.global)(context, this.requireFrom(caller, "require"), load);
     return exports;
   }
 
