@@ -1,4 +1,4 @@
-import { rmSync, statSync } from "node:fs";
+import { cpSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
@@ -8,7 +8,7 @@ import { labelsOf } from "#src/commands/report/labels.js";
 import { pageOf } from "#src/commands/report/sections.js";
 import { meetingsOf } from "#src/standings/meetings.js";
 import { readResults } from "#src/store/stored-summary.js";
-import { replay, report, run } from "../../dist/index.js";
+import { exportLeaderboard, replay, report, run } from "../../dist/index.js";
 import { program } from "../needs.js";
 import { folder, razz, read, write } from "../razz.js";
 
@@ -132,6 +132,21 @@ test("a freezeout's ranking keeps its share of wins, and shows what it is sorted
     "round 2",
     "round 1",
   ]);
+});
+
+test("a field that has to be ranked again shows its progress, in a page or in a table", async () => {
+  cpSync(at("league"), at("killed"), { recursive: true });
+  rmSync(at("killed/summary.json"));
+  const makers = [
+    (onProgress) => report(at("killed"), { ...quiet, onProgress }),
+    (onProgress) => report(at("killed"), { ...quiet, for: "call", onProgress }),
+    (onProgress) => exportLeaderboard(at("killed"), { format: "csv", onProgress }),
+  ];
+  for (const make of makers) {
+    const shares = [];
+    await make(({ ranked }) => shares.push(ranked));
+    expect(shares.some((share) => share > 0 && share < 1)).toBe(true);
+  }
 });
 
 describe.skipIf(!executablePath)("in a browser (needs chromium)", () => {

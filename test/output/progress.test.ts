@@ -27,7 +27,7 @@ test("the leaders so far follow the progress, as many as fit, and a ranking that
   ];
   const progress = { hands: 100, share: 1, workers: 1, standings: { measure: "bb100", bots } };
   const meter = new ProgressMeter();
-  meter.onProgress(progress);
+  meter.onProgress({ ...progress, ranked: 0 });
   vi.advanceTimersByTime(2000);
   meter.onProgress({ ...progress, ranked: 0.25 });
   meter.stop();
