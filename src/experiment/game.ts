@@ -16,17 +16,17 @@ type Game =
   | Pick<DealTerms, "format" | "rules" | "start">
   | Pick<FreezeoutTerms, "format" | "rules" | "start" | "estimator" | "levels" | "payouts">;
 
-/**
- * The size of the tables, and of the sample of them if there is one. A number that a mistake elsewhere leaves unknown
- * is `undefined`.
- */
+/** The size of the tables, and of the sample of them if there is one. A mistake may leave either unknown. */
+type Seating = { readonly seats?: number; readonly sample?: number } | undefined;
+
+/** `entries` is `undefined` if their number is unknown. */
 export function seatingOf(
   settings: Settings,
   format: Format,
   entries: number | undefined,
   problems: Problems,
-): { seats?: number; sample?: number } {
-  const refuse = (key: keyof Settings, why: string): object => (problems.add([key], why), {});
+): Seating {
+  const refuse = (key: keyof Settings, why: string): undefined => problems.add([key], why);
   if (entries === undefined || problems.has("format") || problems.has("seats")) return { seats: settings.seats };
   const few = `a table needs at least 2 bots, and there is ${entries === 0 ? "none" : "only one"}`;
   if (entries < 2) return refuse("bots", `${few}. Add one, such as builtin:tight`);
@@ -76,7 +76,7 @@ export function gameOf(format: Format, settings: Settings, seats: number | undef
     for (const { setting, message } of ruleProblems(checked, stacks)) problems.add(["rules", setting], message);
   if (format !== "freezeout") return { format, rules, start: startOf(settings.start, seats, problems) };
   const levels = levelsOf(settings.levels, rules, stacks, problems);
-  const payouts = payoutsOf(settings.payouts, seats, problems);
+  const payouts = payoutsOf(settings.payouts, seats, problems) ?? [];
   return { format, rules: levels[0]!.rules, start: [], estimator: "plain", levels, payouts };
 }
 
@@ -146,7 +146,7 @@ function levelsOf(settings: Settings["levels"], rules: Rules, seats: number, pro
 }
 
 /** The share of the prizes for each place. */
-function payoutsOf(texts: Settings["payouts"] = ["1"], seats = MAX_SEATS, problems: Problems): number[] {
+function payoutsOf(texts: Settings["payouts"] = ["1"], seats = MAX_SEATS, problems: Problems): number[] | undefined {
   const amounts = texts.map((text, index) => {
     const amount = text.replace(/\s?%$/, "");
     // A share may have decimals. What has none, or looks like thousands with dots, is read as a count.
@@ -155,8 +155,8 @@ function payoutsOf(texts: Settings["payouts"] = ["1"], seats = MAX_SEATS, proble
     return problems.attempt(["payouts", index], () => parseCount(amount, "each item of payouts", 0)) ?? 0;
   });
   const total = amounts.reduce((sum, amount) => sum + amount, 0);
-  const refuse = (why: string): number[] => (problems.add(["payouts"], `payouts ${why}`), []);
-  if (problems.has("payouts")) return [];
+  const refuse = (why: string): undefined => problems.add(["payouts"], `payouts ${why}`);
+  if (problems.has("payouts")) return undefined;
   if (texts.length > seats) return refuse(`lists ${texts.length} places, and a table has ${seats} seats. Remove some`);
   if (!(total > 0 && total < Infinity)) return refuse("must give some place a prize, as in [50%, 30%, 20%]");
   if (texts.some((text) => text.endsWith("%")) && texts.some((text, at) => !text.endsWith("%") && amounts[at] !== 0))

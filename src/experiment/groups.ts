@@ -8,15 +8,11 @@ export function countGroups(items: number, size: number): number {
   return Number(count);
 }
 
-/** Every group of `size`, in dictionary order. */
-export function allGroups(items: number, size: number): number[][] {
-  const groups: number[][] = [];
-  const extend = (group: number[], from: number): void => {
-    if (group.length === size) groups.push(group);
-    else for (let item = from; item <= items - size + group.length; item++) extend([...group, item], item + 1);
-  };
-  extend([], 0);
-  return groups;
+/** Every group of `size`, of the items `from` that one on, in dictionary order. */
+export function allGroups(items: number, size: number, from = 0): number[][] {
+  if (size === 0) return [[]];
+  const firsts = Array.from({ length: items - size - from + 1 }, (_, step) => from + step);
+  return firsts.flatMap((first) => allGroups(items, size - 1, first + 1).map((rest) => [first, ...rest]));
 }
 
 /**

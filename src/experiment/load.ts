@@ -38,8 +38,9 @@ export function loadExperiment(config: string | Config, overrides: Overrides = {
 
   // The number of entries may be certain even though some of them are wrong.
   const count = !problems.has("bots") ? settings.bots && entries.length : hasGlob ? undefined : settings.bots?.length;
-  const isAlone = overrides.mayBeAlone && count === 1;
-  const { seats, sample = null } = isAlone ? { seats: 2 } : seatingOf(settings, terms.format, count, problems);
+  const seating =
+    overrides.mayBeAlone && count === 1 ? { seats: 2 } : seatingOf(settings, terms.format, count, problems);
+  const { seats, sample = null } = seating ?? {};
   const game = gameOf(terms.format, settings, seats, problems);
   problems.throwIfAny();
 

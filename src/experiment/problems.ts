@@ -25,8 +25,8 @@ export class Problems {
 
   constructor(readonly locate: (path: Path) => Location) {}
 
-  /** A message that is indented goes on from the one before. */
-  add(path: Path, message: string): void {
+  /** It returns what a value that is wrong is taken for. A message that is indented goes on from the one before. */
+  add(path: Path, message: string): undefined {
     const isLocated = path[0] !== FLAG && this.found.length < MAX_LOCATED;
     const { text, offset } = isLocated ? this.locate(path) : { text: "", offset: Infinity };
     this.found.push({ path, offset, line: text && !message.startsWith(" ") ? `${text}: ${message}` : message });

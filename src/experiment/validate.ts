@@ -2,7 +2,7 @@
 // the checks that follow, and the user would meet its mistakes in instalments.
 import * as z from "zod";
 import { InputError } from "../base/errors.js";
-import type { Json, JsonObject } from "../base/json.js";
+import type { JsonObject } from "../base/json.js";
 import { fold, listOf, nearest } from "../base/spelling.js";
 import { Bare, formatPath, isMapping, type Path, type Problems, show, textOf } from "./problems.js";
 import { BUILT_IN_PARAMS, type Checked, CONFIG, ENTRY_FILE, RULES, type Settings } from "./schema.js";
@@ -138,11 +138,8 @@ export const MAX_PARAMS_LENGTH: number = 4 * 2 ** 20;
 /** A copy of the `params` of the bot at a path, which JSON holds exactly. */
 export function paramsOf(params: unknown, at: Path, problems: Problems): JsonObject {
   /** `above` is the lists and mappings that the value is in. */
-  function copy(written: unknown, path: Path, above: readonly unknown[]): Json {
-    const refuse = (why: string): null => (
-      problems.add([...at, ...path], `${formatPath(path.slice(0, 8))} ${why}`),
-      null
-    );
+  function copy(written: unknown, path: Path, above: readonly unknown[]): unknown {
+    const refuse = (why: string): void => problems.add([...at, ...path], `${formatPath(path.slice(0, 8))} ${why}`);
     const [value, typed] = written instanceof Bare ? [written.value, written.text] : [written, ""];
     if (value === null || typeof value === "string" || typeof value === "boolean") return value;
     if (typeof value === "number") {
@@ -153,7 +150,7 @@ export function paramsOf(params: unknown, at: Path, problems: Problems): JsonObj
     }
     if (above.includes(value)) return refuse("holds itself, which JSON cannot");
     if (above.length >= MAX_PARAMS_DEPTH) return refuse(`is nested more than ${MAX_PARAMS_DEPTH} deep`);
-    const inner = (item: unknown, step: string | number): Json => copy(item, [...path, step], [...above, value]);
+    const inner = (item: unknown, step: string | number): unknown => copy(item, [...path, step], [...above, value]);
     if (Array.isArray(value)) return Array.from(value, inner);
     if (!isMapping(value)) return refuse(`must be plain JSON, not ${show(value)}`);
     const pairs = Object.entries(value).filter(([, item]) => item !== undefined);

@@ -31,10 +31,8 @@ export interface RunResult {
 }
 
 interface PreparedOptions extends RunOptions {
-  /** The rounds that its interval needs, if that is not as in any run. */
-  readonly fewestRounds?: number;
-  /** Whether its scores are the result, and so are worth showing on the way. */
-  readonly showsStandings?: boolean;
+  /** Set if its scores are not the result: they need no interval, and are not worth showing on the way. */
+  readonly isGraded?: boolean;
 }
 
 const STANDINGS_MS = 1000;
@@ -65,11 +63,11 @@ export async function playRun(
     for (const problem of folder?.record.damage ?? [])
       warn(options, `${problem}. The hands that it held there cannot be shown again.`);
     options.onStart?.({ name: start.job.name, seed: start.job.terms.seed, folder: prepared.path, reused });
-    const advice = start.isResumed ? null : adviceOnMatches(dispatcher, options.fewestRounds);
+    const advice = start.isResumed ? null : adviceOnMatches(dispatcher, options.isGraded ? 0 : FEWEST_TELLING_ROUNDS);
     if (advice !== null) warn(options, advice);
 
     // 4. Play.
-    let dueAt = options.showsStandings && options.onProgress ? performance.now() + STANDINGS_MS : Infinity;
+    let dueAt = !options.isGraded && options.onProgress ? performance.now() + STANDINGS_MS : Infinity;
     const onProgress = (latest: Progress): void => {
       const isDue = performance.now() >= dueAt;
       progress = { ...progress, ...latest, ...(isDue && { standings: standingsSoFar(dispatcher.job, state) }) };
@@ -111,11 +109,8 @@ async function playAndCheck(
     options.onProgress?.(progress);
     for (const entry of botLog.fresh.filter((each) => !advised.has(each) && isHeldBack(dispatcher, each))) {
       advised.add(entry);
-      const fix = 'If its matches share no variable, set "concurrency" in its entry to play many at once.';
-      warn(
-        options,
-        `Bot "${job.entries[entry]!.name}" does not repeat itself, so it plays one match at a time. ${fix}`,
-      );
+      const cause = `Bot "${job.entries[entry]!.name}" does not repeat itself, so it plays one match at a time.`;
+      warn(options, `${cause} If its matches share no variable, set "concurrency" in its entry to play many at once.`);
     }
     folder?.checkpointIfDue(dispatcher.job, keepSamples);
   };
@@ -167,7 +162,7 @@ async function settleLength(dispatcher: Dispatcher, start: StartingPoint, option
 }
 
 /** What to say before play if matches are too few for an interval, or for a bot's `concurrency`. A bot may be slow. */
-function adviceOnMatches({ job, schedule, botLog }: Dispatcher, fewestRounds = FEWEST_TELLING_ROUNDS): string | null {
+function adviceOnMatches({ job, schedule, botLog }: Dispatcher, fewestRounds: number): string | null {
   const { terms, entries } = job;
   const { rounds } = schedule;
   const mayBeSlow = entries.some((_, entry) => botLog.fresh.includes(entry) || isChecked(job, [], entry));

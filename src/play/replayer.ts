@@ -13,7 +13,7 @@ import { type PlayOptions, warn } from "../pool/play-options.js";
 import type { TaskName } from "../pool/task.js";
 import { disqualified, makeBotLog } from "../standings/bot-log.js";
 import { nextRound } from "../standings/run-state.js";
-import { readRun, recordOf, refuseOtherSeed, runFolderAt, type StoredRun } from "../store/stored-run.js";
+import { readRun, recordOf, runFolderAt, type StoredRun } from "../store/stored-run.js";
 import type { RunRecord } from "../store/record.js";
 import type { Dispatcher } from "./dispatcher.js";
 import type replayTask from "./tasks/replay.js";
@@ -38,12 +38,8 @@ export async function openSource(
   options: PlayOptions,
   length: Pick<Overrides, "hands" | "tournaments"> = {},
 ): Promise<HandSource> {
-  const folder = typeof source === "string" ? runFolderAt(source) : null;
-  if (folder !== null) {
-    const run = readRun(folder);
-    refuseOtherSeed(run, options.seed);
-    return { job: run.job, run };
-  }
+  const run = typeof source === "string" && runFolderAt(source) !== null ? readRun(source, options.seed) : null;
+  if (run) return { job: run.job, run };
   return { job: await jobOf(await readExperiment(source, options, length)), run: null };
 }
 

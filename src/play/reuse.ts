@@ -15,8 +15,9 @@ import { copyTables, makeTotals, type Totals } from "../stats/totals.js";
 import { termsOf } from "../store/identity.js";
 import { describeJob, luckVersionOf } from "../store/manifest.js";
 import type { RunRecord } from "../store/record.js";
+import type { Beginning } from "../store/results-folder.js";
 import { unlessDamaged } from "../store/stored-json.js";
-import { readRun, recordOf, runFolderAt, type StoredRun } from "../store/stored-run.js";
+import { readRun, recordOf, type StoredRun } from "../store/stored-run.js";
 import type { Dispatcher } from "./dispatcher.js";
 import { changedEntries } from "./repeat-check.js";
 import { entryAsked, samplesFor } from "./samples.js";
@@ -24,15 +25,10 @@ import { entryAsked, samplesFor } from "./samples.js";
 /** A run that is whole and finished. */
 type EarlierRun = StoredRun & { readonly state: RunState; readonly summary: Summary; readonly record: RunRecord };
 
-/** A job that has played nothing yet, and holds what it takes over. */
-export interface Reuse {
-  /** With the files that its unchanged bots were seen to open. */
-  readonly job: Job;
-  readonly state: RunState;
+/** A job, with the files that its unchanged bots were seen to open, and the state that holds what it takes over. */
+export interface Reuse extends Pick<Beginning, "job" | "state" | "fillRecord"> {
   /** Drops the tables of each bot that, once it is loaded, does not prove to be the same. It returns what is left. */
   readonly confirm: (dispatcher: Dispatcher) => Promise<ReusedTables>;
-  /** Copies the recorded actions of the kept tables. */
-  readonly fillRecord: (record: RunRecord) => void;
 }
 
 interface Reason {
@@ -55,8 +51,7 @@ type Moves = ReadonlyMap<number, number>;
 const NEEDS_ITS_FOLDER = { why: 'it plays the same only in its own folder. List its data in "files"' };
 
 /** Reads the run that `reuse` names. It refuses one that is damaged or unfinished. */
-export function readEarlierRun(path: string): EarlierRun {
-  const folder = runFolderAt(path) ?? path;
+export function readEarlierRun(folder: string): EarlierRun {
   const refuse: (why: string, ...details: string[]) => never = (why, ...details) => {
     throw new InputError([`${folder} cannot be reused, because ${why}`, ...details.map((line) => `  ${line}`)]);
   };

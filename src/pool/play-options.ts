@@ -11,7 +11,7 @@ export interface Progress {
   readonly workers: number;
   /** In a run, after the first second of play. They are brought up to date about once a second. */
   readonly standings?: StandingsSoFar | undefined;
-  /** Once play is over: how far the ranking has got, from 0 to 1. */
+  /** While the entries are being ranked: how far that has got, from 0 to 1. */
   readonly ranked?: number;
 }
 

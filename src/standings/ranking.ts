@@ -38,7 +38,10 @@ export function rankingOf(job: Job, state: RunState, onShare: (share: number) =>
   const placesIn = (sums: Winnings, by = rankBy): number[] => RANKINGS[by](field, sums, unit).map(({ place }) => place);
   const ranked = RANKINGS[rankBy](field, winnings, unit);
   const own = ranked.map(({ place }) => place);
-  const resampled = (sums: Winnings, share: number): number[] => (onShare(share), placesIn(sums));
+  const resampled = (sums: Winnings, share: number): number[] => {
+    onShare(share);
+    return placesIn(sums);
+  };
   const stream = new Stream().seed(keyOf(terms.seed, "places"), 0, 0);
   const certainty = countRounds(state) < FEWEST_TELLING_ROUNDS ? [] : certaintyOf(own, blocks, resampled, stream);
   const names = entries.map((entry) => job.entries[entry]!.name);

@@ -120,10 +120,8 @@ export interface Summary {
 
 /** Each ranked entry's place, by name. */
 export function placesOf({ ranking, gauntlet, bots }: Summary): Map<string, number> {
-  if (ranking) return new Map(ranking.places.map(({ name, place }) => [name, place]));
-  return new Map(
-    bots.flatMap(({ name, hands }, index) => (hands > 0 && !gauntlet ? [[name, index + 1] as const] : [])),
-  );
+  const rows = bots.map((row, index) => ({ ...row, place: index + 1 })).filter(({ hands }) => hands > 0 && !gauntlet);
+  return new Map((ranking?.places ?? rows).map(({ name, place }) => [name, place]));
 }
 
 /** @internal What a ranked row is ranked by: bb100, or its share of the prizes. */

@@ -136,13 +136,10 @@ function strategyVersionsOf({ entries }: Job): Record<string, string[]> {
   return Object.fromEntries(versions.filter(([, headers]) => headers.length > 0));
 }
 
-/** `own` is what neither the job nor the state has. */
-export function writeManifest(
-  folder: string,
-  job: Job,
-  state: RunState,
-  own: Request & Pick<Manifest, "hash" | "workers">,
-): void {
+/** What a manifest has that neither the job nor the state does. */
+type Own = Request & Pick<Manifest, "hash" | "workers">;
+
+export function writeManifest(folder: string, job: Job, state: RunState, own: Own): void {
   const { seconds, stoppedBy } = state;
   const { meter, breakdowns, firstFaults, unrepeatable } = state.botLog;
   const brokenCalls = breakdowns.map(({ call }) => checksumOf(call));

@@ -141,18 +141,22 @@ export class ResultsFolder {
   async end(job: Job, summary: Summary, isOver: boolean): Promise<string | null> {
     const { finished } = this.run;
     if (!finished) return this.write(job, summary, isOver);
-    if (!isOver) return (this.remove(JOURNAL + DRAFT, RECORD + DRAFT), null);
+    if (!isOver) {
+      this.remove(JOURNAL + DRAFT, RECORD + DRAFT);
+      return null;
+    }
     if (finished.digest === summary.digest) return this.adopt(this, job, summary);
     const beside = await ResultsFolder.claim(`${this.path.replace(/[\\/]+$/, "")}-${summary.digest.slice(0, 8)}`);
     try {
-      throw new InputError([
-        `${this.path} holds a different result of this experiment (digest ${finished.digest}, and now ${summary.digest}), and is left as it was.`,
-        `The new result is in ${beside.adopt(this, job, summary)}. To overwrite a result, use ${option("force", true)}`,
-        ...summary.warnings,
-      ]);
+      beside.adopt(this, job, summary);
     } finally {
       beside.release();
     }
+    throw new InputError([
+      `${this.path} holds a different result of this experiment (digest ${finished.digest}, and now ${summary.digest}), and is left as it was.`,
+      `The new result is in ${beside.path}. To overwrite a result, use ${option("force", true)}`,
+      ...summary.warnings,
+    ]);
   }
 
   /** Makes a finished run, whose record is a draft here or in another folder, this folder's. */

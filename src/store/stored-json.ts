@@ -58,11 +58,8 @@ export function readStored<T>(path: string, kind: string, readers: readonly Read
   if (typeof format !== "string" || !format.startsWith(`${kind}/`))
     throw new DamagedError(`${path} was not written by razz: its "format" is not "${newest}"`);
   const reader = readers.find((_, index) => format === `${kind}/${index + 1}`);
-  if (!reader) {
-    throw new InputError(
-      `${path} is in a newer format (${format.slice(0, 40)}) than this release reads (${newest}). Upgrade razz-arena`,
-    );
-  }
+  const newer = `a newer format (${format.slice(0, 40)}) than this release reads (${newest})`;
+  if (!reader) throw new InputError(`${path} is in ${newer}. Upgrade razz-arena`);
   try {
     const value = reader(json!);
     if (value !== false) return value;

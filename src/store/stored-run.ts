@@ -1,9 +1,9 @@
-import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { InputError, option } from "../base/errors.js";
 import { statOf } from "../files/paths.js";
 import { withPartsOnly } from "../hosts/packed.js";
 import type { Job } from "../pool/job.js";
+import type { PlayOptions } from "../pool/play-options.js";
 import type { BotLog } from "../standings/bot-log.js";
 import { countRounds, type RunState } from "../standings/run-state.js";
 import type { Summary } from "../standings/summary.js";
@@ -28,10 +28,17 @@ export interface StoredRun {
   readonly summary: Summary | null;
 }
 
-export function readRun(folder: string): StoredRun {
+/** `path` is as for {@link runFolderAt}. A stored run is played again with its own seed alone, so another is refused. */
+export function readRun(path: string, seed?: PlayOptions["seed"]): StoredRun {
+  const folder = runFolderAt(path);
+  if (!statOf(path)) throw new InputError(`there is no folder at ${path}`);
+  if (folder === null) throw new InputError(`${path} is a file. Give a results folder, which razz run makes`);
   const manifest = readManifest(folder);
-  if (!existsSync(folder)) throw new InputError(`there is no folder at ${folder}`);
   if (manifest === null) throw new InputError(`${folder} is not a results folder: it has no ${MANIFEST}`);
+  if (seed !== undefined && String(seed).normalize() !== manifest.config.seed) {
+    const fix = `Leave out ${option("seed")}, or use the run's config`;
+    throw new InputError(`${folder} was played with the seed ${manifest.config.seed}. ${fix}`);
+  }
   const job = jobOfManifest(folder, manifest);
   const damage: string[] = [];
   const summary = readSummary(folder);
@@ -49,14 +56,6 @@ export function readRun(folder: string): StoredRun {
 /** The actions that a run keeps, which may be none. Opening them reads them all once, to find any damage. */
 export function recordOf({ folder, job, manifest, state }: StoredRun): RunRecord {
   return new RunRecord(folder, job, manifest.hash, state?.recordBytes ?? 0);
-}
-
-/** A stored run is played again with its own seed alone. */
-export function refuseOtherSeed({ folder, job }: StoredRun, seed: string | number | bigint | undefined): void {
-  if (seed === undefined || String(seed).normalize() === job.terms.seed) return;
-  throw new InputError(
-    `${folder} was played with the seed ${job.terms.seed}. Leave out ${option("seed")}, or use the run's config`,
-  );
 }
 
 /** The results folder that a path means, which may also be that of its summary or manifest; otherwise `null`. */

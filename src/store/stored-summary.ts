@@ -1,5 +1,4 @@
 // A results folder's summary, as it is to be shown today.
-import { existsSync } from "node:fs";
 import { InputError, option } from "../base/errors.js";
 import type { Job } from "../pool/job.js";
 import type { PlayOptions } from "../pool/play-options.js";
@@ -9,15 +8,11 @@ import { summarize } from "../standings/summarize.js";
 import { type Row, STATISTICS_VERSION, type Summary } from "../standings/summary.js";
 import { FEWEST_TELLING_ROUNDS } from "../stats/stopping.js";
 import { readFinishedGrade, readGradedHands } from "./grade-files.js";
-import { readRun, refuseOtherSeed, runFolderAt, type StoredRun } from "./stored-run.js";
+import { readRun, type StoredRun } from "./stored-run.js";
 
 /** A results folder with its summary, which is worked out again if the run was killed or the methods have changed. */
 export async function readResults(path: string, options: PlayOptions = {}): Promise<StoredRun & { summary: Summary }> {
-  const folder = runFolderAt(path);
-  if (folder === null && existsSync(path))
-    throw new InputError(`${path} is a file. Give a results folder, which razz run makes`);
-  const run = readRun(folder ?? path);
-  refuseOtherSeed(run, options.seed);
+  const run = readRun(path, options.seed);
   const summary = summaryOf(run, options);
   const empty = `${run.folder} holds no results yet. Go on with the run, with ${option("resume", true)}`;
   if (!summary?.hands) throw new InputError([...run.damage, empty]);

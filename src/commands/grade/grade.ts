@@ -137,7 +137,7 @@ async function playAndGrade(
     const { state, stop } = await playRun(
       openStage,
       { ...prepared, job: { ...job, length }, request: { ...request, precision: null, lengthFromFlag: true } },
-      { ...stage, fewestRounds: 0, onStart: (start) => onStart?.({ ...start, folder: isKept ? start.folder : null }) },
+      { ...stage, isGraded: true, onStart: (start) => onStart?.({ ...start, folder: isKept ? start.folder : null }) },
     );
     if (stop) throw stop;
     if (state.botLog.unrepeatable.includes(1)) throw notKnown(job, UNSTEADY);

@@ -10,7 +10,7 @@ import { summarize } from "../../standings/summarize.js";
 import type { Summary } from "../../standings/summary.js";
 import { readGrade } from "../../store/grade-files.js";
 import { unlessDamaged } from "../../store/stored-json.js";
-import { readRun, recordOf, refuseOtherSeed, type StoredRun } from "../../store/stored-run.js";
+import { readRun, recordOf, type StoredRun } from "../../store/stored-run.js";
 
 /** Whether a stored run came out the same when it was played again. */
 export interface Reproduction {
@@ -33,7 +33,7 @@ export function reproduce(folder: string, options: PlayOptions = {}): Promise<Re
   return withWorkers(options, async (open) => {
     let damage = "";
     const run = unlessDamaged(
-      () => readRun(folder),
+      () => readRun(folder, options.seed),
       (problem) => (damage = problem),
     );
     if (run === null) return notPlayed(null, [damage]);
@@ -42,7 +42,6 @@ export function reproduce(folder: string, options: PlayOptions = {}): Promise<Re
     const isSavedNewer = saved && countRounds(saved) > (run.summary?.rounds ?? 0) && !run.summary?.complete;
     const stored = isSavedNewer ? summarize(job, saved, onProgress) : run.summary;
     if (!stored?.hands) throw new InputError(`${folder} holds no hands yet, so there is nothing to reproduce`);
-    refuseOtherSeed(run, options.seed);
 
     for (const problem of run.damage) warn(options, problem);
     if (!stored.complete) warn(options, `${folder} is not a complete run. Only what it has played is played again.`);

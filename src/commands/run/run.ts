@@ -23,6 +23,6 @@ export function runExperiment(config: string | Config, options: RunOptions): Pro
       import("../../play/prepare-run.js"),
       import("../../play/play-run.js"),
     ]);
-    return playRun(open, await prepareRun(config, options), { ...options, showsStandings: true });
+    return playRun(open, await prepareRun(config, options), options);
   });
 }
