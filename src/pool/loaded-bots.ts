@@ -72,40 +72,13 @@ export class LoadedBots {
       this.currentCall[CallCell.Loading] = entry + 1;
       this.trace?.();
       try {
-        const hosted = {
-          ...this.job.entries[entry]!,
-          isFreezeout: isFreezeout(this.job.terms),
-          script: scriptOf(this.job, entry),
-          memoryBytes: this.job.limits.memoryBytes,
-          timeoutMs: this.job.limits.timeoutMs,
-          onChild: (news: ChildNews) => this.onChild(entry, news),
-          ...instead,
-        };
-        let bare = await withFixedMathRandom(() => loadBot(hosted));
-        if (hosted.substitute !== undefined) {
-          const other = {
-            ...hosted,
-            ...this.job.entries[hosted.substitute]!,
-            script: scriptOf(this.job, hosted.substitute),
-          };
-          bare = withSubstitute(bare, await withFixedMathRandom(() => loadBot(other)), () => this.substitutions++);
-        }
-        if (!this.job.hasOwnTables) await this.seat(entry, bare);
-        const loadedBot = this.trace ? traced(bare, this.trace) : bare;
-        const onQueued = (ms: number): void => this.count(entry, 0, -ms);
-        into.set(entry, hosted.concurrency === null ? loadedBot : limited(loadedBot, this.permitsFor(entry), onQueued));
+        into.set(entry, await this.loadOne(entry, instead));
       } catch (error) {
         if (isOutage(error)) throw outageOf(this.job, entry, error);
-        const worded = error instanceof LoadFailure || error instanceof Breakdown;
-        const message = worded ? error.message : `it threw ${describeThrown(error)}`;
-        faults.push({
-          entry,
-          call: null,
-          kind: "error",
-          message,
-          where: this.where(entry, error),
-          ...(worded && error.evidence),
-        });
+        const isWorded = error instanceof LoadFailure || error instanceof Breakdown;
+        const message = isWorded ? error.message : `it threw ${describeThrown(error)}`;
+        const evidence = { where: this.where(entry, error), ...(isWorded && error.evidence) };
+        faults.push({ entry, call: null, kind: "error", message, ...evidence });
       }
     }
     this.currentCall[CallCell.Loading] = 0;
@@ -126,15 +99,12 @@ export class LoadedBots {
   }
 
   /** Counts the calls of a match that are not counted yet, and returns how many they are. */
-  countCalls(match: Match): number {
-    const entries = this.job.tables[match.table]!;
-    let total = 0;
-    for (let slot = 0; slot < entries.length; slot++) {
-      const calls = match.takeCalls(slot);
-      this.count(entries[slot]!, calls);
-      total += calls;
-    }
-    return total;
+  countCalls(match: Match, isCounted?: (slot: number) => boolean): number {
+    return this.job.tables[match.table]!.reduce((total, entry, slot) => {
+      const calls = match.takeCalls(slot) * Number(isCounted?.(slot) ?? true);
+      this.count(entry, calls);
+      return total + calls;
+    }, 0);
   }
 
   /** A fault as plain data, with the place in the bot's source. */
@@ -148,13 +118,24 @@ export class LoadedBots {
     return locate(stackOf(error), this.job.entries[entry]!.bot, scriptOf(this.job, entry));
   }
 
-  /** Asks a bot about the job's table. One that refuses it does not load. */
-  private async seat(entry: number, loadedBot: LoadedBot): Promise<void> {
-    const { refusal, warning } = await objectionTo(this.job.terms, loadedBot);
+  /** A new instance, with its substitute if it has one. One that refuses the job's table does not load. */
+  private async loadOne(entry: number, instead: Partial<HostedEntry> | undefined): Promise<LoadedBot> {
+    const { job } = this;
+    const { substitute, concurrency } = job.entries[entry]!;
+    const onChild = (news: ChildNews): void => this.onChild(entry, news);
+    const shared = { ...job.limits, isFreezeout: isFreezeout(job.terms), onChild, onLack: instead?.onLack };
+    const load = (each: number, own?: Partial<HostedEntry>): Promise<LoadedBot> =>
+      withFixedMathRandom(() => loadBot({ ...job.entries[each]!, script: scriptOf(job, each), ...shared, ...own }));
+    let bot = await load(entry, instead);
+    if (substitute !== undefined) bot = withSubstitute(bot, await load(substitute), () => this.substitutions++);
+    const { refusal, warning } = job.hasOwnTables ? {} : await objectionTo(job.terms, bot);
     if (warning !== undefined) this.warnings[entry] = warning;
-    if (refusal === undefined) return;
-    loadedBot.close?.();
-    throw new LoadFailure(`it refuses this table. ${refusal}`);
+    if (refusal !== undefined) {
+      bot.close?.();
+      throw new LoadFailure(`it refuses this table. ${refusal}`);
+    }
+    if (this.trace) bot = traced(bot, this.trace);
+    return concurrency === null ? bot : limited(bot, this.permitsFor(entry), (ms) => this.count(entry, 0, -ms));
   }
 
   /** Those of the entries at a table that set `concurrency`. */
@@ -229,7 +210,5 @@ export function entryInStack(job: Job, stack: string): number | null {
 
 /** How many of the slots before this one hold the same entry. */
 function earlierSeats(entries: readonly number[], slot: number): number {
-  let count = 0;
-  for (let earlier = 0; earlier < slot; earlier++) count += +(entries[earlier] === entries[slot]);
-  return count;
+  return entries.reduce((count, entry, other) => count + Number(other < slot && entry === entries[slot]), 0);
 }

@@ -33,8 +33,6 @@ export class TaskContext {
   readonly job: Job;
   readonly keys: Keys;
   readonly currentCall: Int32Array;
-  /** Sends plain data to whoever asked for the present task, at once. */
-  tell: (news: unknown) => void = () => {};
   private readonly firstBytes = process.memoryUsage.rss();
   private recording!: Recording;
   /** Of the present task: see `Done`. */
@@ -42,7 +40,11 @@ export class TaskContext {
   private joined = false;
   private readonly matches = new WeakMap<MatchListener, Match>();
 
-  constructor(readonly bots: LoadedBots) {
+  /** `tell` sends plain data to whoever asked for the present task, at once. */
+  constructor(
+    readonly bots: LoadedBots,
+    readonly tell: (news: unknown) => void = () => {},
+  ) {
     this.job = bots.job;
     this.keys = keysOf(bots.job.terms.seed);
     this.currentCall = bots.currentCall;
@@ -172,9 +174,7 @@ export class TaskContext {
     return tables[table]!.some((entry) => fresh.includes(entry) && entries[entry]!.concurrency === null);
   }
 
-  /**
-   * Plays every match of a task, round by round and table by table. `open` is called once for each track.
-   */
+  /** Plays every match of a task, round by round and table by table. `open` is called once for each track. */
   playRounds<Listener extends MatchListener>(
     task: Task,
     open: () => Listener,

@@ -40,7 +40,8 @@ function isSlowPace(pace: Pace | undefined): boolean {
 export class Recording {
   private readonly known: RecordedMatches;
   private readonly stored: ReadonlySet<number>;
-  private readonly sampled: ReadonlySet<string>;
+  /** As `round * tables + table`. */
+  private readonly sampled: ReadonlySet<number>;
   private readonly recorders = new Map<Match, Recorder>();
   private readonly chunker = new Chunker();
   private readonly recorded: RecordedMatch[] = [];
@@ -55,7 +56,7 @@ export class Recording {
     const sentBefore = task.pastNews?.filter(isHandNews).map(({ piece }) => piece) ?? [];
     this.known = new RecordedMatches([...(task.known ?? []), ...sentBefore]);
     this.stored = new Set(task.record?.tables);
-    this.sampled = new Set(task.record?.samples?.map((sample) => sample.join()));
+    this.sampled = new Set(task.record?.samples?.map(([round, table]) => round * bots.job.tables.length + table));
   }
 
   /** What was played of a match before. */
@@ -71,7 +72,7 @@ export class Recording {
     if (!task.record) return match.begin(fixture);
     const seated = job.tables[table]!;
     const pace = (paces[table] ??= { moves: 0, waitMs: 0, workMs: 0 });
-    const isSampled = this.sampled.size > 0 && this.sampled.has(`${round},${table}`);
+    const isSampled = this.sampled.has(round * job.tables.length + table);
     const isQuick =
       !this.isSlow(table) &&
       (pace.moves >= ENOUGH_MOVES || seated.every((entry) => isBuiltIn(job.entries[entry]!.bot)));

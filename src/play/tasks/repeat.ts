@@ -6,7 +6,7 @@ import { letterCodeAt, Recorder, type Sample } from "../../match/record.js";
 import { rotationsOf } from "../../match/terms.js";
 import { botForTrial } from "../../pool/job.js";
 import type { FaultReport, Task } from "../../pool/task.js";
-import { fewOf, type Replay } from "../samples.js";
+import { KEPT, type Replay } from "../samples.js";
 import type { TaskContext, Track } from "./context.js";
 import { idleMatch } from "./play.js";
 
@@ -89,7 +89,7 @@ export default async function repeat(context: TaskContext, task: Task<Asking>): 
       for (const instance of instances.values()) instance.close?.();
     }
   }
-  return { ...answers, passed: fewOf(job, answers.passed) };
+  return answers;
 }
 
 /** Plays one replay at a time, and holds each hand against it. It is also the player in each seat that is not asked. */
@@ -101,6 +101,8 @@ class Examiner implements Track, Player {
   private agreed = 0;
   /** The first fault in the present hand. */
   private fault: Fault | null = null;
+
+  private readonly isAsked = (slot: number): boolean => this.replay.slots.includes(slot);
 
   constructor(
     private readonly context: TaskContext,
@@ -116,21 +118,21 @@ class Examiner implements Track, Player {
     const { task, replays, instances, failures } = this.exam;
     const { round, table, fresh, rotation, slots, moves } = replays[index]!;
     const entries = this.context.job.tables[table]!;
-    const isAsked = (entry: number): boolean => instances.has(entry) && !failures.some((each) => each.entry === entry);
-    const asked = this.isEnough() ? [] : slots.filter((slot) => isAsked(entries[slot]!));
+    const isIn = (entry: number): boolean => instances.has(entry) && !failures.some((each) => each.entry === entry);
+    const asked = this.isEnough() ? [] : slots.filter((slot) => isIn(entries[slot]!));
     this.replay = { round, table, fresh, rotation, slots: asked, moves: asked.length > 0 ? moves : "" };
     this.agreed = 0;
     const follower: LoadedBot = { codeNumber: 1, makePlayer: () => this };
     const loadedBots = entries.map((entry, slot) => (asked.includes(slot) ? instances.get(entry)! : follower));
+    const fixture = this.context.fixture(task, round, table);
     // A fault is for the run itself to report, in its proper order.
-    const own = { loadedBots, fresh, only: rotation, recorder: this.recorder, onFault: "fold" } as const;
-    return { ...this.context.fixture(task, round, table), ...own };
+    return { ...fixture, loadedBots, fresh, only: rotation, recorder: this.recorder, onFault: "fold" };
   }
 
-  end(): void {
+  end(index: number): void {
+    if (index >= KEPT.rounds || this.agreed === 0) return;
     const { slots, moves, ...place } = this.replay;
-    for (const slot of this.agreed > 0 ? slots : [])
-      this.exam.passed.push({ ...place, slot, moves: moves.slice(0, this.agreed) });
+    for (const slot of slots) this.exam.passed.push({ ...place, slot, moves: moves.slice(0, this.agreed) });
   }
 
   /** Answers for the other seats, which fold past the sample's end. */
@@ -148,9 +150,9 @@ class Examiner implements Track, Player {
     while (step < length && letterCodeAt(history, step) === moves.charCodeAt(from + step)) step++;
     this.agreed = from + step;
     const isOver = step < length || this.agreed === moves.length;
-    // Counting and the clock cost more than a quick bot's hand.
+    // Counting and the clock cost more than a quick bot's hand. The followers' calls count for nobody.
     const isLookedAt = isOver || this.exam.task.input.isQuick !== true;
-    if (isLookedAt) this.countCalls();
+    if (isLookedAt) this.exam.calls += this.context.bots.countCalls(match, this.isAsked);
     if (step < length) this.fail(match.slots[history.seatAt(step)]!);
     if (isOver || (isLookedAt && this.isEnough())) match.halt();
     this.fault = null;
@@ -158,16 +160,6 @@ class Examiner implements Track, Player {
 
   private isEnough(): boolean {
     return this.exam.calls >= this.exam.leastCalls && performance.now() >= this.exam.deadline;
-  }
-
-  /** The followers' calls count for nobody. */
-  private countCalls(): void {
-    const { job, bots } = this.context;
-    job.tables[this.replay.table]!.forEach((entry, slot) => {
-      const calls = this.match.takeCalls(slot) * Number(this.replay.slots.includes(slot));
-      this.exam.calls += calls;
-      bots.count(entry, calls);
-    });
   }
 
   private fail(actor: number): void {

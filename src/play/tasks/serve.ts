@@ -1,21 +1,27 @@
 // What a thread that plays does with its messages.
+import { AsyncLocalStorage, createHook } from "node:async_hooks";
 import { setImmediate } from "node:timers/promises";
 import { parentPort, workerData } from "node:worker_threads";
 import { describeThrown, InputError, isOutage, type Outage } from "../../base/errors.js";
 import { CallCell, IDLE, OutageInCall } from "../../bot/fault.js";
-import { stackOf } from "../../hosts/locate.js";
 import { takeOverMathRandom, takeOverPrinting } from "../../hosts/globals.js";
+import { stackOf } from "../../hosts/locate.js";
 import { entryInStack, LoadedBots, outageOf } from "../../pool/loaded-bots.js";
-import { TaskContext, type Work } from "./context.js";
 import { Cut, type Outcome, type Task } from "../../pool/task.js";
-import { entryOf, followOwners, onInterrupt, openTrace, outage, owningEntry } from "../../pool/threads/blame.js";
-import type { FromThread, Shared, Sighting, ToThread } from "../../pool/threads/messages.js";
+import { entryOf, NOBODY, onInterrupt, openTrace, outage } from "../../pool/threads/blame.js";
+import type { Brief, FromThread, Shared, Sighting, ToThread } from "../../pool/threads/messages.js";
+import { TaskContext, type Work } from "./context.js";
 
 const port = parentPort!;
 const { currentCall, owner } = workerData as Shared;
 const OUR_CODE = new URL("./", import.meta.url).href;
 /** Frames that do not say who made a call: Node's own, an interrupt's, the hook that follows owners, and those that only await its result. */
 const NO_CALLER = /[( ]node:|<anonymous>:|\bnoteOwner\b|^\s*at async /;
+/**
+ * The entry that set the running code going. A stack need not name one: a failed `fs.promises.writeFile` has none in it,
+ * nor has a package's timer, and two entries may share a script. Following it slows play, so it is done only after such a case.
+ */
+const owning = new AsyncLocalStorage<number>();
 let context: TaskContext;
 
 function post(message: FromThread): void {
@@ -50,7 +56,7 @@ function stoppedBy(error: Outage): Outcome {
 }
 
 function sight(error: unknown, isCalled: boolean): Sighting {
-  const entry = entryInStack(context.job, stackOf(error)) ?? (isCalled ? null : owningEntry());
+  const entry = entryInStack(context.job, stackOf(error)) ?? (isCalled ? null : (owning.getStore() ?? null));
   const suspect = entry ?? entryOf(context.job, currentCall);
   return { entry, isCalled, where: suspect === null ? null : context.bots.where(suspect, error) };
 }
@@ -79,26 +85,30 @@ function meetStray(error: unknown): void {
   post({ kind: "dying", message, ...sighting });
 }
 
+function begin({ job, tracePath }: Brief): void {
+  const trace = tracePath === null ? null : openTrace(tracePath, currentCall);
+  // The supervisor can read the cell even if this thread is stuck.
+  const noteOwner = (): void => void (owner![0] = owning.getStore() ?? NOBODY);
+  const follow = (): void => {
+    const entry = entryOf(job, currentCall);
+    if (entry !== null) owning.enterWith(entry);
+    noteOwner();
+    trace?.();
+  };
+  if (owner) createHook({ before: noteOwner }).enable();
+  const bots = new LoadedBots(job, currentCall, (entry, news) => post({ ...news, entry }), owner ? follow : trace);
+  context = new TaskContext(bots, (news) => post({ kind: "news", news }));
+  process.on("exit", meetExit).on("uncaughtException", meetStray).on("unhandledRejection", meetStray);
+  onInterrupt((top) => post({ kind: "running", ...sightBelow(top) }));
+}
+
 export function serveTasks(tasks: TaskList): void {
   takeOverPrinting();
   takeOverMathRandom();
-
   port.on("message", (message: ToThread) => {
-    if (message.kind === "ping") return post({ kind: "pong" });
-    if (message.kind === "task") {
-      void perform(tasks, message.task).then((outcome) => post({ kind: "outcome", outcome }));
-      return;
-    }
-    const trace = message.tracePath === null ? null : openTrace(message.tracePath, currentCall);
-    const own = owner && followOwners(owner);
-    const beforeCall = own ? (): void => (own(entryOf(message.job, currentCall)), trace?.()) : trace;
-    context = new TaskContext(
-      new LoadedBots(message.job, currentCall, (entry, news) => post({ ...news, entry }), beforeCall),
-    );
-    context.tell = (news) => post({ kind: "news", news });
-    process.on("exit", meetExit);
-    onInterrupt((top) => post({ kind: "running", ...sightBelow(top) }));
-    process.on("uncaughtException", meetStray).on("unhandledRejection", meetStray);
+    if (message.kind === "ping") post({ kind: "pong" });
+    else if (message.kind === "job") begin(message);
+    else void perform(tasks, message.task).then((outcome) => post({ kind: "outcome", outcome }));
   });
   post({ kind: "pong" });
 }

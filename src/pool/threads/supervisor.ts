@@ -5,7 +5,8 @@ import { rmSync } from "node:fs";
 import { killGroup } from "../../hosts/command/process-tree.js";
 import { processFolderOf } from "../../hosts/placement.js";
 import { isFreezeout } from "../../match/terms.js";
-import { freeDeadBuffers, watchMemory } from "./memory.js";
+import { entryOf } from "./blame.js";
+import { freeDeadBuffers } from "./memory.js";
 import { type Assignment, type Brief, type FromSupervisor, receiveFiles, type ToSupervisor } from "./messages.js";
 import { TICK_MS, WatchedThread } from "./watched-thread.js";
 
@@ -13,12 +14,17 @@ import { TICK_MS, WatchedThread } from "./watched-thread.js";
 const FEW_HANDS = 20_000;
 /** A job of so few has only one thread, until its tasks have had to wait for this long. */
 const PATIENCE_MS = 200;
+/** What a process with no bots in it takes, over and above the allowance. */
+const OWN_BYTES = 128 * 2 ** 20;
 
 const workers = Number(process.argv[2]);
 const queue: Assignment[] = [];
 // By lane. The first boots while the coordinator is still reading the config.
 const threads = [new WatchedThread()];
 let brief: Brief;
+let lastBytes = 0;
+/** By how much memory grew while each entry was at work on the first thread, and the call in which that was last seen. */
+const growth = new Map<number, { bytes: number; call: Int32Array }>();
 
 function send(message: FromSupervisor): void {
   process.send!(message, undefined, undefined, freeDeadBuffers);
@@ -54,6 +60,18 @@ async function play(lane: number, { id, task }: Assignment): Promise<void> {
   }
 }
 
+/** Threads share one process, so their memory is limited together. */
+function watchMemory(limit: number): void {
+  const bytes = process.memoryUsage.rss();
+  const call = threads[0]!.currentCall.slice();
+  const entry = entryOf(brief.job, call);
+  if (entry !== null) growth.set(entry, { bytes: (growth.get(entry)?.bytes ?? 0) + bytes - lastBytes, call });
+  lastBytes = bytes;
+  if (bytes <= limit) return;
+  // Whoever happens to be at work as the limit is passed may be innocent: the blame goes to whoever took the most.
+  send({ kind: "memory", greediest: [...growth.values()].toSorted((a, b) => b.bytes - a.bytes)[0]?.call ?? null });
+}
+
 // Each lane with nothing to do waits for a message.
 process.setMaxListeners(0).on("message", (message: ToSupervisor) => {
   if (message.kind === "task") {
@@ -65,12 +83,13 @@ process.setMaxListeners(0).on("message", (message: ToSupervisor) => {
   if (folder !== null) process.chdir(folder);
   void serveLane(0);
   if (isFreezeout(job.terms) || job.length * job.tables.length > FEW_HANDS) openLanes(workers);
-  const lookAtMemory = watchMemory(message, workers);
+  const allowance = workers * (job.versions ?? 1) * job.limits.memoryBytes;
+  const limit = message.fileSizes.reduce((sum, size) => sum + size, OWN_BYTES + allowance);
+  lastBytes = process.memoryUsage.rss();
   let waitedMs = 0;
   setInterval(() => {
     for (const thread of threads) thread.tick();
-    const loss = lookAtMemory(threads[0]!.currentCall);
-    if (loss) send(loss);
+    watchMemory(limit);
     if (queue.some(({ task }) => task.lanes === undefined)) waitedMs += TICK_MS;
     if (waitedMs >= PATIENCE_MS) openLanes(workers);
   }, TICK_MS);
