@@ -35,13 +35,9 @@ export function stoppedExit(): Exit {
   return stoppedWith;
 }
 
-// These two go by an error's public marks. Its class would bring the engine with it, even for --help.
+// This and a bot's fault are told by an error's public marks. Its class would bring the engine with it, even for --help.
 export function isInterruption(error: unknown): boolean {
   return error instanceof Error && error.name === "AbortError";
-}
-
-function isBotFault(error: unknown): error is Error {
-  return error instanceof Error && "code" in error && error.code === "RAZZ_BOT_FAULT";
 }
 
 /** Prints what ended a command, and gives its exit code. Only a bug of ours prints a stack. */
@@ -51,7 +47,7 @@ export function exitCodeOf(error: unknown): Exit {
     console.error("Stopped before it was done.");
     return stoppedWith;
   }
-  if (error instanceof InputError || isBotFault(error)) {
+  if (error instanceof InputError || (error instanceof Error && "code" in error && error.code === "RAZZ_BOT_FAULT")) {
     console.error(printableLines(error.message));
     return error instanceof InputError ? Exit.BadInput : Exit.BotFault;
   }

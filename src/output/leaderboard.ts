@@ -85,48 +85,31 @@ function formatMove(move: number | undefined): string {
   return move === undefined ? "new" : move === 0 ? "=" : `${move > 0 ? "+" : ""}${move}`;
 }
 
-/** By name, the round of the run-off that dropped a bot. Those left at the last table play the final. */
-function runoffRounds({ ranking, tables }: Summary): Map<string, string> {
-  const places = [...new Set(ranking!.places.map(({ place }) => place))];
-  const roundOf = (index: number): string =>
-    index < tables[0]!.bots.length ? "final" : `round ${places.length - index}`;
-  return new Map(ranking!.places.map(({ name, place }) => [name, roundOf(places.indexOf(place))]));
-}
-
 function rankingTable(summary: Summary, isWide: boolean): Table {
-  const { ranking, reused } = summary;
-  const rows = scoredRows(summary);
-  const by = ranking?.by ?? "mean";
+  const { ranking: { by = "mean", places = [] } = {}, reused, tables } = summary;
   const [columns, formatScore] = isCup(summary) ? [TOURNAMENTS, formatPercent] : [WINNINGS, formatSigned];
-  const rankOf = new Map(rows.map(({ name }, index) => [name, index + 1]));
-  const numberOf = by === "mean" ? rankOf : placesOf(summary);
+  const rows = scoredRows(summary).map((row) => ({ ...places.find(({ name }) => name === row.name), ...row }));
+  const rankOf = (bot: string): number => rows.findIndex(({ name }) => name === bot) + 1;
   const moves = movesOf(summary);
-  const places = new Map(ranking?.places.map((place) => [place.name, place]));
-  const ofPlace = (title: string, of: (place: Place) => string): Column<Row> => ({
-    title,
-    of: ({ name }) => of(places.get(name)!),
-  });
-  const lasted = isWide && by === "runoff" && runoffRounds(summary);
-  const isResampled = Boolean(ranking?.places[0]!.range);
-  return tableOf<Row>(
+  // The round of a run-off that dropped a bot goes by the places behind it. Those left at the last table play the final.
+  const rounds = [...new Set(places.map(({ place }) => place))];
+  const lasted = (at: number): string => (at < tables[0]!.bots.length ? "final" : `round ${rounds.length - at}`);
+  const isResampled = Boolean(places[0]?.range);
+  // Ties are between means.
+  const hasTies = by === "mean" && rows.some(({ tiedWith }) => tiedWith.length > 0);
+  return tableOf<Row & Partial<Place>>(
     [
-      { title: "#", of: ({ name }) => String(numberOf.get(name)) },
+      { title: "#", of: ({ name, place }) => String(by === "mean" ? rankOf(name) : place) },
       { title: "bot", text: true, of: ({ name }) => name },
-      lasted && { title: "lasted to", of: ({ name }) => lasted.get(name)! },
-      by !== "mean" && ofPlace(by === "nash" ? "nash" : "run-off", ({ score }) => formatScore(score)),
-      by === "nash" && ofPlace("mix", ({ mix }) => (mix === 0 ? "" : formatPercent(mix!, 0))),
+      isWide && by === "runoff" && { title: "lasted to", of: ({ place }) => lasted(rounds.indexOf(place!)) },
+      by !== "mean" && { title: by === "nash" ? "nash" : "run-off", of: ({ score }) => formatScore(score!) },
+      by === "nash" && { title: "mix", of: ({ mix }) => (mix === 0 ? "" : formatPercent(mix!, 0)) },
       ...columns.filter(({ title }) => isWide || by === "mean" || MAIN.includes(title)),
       rows.some(({ faults }) => faults > 0) && { title: "faults", of: ({ faults }) => formatAmount(faults) },
-      isResampled && ofPlace("sure", ({ held }) => formatPercent(held!, 0)),
-      isResampled && by !== "mean" && ofPlace("places", ({ range }) => [...new Set(range)].join("-")),
+      isResampled && { title: "sure", of: ({ held }) => formatPercent(held!, 0) },
+      isResampled && by !== "mean" && { title: "places", of: ({ range }) => [...new Set(range)].join("-") },
       reused !== undefined && { title: "move", of: ({ name }) => formatMove(moves.get(name)) },
-      // Ties are between means.
-      by === "mean" &&
-        rows.some(({ tiedWith }) => tiedWith.length > 0) && {
-          title: "tied #",
-          text: true,
-          of: ({ tiedWith }) => formatRanks(tiedWith.map((name) => rankOf.get(name)!)),
-        },
+      hasTies && { title: "tied #", text: true, of: ({ tiedWith }) => formatRanks(tiedWith.map(rankOf)) },
     ],
     rows,
   );

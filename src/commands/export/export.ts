@@ -6,7 +6,7 @@ import type { Config } from "../../experiment/config.js";
 import { ClosedPipe, type OutStream, type Write, writeFileWhole, writeStream } from "../../files/write.js";
 import type { RecordedMatch } from "../../formats/record.js";
 import type { Dispatcher } from "../../play/dispatcher.js";
-import { openSource, plannedSpan, playedSpan, type Span, spanOfRound } from "../../play/replayer.js";
+import { type HandSource, openSource, plannedSpan, playedSpan, type Span, spanOfRound } from "../../play/replayer.js";
 import { changedBlock, changedBots } from "../../play/stored-checks.js";
 import { withWorkers } from "../../play/with-workers.js";
 import { hasFreshCards, type Job, unitOf } from "../../pool/job.js";
@@ -16,7 +16,7 @@ import { freeDeadBuffers } from "../../pool/threads/memory.js";
 import { digestAt } from "../../standings/run-state.js";
 import { readGradedHands } from "../../store/grade-files.js";
 import type { RunRecord } from "../../store/record.js";
-import { recordOf, type StoredRun } from "../../store/stored-run.js";
+import { recordOf } from "../../store/stored-run.js";
 import { gradedWarnings } from "../../store/stored-summary.js";
 import { chooseSpan, chooseTables, FILTER_KEYS, parseFilter, partsOf } from "./selection.js";
 import type { HandChoice, HandFilter, HandFormat, RowKind } from "./selection.js";
@@ -52,9 +52,7 @@ export interface HandExport {
 class Changed extends Error {}
 
 /** The hands to write, as one part that is to be cut up for each of the `tables`. */
-interface Selection {
-  readonly job: Job;
-  readonly run: StoredRun | null;
+interface Selection extends HandSource {
   readonly record: RunRecord | null;
   readonly whole: Part;
   readonly tables: readonly number[];
@@ -68,12 +66,12 @@ function roundsOf(job: Job, { first, last }: Span): [from: number, to: number] {
 }
 
 async function select(source: string | Config, options: ExportOptions): Promise<Selection> {
-  const { format, rows = "seats", hands, tournaments } = options;
+  const { format, rows = "seats" } = options;
   parseChoice(format, "the format", "phh", "jsonl", "csv", "parquet");
   parseChoice(rows, option("rows"), "seats", "decisions", "rounds");
   if (format === "phh" || format === "jsonl")
     refuseOptions(options, ["rows"], `is for csv and parquet, and ${format} holds whole hands`);
-  const { job, run } = await openSource(source, options, { hands, tournaments });
+  const { job, run } = await openSource(source, options);
   const cuts = [...FILTER_KEYS, "range" as const, ...(run ? ["hands" as const] : [])];
   if (rows === "rounds")
     refuseOptions(options, cuts, "picks hands, and a round is scored whole. Leave it out, and pick among the rows");

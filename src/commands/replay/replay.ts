@@ -16,7 +16,8 @@ import { isContest } from "../../output/disclosure.js";
 import { describeValues } from "../../output/grade-words.js";
 import { describeStakes, handBlocks, noteLines } from "../../output/hand.js";
 import { paragraph, printable } from "../../output/text.js";
-import { type HandSource, numberUpTo, openSource, plannedSpan, readExperiment, Replayer } from "../../play/replayer.js";
+import { numberUpTo, openReplayer, openSource, plannedSpan, readExperiment } from "../../play/replayer.js";
+import type { HandSource } from "../../play/replayer.js";
 import { changesAround, changesInHand, totalsWith } from "../../play/stored-checks.js";
 import type { HandToReplay } from "../../play/tasks/replay.js";
 import { type OpenDispatcher, rationed, withWorkers, workersOf } from "../../play/with-workers.js";
@@ -173,7 +174,7 @@ async function replayIn(
   const names = job.tables[at.table]!.map((entry) => job.entries[entry]!.name);
   checkSeated(as, names);
   const inspect = inspection(job, at.table, options);
-  const replayer = await Replayer.open(open, { job: inspect ? debuggable(job) : job, run }, inspect);
+  const replayer = await openReplayer(open, { job: inspect ? debuggable(job) : job, run }, options, inspect);
   const replayed = await replayer.replayHand(at);
   onPlayed();
   const { story, stoppedBy, hands } = replayed;
@@ -197,7 +198,6 @@ async function replayIn(
     if (!stoppedBy && !(state && totalsWith(state, at)))
       warn(options, `${run.folder} holds no result for this hand, so it is shown as the stored bots play it now.`);
   }
-  for (const problem of replayer.record?.damage ?? []) warn(options, `Warning: ${problem}.`);
   const seed = as !== undefined && isContest(job) ? null : job.terms.seed;
   const shown = { source: job.name, seed, address, as: null };
   if (differences.length > 0) return { ...shown, story: null, notes: [], fault: null, differences };

@@ -4,7 +4,7 @@ import type { HandStory } from "../../formats/story.js";
 import { addressFlags, addressOf, type HandAddress, kindOf, measuresOf, positionOf } from "../../match/kind.js";
 import { type Published, published } from "../../output/disclosure.js";
 import { scoredRows } from "../../output/leaderboard.js";
-import { Replayer } from "../../play/replayer.js";
+import { openReplayer } from "../../play/replayer.js";
 import { changedBots } from "../../play/stored-checks.js";
 import { withWorkers } from "../../play/with-workers.js";
 import { BotFaultError } from "../../pool/errors.js";
@@ -110,8 +110,7 @@ const BATCH = 2 * EXTREMES;
 function retell(run: StoredRun, hands: HandAddress[], options: PlayOptions): Promise<ReportData["stories"]> {
   const { job, state } = run;
   return withWorkers({ ...options, onPrint() {}, onWarning() {} }, async (open) => {
-    const replayer = await Replayer.open(open, { job, run }, null);
-    for (const problem of replayer.record!.damage) warn(options, `Warning: ${problem}.`);
+    const replayer = await openReplayer(open, { job, run }, options);
     const stories = new Map<string, HandStory | null>();
     const played: HandAddress[] = [];
     const tell = async (hand: HandAddress): Promise<void> => {

@@ -62,15 +62,13 @@ export function drawHtml({ columns, rows }: Table<string | Markup>): Markup {
     <tbody>${rows.map((row) => markup`<tr>${row.map(cellOf)}</tr>`)}</tbody></table></div>`;
 }
 
-type Figured = Pick<Table, "figures">;
-
-function csvButton(file: string, table: Figured): Markup {
+function csvButton(file: string, table: Pick<Table, "figures">): Markup {
   return markup`<a class="csv" download="${file}.csv" aria-label="Save ${file} as CSV"
     href="data:text/csv;charset=utf-8;base64,${Buffer.from(drawCsv(table)).toString("base64")}">Save CSV</a>`;
 }
 
 /** What goes above a table: how to read it, and the button that saves it as `file`.csv. */
-export function caption(key: string, file: string, table: Figured): Markup {
+export function caption(key: string, file: string, table: Pick<Table, "figures">): Markup {
   return markup`<p class="caption"><span>${leftToRight(key)}</span><span class="buttons">${csvButton(file, table)}</span></p>`;
 }
 
@@ -85,7 +83,7 @@ interface Captions {
   /** What the page has above it in place of the key. */
   readonly heading?: string;
   /** What it saves as CSV. */
-  readonly csv?: Figured;
+  readonly csv?: Table;
   /** The names that its numbers stand for. A saved chart lists them if it has had to cut any short. */
   readonly names?: readonly string[];
 }

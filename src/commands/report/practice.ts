@@ -22,22 +22,28 @@ const MOST_DEALS = 250;
 /** The search for an entry's faults ends at whichever of these comes first. */
 const ENOUGH = { faults: 50, hands: 20_000, ms: 20_000 };
 
-async function playEntry(
-  dispatcher: Dispatcher,
-  tables: number[],
-  hadFaults: boolean,
-  all: Practice,
-): Promise<Practice> {
+async function practiceOf(loader: Dispatcher, { name, faults }: Row, { signal }: PlayOptions): Promise<Practice> {
+  const { job, pool, botLog } = loader;
+  const entry = job.entries.findIndex((each) => each.name === name);
+  const tables = PARTNERS.map((_, at) => entry * PARTNERS.length + at);
+  await loader.once({ name: UNSCORED, input: null, from: 0, to: 0, tables });
+  const unloadable = botLog.unloadable.find((fault) => fault.entry === entry);
+  let all: Practice = { hands: 0, faults: 0, findings: [], longest: new Map(), unloadable };
+  // The calls of an entry with `repeatable: false` may cost money.
+  if (unloadable || !job.entries[entry]!.repeatable) return all;
+
+  // The threads play on after a fault. This dispatcher alone is told to stop, and so does at a breakdown.
+  const dispatcher = new Dispatcher({ ...job, terms: { ...job.terms, onFault: "stop" } }, pool, signal);
   const play = async (round: number, at: number[], deals: number): Promise<void> => {
     all = (await dispatcher.once({ name: PRACTICE, input: all, from: round, to: round + 1, tables: at, deals })).value;
   };
   const deadline = performance.now() + ENOUGH.ms;
   const isEnough = (): boolean =>
-    all.faults >= ENOUGH.faults || all.hands >= ENOUGH.hands || performance.now() > deadline;
-  const deals = Math.min(dispatcher.job.terms.dealsPerMatch, hadFaults ? MOST_DEALS : FEW_DEALS);
+    faults === 0 || all.faults >= ENOUGH.faults || all.hands >= ENOUGH.hands || performance.now() > deadline;
+  const deals = Math.min(job.terms.dealsPerMatch, faults > 0 ? MOST_DEALS : FEW_DEALS);
   try {
     // A round at a time, so that no work is left over for the next entry to wait for.
-    for (let round = 0; round === 0 || (hadFaults && !isEnough()); round++) await play(round, tables, deals);
+    for (let round = 0; round === 0 || !isEnough(); round++) await play(round, tables, deals);
   } catch (error) {
     if (!(error instanceof FaultStop)) throw error;
     // Each hang costs a whole timeout, so the first breakdown is the last. Once it is stored, its hand can be played to the end.
@@ -67,23 +73,10 @@ export function practiseAll(contest: Job, rows: readonly Row[], options: PlayOpt
     };
     const loader = await open(job);
     const practices: Practice[] = [];
-    for (const { name, faults } of rows) {
+    for (const row of rows) {
       const hands = practices.reduce((sum, each) => sum + each.hands, 0);
       options.onProgress?.({ hands, share: practices.length / rows.length, workers: loader.pool.workers });
-      const entry = job.entries.findIndex((each) => each.name === name);
-      const tables = others.map((_, at) => entry * others.length + at);
-      await loader.once({ name: UNSCORED, input: null, from: 0, to: 0, tables });
-      const unloadable = loader.botLog.unloadable.find((fault) => fault.entry === entry);
-      const none: Practice = { hands: 0, faults: 0, findings: [], longest: new Map(), unloadable };
-      // The threads play on after a fault. This dispatcher alone is told to stop, and so does at a breakdown.
-      const dispatcher = new Dispatcher(
-        { ...job, terms: { ...job.terms, onFault: "stop" } },
-        loader.pool,
-        options.signal,
-      );
-      // The calls of an entry with `repeatable: false` may cost money.
-      const mayPlay = !unloadable && job.entries[entry]!.repeatable;
-      practices.push(mayPlay ? await playEntry(dispatcher, tables, faults > 0, none) : none);
+      practices.push(await practiceOf(loader, row, options));
     }
     return practices;
   });

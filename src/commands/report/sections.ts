@@ -33,13 +33,11 @@ function topNote(bots: readonly BotReport[]): string {
 
 /** What a freezeout is played for, and how often. */
 function tournamentNote({ payouts, duplicate, seats }: FreezeoutTerms): string {
-  const prizes = payouts
-    .flatMap((share, place) => (share > 0 ? `${formatPercent(share)} to place ${place + 1}` : []))
-    .join(", ");
+  const prizes = payouts.flatMap((share, at) => (share > 0 ? `${formatPercent(share)} to place ${at + 1}` : []));
   const plays = duplicate
     ? `Each tournament is played ${seats} times, once in every rotation of the seats, and “wins” counts them all.`
     : "Each tournament is played once.";
-  return `The prizes: ${prizes}. ${plays}`;
+  return `The prizes: ${prizes.join(", ")}. ${plays}`;
 }
 
 /** The scores that a ranking goes by, unless they are the means. */

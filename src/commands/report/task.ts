@@ -1,9 +1,9 @@
 // The practice run behind an entrant's page, on a thread.
-import { AFTER_HAND, BEFORE_PLAY, isBreakdown } from "../../bot/fault.js";
+import { isBreakdown } from "../../bot/fault.js";
 import { type HandStory, storyOf } from "../../formats/story.js";
 import type { MatchListener } from "../../match/match.js";
 import type { TaskContext } from "../../play/tasks/context.js";
-import { isAt, namesBySeat } from "../../play/tasks/replay.js";
+import { isAt, momentOf, namesBySeat } from "../../play/tasks/replay.js";
 import type { FaultReport, Task } from "../../pool/task.js";
 
 /** A hand, and the entry's seat in it. */
@@ -49,7 +49,7 @@ export default async function practise(context: TaskContext, task: Task<Practice
       const seen = (): SeenHand => ({ story: storyOf(hand, namesBySeat(context.job, match)), seat });
       for (const finding of findings) {
         const { call } = finding.fault;
-        const isDecision = call !== null && call.hand !== BEFORE_PLAY && call.step !== AFTER_HAND;
+        const isDecision = call !== null && typeof momentOf(call) === "number";
         if (isDecision && isAt(call, { round, table, rotation, hand: handIndex })) finding.hand = seen();
       }
       if (hand.history.length > (longest.get(table)?.story.actions.length ?? 0)) longest.set(table, seen());

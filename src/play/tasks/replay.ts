@@ -36,6 +36,8 @@ export interface ReplayedHand {
   readonly moves: string;
   /** How many of all its moves came before the hand. */
   readonly movesBefore: number;
+  /** Set by the replayer if it was taken from the run's record. */
+  readonly fromRecord?: boolean;
 }
 
 /** Far more actions than a probe holds, which is all that they are compared with. A long match has many millions. */
