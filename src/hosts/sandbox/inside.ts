@@ -31,14 +31,14 @@ export interface Inside {
   onHandEnd(result: string): void;
 }
 
-/** A word goes in or out as its place in its list. */
-export const WORDS: { readonly actions: readonly ActionName[]; readonly answers: readonly string[] } = {
-  actions: ACTION_NAMES,
-  answers: ["fold", "check", "call", "bet", "raise"],
-};
+/** A plain answer goes out as its place here, and an action comes in as its place among its names. */
+export const ANSWERS: readonly string[] = ["fold", "check", "call", "bet", "raise"];
+
+/** The code of a function from the {@link Outside} to the {@link Inside}. */
+export const INSIDE: string = `(outside) => (${String(inside)})(outside, ...${JSON.stringify([ACTION_NAMES, ANSWERS])})`;
 
 /** Sets up the globals. */
-export function inside({ random, print, file, reply }: Outside, { actions, answers }: typeof WORDS): Inside {
+function inside({ random, print, file, reply }: Outside, actions: ActionName[], answers: string[]): Inside {
   const { parse, stringify } = JSON;
   const parseFrozen = (json: string): never => parse(json, (_, value) => Object.freeze(value)) as never;
   let player: Player;

@@ -7,7 +7,7 @@ import variant from "@jitl/quickjs-wasmfile-release-sync";
 import { EvalFlags, type JSValuePointer as Value, newVariant } from "quickjs-emscripten-core";
 import type * as QuickJS from "quickjs-emscripten-core";
 import { reserving } from "../../base/wasm.js";
-import { inside, type Inside, type Outside, WORDS } from "./inside.js";
+import { INSIDE, type Inside, type Outside } from "./inside.js";
 
 declare const WebAssembly: {
   Module: new (bytes: Uint8Array) => object;
@@ -27,6 +27,13 @@ const HEAP_END_AT = 86_864;
 /** Small enough that QuickJS mostly notices a runaway recursion before Node does. */
 const STACK_BYTES = 256 * 2 ** 10;
 
+/** For one call. A step is a function call or a jump in the code, as QuickJS counts them. */
+export const MOST_STEPS = 20_000_000;
+/** QuickJS calls its interrupt handler after this many steps. */
+const STEPS_PER_POLL = 10_000;
+/** What a call out of the sandbox is charged, so that a loop of them ends about as soon as any other. */
+const STEPS_PER_CALL_OUT = 200;
+
 const wasmModule = new WebAssembly.Module(
   readFileSync(createRequire(import.meta.url).resolve("@jitl/quickjs-wasmfile-release-sync/wasm")),
 );
@@ -38,14 +45,11 @@ const WAYS_IN = "setUp setRules keep fail hasFactory checkTable makePlayer act o
 export interface Image {
   readonly statics: Uint8Array;
   readonly heap: Uint8Array;
+  readonly steps: number;
 }
 
 /** Who answers when a machine calls out. */
-export interface Caller {
-  /** QuickJS asks this every so many steps. */
-  shouldStop(): boolean;
-  onCall(name: keyof Outside, readArgument: () => string): number | Uint8Array | undefined;
-}
+type Answers = Record<keyof Outside, (text: string) => number | Uint8Array | void>;
 
 /** By the most bytes that they may hold. */
 const spare = new Map<number, Machine[]>();
@@ -56,7 +60,8 @@ let blank: { readonly image: Image; readonly waysIn: ReadonlyMap<string, Value> 
 export class Machine {
   /** Whether it has asked for more memory than it may have. */
   isFull = false;
-  caller: Caller | null = null;
+  steps = 0;
+  outside: Answers | null = null;
   private readonly runtime: QuickJS.JSRuntimePointer;
   private readonly context: QuickJS.JSContextPointer;
   /** Room for the address of an argument. */
@@ -89,10 +94,13 @@ export class Machine {
       return before;
     };
     module.callbacks = {
-      shouldInterrupt: () => (this.caller?.shouldStop() ? 1 : 0),
+      shouldInterrupt: () => (this.charge(STEPS_PER_POLL) ? 0 : 1),
       callFunction: (_async, _context, _this, count, list, id) => {
-        const read = (): string => (count > 0 ? this.readText(c.QTS_ArgvGetJSValueConstPointer(list, 0)) : "");
-        const result = this.caller?.onCall(WAYS_OUT[id - 1]!, read);
+        if (!this.charge(STEPS_PER_CALL_OUT)) return 0 as Value;
+        const name = WAYS_OUT[id - 1]!;
+        const text = name === "random" || count === 0 ? "" : this.readText(c.QTS_ArgvGetJSValueConstPointer(list, 0));
+        this.steps += text.length;
+        const result = this.outside?.[name](text);
         return result === undefined ? (0 as Value) : this.newValue(result);
       },
       freeHostRef() {},
@@ -115,10 +123,9 @@ export class Machine {
         this.newValue(name),
         c.QTS_NewFunction(context, name, 1, false, (at + 1) as never),
       );
-    const code = `(outside) => (${inside.toString()})(outside, ${JSON.stringify(WORDS)})`;
-    const made = this.apply(this.evaluate(code, "sandbox", EvalFlags.JS_EVAL_FLAG_STRICT), outside);
+    const made = this.apply(this.evaluate(INSIDE, "sandbox", EvalFlags.JS_EVAL_FLAG_STRICT), outside);
     const waysIn = new Map(WAYS_IN.map((name) => [name, c.QTS_GetProp(context, made, this.newValue(name))]));
-    blank = { image: this.save()!, waysIn };
+    blank = { image: { ...this.save()!, steps: 0 }, waysIn };
   }
 
   /** Calls in, with bytes as an `ArrayBuffer`. It gives the number that comes back, or NaN. */
@@ -139,30 +146,40 @@ export class Machine {
     return error === 0;
   }
 
-  /** Runs up to so many of the jobs that promises have queued, and says whether there were any. */
-  runJobs(most: number): boolean {
-    if (this.c.QTS_IsJobPending(this.runtime) === 0) return false;
-    this.free(this.c.QTS_ExecutePendingJob(this.runtime, most, this.slot));
-    return true;
+  /** Runs the jobs that promises have queued. A chain of them may never end, and an interrupt only rejects one. */
+  runJobs(): void {
+    while (this.c.QTS_IsJobPending(this.runtime) !== 0 && this.charge(STEPS_PER_CALL_OUT))
+      this.free(this.c.QTS_ExecutePendingJob(this.runtime, 16, this.slot));
   }
 
-  /** Its image, or `null` if it has outgrown a new machine. */
+  get isWithinBudget(): boolean {
+    return this.steps <= MOST_STEPS && !this.isFull;
+  }
+
+  /** Takes so many steps, and says whether it may go on. */
+  private charge(steps: number): boolean {
+    this.steps += steps;
+    return this.isWithinBudget;
+  }
+
+  /** Its image, or `null` if it has outgrown a new machine or its budget. */
   save(): Image | null {
-    if (this.hasGrown()) return null;
+    if (this.hasGrown() || !this.isWithinBudget) return null;
     const bytes = this.module.HEAPU8;
     const end = new DataView(bytes.buffer).getUint32(HEAP_END_AT, true);
-    return { statics: bytes.slice(0, STATIC_BYTES), heap: bytes.slice(HEAP_START, end) };
+    return { statics: bytes.slice(0, STATIC_BYTES), heap: bytes.slice(HEAP_START, end), steps: this.steps };
   }
 
   /** Becomes what the image was. Nothing that it held before can be reached. */
-  restore({ statics, heap }: Image = blank!.image): void {
+  restore({ statics, heap, steps }: Image = blank!.image): void {
+    this.steps = steps;
     this.module.HEAPU8.set(statics);
     this.module.HEAPU8.set(heap, HEAP_START);
   }
 
   /** Keeps it for another player, which is much cheaper than making one. */
   release(): void {
-    this.caller = null;
+    this.outside = null;
     // Memory cannot shrink, so one that has grown is left to the garbage collector.
     if (!this.hasGrown()) spare.set(this.mostBytes, [...(spare.get(this.mostBytes) ?? []), this]);
   }

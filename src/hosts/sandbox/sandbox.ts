@@ -8,17 +8,11 @@ import { locate } from "../locate.js";
 import { fixedStream, printForBot } from "../globals.js";
 import { FACTORY_ADVICE } from "../module/module.js";
 import { packViews } from "../packed-view.js";
-import { type Inside, type Outside, WORDS } from "./inside.js";
-import { type Caller, type Image, Machine } from "./machine.js";
+import { ANSWERS, type Inside } from "./inside.js";
+import { type Image, Machine, MOST_STEPS } from "./machine.js";
 
-/** For one call. A step is a function call or a jump in the code, as QuickJS counts them. */
-const MOST_STEPS = 20_000_000;
 /** For one player, besides its files. */
 const MOST_BYTES = 64 * 2 ** 20;
-/** QuickJS calls its interrupt handler after this many steps. */
-const STEPS_PER_POLL = 10_000;
-/** What a call out of the sandbox is charged, so that a loop of them ends about as soon as any other. */
-const STEPS_PER_CALL_OUT = 200;
 /** For the images of all the bots on a thread. A small bot's takes a quarter of a megabyte. */
 const MOST_IMAGE_BYTES = 32 * 2 ** 20;
 
@@ -53,7 +47,7 @@ export async function loadSandboxed(hosted: HostedEntry): Promise<LoadedBot> {
  * Each machine just after it ran a bot's module, and before any player was made or any card dealt. Oldest first. They
  * only save time: to run a module again leaves the very same memory, after as many steps.
  */
-const loaded = new Map<HostedEntry, Image & { readonly steps: number }>();
+const loaded = new Map<HostedEntry, Image>();
 
 function forgetOldImages(): void {
   let bytes = 0;
@@ -62,11 +56,10 @@ function forgetOldImages(): void {
 }
 
 /** One QuickJS runtime, with one instance of a bot's module in it. */
-export class Runtime implements Caller {
+export class Runtime {
   player: Player | null = null;
   private random: () => number;
   private rules: Rules | null = null;
-  private steps = 0;
   private reply: string | null = null;
   private spoiled = false;
 
@@ -80,7 +73,13 @@ export class Runtime implements Caller {
     private readonly hosted: HostedEntry,
     private readonly machine: Machine,
   ) {
-    machine.caller = this;
+    const { files } = hosted.bot;
+    machine.outside = {
+      random: () => this.random(),
+      print: (text) => printForBot(text.slice(0, PRINT_BUDGET)),
+      file: (name) => (Object.hasOwn(files, name) ? files[name] : undefined),
+      reply: (json) => void (this.reply = json),
+    };
     const stream = fixedStream();
     this.random = (): number => stream.fraction();
   }
@@ -124,35 +123,16 @@ export class Runtime implements Caller {
     this.spoiled = true;
   }
 
-  shouldStop(): boolean {
-    this.steps += STEPS_PER_POLL;
-    return this.isOverBudget();
-  }
-
-  onCall(name: keyof Outside, readArgument: () => string): number | Uint8Array | undefined {
-    this.steps += STEPS_PER_CALL_OUT;
-    if (this.isOverBudget()) return undefined;
-    if (name === "random") return this.random();
-    const text = readArgument();
-    this.steps += text.length;
-    const { files } = this.hosted.bot;
-    if (name === "file") return Object.hasOwn(files, text) ? files[text] : undefined;
-    if (name === "print") printForBot(text.slice(0, PRINT_BUDGET));
-    else this.reply = text;
-    return undefined;
-  }
-
   /** Brings the machine to where it has run the bot's module. */
   private load(): void {
     const { hosted, machine } = this;
     const { bot, params, script, isFreezeout = false } = hosted;
-    const known = loaded.get(hosted);
-    machine.restore(known);
-    if (known) return void (this.steps = known.steps);
+    machine.restore(loaded.get(hosted));
+    if (loaded.has(hosted)) return;
     machine.call("setUp", JSON.stringify({ params, isFreezeout, names: Object.keys(bot.files) }));
     if (!machine.runModule(bot.code, script)) return void this.replied();
-    const image = this.isOverBudget() ? null : machine.save();
-    if (image) loaded.set(hosted, { ...image, steps: this.steps });
+    const image = machine.save();
+    if (image) loaded.set(hosted, image);
     forgetOldImages();
   }
 
@@ -160,9 +140,8 @@ export class Runtime implements Caller {
   private enter(name: keyof Inside, input: string | Uint8Array): unknown {
     this.reply = null;
     const place = this.machine.call(name, input);
-    // A chain of promises may never end, and an interrupt only rejects one of them.
-    while (!this.isOverBudget() && this.machine.runJobs(16)) this.steps += STEPS_PER_CALL_OUT;
-    return place >= 0 ? WORDS.answers[place] : this.replied();
+    this.machine.runJobs();
+    return place >= 0 ? ANSWERS[place] : this.replied();
   }
 
   private replied(): unknown {
@@ -172,25 +151,21 @@ export class Runtime implements Caller {
     throw new Misplay("error", `threw ${error.slice(0, 1000)}`, { where });
   }
 
-  private isOverBudget(): boolean {
-    return this.steps > MOST_STEPS || this.machine.isFull;
-  }
-
   private withinBudget<T>(work: () => T): T {
-    this.steps = 0;
+    this.machine.steps = 0;
     let where: string | null | undefined = null;
     try {
       const value = work();
-      if (!this.isOverBudget()) return value;
+      if (this.machine.isWithinBudget) return value;
     } catch (error) {
       // Anything but a misplay has torn through WebAssembly, as when Node's own stack runs out.
-      if (error instanceof Misplay && !this.isOverBudget()) throw error;
+      if (error instanceof Misplay && this.machine.isWithinBudget) throw error;
       if (error instanceof Misplay) where = error.evidence.where;
     }
     this.spoiled = true;
     const detail = this.machine.isFull
       ? `It needed more than ${MOST_BYTES / 2 ** 20} MB of memory.`
-      : this.steps > MOST_STEPS
+      : this.machine.steps > MOST_STEPS
         ? `It took more than ${MOST_STEPS / 1e6} million steps in one call.`
         : "It went too deep for the stack.";
     // One message for all three, since a summary gives that of whichever fault a worker met first.
