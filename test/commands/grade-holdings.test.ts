@@ -15,7 +15,7 @@ const acesOf = (state, seat) =>
     .cardsOf(seat)
     .filter((card) => rankOf(card) === 1).length;
 
-// If the real cards are a fair draw, the imagined ones must be as telling as they are, however few are offered.
+// If the real cards are a fair draw, the imagined ones must be as telling as they are, however few are weighed.
 test.each([
   [2, 3],
   [2, 7],
@@ -31,7 +31,7 @@ test.each([
     if (answer(state).pick(stream.next()) !== RAISE) continue;
     const past = [{ state: state.clone(), intent: RAISE }];
     state.step(RAISE);
-    const next = imagining(state, past, answer, stream);
+    const next = imagining(state, past, 60, answer, stream);
     real.push(acesOf(state, seat));
     imagined.push([1, 2, 3, 4].reduce((sum) => sum + acesOf(next(), seat) / 4, 0));
     blind += acesOf(state.resample(state.actor, random), seat) / 1500;
@@ -46,7 +46,7 @@ test.each([2, 7, 8])("with %i seats, what the actor saw stays, and no card comes
   const answer = () => mixture.read({ fold: 1, call: 12 });
   for (let deal = 0; deal < 10; deal++) {
     for (const state = State.deal({ seats }, random); !state.done; state.step(answer().pick(stream.next()))) {
-      const line = imagining(state, [], answer, stream)().clone();
+      const line = imagining(state, [], 60, answer, stream)().clone();
       expect(JSON.stringify(line.view())).toBe(JSON.stringify(state.view()));
       while (!line.done) line.step("call");
       const hand = handOf(line);

@@ -35,11 +35,11 @@ export function known<T>(asker: Asker, given: T | Promise<T>): T {
 
 export const DEFAULT_EFFORT = 1000;
 /** The most hands that are imagined for a decision, for each unit of effort. */
-const HANDS_FOR_EFFORT = 0.32;
+const HANDS_FOR_EFFORT = 0.36;
 
 /** By intent. */
 const CHOICES: readonly Choice[] = ["fold", "call", "raise"];
-/** Imagined hands in a row are alike, so the noise of a cost is taken from the means of so many runs of them. */
+/** Imagined hands in a row are not independent, so the noise of a cost is taken from the means of so many runs of them. */
 const RUNS = 8;
 /** The share of the effort for a decision that the reference makes alike. It costs nothing, whatever is imagined. */
 const LEAST_SHARE = 1 / 16;
@@ -107,7 +107,7 @@ export function gradeHand(
     const sizeFor = (share: number): number =>
       RUNS * Math.ceil((effort * HANDS_FOR_EFFORT * Math.max(LEAST_SHARE, share)) / RUNS);
     const [size, few] = [sizeFor(1 - reference[did]!), sizeFor(0)];
-    const imagine = imagining(state, past, answer, stream);
+    const imagine = imagining(state, past, size + 3 * few, answer, stream);
     if (!imagine) throw new NotKnown("answers otherwise than it did at the table");
 
     const isOpen = [hand.canFold(), true, hand.canRaise()];
