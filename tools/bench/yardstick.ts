@@ -10,7 +10,9 @@ export interface Table {
   yardstick: readonly [program: string, ...args: string[]];
   /** Its share of the yardstick's speed. */
   atLeast: number;
-  /** The hands that each side is timed on. Both then run for about five seconds, and meet the same noise. */
+  /** That share, times the hands that duplicate dealing and the luck term save. */
+  answerAtLeast?: number;
+  /** The hands that each side is timed on. Both then run for a few seconds, and meet the same noise. */
   hands: number;
   nativeHands: number;
   /** A thread pins its match at the first task after 100,000 hands. These leave many hands for the pinned loop. */
@@ -32,7 +34,7 @@ function blindTable(seats: number, bot: string, atLeast: number, digest: string)
 }
 
 /** With the default settings, and with `estimator: plain`. The estimator has no say in play, so they share a digest. */
-function ruleTables(seats: number, nativeHands: number, digest: string): Table[] {
+function ruleTables(seats: number, nativeHands: number, answerAtLeast: number, digest: string): Table[] {
   const bots = Array.from({ length: seats }, (_, seat) => (seat % 2 === 0 ? "builtin:tight" : "builtin:loose"));
   const table = (settings: string, config: Partial<Config>, atLeast: number, share: number): Table => ({
     name: `${seats} seats of tight and loose, ${settings}`,
@@ -44,7 +46,10 @@ function ruleTables(seats: number, nativeHands: number, digest: string): Table[]
     goldenHands: 900_000 / seats + 150_000,
     digest,
   });
-  return [table("default settings", {}, 0.2, 0.25), table("plain", { estimator: "plain" }, 0.35, 0.5)];
+  return [
+    { ...table("default settings", {}, 0.2, 0.25), answerAtLeast },
+    table("plain", { estimator: "plain" }, 0.35, 0.5),
+  ];
 }
 
 /** Bots that never look at their cards, with duplicate dealing and the luck term off: the engine alone. */
@@ -56,6 +61,6 @@ export const BLIND_TABLES: readonly Table[] = [
 ];
 
 export const RULE_TABLES: readonly Table[] = [
-  ...ruleTables(2, 24e6, "d8a75d2ac8756462"),
-  ...ruleTables(6, 6e6, "e73f9919b8ca7925"),
+  ...ruleTables(2, 24e6, 2.8, "d8a75d2ac8756462"),
+  ...ruleTables(6, 6e6, 5, "e73f9919b8ca7925"),
 ];
