@@ -1,9 +1,8 @@
 // A grade in words, for the terminal and the report alike.
+import { ACTIONS } from "../bot/encoding.js";
 import type { Choice, Cost, Grade, GradedDecision } from "../standings/grade.js";
 import { type Column, type Table, tableOf } from "./table.js";
 import { counted, formatCount, formatInterval, formatPercent, formatSigned } from "./text.js";
-
-const CHOICES: readonly Choice[] = ["fold", "call", "raise"];
 
 /** What was played, and the score. */
 export function gradeHeadline(grade: Omit<Grade, "costliest">): string[] {
@@ -46,10 +45,10 @@ export function choiceWord({ values, toCall }: GradedDecision, choice: Choice): 
 /** `worth: fold 0.0, call +3.2, raise -1.0; reference: call 80%, raise 20%`. */
 export function describeValues(decision: GradedDecision): string {
   const { values, reference } = decision;
-  const worth = CHOICES.flatMap((choice) =>
+  const worth = ACTIONS.flatMap((choice) =>
     values[choice] === null ? [] : `${choiceWord(decision, choice)} ${formatSigned(values[choice], 1)}`,
   );
-  const mix = CHOICES.filter((choice) => reference[choice] > 0).map(
+  const mix = ACTIONS.filter((choice) => reference[choice] > 0).map(
     (choice) =>
       `${choiceWord(decision, choice)}${reference[choice] < 1 ? ` ${formatPercent(reference[choice], 0)}` : ""}`,
   );

@@ -45,6 +45,12 @@ export function formatPercent(share: number, digits = 1): string {
   return `${(100 * share).toFixed(digits)}%`;
 }
 
+/** `350 ns`, `1.2 ms`. */
+export function formatTime(ms: number): string {
+  const [unit, size] = ms < 0.001 ? ["ns", 1e-6] : ms < 1 ? ["µs", 1e-3] : ms < 1000 ? ["ms", 1] : ["s", 1000];
+  return `${Number((ms / size).toPrecision(2))} ${unit}`;
+}
+
 /** `0.4s`, `42s`, `3m 05s`, `2h 10m`, `3d 04h`. */
 export function formatSeconds(seconds: number): string {
   if (seconds < 9.95) return `${seconds.toFixed(1)}s`;

@@ -12,6 +12,7 @@ import {
   formatPercent,
   formatRoughly,
   formatSigned,
+  formatTime,
   paragraph,
   printable,
   printableLines,
@@ -204,11 +205,6 @@ function figuresOf(result: Comparison, losses: string): (string | false)[] {
 function describeTiming({ ms, baselineMs, maxSlowdown }: Timing): string {
   const times = `In a sample, a decision took ${formatTime(ms)} against ${formatTime(baselineMs)}.`;
   return maxSlowdown === null ? `${times} That is too rough to show a slowdown: --max-slowdown tests for one.` : times;
-}
-
-function formatTime(ms: number): string {
-  const [unit, size] = ms < 0.001 ? ["ns", 1e-6] : ms < 1 ? ["µs", 1e-3] : ms < 1000 ? ["ms", 1] : ["s", 1000];
-  return `${Number((ms / size).toPrecision(2))} ${unit}`;
 }
 
 /** The worst first. */

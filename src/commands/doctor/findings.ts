@@ -1,10 +1,11 @@
 // What the doctor reports, the fix for each thing that it can find, and all of that as text.
+import { group } from "d3-array";
 import { option } from "../../base/errors.js";
 import { listOf } from "../../base/spelling.js";
 import { AFTER_HAND, BEFORE_PLAY, type FaultKind } from "../../bot/fault.js";
 import { resolveRules, type Rules } from "../../game/rules.js";
 import { drawText, plainTable } from "../../output/table.js";
-import { counted, formatCount, printable, printableLines, shellWord, wrap } from "../../output/text.js";
+import { counted, formatCount, formatTime, printable, printableLines, shellWord, wrap } from "../../output/text.js";
 import type { Observed, Scenario } from "./task.js";
 
 /** One thing that the doctor looked at. */
@@ -163,16 +164,13 @@ function formatCheckup({ name, status, sandboxed, python, time, checks }: Checku
     check.decisions === null ? "" : formatCount(check.decisions),
   ]);
   // One mistake often shows in many scenarios, and is told once, even if its message quotes the hand.
-  const findings = new Map<string, Check[]>();
-  for (const check of checks.filter(({ problem }) => problem !== null)) {
-    const key = check.fault?.where ?? check.problem!;
-    findings.set(key, [...(findings.get(key) ?? []), check]);
-  }
+  const problems = checks.filter(({ problem }) => problem !== null);
+  const findings = group(problems, ({ fault, problem }) => fault?.where ?? problem);
   return [
     `${printable(name)} ${VERDICTS[status]}${sandboxed ? ", in the sandbox" : ""}.`,
     drawText(plainTable(["check", "result"], ["decisions"], rows)),
     ...(time
-      ? [`A decision takes ${formatMs(time.meanMs)} on average, and the slowest took ${formatMs(time.slowestMs)}.`]
+      ? [`A decision takes ${formatTime(time.meanMs)} on average, and the slowest took ${formatTime(time.slowestMs)}.`]
       : []),
     ...[...findings.values()].map((alike) => formatFinding(alike, python)),
   ].join("\n\n");
@@ -207,9 +205,4 @@ function settingsOf(rules: Rules): [string, string][] {
 
 function indent(text: string, spaces: number): string {
   return text.replace(/^/gm, " ".repeat(spaces));
-}
-
-function formatMs(ms: number): string {
-  const [amount, unit] = ms < 1 ? [1000 * ms, "µs"] : ms < 1000 ? [ms, "ms"] : [ms / 1000, "s"];
-  return `${Number(amount.toPrecision(2))} ${unit}`;
 }

@@ -1,6 +1,7 @@
 // What each decision of one hand was worth: every choice is played out on the same imagined cards, with the known
 // opponent in every seat. It never asks the bot.
 import { isPromise, type Mixture } from "../../bot/answer.js";
+import { ACTIONS } from "../../bot/encoding.js";
 import { formatCards } from "../../game/cards.js";
 import { type Hand, Intent } from "../../game/hand.js";
 import { freshKeysOf, keysOf } from "../../game/keys.js";
@@ -37,8 +38,6 @@ export const DEFAULT_EFFORT = 1000;
 /** The most hands that are imagined for a decision, for each unit of effort. */
 const HANDS_FOR_EFFORT = 0.36;
 
-/** By intent. */
-const CHOICES: readonly Choice[] = ["fold", "call", "raise"];
 /** Imagined hands in a row are not independent, so the noise of a cost is taken from the means of so many runs of them. */
 const RUNS = 8;
 /** The share of the effort for a decision that the reference makes alike. It costs nothing, whatever is imagined. */
@@ -138,7 +137,7 @@ export function gradeHand(
       board: hasBetterBoard(hand) ? "better" : "worse",
       pot: hand.pot,
       toCall: hand.toCall(seat),
-      did: CHOICES[did]!,
+      did: ACTIONS[did]!,
       reference: byChoice((intent) => rounded(reference[intent]!)),
       values: byChoice((intent) => (isOpen[intent] ? rounded(values[intent]!) : null)),
       cost: rounded(cost),
@@ -186,5 +185,5 @@ export function* playedHands(
 
 /** Whether a hand that is over is the one that was graded. The opponent plays alike for as long as the bot does. */
 export function isGradeOf({ decisions }: GradedHand, played: Hand): boolean {
-  return decisions.every(({ step, did }) => CHOICES[played.intentAt(step)] === did);
+  return decisions.every(({ step, did }) => ACTIONS[played.intentAt(step)] === did);
 }

@@ -1,4 +1,5 @@
 // From graded hands to a grade: the score, the cost of each kind of mistake, the costliest decisions and the chart.
+import { group } from "d3-array";
 import { parseCards, rankOf } from "../../game/cards.js";
 import { streetName } from "../../game/rules.js";
 import type { Job } from "../../pool/job.js";
@@ -22,9 +23,7 @@ import { holdingOf, scoresOf } from "./strata.js";
 const COSTLIEST = 10;
 
 function groupsOf<T>(items: readonly T[], keyOf: (item: T) => string | number): T[][] {
-  const groups = new Map<string | number, T[]>();
-  for (const item of items) (groups.get(keyOf(item)) ?? groups.set(keyOf(item), []).get(keyOf(item))!).push(item);
-  return [...groups.values()];
+  return [...group(items, keyOf).values()];
 }
 
 function chartOf(hands: readonly GradedHand[]): ChartCell[] {
