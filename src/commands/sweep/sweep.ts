@@ -96,9 +96,8 @@ export async function sweep(config: string | Config, options: SweepOptions): Pro
   const settings = settingsOf(options.params);
   const experiment = loadExperiment(config, { seed: options.seed, hands: options.hands });
   const confirmHands = parseCount(options.confirmHands ?? experiment.length, option("confirmHands"));
-  const length = Math.ceil(
-    experiment.length / (options.hands === undefined && isPaid(experiment) ? settings.length : 1),
-  );
+  const sharers = options.hands === undefined && isPaid(experiment) ? settings.length : 1;
+  const length = Math.ceil(experiment.length / sharers);
   const seating = await seatingOf({ ...experiment, length }, entryNamed(experiment, options.bot), "sweep");
   const { job, entry, bigBet } = seating;
   checkSettings(seating, settings);

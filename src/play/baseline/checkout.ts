@@ -41,7 +41,10 @@ export class Checkout {
 
   /** Some of the work tree's files in a temporary folder, with its installed packages and Python environments. */
   static ofFiles(top: string, files: readonly string[], label: string): Checkout {
-    return Checkout.filled(top, label, (checkout) => (checkout.lend(files), files.map(dirname)));
+    return Checkout.filled(top, label, (checkout) => {
+      checkout.lend(files);
+      return files.map(dirname);
+    });
   }
 
   /** The same for all the files of any folder. */

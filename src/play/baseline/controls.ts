@@ -107,10 +107,8 @@ export class Controls {
     // An addon opens a relative path from the process's folder, which is today's. So the baseline is tried in its own.
     const alone = (): Promise<Play> =>
       this.play({ ...baseline, bot: withPartsOnly(this.opened.get(baseline) ?? baseline.bot) });
-    if (
-      [this.opened.get(today)!, baseline.bot].some(needsOwnProcess) &&
-      (await differs(() => this.play(baseline), alone))
-    ) {
+    const hasAddon = [this.opened.get(today)!, baseline.bot].some(needsOwnProcess);
+    if (hasAddon && (await differs(() => this.play(baseline), alone))) {
       throw new InputError(
         "its addon opens a file by itself, and would get the work tree's. " +
           'List the file in "files", hand the addon its bytes, commit that, and compare with that commit',
@@ -180,12 +178,8 @@ export class Controls {
   /** Copies the unignored files, and the ignored ones that a `second` checkout has too, and gives today's bot there. */
   private keep(top: string, second: Checkout | null): Promise<JobEntry> {
     // Every copy shares the installed packages.
-    const untracked = listFiles(top, "--others", "--exclude-standard").filter((path) => !isInstalled(path, top));
-    const kept = (this.kept = Checkout.ofFiles(
-      top,
-      [...listFiles(top, "--cached"), ...untracked],
-      second?.label ?? "git",
-    ));
+    const added = listFiles(top, "--others", "--exclude-standard").filter((path) => !isInstalled(path, top));
+    const kept = (this.kept = Checkout.ofFiles(top, [...listFiles(top, "--cached"), ...added], second?.label ?? "git"));
     if (!second) kept.withHiddenFiles();
     const ignored = second ? listFiles(top, "--others", "--ignored", "--exclude-standard") : [];
     const alsoThere = ignored.filter((path) => statOf(second!.copyOf(path)));
