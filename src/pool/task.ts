@@ -70,7 +70,7 @@ export interface FaultReport {
 /** How often an entry was asked to act, and how long its promises were waited for, in all. */
 export type Calls = readonly (readonly [entry: number, calls: number, waitedMs: number])[];
 
-/** What bots have used since that was last told. */
+/** What bots have used since the last report. */
 export interface Use {
   /** The files that each entry opened for the first time on its thread. */
   readonly reads: readonly (readonly [entry: number, reads: readonly Read[]])[];

@@ -12,7 +12,7 @@ import { withWorkers } from "../../play/with-workers.js";
 import { hasFreshCards, type Job, unitOf } from "../../pool/job.js";
 import { type PlayOptions, warn } from "../../pool/play-options.js";
 import type { Task, TaskName } from "../../pool/task.js";
-import { freeDeadBuffers } from "../../pool/threads/memory.js";
+import { freeDeadBuffers } from "../../pool/threads/buffers.js";
 import { digestAt } from "../../standings/run-state.js";
 import { readGradedHands } from "../../store/grade-files.js";
 import type { RunRecord } from "../../store/record.js";

@@ -6,7 +6,7 @@ import { killGroup } from "../../hosts/command/process-tree.js";
 import { processFolderOf } from "../../hosts/placement.js";
 import { isFreezeout } from "../../match/terms.js";
 import { entryOf } from "./blame.js";
-import { freeDeadBuffers } from "./memory.js";
+import { freeDeadBuffers } from "./buffers.js";
 import { type Assignment, type Brief, type FromSupervisor, receiveFiles, type ToSupervisor } from "./messages.js";
 import { TICK_MS, WatchedThread } from "./watched-thread.js";
 
