@@ -22,6 +22,11 @@ const TASKS = {
   versions: () => import("./play/tasks/versions.js"),
 };
 
+type Works = { [Name in keyof typeof TASKS]: Awaited<ReturnType<(typeof TASKS)[Name]>>["default"] };
+declare module "./pool/task.js" {
+  interface Tasks extends Works {}
+}
+
 // Nearly every job has a module, so its host loads while the config is being read.
 void import("./hosts/module/module.js");
 serveTasks(TASKS);

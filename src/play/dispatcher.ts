@@ -24,11 +24,6 @@ import {
   tablesInPlay,
 } from "../standings/bot-log.js";
 import { type Rounds, TaskSize } from "./task-size.js";
-import type playTask from "./tasks/play.js";
-import type { playUnscored } from "./tasks/play.js";
-
-export const PLAY: TaskName<typeof playTask> = "play";
-export const UNSCORED: TaskName<typeof playUnscored> = "unscored";
 
 /** Work to be done on a range of rounds. */
 export interface Plan<Name extends TaskName = TaskName> extends Rounds, Pick<Task, "fromRecord"> {
@@ -90,7 +85,7 @@ export class Dispatcher {
   /** Loads the bots of some tables, or all. It throws if one does not load and the policy is to stop, or if no table is left to play. */
   async load(tables?: readonly number[]): Promise<void> {
     const began = performance.now();
-    await this.once({ name: UNSCORED, input: null, from: 0, to: 0, tables });
+    await this.once({ name: "unscored", input: null, from: 0, to: 0, tables });
     this.loadMs = performance.now() - began;
     const { botLog, job } = this;
     if (tablesInPlay(botLog, job).length === 0 && botLog.unloadable.length > 0) throw loadError(job, botLog.unloadable);

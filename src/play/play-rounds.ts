@@ -3,7 +3,7 @@ import { playsPerMatch } from "../match/kind.js";
 import { isFreezeout } from "../match/terms.js";
 import { isHandNews } from "../pool/task.js";
 import { isSlowBot, noteFirstFault, tablesInPlay } from "../standings/bot-log.js";
-import { type Dispatcher, type Piece, type Plan, PLAY } from "./dispatcher.js";
+import type { Dispatcher, Piece, Plan } from "./dispatcher.js";
 import { hasFreshCards } from "../pool/job.js";
 import type { RunRecord } from "../store/record.js";
 import {
@@ -71,10 +71,10 @@ function planOf(
   dispatcher: Dispatcher,
   rounds: Pick<Plan, "from" | "to" | "tables" | "nextLook">,
   { check, record }: Stretch,
-): Plan<typeof PLAY> {
+): Plan<"play"> {
   const written = check && record;
   return {
-    name: PLAY,
+    name: "play",
     input: null,
     ...rounds,
     // Bots that repeat themselves play a short round again from its start, unless they are slow.

@@ -15,10 +15,7 @@ import { isHandNews, type ResultOf, type TaskName, unlessAborted } from "../pool
 import { isSlowBot, noteTrial, noteUnrepeatable, tablesInPlay } from "../standings/bot-log.js";
 import type { Dispatcher, Piece, Plan } from "./dispatcher.js";
 import { entryAsked, fewOf, KEPT, replaysOf, SampledMatches, samplesFor } from "./samples.js";
-import type repeatTask from "./tasks/repeat.js";
 import type { Amounts, Answers, Failure, Lack } from "./tasks/repeat.js";
-
-const REPEAT: TaskName<typeof repeatTask> = "repeat";
 
 /** Asking takes this share of the time that play has taken, or in a short run, up to this long. */
 const SHARE = 0.025;
@@ -122,7 +119,7 @@ async function askAgain(
       group.filter((entry) => tried?.has(entry)).map((entry) => [entry, openedBy(job.entries[entry]!.bot)]),
     );
     const replays = replaysOf(samplesFor(job, samples, (entry) => group.includes(entry)));
-    const outcome = await dispatcher.aside(REPEAT, { ...amounts, entries: group, replays }, { partsOnly, onNews });
+    const outcome = await dispatcher.aside("repeat", { ...amounts, entries: group, replays }, { partsOnly, onNews });
     if (outcome.kind === "done") {
       asked.passed.push(...outcome.value.passed);
       asked.failures.push(...outcome.value.failures);

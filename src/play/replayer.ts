@@ -10,12 +10,10 @@ import { isFreezeout, rotationsOf } from "../match/terms.js";
 import { loadError } from "../pool/errors.js";
 import { hasFreshCards, type Job, jobOf, roundsOf } from "../pool/job.js";
 import { type PlayOptions, warn } from "../pool/play-options.js";
-import type { TaskName } from "../pool/task.js";
 import { disqualified, makeBotLog } from "../standings/bot-log.js";
 import { nextRound } from "../standings/run-state.js";
 import { readRun, recordOf, runFolderAt, type StoredRun } from "../store/stored-run.js";
 import type { Dispatcher } from "./dispatcher.js";
-import type replayTask from "./tasks/replay.js";
 import { type HandToReplay, isAt, type ReplayedHand } from "./tasks/replay.js";
 import type { OpenDispatcher } from "./with-workers.js";
 
@@ -77,8 +75,6 @@ export function numberUpTo(value: string | number, flag: string, last: number, w
   return number;
 }
 
-const REPLAY: TaskName<typeof replayTask> = "replay";
-
 /** Gets ready to play single hands of a config or a run again, and warns of any damage to the run's record. */
 export async function openReplayer(
   open: OpenDispatcher,
@@ -110,7 +106,7 @@ export async function openReplayer(
     );
     const passedOver = [...firstFaults, ...breakdowns].filter(({ call }) => fromRecord && call && isAt(call, at));
     const input = { ...at, onFault: job.terms.onFault, stored, passedOver, inspect: fromRecord ? null : inspect };
-    const plan = { name: REPLAY, input, from: at.round, to: at.round + 1, tables: [at.table], fromRecord };
+    const plan = { name: "replay" as const, input, from: at.round, to: at.round + 1, tables: [at.table], fromRecord };
     const { value } = await dispatcher.once({ ...plan, known: script && (() => [script]) });
     if (value !== null) return { ...value, fromRecord };
     throw loadError(job, own.unloadable.length > 0 ? own.unloadable : own.breakdowns.slice(-1));

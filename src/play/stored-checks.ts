@@ -7,7 +7,7 @@ import { handsPlayed, nextRound, type RunState, waitingTables } from "../standin
 import { extremesOf } from "../stats/style.js";
 import { blocksOf, rowOf, type Totals } from "../stats/totals.js";
 import type { StoredRun } from "../store/stored-run.js";
-import { type Dispatcher, PLAY, UNSCORED } from "./dispatcher.js";
+import type { Dispatcher } from "./dispatcher.js";
 import { changedEntries } from "./repeat-check.js";
 import { samplesFor } from "./samples.js";
 import { isAt, momentOf, type ReplayedHand } from "./tasks/replay.js";
@@ -73,7 +73,7 @@ export async function changedBlock(
   if (share * state.seconds * manifest.workers > MOST_SECONDS) return 0;
   const from = short ? round : Math.max(index * timeline.width, state.from);
   const deals = short?.deals ?? job.terms.dealsPerMatch;
-  const plan = { name: PLAY, input: null, from, to: from + block.rounds, tables: [table], deals };
+  const plan = { name: "play" as const, input: null, from, to: from + block.rounds, tables: [table], deals };
   const again = blocksOf((await dispatcher.once(plan)).value.totals.timeline);
   const isSame = block.sums.every(
     (sum, cell) =>
@@ -127,8 +127,8 @@ export async function changesAround(
   if (bots.size > 0 || totalsWith(state, at) === null) return [...bots.values()];
   // The hand was played in its rotation alone, and the run played it among the others.
   const record = (): Task["record"] => ({ samples: [[round, table]] });
-  const plan = { name: UNSCORED, input: null, from: round, to: round + 1, tables: [table], deals: hand + 1, record };
-  const whole = (await dispatcher.once(plan)).recorded[0]?.moves[rotation] ?? "";
+  const plan = { from: round, to: round + 1, tables: [table], deals: hand + 1, record };
+  const whole = (await dispatcher.once({ name: "unscored", input: null, ...plan })).recorded[0]?.moves[rotation] ?? "";
   if (!agree(whole, moves)) return ["its bots play it differently each time"];
   const matches = await changedBlock(run, state, dispatcher, at);
   const which = matches === 1 ? "its match no longer gives" : `the ${matches} matches around it no longer give`;

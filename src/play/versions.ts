@@ -5,17 +5,12 @@ import { PARTS_OF_A_CHIP, playsPerMatch } from "../match/kind.js";
 import { isFreezeout } from "../match/terms.js";
 import { type Job, type JobEntry, jobOf } from "../pool/job.js";
 import { type PlayOptions, type QueueOptions, warn } from "../pool/play-options.js";
-import type { Task, TaskName } from "../pool/task.js";
+import type { ResultOf, TaskName } from "../pool/task.js";
 import type { Dispatcher, Piece, Plan } from "./dispatcher.js";
 import { type Driving, playUntil, type Rule } from "./driver.js";
 import { describeRestart, playChecked } from "./repeat-check.js";
 import type { Scored } from "./tasks/versions.js";
 import { withWorkers } from "./with-workers.js";
-
-/** A task that scores versions, and may find out more about them. */
-export type ScoringTask<Result extends Scored> = TaskName<(context: never, task: Task<null>) => Promise<Result>>;
-
-export const SCORES: ScoringTask<Scored> = "versions";
 
 /** A sweep may have a thousand versions. */
 const MOST_NAMED = 3;
@@ -128,10 +123,10 @@ export class Versions {
   }
 
   /** Plays some versions, within `checked`, as `playUntil` does: every round, unless `span` says otherwise. */
-  play<Result extends Scored>(
-    name: ScoringTask<Result>,
+  play<Name extends Extract<TaskName, "versions" | "compare">>(
+    name: Name,
     versions: readonly number[],
-    rule: ScoreRule<Result>,
+    rule: ScoreRule<ResultOf<Name>>,
     span: Partial<Pick<Plan, "from" | "to" | "nextLook">> = {},
   ): Promise<boolean> {
     const { dispatcher, check, options } = this;
@@ -139,7 +134,7 @@ export class Versions {
     const { terms, tables: own } = this.seating.job;
     const tables = versions.flatMap((version) => own.map((_, table) => version * own.length + table));
     const places = new Map(versions.map((version, place) => [version, place]));
-    const add = ({ from, to, value }: Piece<Result>): void => {
+    const add = ({ from, to, value }: Piece<ResultOf<Name>>): void => {
       const hands = playsPerMatch(terms, from < fullRounds ? terms.dealsPerMatch : lastDeals);
       for (let round = 0; round < to - from; round++) {
         const scoreOf = (version: number, table?: number): number =>

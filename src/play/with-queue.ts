@@ -8,7 +8,7 @@ import { environmentForBots, readSettings } from "../pool/queue/settings.js";
 import type { Outcome, Pool, Task } from "../pool/task.js";
 import { ThreadPool } from "../pool/threads/pool.js";
 import { type BotLog, tablesInPlay } from "../standings/bot-log.js";
-import { type Dispatcher, PLAY, UNSCORED } from "./dispatcher.js";
+import type { Dispatcher } from "./dispatcher.js";
 
 /** `withWorkers` on a queue. Whether a bot loads, and how the test match must come out, is settled on this machine. */
 export async function withQueue<T>(
@@ -50,7 +50,7 @@ async function recordTests(dispatcher: Dispatcher): Promise<Test[]> {
   const { job, botLog, pool, schedule } = dispatcher;
   const inPlay = tablesInPlay(botLog, job);
   const most = Math.min(MOST_DEALS, schedule.fullRounds > 0 ? job.terms.dealsPerMatch : schedule.lastDeals);
-  const load = { name: UNSCORED, input: null, from: 0, to: 0, deals: 1, stored: [], fresh: [], alone: true };
+  const load = { name: "unscored" as const, input: null, from: 0, to: 0, deals: 1, stored: [], fresh: [], alone: true };
   const play = (task: Task): Promise<Outcome> => dispatcher.unlessStopped(pool.run(task));
   // Nothing is learned from a bot that does not repeat itself, and a call to one with a limit may have a price.
   const spared = new Set([
@@ -61,7 +61,7 @@ async function recordTests(dispatcher: Dispatcher): Promise<Test[]> {
   const tests: Test[] = [{ task: { ...load, tables: inPlay }, hash: null }];
   for (const table of seatingEach(job, inPlay.filter(isPlayed), () => true)) {
     if (!isPlayed(table)) continue;
-    const task = { ...load, name: PLAY, to: 1, tables: [table] };
+    const task = { ...load, name: "play" as const, to: 1, tables: [table] };
     let first = await play(task);
     if (first.kind === "done" && dispatcher.take(first).ms < QUICK_MS)
       first = await play(Object.assign(task, { deals: most }));

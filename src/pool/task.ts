@@ -8,14 +8,11 @@ import type { Opened } from "./job.js";
 /** The most matches that a thread has under way while it waits for bots, and so the largest batch of views. */
 export const MAX_MATCHES = 256;
 
-/**
- * The name of a task that `src/thread.ts` lists. It carries the type of the function that does the task, and so of its
- * input and its result: `const PLAY: TaskName<typeof play> = "play"`.
- */
-export type TaskName<Work extends AnyWork = AnyWork> = string & { readonly work?: Work };
-type AnyWork = (context: never, task: never) => Promise<unknown>;
-export type InputOf<Name extends TaskName> = Parameters<NonNullable<Name["work"]>>[1]["input"];
-export type ResultOf<Name extends TaskName> = Awaited<ReturnType<NonNullable<Name["work"]>>>;
+/** The function that does each task, by name. `src/thread.ts` fills this in, since no folder may import it. */
+export interface Tasks {}
+export type TaskName = keyof Tasks;
+export type InputOf<Name extends TaskName> = (Parameters<Tasks[Name]>[1] & Task)["input"];
+export type ResultOf<Name extends TaskName> = Awaited<ReturnType<Tasks[Name]>>;
 
 /** A piece of work on a range of rounds. */
 export interface Task<Input = unknown> {

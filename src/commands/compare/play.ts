@@ -2,7 +2,7 @@
 import { InputError, Interrupted } from "../../base/errors.js";
 import { isBreakdown } from "../../bot/fault.js";
 import { aboutBaseline, openBaseline, type Origin, type Subject } from "../../play/baseline/baseline.js";
-import { type Controls, SAMPLE } from "../../play/baseline/controls.js";
+import type { Controls } from "../../play/baseline/controls.js";
 import { isPaid, type Seating, type Versions, withVersions } from "../../play/versions.js";
 import { BotFaultError, FaultStop, withoutAddress } from "../../pool/errors.js";
 import type { QueueOptions } from "../../pool/play-options.js";
@@ -96,7 +96,7 @@ export async function timeVersions(
     return null;
   const { count, excused, leastMs, mostMs } = maxSlowdown === null ? TURNS.without : TURNS.withLimit;
   const { deals, leastRounds } = entries.some(({ bot }) => bot.command.length > 0) ? MATCHES.command : MATCHES.module;
-  const sample = { name: SAMPLE, input: job.tables[0]!.lastIndexOf(entry), deals };
+  const sample = { name: "sample" as const, input: job.tables[0]!.lastIndexOf(entry), deals };
   /** By turn: each version's time for a decision. */
   const turns: number[][] = [];
   try {

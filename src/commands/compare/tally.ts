@@ -1,12 +1,10 @@
 // What the rounds of a bot and its baseline add up to, and when that is a verdict.
 import { mostLoss } from "../../game/rules.js";
 import type { Scored } from "../../play/tasks/versions.js";
-import type { ScoreRule, ScoringTask, Seating, Versions } from "../../play/versions.js";
+import type { ScoreRule, Seating, Versions } from "../../play/versions.js";
 import { type Claim, nextVerdictLook, Sequence, type Verdict, verdictOf } from "../../stats/stopping.js";
 import type { Criteria, Figures } from "./result.js";
 import { addCostly, addKind, forkOf, type Partings } from "./task.js";
-
-const PAIRS: ScoringTask<Scored & Partings> = "compare";
 
 export class Tally {
   /** The difference, as a mean over the tables, and at each of them. */
@@ -48,7 +46,7 @@ export class Tally {
       isMet: () => (hasFailed ? mean.interval !== null : this.verdict !== "undecided"),
       hands: () => ({ played: mean.hands, expected: Math.min(job.length, this.handsNeeded ?? Infinity) }),
     };
-    return versions.play(PAIRS, [0, 1], rule, { nextLook: nextVerdictLook });
+    return versions.play("compare", [0, 1], rule, { nextLook: nextVerdictLook });
   }
 
   /** With `each`, a pass also needs every table within the margin, and a significant loss at any table fails. */

@@ -2,7 +2,7 @@
 import { InputError, Interrupted, isOutage, option } from "../../base/errors.js";
 import { hashOfEntry } from "../../hosts/parts.js";
 import { hasOwnProgram, repositoryFor } from "../../play/baseline/baseline.js";
-import { SCORES, type ScoreRule, type Versions, withVersions } from "../../play/versions.js";
+import { type ScoreRule, type Versions, withVersions } from "../../play/versions.js";
 import { addRound, type Estimate, estimate, type Sample } from "../../stats/interval.js";
 import { nextVerdictLook } from "../../stats/stopping.js";
 import { againstBaseline, type Challenger } from "./play.js";
@@ -42,7 +42,7 @@ export async function playTrend(
         isMet: () => isKnownByHash && played > 0 && isUnchanged(),
         hands: () => ({ played, expected: job.length }),
       };
-      await versions.play(SCORES, [version], rule, { nextLook: nextVerdictLook });
+      await versions.play("versions", [version], rule, { nextLook: nextVerdictLook });
       return isUnchanged() ? null : { hash: hashNow(), scores, faults, problem: null };
     });
   const trendSoFar = (complete: boolean): Trend => {

@@ -8,18 +8,16 @@ import { isBot, loadExperiment, loadTargets, sourceOf } from "../../experiment/l
 import { MAX_SEATS, MIN_SEATS } from "../../game/seats.js";
 import { whyNotSandboxed } from "../../hosts/command/bubblewrap.js";
 import { isBuiltInSource, isSandboxed } from "../../hosts/packed.js";
-import { type Dispatcher, UNSCORED } from "../../play/dispatcher.js";
+import type { Dispatcher } from "../../play/dispatcher.js";
 import { playChecked, type RepeatCheck } from "../../play/repeat-check.js";
 import { withWorkers } from "../../play/with-workers.js";
 import { FaultStop } from "../../pool/errors.js";
 import { type Job, jobOf } from "../../pool/job.js";
 import { type PlayOptions, warn } from "../../pool/play-options.js";
-import type { TaskName } from "../../pool/task.js";
 import { noteBreakdown } from "../../standings/bot-log.js";
 import type { Check, Checkup, Diagnosis } from "./findings.js";
 import { repeatCheck, scenarioCheck, skipped, timeCheck, worstOf } from "./findings.js";
 import { nothingObserved, type Observed, PARTNERS, type Scenario, scenariosOf } from "./task.js";
-import type observe from "./task.js";
 
 export type { Check, Checkup, Diagnosis };
 
@@ -36,7 +34,6 @@ export interface DoctorOptions extends PlayOptions {
   readonly hands?: number | string | undefined;
 }
 
-const DOCTOR: TaskName<typeof observe> = "doctor";
 /** The repeat check plays several matches at once, so that batches differ. */
 const REPEATED = { matches: 4, mostDeals: 100 };
 const DEFAULT_HANDS = 400;
@@ -187,7 +184,7 @@ async function playScenario(
 ): Promise<Observed> {
   const deals = Math.min(dispatcher.job.terms.dealsPerMatch, mostHands ?? Infinity);
   const to = mostHands === null ? dispatcher.schedule.rounds : Math.floor(mostHands / deals);
-  const plan = { name: DOCTOR, input: scenario, from: 0, to, deals, tables: [table] };
+  const plan = { name: "doctor" as const, input: scenario, from: 0, to, deals, tables: [table] };
   let observed = nothingObserved();
   try {
     for await (const { value } of dispatcher.rounds(plan)) {
@@ -221,7 +218,7 @@ function joined(earlier: Observed, later: Observed): Observed {
 
 async function checkRepeats(dispatcher: Dispatcher, entry: number, table: number, isPython: boolean): Promise<Check> {
   const deals = Math.min(dispatcher.job.terms.dealsPerMatch, REPEATED.mostDeals);
-  const plan = { name: UNSCORED, input: null, from: 0, to: REPEATED.matches, tables: [table], deals };
+  const plan = { name: "unscored" as const, input: null, from: 0, to: REPEATED.matches, tables: [table], deals };
   const isFound = (): boolean => dispatcher.botLog.unrepeatable.includes(entry);
   // After a failure it is called again, to play with fresh cards, which would tell nothing more.
   const play = async (check: RepeatCheck): Promise<void> => {

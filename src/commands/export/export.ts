@@ -11,7 +11,7 @@ import { changedBlock, changedBots } from "../../play/stored-checks.js";
 import { withWorkers } from "../../play/with-workers.js";
 import { hasFreshCards, type Job, unitOf } from "../../pool/job.js";
 import { type PlayOptions, warn } from "../../pool/play-options.js";
-import type { Task, TaskName } from "../../pool/task.js";
+import type { Task } from "../../pool/task.js";
 import { freeDeadBuffers } from "../../pool/threads/buffers.js";
 import { digestAt } from "../../standings/run-state.js";
 import { readGradedHands } from "../../store/grade-files.js";
@@ -22,9 +22,6 @@ import { chooseSpan, chooseTables, FILTER_KEYS, parseFilter, partsOf } from "./s
 import type { HandChoice, HandFilter, HandFormat, RowKind } from "./selection.js";
 import { joinerFor } from "./sheets.js";
 import type { Exported, Part } from "./task.js";
-import type exportTask from "./task.js";
-
-const EXPORT: TaskName<typeof exportTask> = "export";
 
 /** Which hands {@link exportHands} writes, how, and where. */
 export interface ExportOptions extends PlayOptions, HandChoice, HandFilter {
@@ -113,9 +110,9 @@ async function* playParts(
     const graded = whole.graded?.slice(part.first - whole.first, part.last - whole.first + 1) ?? null;
     const known = (task: Task): RecordedMatch[] =>
       record?.known(task).filter(({ deals }) => fromRecord || deals === task.deals) ?? [];
-    const plan = { name: EXPORT, from, to, tables: [part.table], deals: job.terms.dealsPerMatch, known, fromRecord };
+    const plan = { from, to, tables: [part.table], deals: job.terms.dealsPerMatch, known, fromRecord };
     const input = { ...whole, ...part, graded };
-    const piece = dispatcher.once({ ...plan, input }).then(({ value }) => ({ ...value, ...part }));
+    const piece = dispatcher.once({ name: "export", input, ...plan }).then(({ value }) => ({ ...value, ...part }));
     // Its failure is met in its turn, so that the earliest fault is the one reported.
     piece.catch(() => {});
     if (ahead.push(piece) > 2 * dispatcher.pool.workers) yield await ahead.shift()!;

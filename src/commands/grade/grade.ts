@@ -24,7 +24,7 @@ import { prepareRun } from "../../play/prepare-run.js";
 import { FaultStop, withoutAddress } from "../../pool/errors.js";
 import type { Job } from "../../pool/job.js";
 import { type PlayOptions, type RunStart, warn } from "../../pool/play-options.js";
-import type { Task, TaskName } from "../../pool/task.js";
+import type { Task } from "../../pool/task.js";
 import { type OpenDispatcher, withWorkers } from "../../play/with-workers.js";
 import { readGradedHands, refuseForeignGrade, writeGrade, writeGradedHands } from "../../store/grade-files.js";
 import type { Grade } from "../../standings/grade.js";
@@ -33,10 +33,8 @@ import { readManifest } from "../../store/manifest.js";
 import { unlessDamaged } from "../../store/stored-json.js";
 import { readRun, recordOf, type StoredRun } from "../../store/stored-run.js";
 import { DEFAULT_EFFORT, isGradeOf, playedHands, TOO_SLOW, UNSTEADY } from "./grader.js";
-import type { default as gradeTask, Graded } from "./task.js";
+import type { Graded } from "./task.js";
 import { gradeOf } from "./totals.js";
-
-const GRADE: TaskName<typeof gradeTask> = "grade";
 
 const MOST_EFFORT = 1_000_000;
 const DEFAULT_HANDS = 1000;
@@ -126,7 +124,7 @@ async function playAndGrade(
     if (!repeatable) throw notKnown(job, "sets repeatable: false");
     if (!hostOf(bot).sharesCode) throw notKnown(job, `runs as a command or in the sandbox, ${TOO_SLOW}`);
     first = await open(stage, botLog);
-    const tryOut = { name: GRADE, input: { effort: 0 }, from: 0, to: 0, tables: [], onNews };
+    const tryOut = { name: "grade" as const, input: { effort: 0 }, from: 0, to: 0, tables: [], onNews };
     const { value } = await first.once(tryOut).catch(rethrowImagined);
     if (typeof value === "string") throw notKnown(job, value);
     return first;
@@ -279,7 +277,7 @@ async function gradeFolder(
     const known = ({ from, to }: Task): RecordedMatch[] =>
       matches.slice(Math.floor(from / job.terms.dealsPerMatch), Math.ceil(to / job.terms.dealsPerMatch));
     const plan = {
-      name: GRADE,
+      name: "grade" as const,
       input: { effort: graded.effort },
       from: hands.length,
       to: job.length,

@@ -16,11 +16,7 @@ import { printableLines } from "../../output/text.js";
 import { withWorkers } from "../../play/with-workers.js";
 import { BotFaultError } from "../../pool/errors.js";
 import { type Job, jobOf } from "../../pool/job.js";
-import type { TaskName } from "../../pool/task.js";
 import { type Game, type GameCall, openGame } from "./game.js";
-import type gymTask from "./task.js";
-
-const GYM: TaskName<typeof gymTask> = "gym";
 
 /** Projects keep their own copy of razz_gym, so this only ever gains keys. */
 const PROTOCOL = "razz-gym/1";
@@ -111,7 +107,7 @@ function deal(request: Request, signal: AbortSignal): Promise<"closed" | "lost">
     const dispatcher = await open({ ...job, tables: lineupsOf(request, job) });
     const onNews = (news: unknown): void => print(JSON.stringify(news));
     const input = { tables, learners, encoding, functions };
-    return (await dispatcher.once({ name: GYM, input, from: 0, to: 0, onNews })).value;
+    return (await dispatcher.once({ name: "gym", input, from: 0, to: 0, onNews })).value;
   });
 }
 

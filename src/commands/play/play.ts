@@ -10,12 +10,11 @@ import { MAX_SEATS } from "../../game/seats.js";
 import { BUILTIN_ROOT, PERSON } from "../../hosts/packed.js";
 import { Chunker, type RecordedMatch } from "../../formats/record.js";
 import { isFreezeout } from "../../match/terms.js";
-import { Dispatcher, PLAY } from "../../play/dispatcher.js";
+import { Dispatcher } from "../../play/dispatcher.js";
 import { withWorkers } from "../../play/with-workers.js";
 import { FaultStop } from "../../pool/errors.js";
 import { jobOf } from "../../pool/job.js";
 import type { PlayOptions } from "../../pool/play-options.js";
-import type { TaskName } from "../../pool/task.js";
 import { storable } from "../../standings/bot-log.js";
 import { makeRunState, type RunState } from "../../standings/run-state.js";
 import { summarize } from "../../standings/summarize.js";
@@ -23,10 +22,9 @@ import type { Summary } from "../../standings/summary.js";
 import { FEWEST_TELLING_ROUNDS } from "../../stats/stopping.js";
 import { addTotals } from "../../stats/totals.js";
 import { ResultsFolder } from "../../store/results-folder.js";
-import type { default as playToTurn, Reply, Scene } from "./task.js";
+import type { Reply, Scene } from "./task.js";
 import type { Score, Terminal } from "./terminal.js";
 
-const TURN: TaskName<typeof playToTurn> = "turn";
 const MOST_HANDS = 1_000_000;
 
 export interface GameOptions extends PlayOptions {
@@ -114,7 +112,7 @@ function experimentOf(targets: readonly string[], options: GameOptions): Experim
 async function playTurns(dispatcher: Dispatcher, person: Terminal, onScene: (scene: Scene) => void): Promise<void> {
   let input: Reply = null;
   for (let round = 0; round < dispatcher.schedule.rounds;) {
-    const scenes: Scene[] = (await dispatcher.once({ name: TURN, input, from: round, to: round + 1 })).value;
+    const scenes: Scene[] = (await dispatcher.once({ name: "turn", input, from: round, to: round + 1 })).value;
     for (const scene of scenes) onScene(scene);
     const turn = scenes.find(({ view }) => view !== null);
     const move = turn && (await dispatcher.unlessStopped(person.choose(turn.view!)));
@@ -137,7 +135,7 @@ async function summarizeGame(
   const dispatcher = new Dispatcher(job, pool, undefined, botLog);
   const { rounds, fullRounds, lastDeals } = dispatcher.schedule;
   const known = ({ from, to }: { from: number; to: number }): RecordedMatch[] => matches.slice(from, to);
-  for await (const piece of dispatcher.rounds({ name: PLAY, input: null, from: 0, to: rounds, known })) {
+  for await (const piece of dispatcher.rounds({ name: "play", input: null, from: 0, to: rounds, known })) {
     if (piece.from < fullRounds) addTotals(state.totals, piece.value.totals);
     else state.short = { deals: lastDeals, totals: piece.value.totals };
   }

@@ -1,18 +1,14 @@
 // A short run of each entry against built-in bots, on a seed that is thrown away. Whatever an entry says there, and
 // whatever hand it is shown, tells nothing of the contest's cards or of another entry.
 import { loadExperiment } from "../../experiment/load.js";
-import { Dispatcher, UNSCORED } from "../../play/dispatcher.js";
+import { Dispatcher } from "../../play/dispatcher.js";
 import { withWorkers } from "../../play/with-workers.js";
 import { FaultStop } from "../../pool/errors.js";
 import { type Job, jobOf } from "../../pool/job.js";
 import type { PlayOptions } from "../../pool/play-options.js";
-import type { TaskName } from "../../pool/task.js";
 import { noteBreakdown } from "../../standings/bot-log.js";
 import type { Row } from "../../standings/summary.js";
-import type practise from "./task.js";
 import type { Practice } from "./task.js";
-
-const PRACTICE: TaskName<typeof practise> = "practice";
 
 /** Between them, they reach every street with every kind of betting. */
 const PARTNERS = ["builtin:call", "builtin:raise", "builtin:random", "builtin:tight"];
@@ -26,7 +22,7 @@ async function practiceOf(loader: Dispatcher, { name, faults }: Row, { signal }:
   const { job, pool, botLog } = loader;
   const entry = job.entries.findIndex((each) => each.name === name);
   const tables = PARTNERS.map((_, at) => entry * PARTNERS.length + at);
-  await loader.once({ name: UNSCORED, input: null, from: 0, to: 0, tables });
+  await loader.once({ name: "unscored", input: null, from: 0, to: 0, tables });
   const unloadable = botLog.unloadable.find((fault) => fault.entry === entry);
   let all: Practice = { hands: 0, faults: 0, findings: [], longest: new Map(), unloadable };
   // The calls of an entry with `repeatable: false` may cost money.
@@ -35,7 +31,8 @@ async function practiceOf(loader: Dispatcher, { name, faults }: Row, { signal }:
   // The threads play on after a fault. This dispatcher alone is told to stop, and so does at a breakdown.
   const dispatcher = new Dispatcher({ ...job, terms: { ...job.terms, onFault: "stop" } }, pool, signal);
   const play = async (round: number, at: number[], deals: number): Promise<void> => {
-    all = (await dispatcher.once({ name: PRACTICE, input: all, from: round, to: round + 1, tables: at, deals })).value;
+    const plan = { from: round, to: round + 1, tables: at, deals };
+    all = (await dispatcher.once({ name: "practice", input: all, ...plan })).value;
   };
   const deadline = performance.now() + ENOUGH.ms;
   const isEnough = (): boolean =>

@@ -3,7 +3,7 @@ import type { Config } from "../../experiment/config.js";
 import { isSandboxed } from "../../hosts/packed.js";
 import { playsPerMatch } from "../../match/kind.js";
 import { isFreezeout } from "../../match/terms.js";
-import { type Dispatcher, PLAY } from "../../play/dispatcher.js";
+import type { Dispatcher } from "../../play/dispatcher.js";
 import { prepareRun } from "../../play/prepare-run.js";
 import { startingPointOf } from "../../play/starting-point.js";
 import { withWorkers } from "../../play/with-workers.js";
@@ -100,7 +100,7 @@ async function timeMatches(
   let before = { deals: 0, ms: 0 };
   for (let size = 1; ; size *= hasSandbox && size < deals ? 16 : 2) {
     const rounds = Math.min(Math.max(1, Math.floor(size / deals)), to - from);
-    const plan = { name: PLAY, input: null, from, to: from + rounds, deals: Math.min(size, deals) };
+    const plan = { name: "play" as const, input: null, from, to: from + rounds, deals: Math.min(size, deals) };
     const pieces = await Promise.all(groups.map((own) => dispatcher.once({ ...plan, tables: own })));
     const ms = sum(pieces, (piece) => piece.ms) / (rounds * tables.length);
     const hands = sum(pieces, (piece) => sum(piece.value.totals.hands)) / (rounds * tables.length);

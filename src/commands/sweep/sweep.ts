@@ -9,15 +9,7 @@ import { loadExperiment } from "../../experiment/load.js";
 import { builtInProblems } from "../../experiment/validate.js";
 import { hostOf } from "../../hosts/host.js";
 import { isBuiltIn } from "../../hosts/packed.js";
-import {
-  isPaid,
-  SCORES,
-  type ScoreRule,
-  type Seating,
-  seatingOf,
-  type Versions,
-  withVersions,
-} from "../../play/versions.js";
+import { isPaid, type ScoreRule, type Seating, seatingOf, type Versions, withVersions } from "../../play/versions.js";
 import { FaultStop } from "../../pool/errors.js";
 import type { QueueOptions } from "../../pool/play-options.js";
 import { addRound, estimate, type Sample } from "../../stats/interval.js";
@@ -183,7 +175,7 @@ async function search(versions: Versions, handsAfter: number) {
     },
   };
   for (let from = 0; from === 0 || (from < schedule.rounds && race.live.length > 1); from = race.nextLook(from)) {
-    await versions.play(SCORES, race.live, rule, { from, to: race.nextLook(from) });
+    await versions.play("versions", race.live, rule, { from, to: race.nextLook(from) });
     if (race.nextLook(from) < schedule.rounds) race.drop();
   }
   return { race, hands, fresh: botLog.fresh };
@@ -197,7 +189,7 @@ async function confirm(versions: Versions, handsBefore: number): Promise<[Confir
   const { job, bigBet } = versions.seating;
   const samples: Sample[] = [];
   let [won, presentWon, hands, rounds, tellingRounds] = [0, 0, 0, 0, 0];
-  await versions.play(SCORES, [0, 1], {
+  await versions.play("versions", [0, 1], {
     addRound(weight, scoreOf) {
       addRound(samples, weight, scoreOf(0) - scoreOf(1));
       won += scoreOf(0);

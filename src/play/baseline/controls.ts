@@ -10,15 +10,11 @@ import { holds, needsOwnProcess } from "../../hosts/placement.js";
 import { isInstalled } from "../../hosts/project.js";
 import { FaultStop, withoutAddress } from "../../pool/errors.js";
 import type { Job, JobEntry } from "../../pool/job.js";
-import type { TaskName } from "../../pool/task.js";
-import type sampleTask from "../tasks/sample.js";
 import type { Seating } from "../versions.js";
 import { withWorkers } from "../with-workers.js";
 import { entryIn, hasOwnProgram, type Origin, packVersion, type Subject } from "./baseline.js";
 import { Checkout, listFiles } from "./checkout.js";
 import { repositoryOf } from "./git.js";
-
-export const SAMPLE: TaskName<typeof sampleTask> = "sample";
 
 /** A sample has these matches, or as many as the first one plays in this time. */
 const SIZE = { rounds: 64, deals: 20, ms: 2000 };
@@ -207,7 +203,7 @@ export class Controls {
       const dispatcher = await open({ ...this.job, entries: [entry] });
       let digest = 0;
       for (let from = 0, to = 1; from < (this.rounds ?? SIZE.rounds); from = to, to *= 2) {
-        digest += (await dispatcher.once({ name: SAMPLE, input: 0, from, to, deals: SIZE.deals })).value[0]!.digest;
+        digest += (await dispatcher.once({ name: "sample", input: 0, from, to, deals: SIZE.deals })).value[0]!.digest;
         if (to === SIZE.rounds || performance.now() > deadline) this.rounds ??= to;
       }
       this.opened.set(entry, dispatcher.job.entries[0]!.bot);
