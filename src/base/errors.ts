@@ -34,6 +34,15 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** What `action` gives, or `undefined` if it throws. It is for where the reason makes no difference. */
+export function attempt<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}
+
 /** A message names an option as its reader wrote it: as a key in a program, and as a flag on the command line. */
 let isCommand = false;
 

@@ -4,7 +4,7 @@ import { createRequire } from "node:module";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, parse, relative, resolve, sep } from "node:path";
 import type Picomatch from "picomatch";
-import { InputError } from "../base/errors.js";
+import { attempt, InputError } from "../base/errors.js";
 import { nearest } from "../base/spelling.js";
 
 /** It is found by name, whichever of the bundles is running. */
@@ -19,17 +19,18 @@ export function packagePath(name: string): string {
 
 /** What is at a path, or `undefined` if nothing can be reached there. */
 export function statOf(path: string): Stats | undefined {
-  try {
-    return statSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
+  return attempt(() => statSync(path, { throwIfNoEntry: false }));
 }
 
 /** The same, for a regular file alone. */
 export function fileAt(path: string): Stats | undefined {
   const stats = statOf(path);
   return stats?.isFile() ? stats : undefined;
+}
+
+/** The text of a file, or `undefined` if it cannot be read. */
+export function textAt(path: string): string | undefined {
+  return attempt(() => readFileSync(path, "utf8"));
 }
 
 export function isReadable(path: string): boolean {
@@ -69,11 +70,7 @@ function byCodePoint(a: string, b: string): number {
 
 /** The names in a folder, in an order that does not depend on the file system. None if it cannot be read. */
 export function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder).sort(byCodePoint);
-  } catch {
-    return [];
-  }
+  return attempt(() => readdirSync(folder).sort(byCodePoint)) ?? [];
 }
 
 /** With forward slashes, and `~` as the home folder. */

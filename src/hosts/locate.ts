@@ -1,5 +1,6 @@
 // From a place in a bot's bundle to the file that it came from.
 import { SourceMap, type SourceMapPayload } from "node:module";
+import { attempt } from "../base/errors.js";
 import { API_NAMESPACE, type PackedBot } from "./packed.js";
 import { packageOf } from "./project.js";
 
@@ -28,11 +29,7 @@ function mapOf(bot: Mapped): SourceMap {
 
 /** The stack of whatever a bot threw, if it has one. */
 export function stackOf(error: unknown): string {
-  try {
-    return String((error as Error).stack);
-  } catch {
-    return "";
-  }
+  return attempt(() => String((error as Error).stack)) ?? "";
 }
 
 /** The places in bundled files that a stack passes through, from the innermost. `script` is the bundle's name in it. */

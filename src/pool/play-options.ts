@@ -1,6 +1,6 @@
 // The public options of whatever plays. They are apart from the code, so that the published types need no schema.
-import { readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
+import { textAt } from "../files/paths.js";
 
 /** How far some work has got. */
 export interface Progress {
@@ -102,17 +102,9 @@ export function warn(options: PlayOptions, text: string): void {
 
 /** The cores that this process may use. Node 20 minds the CPU affinity, but not a container's quota. */
 export function usableCores(): number {
-  const [quota, period] = (read("cpu.max") || `${read("cpu/cpu.cfs_quota_us")} ${read("cpu/cpu.cfs_period_us")}`).split(
-    " ",
-  );
+  const read = (name: string): string => textAt(`/sys/fs/cgroup/${name}`)?.trim() ?? "";
+  const limit = read("cpu.max") || `${read("cpu/cpu.cfs_quota_us")} ${read("cpu/cpu.cfs_period_us")}`;
+  const [quota, period] = limit.split(" ");
   const allowed = Math.ceil(Number(quota) / Number(period));
   return allowed > 0 ? Math.min(allowed, availableParallelism()) : availableParallelism();
-}
-
-function read(name: string): string {
-  try {
-    return readFileSync(`/sys/fs/cgroup/${name}`, "utf8").trim();
-  } catch {
-    return "";
-  }
 }

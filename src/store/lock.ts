@@ -1,12 +1,12 @@
 // The lock that keeps a results folder to one run.
 import { randomUUID } from "node:crypto";
-import { readFileSync, readlinkSync, renameSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import { readlinkSync, renameSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import * as z from "zod";
-import { InputError, option } from "../base/errors.js";
-import { statOf } from "../files/paths.js";
+import { attempt, InputError, option } from "../base/errors.js";
+import { statOf, textAt } from "../files/paths.js";
 import { WriteError } from "../files/write.js";
 
 const HOLDER = z.object({
@@ -22,7 +22,8 @@ const HEARTBEAT_MS = 5000;
 /** A process on another machine, or in another container, cannot be looked for, so its lock counts for as long as it keeps touching it. */
 const SILENCE_MS = 60_000;
 
-const SPACE = attempt(() => `${read("/proc/sys/kernel/random/boot_id")?.trim()} ${readlinkSync("/proc/self/ns/pid")}`);
+const SPACE =
+  attempt(() => `${textAt("/proc/sys/kernel/random/boot_id")?.trim()} ${readlinkSync("/proc/self/ns/pid")}`) ?? null;
 
 /** Takes a folder for this run alone, and returns the function that gives it back. A dead process's lock is taken over. */
 export async function lockFolder(folder: string): Promise<() => void> {
@@ -31,31 +32,23 @@ export async function lockFolder(folder: string): Promise<() => void> {
   const mine = JSON.stringify({ pid, host: hostname(), began: beganAt(pid), space: SPACE, token: randomUUID() });
   const refusal = (why: string): InputError => new InputError(`${why}, or choose another ${option("out")}`);
   while (!create(path, mine)) {
-    const seen = read(path);
+    const seen = textAt(path);
     const holder = attempt(() => HOLDER.parse(JSON.parse(seen ?? "")));
     if (holder && isAlive(holder, path))
       throw refusal(`${folder} is in use by another run (process ${holder.pid} on ${holder.host}). Wait for it`);
     // An empty lock may be one that is being written this instant.
     if (!holder) await setTimeout(200);
-    if (seen === null || read(path) !== seen) continue;
+    if (seen === undefined || textAt(path) !== seen) continue;
     if (!holder) throw refusal(`${path} is not a lock that razz made, and a run needs that name. Move it`);
     takeAway(path, seen);
   }
 
-  const touch = (): unknown => read(path) === mine && attempt(() => utimesSync(path, new Date(), new Date()));
+  const touch = (): unknown => textAt(path) === mine && attempt(() => utimesSync(path, new Date(), new Date()));
   const heartbeat = setInterval(touch, HEARTBEAT_MS).unref();
   return () => {
     clearInterval(heartbeat);
-    if (read(path) === mine) rmSync(path, { force: true });
+    if (textAt(path) === mine) rmSync(path, { force: true });
   };
-}
-
-function attempt<T>(action: () => T): T | null {
-  try {
-    return action();
-  } catch {
-    return null;
-  }
 }
 
 function create(path: string, content: string): boolean {
@@ -64,7 +57,7 @@ function create(path: string, content: string): boolean {
     return true;
   } catch (error) {
     const { code, syscall } = error as NodeJS.ErrnoException;
-    if (code === "EEXIST" && read(path) !== null) return false;
+    if (code === "EEXIST" && textAt(path) !== undefined) return false;
     if (syscall !== "open") rmSync(path, { force: true });
     throw new WriteError(path, error);
   }
@@ -79,12 +72,8 @@ function takeAway(path: string, stale: string): void {
     if ((error as NodeJS.ErrnoException).code === "ENOENT") return;
     throw new WriteError(path, error);
   }
-  if (read(aside) === stale) rmSync(aside);
+  if (textAt(aside) === stale) rmSync(aside);
   else renameSync(aside, path);
-}
-
-function read(path: string): string | null {
-  return attempt(() => readFileSync(path, "utf8"));
 }
 
 function isAlive({ pid, host, began, space = SPACE }: z.infer<typeof HOLDER>, path: string): boolean {
@@ -104,7 +93,7 @@ function exists(pid: number): boolean {
 
 /** A living process's start time, on Linux. */
 function beganAt(pid: number): string | null {
-  const stat = read(`/proc/${pid}/stat`);
+  const stat = textAt(`/proc/${pid}/stat`);
   const fields = stat?.slice(stat.lastIndexOf(")") + 2).split(" ");
   return !fields || fields[0] === "Z" ? null : (fields[19] ?? null);
 }

@@ -3,7 +3,7 @@
 import { appendFileSync, closeSync, fstatSync, openSync, readSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
-import { InputError, messageOf } from "../base/errors.js";
+import { attempt, InputError, messageOf } from "../base/errors.js";
 import { writing } from "../files/write.js";
 import { type Chunk, Chunker, chunkOf, parseMatches } from "../formats/record.js";
 import { type RecordedMatch, RecordedMatches } from "../match/record.js";
@@ -201,8 +201,9 @@ class RecordFile {
       const head = read(at, HEAD_BYTES);
       const length = head.readUInt32LE(4);
       const body = head.indexOf(MARK) === 0 && at + HEAD_BYTES + length <= size ? read(at + HEAD_BYTES, length) : null;
-      const chunk = body && head.equals(headOf(body)) ? outlineOf(body) : null;
-      if (chunk === null) {
+      // Bytes that are no matches are no chunk, whatever their head says.
+      const chunk = body && head.equals(headOf(body)) && attempt(() => chunkOf(parseMatches(body, true), body));
+      if (!chunk) {
         const next = read(at + 1, SEARCH_BYTES).indexOf(MARK);
         at += next < 0 ? SEARCH_BYTES - MARK.length : next + 1;
         continue;
@@ -241,13 +242,4 @@ function headOf(body: Uint8Array): Buffer {
   head.writeUInt32LE(body.length, 4);
   head.writeUInt32LE(crc32(body), 8);
   return head;
-}
-
-/** It gives `null` for bytes that are no matches. */
-function outlineOf(body: Uint8Array): Chunk | null {
-  try {
-    return chunkOf(parseMatches(body, true), body);
-  } catch {
-    return null;
-  }
 }

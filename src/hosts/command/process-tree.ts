@@ -1,6 +1,8 @@
 // A command may be a wrapper, such as a shell script, so what counts is the process with all that descend from it.
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { attempt } from "../../base/errors.js";
+import { textAt } from "../../files/paths.js";
 
 interface Member {
   readonly pid: number;
@@ -55,18 +57,13 @@ function shareOf({ pid, bytes }: Member): number {
 }
 
 function fromPs(root: number): Member[] {
-  try {
-    const rows = execFileSync("ps", ["-A", "-o", "pid=", "-o", "ppid=", "-o", "rss="], { encoding: "utf8" })
-      .split("\n")
-      .map((row) => row.trim().split(/\s+/).map(Number));
-    const below = ([pid, , kilobytes]: number[]): Member[] => [
-      { pid: pid!, bytes: 1024 * kilobytes! },
-      ...rows.filter(([, parent]) => parent === pid).flatMap(below),
-    ];
-    return rows.filter(([pid]) => pid === root).flatMap(below);
-  } catch {
-    return [];
-  }
+  const ps = attempt(() => execFileSync("ps", ["-A", "-o", "pid=", "-o", "ppid=", "-o", "rss="], { encoding: "utf8" }));
+  const rows = (ps ?? "").split("\n").map((row) => row.trim().split(/\s+/).map(Number));
+  const below = ([pid, , kilobytes]: number[]): Member[] => [
+    { pid: pid!, bytes: 1024 * kilobytes! },
+    ...rows.filter(([, parent]) => parent === pid).flatMap(below),
+  ];
+  return rows.filter(([pid]) => pid === root).flatMap(below);
 }
 
 function treeOf(pid: number): Member[] {
@@ -89,11 +86,7 @@ export function memoryCheck(pid: number, limit: number): () => boolean {
 
 /** Ends a process of ours that may have ended already. */
 function killQuietly(pid: number): void {
-  try {
-    process.kill(pid, "SIGKILL");
-  } catch {
-    // It is gone.
-  }
+  attempt(() => process.kill(pid, "SIGKILL"));
 }
 
 /** Ends a process of ours and its descendants. */
@@ -104,13 +97,7 @@ export function killTree(pid: number): void {
 /** Whether a process, or one that descends from it, is waiting for standard input. Only Linux tells. */
 export function awaitsInput(root: number): boolean {
   const read = process.arch === "x64" ? "0 0x0 " : "63 0x0 ";
-  return fromProc(root).some(({ pid }) => {
-    try {
-      return readFileSync(`/proc/${pid}/syscall`, "utf8").startsWith(read);
-    } catch {
-      return false;
-    }
-  });
+  return fromProc(root).some(({ pid }) => textAt(`/proc/${pid}/syscall`)?.startsWith(read));
 }
 
 /** Ends a process that leads its own group, and all that it started. Windows has no groups. */

@@ -1,5 +1,6 @@
 // Reads what a command writes, and packs the views that follow a request. docs/protocol.md is the contract.
 import { StringDecoder } from "node:string_decoder";
+import { attempt } from "../../base/errors.js";
 import type { View } from "../../bot/contract.js";
 import { ACTIONS, ENCODING, type Encoding, newRows, rowWidth } from "../../bot/encoding.js";
 import { SeatView } from "../../bot/view.js";
@@ -40,11 +41,8 @@ export function breach(message: string, line: string): Breakdown {
 }
 
 function readObject(line: string): Record<string, unknown> {
-  try {
-    if (line.startsWith("{")) return JSON.parse(line) as Record<string, unknown>;
-  } catch {
-    // It is refused below, as is JSON of any other kind.
-  }
+  const object = line.startsWith("{") && attempt(() => JSON.parse(line) as Record<string, unknown>);
+  if (object) return object;
   throw breach("wrote a line that is not a JSON object. Standard output is for replies: print to standard error", line);
 }
 

@@ -6,6 +6,7 @@ import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parse } from "es-module-lexer";
 import type { BuildOptions, BuildResult, OnResolveArgs, OnResolveResult, Plugin } from "esbuild";
+import { attempt } from "../../base/errors.js";
 import * as api from "../../bot-api.js";
 import { nameFrom } from "../../files/paths.js";
 import { startLexer, WASM_ADVICE } from "../esbuild.js";
@@ -225,11 +226,7 @@ const text = JSON.stringify;
 
 async function isCommonJs(file: string): Promise<boolean> {
   await startLexer();
-  try {
-    return /\.c?js$/.test(file) && !parse(readFileSync(file, "utf8"))[3];
-  } catch {
-    return false;
-  }
+  return attempt(() => /\.c?js$/.test(file) && !parse(readFileSync(file, "utf8"))[3]) ?? false;
 }
 
 /** An ES module with the exports of a CommonJS one. */

@@ -1,4 +1,5 @@
 // A sandboxed module: each of its players is a QuickJS runtime of its own, held to a budget.
+import { attempt } from "../../base/errors.js";
 import type { Answer, HandResult, Player, Table, View } from "../../bot/contract.js";
 import { Breakdown, Misplay, WordedFault } from "../../bot/fault.js";
 import type { Rules } from "../../game/rules.js";
@@ -175,9 +176,5 @@ export class Runtime {
 
 function readReply(json: string | null): { value?: unknown; error?: unknown; stack?: unknown } {
   if (json === null) throw new Misplay("answer", "gave a promise that never settles");
-  try {
-    return { ...(JSON.parse(json) as object) };
-  } catch {
-    return {};
-  }
+  return { ...attempt(() => JSON.parse(json) as object) };
 }

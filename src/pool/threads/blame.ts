@@ -2,6 +2,7 @@
 import { mkdirSync, openSync, readFileSync, writeFileSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
 import { threadId } from "node:worker_threads";
+import { attempt } from "../../base/errors.js";
 import { CallCell, callOf, type Evidence, type FaultKind, IDLE } from "../../bot/fault.js";
 import { writing } from "../../files/write.js";
 import { hostOf } from "../../hosts/host.js";
@@ -63,11 +64,7 @@ export function openTrace(path: string, currentCall: Int32Array): () => void {
 
 /** The last call written, unless the trace is gone. */
 export function readTrace(path: string): Int32Array | null {
-  try {
-    return new Int32Array(new Uint8Array(readFileSync(path)).buffer);
-  } catch {
-    return null;
-  }
+  return attempt(() => new Int32Array(new Uint8Array(readFileSync(path)).buffer)) ?? null;
 }
 
 // A thread that is stuck in a loop reads no messages, but the inspector can still make it run a function.
