@@ -1,6 +1,6 @@
 // What a command is declared with, and prints with. Even --help loads this, so nothing heavy may be imported here.
 import { Command } from "commander";
-import type { PlayOptions, QueueOptions } from "../pool/play-options.js";
+import type { PlayOptions } from "../pool/play-options.js";
 import { type Exit, stopSignal } from "./exit.js";
 import { ProgressMeter } from "./progress.js";
 import { printableLines, wrap } from "./text.js";
@@ -51,10 +51,9 @@ export function withMeter<T>(work: (options: PlayOptions) => Promise<T>): Promis
   return work({ onProgress, onWarning, onPrint }).finally(() => meter.stop());
 }
 
-/** The same for one that plays, with SIGINT and SIGTERM as its signal. */
-export function withProgress<T>(flags: PlayFlags, play: (options: QueueOptions) => Promise<T>): Promise<T> {
-  const { seed, workers, queue } = flags;
-  return withMeter((options) => play({ ...options, seed, workers, queue, signal: stopSignal() }));
+/** The same for one that plays. Its options are the flags, with SIGINT and SIGTERM as the signal. */
+export function withProgress<Flags, T>(flags: Flags, play: (options: Flags & PlayOptions) => Promise<T>): Promise<T> {
+  return withMeter((options) => play({ ...flags, ...options, signal: stopSignal() }));
 }
 
 /** Results go to standard output. */
@@ -64,6 +63,12 @@ export function print(text: string): void {
 
 export function printJson(value: unknown): void {
   print(JSON.stringify(value, null, 2));
+}
+
+/** Prints a result as JSON under --json, and otherwise in words. */
+export function printResult<T>(flags: Pick<PlayFlags, "json">, result: T, inWords: (result: T) => string): void {
+  if (flags.json) printJson(result);
+  else print(inWords(result));
 }
 
 /** Everything else goes to standard error. */

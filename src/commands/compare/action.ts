@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { InputError, messageOf } from "../../base/errors.js";
 import { fileAt, realPath, statOf } from "../../files/paths.js";
 import { holdsOtherWork, writeFileWhole } from "../../files/write.js";
-import { noteWarnings, type PlayFlags, print, printJson, withProgress } from "../../output/command.js";
+import { noteWarnings, type PlayFlags, printResult, withProgress } from "../../output/command.js";
 import { Exit, stoppedExit } from "../../output/exit.js";
 import { commitBeforeChange } from "../../play/baseline/git.js";
 import { compare, type CompareOptions, type Comparisons } from "./compare.js";
@@ -48,8 +48,7 @@ export async function compareCommand(configs: readonly string[], flags: Flags): 
     costliest: each.costliest.map((hand) => ({ ...hand, replay: replayCommands(each, hand) })),
   }));
   const result = comparisons.length === 1 ? comparisons[0]! : { ...all, comparisons };
-  if (flags.json) printJson(result);
-  else print(formatComparison(result));
+  printResult(flags, result, formatComparison);
   noteWarnings([...new Set(comparisons.flatMap(({ warnings }) => warnings))]);
   for (const { format, path } of reports) await writeReport(path, formatComparison(result, format, seconds()));
 
@@ -63,7 +62,7 @@ async function compareAsAsked(configs: readonly string[], flags: Flags): Promise
   const before = flags.baseline === "ci" ? commitBeforeChange(configs) : undefined;
   if (before === null) return { format: "razz-comparisons/1", verdict: "pass", passed: true, comparisons: [] };
   const baseline = before === undefined ? flags.baseline : `git:${before.slice(0, 12)}`;
-  return withProgress(flags, (options) => compare(configs, { ...flags, ...options, baseline }));
+  return withProgress(flags, (options) => compare(configs, { ...options, baseline }));
 }
 
 /** Our standard output or error, if a path such as /dev/stdout leads there. */

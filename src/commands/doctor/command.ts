@@ -1,4 +1,4 @@
-import { type PlayFlags, playingCommand, print, printJson, withProgress } from "../../output/command.js";
+import { type PlayFlags, playingCommand, printResult, withProgress } from "../../output/command.js";
 import { Exit } from "../../output/exit.js";
 import type { DoctorOptions } from "./doctor.js";
 
@@ -15,8 +15,7 @@ export default playingCommand({
 async function doctorCommand(target: string, flags: PlayFlags & DoctorOptions): Promise<Exit> {
   const { doctor } = await import("./doctor.js");
   const { formatDiagnosis } = await import("./findings.js");
-  const diagnosis = await withProgress(flags, (options) => doctor(target, { ...flags, ...options }));
-  if (flags.json) printJson(diagnosis);
-  else print(formatDiagnosis(diagnosis));
+  const diagnosis = await withProgress(flags, (options) => doctor(target, options));
+  printResult(flags, diagnosis, formatDiagnosis);
   return { healthy: Exit.Done, failed: Exit.CheckFailed, faulted: Exit.BotFault }[diagnosis.status];
 }

@@ -85,8 +85,8 @@ async function exportCommand(source: string, flags: ExportFlags): Promise<Exit> 
   // Standard output may end on the terminal too, even through a pipe, so a short export draws no bar among its hands.
   const isShown = (): boolean => out !== undefined || (!process.stdout.isTTY && process.uptime() > 2);
   const asked = { ...flags, format: format as ExportOptions["format"], out };
-  const result = await withProgress(flags, (options) =>
-    exportHands(source, { ...asked, ...options, onProgress: (progress) => isShown() && options.onProgress!(progress) }),
+  const result = await withProgress(asked, (options) =>
+    exportHands(source, { ...options, onProgress: (progress) => isShown() && options.onProgress!(progress) }),
   );
   const rows = flags.rows && flags.rows !== "seats" ? `the ${flags.rows} of ` : "";
   if (flags.json) printJson({ ...result, out });

@@ -1,12 +1,4 @@
-import {
-  note,
-  noteWarnings,
-  type PlayFlags,
-  playingCommand,
-  print,
-  printJson,
-  withProgress,
-} from "../../output/command.js";
+import { note, noteWarnings, type PlayFlags, playingCommand, printResult, withProgress } from "../../output/command.js";
 import { Exit, isInterruption, stoppedExit } from "../../output/exit.js";
 import { shellWord } from "../../output/text.js";
 import type { GradeOptions } from "./grade.js";
@@ -36,7 +28,6 @@ async function gradeCommand(config: string, flags: PlayFlags & GradeOptions): Pr
   try {
     const result = await withProgress(flags, (options) =>
       grade(config, {
-        ...flags,
         ...options,
         out: flags.out ?? true,
         onStart(start) {
@@ -49,8 +40,7 @@ async function gradeCommand(config: string, flags: PlayFlags & GradeOptions): Pr
       ...decision,
       replay: `razz replay ${shellWord(folder)} --hand ${decision.hand}`,
     }));
-    if (flags.json) printJson({ ...result, costliest, folder });
-    else print(formatGrade({ ...result, costliest }, folder));
+    printResult(flags, { ...result, costliest, folder }, () => formatGrade({ ...result, costliest }, folder));
     noteWarnings(result.warnings);
     return Exit.Done;
   } catch (error) {

@@ -1,4 +1,4 @@
-import { command, JSON_FLAG, print, printJson } from "../../output/command.js";
+import { command, JSON_FLAG, printResult } from "../../output/command.js";
 import { Exit } from "../../output/exit.js";
 import { printable, shellWord, wrap } from "../../output/text.js";
 import type { InitOptions, Project } from "./init.js";
@@ -18,8 +18,7 @@ export default command({
 async function initCommand(folder = ".", flags: InitOptions & { json?: boolean } = {}): Promise<Exit> {
   const { init } = await import("./init.js");
   const project = await init(folder, flags);
-  if (flags.json) printJson(project);
-  else print(formatProject(project, folder));
+  printResult(flags, project, () => formatProject(project, folder));
   return Exit.Done;
 }
 

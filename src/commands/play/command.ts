@@ -1,4 +1,4 @@
-import { command, JSON_FLAG, note, print, printJson } from "../../output/command.js";
+import { command, JSON_FLAG, note, printResult } from "../../output/command.js";
 import { Exit, isInterruption, stoppedExit, stopSignal } from "../../output/exit.js";
 import type { GameOptions } from "./play.js";
 
@@ -23,8 +23,7 @@ async function playCommand(targets: string[], flags: GameOptions & { readonly js
   const terminal = new Terminal(flags.json ? process.stderr : process.stdout, flags.show ?? false);
   const { score, stop } = await playGame(targets, terminal, { ...flags, ...quiet }).finally(() => terminal.close());
   for (const warning of warnings) note(warning);
-  if (flags.json) printJson(score);
-  else print(`\n${describeScore(score)}`);
+  printResult(flags, score, () => `\n${describeScore(score)}`);
   if (stop && !isInterruption(stop)) throw stop;
   return stop ? stoppedExit() : Exit.Done;
 }

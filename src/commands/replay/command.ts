@@ -19,7 +19,7 @@ export default playingCommand({
 
 async function replayCommand(source: string, flags: PlayFlags & ReplayOptions): Promise<Exit> {
   const { formatReplay, replay } = await import("./replay.js");
-  const result = await withProgress(flags, (options) => replay(source, { ...flags, ...options }));
+  const result = await withProgress(flags, (options) => replay(source, options));
   if (flags.json) printJson(result);
   else if (result.story !== null || result.differences.length === 0) print(formatReplay(result));
   if (result.differences.length === 0) return result.fault ? Exit.BotFault : Exit.Done;

@@ -26,7 +26,7 @@ async function reportCommand(run: string, flags: PlayFlags & ReportOptions): Pro
   if (flags.for === "all") {
     if (flags.out === "-") throw new InputError("--for all writes a page for each entry, so --out must be a folder");
     const out = flags.out ?? join(folder, "entrants");
-    const pages = await withProgress(flags, (options) => reportForAll(run, { ...flags, ...options, out }));
+    const pages = await withProgress(flags, (options) => reportForAll(run, { ...options, out }));
     if (flags.json) printJson({ out, pages });
     else print(printable(`The pages of ${counted(Object.keys(pages).length, "bot")} are in ${out}`));
     return Exit.Done;
@@ -37,7 +37,7 @@ async function reportCommand(run: string, flags: PlayFlags & ReportOptions): Pro
     throw new InputError(
       "--json prints where the page was written, so it cannot go with --out -. Leave out one of them",
     );
-  const page = await withProgress(flags, (options) => report(run, { ...flags, ...options, out }));
+  const page = await withProgress(flags, (options) => report(run, { ...options, out }));
   if (out === undefined) process.stdout.write(page);
   else if (flags.json) printJson({ out });
   else print(printable(`The report is in ${out}`));

@@ -1,13 +1,5 @@
 import { listOf } from "../../base/spelling.js";
-import {
-  note,
-  type PlayFlags,
-  playingCommand,
-  print,
-  printJson,
-  QUEUE_FLAG,
-  withProgress,
-} from "../../output/command.js";
+import { note, type PlayFlags, playingCommand, printResult, QUEUE_FLAG, withProgress } from "../../output/command.js";
 import { Exit, isInterruption, stoppedExit } from "../../output/exit.js";
 import { counted, formatCount, formatSeconds, paragraph, printable, shellWord } from "../../output/text.js";
 import type { ReusedTables, RunOptions, RunStart } from "../../pool/play-options.js";
@@ -38,7 +30,7 @@ async function runCommand(config: string, flags: Flags): Promise<Exit> {
   const onStart = ({ name, seed, reused }: RunStart): void =>
     note([`Playing ${name} with seed ${seed}`, ...describeReuse(reused)].join("\n"));
   const out = flags.out ?? true;
-  const result = await withProgress(flags, (options) => runExperiment(config, { ...flags, ...options, out, onStart }));
+  const result = await withProgress(flags, (options) => runExperiment(config, { ...options, out, onStart }));
   const { job, stop, shard, folder } = result;
   const { printRunResult } = await import("../../output/results.js");
   const source = `${shellWord(config)} --seed ${shellWord(job.terms.seed)}`;
@@ -73,12 +65,11 @@ function describeReuse(reused: ReusedTables | null | undefined, isDryRun = false
 
 async function printPlan(config: string, flags: Flags): Promise<Exit> {
   const { dryRun } = await import("./dry-run.js");
-  const plan = await withProgress(flags, (options) => dryRun(config, { ...flags, ...options }));
+  const plan = await withProgress(flags, (options) => dryRun(config, options));
   const { name, entries, tables, hands, rounds, reused, seconds, workers } = plan;
   const play = `${counted(hands, reused ? "new hand" : "hand")} in ${counted(rounds, "round")}`;
   const size = printable(`${name}: ${entries} bots, ${counted(tables, "table")}, ${play}.`);
   const time = `That would take about ${formatSeconds(seconds)} on ${counted(workers, "worker")}. Nothing was written.`;
-  if (flags.json) printJson(plan);
-  else print([size, ...describeReuse(reused, true), time].join("\n"));
+  printResult(flags, plan, () => [size, ...describeReuse(reused, true), time].join("\n"));
   return Exit.Done;
 }

@@ -2,8 +2,7 @@ import {
   noteWarnings,
   type PlayFlags,
   playingCommand,
-  print,
-  printJson,
+  printResult,
   QUEUE_FLAG,
   withProgress,
 } from "../../output/command.js";
@@ -33,9 +32,8 @@ async function sweepCommand(config: string, flags: Flags): Promise<Exit> {
   const { formatSweep } = await import("./output.js");
   const { sweep } = await import("./sweep.js");
   const params = parseGrid(flags.param);
-  const result = await withProgress(flags, (options) => sweep(config, { ...flags, ...options, params }));
-  if (flags.json) printJson(result);
-  else print(formatSweep(result));
+  const result = await withProgress(flags, (options) => sweep(config, { ...options, params }));
+  printResult(flags, result, formatSweep);
   noteWarnings(result.warnings);
   return Exit.Done;
 }
