@@ -185,11 +185,15 @@ export function outageOf(job: Job, entry: number, { message }: Outage): Outage {
 
 /** The same loaded bot, with `trace` called before each call to it. */
 function traced(loadedBot: LoadedBot, trace: () => void): LoadedBot {
+  const after = <T>(call: () => T): T => {
+    trace();
+    return call();
+  };
   const inner = withStandIns(loadedBot, (player) => ({
-    act: (view) => (trace(), player.act(view)),
-    onHandEnd: (result) => (trace(), player.onHandEnd?.(result)),
+    act: (view) => after(() => player.act(view)),
+    onHandEnd: (result) => after(() => player.onHandEnd?.(result)),
   }));
-  return { ...inner, makePlayer: (random) => (trace(), inner.makePlayer(random)) };
+  return { ...inner, makePlayer: (random) => after(() => inner.makePlayer(random)) };
 }
 
 /** The entries whose code is one script on a thread: all that are the same module. */

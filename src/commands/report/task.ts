@@ -55,7 +55,6 @@ export default async function practise(context: TaskContext, task: Task<Practice
       if (hand.history.length > (longest.get(table)?.story.actions.length ?? 0)) longest.set(table, seen());
     },
   });
-  const nothing = (): void => {};
-  await context.playRounds(task, listen, nothing, nothing);
+  await context.playRounds(task, listen);
   return practice;
 }

@@ -22,7 +22,7 @@ export interface Track {
   /** Gets ready for the match with this index, and says which it is. */
   begin(index: number): Fixture;
   /** That match is over, with no fault that stopped it. */
-  end(index: number): void;
+  end?(index: number): void;
 }
 
 /** Sits in every seat of a match that is played from its record. */
@@ -146,7 +146,7 @@ export class TaskContext {
         if (match.brokeDown) throw new Cut({ kind: "breakdown", fault: this.bots.report(match.fault!) });
         letNextBegin?.();
         if (index > end) break;
-        if (match.fault === null) track.end(index);
+        if (match.fault === null) track.end?.(index);
         else [end, earliest] = [index, match.fault];
       }
     };
@@ -178,8 +178,8 @@ export class TaskContext {
   playRounds<Listener extends MatchListener>(
     task: Task,
     open: () => Listener,
-    begin: (listener: Listener, fixture: Fixture, index: number) => void,
-    end: (listener: Listener, match: Match, index: number) => void,
+    begin?: (listener: Listener, fixture: Fixture, index: number) => void,
+    end?: (listener: Listener, match: Match, index: number) => void,
   ): Promise<void> {
     const { from, to, tables } = task;
     return this.play(task, (to - from) * tables.length, () => {
@@ -190,10 +190,10 @@ export class TaskContext {
         match,
         begin: (index) => {
           const fixture = this.fixture(task, from + Math.floor(index / tables.length), tables[index % tables.length]!);
-          begin(listener, fixture, index);
+          begin?.(listener, fixture, index);
           return fixture;
         },
-        end: (index) => end(listener, match, index),
+        end: (index) => end?.(listener, match, index),
       };
     });
   }

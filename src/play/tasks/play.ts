@@ -58,7 +58,6 @@ export default async function play(context: TaskContext, task: Task): Promise<Pl
 
 /** Plays rounds, and keeps no score. With no rounds, all that it comes to is that the bots are loaded. */
 export async function playUnscored(context: TaskContext, task: Task): Promise<null> {
-  const nothing = (): void => {};
-  await context.playRounds(task, () => ({ onHand: nothing }), nothing, nothing);
+  await context.playRounds(task, () => ({ onHand() {} }));
   return null;
 }

@@ -105,7 +105,7 @@ export default async function replayHand(context: TaskContext, task: Task<HandTo
   let stoppedBy: FaultReport | null = null;
   try {
     if (inspect && hand === 0) awaitDebugger(inspect.port);
-    await context.play(task, 1, () => ({ match, begin: () => fixture, end() {} }));
+    await context.play(task, 1, () => ({ match, begin: () => fixture }));
   } catch (error) {
     if (!(error instanceof Cut) || error.outcome.kind !== "fault") throw error;
     stoppedBy = error.outcome.fault;

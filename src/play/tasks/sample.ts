@@ -44,7 +44,6 @@ export default async function playSample(context: TaskContext, task: Task<number
         const fixture = context.fixture(task, FIRST_ROUND + task.from + index, table);
         return { ...fixture, loadedBots: fixture.loadedBots.map((_, slot) => (slot === task.input ? bot : OPPONENT)) };
       },
-      end() {},
     }));
     results.push(result);
   }
