@@ -1,6 +1,7 @@
 // Writing a file whole or not at all, and telling why that failed.
 import * as fs from "node:fs";
 import { dirname } from "node:path";
+import { promisify } from "node:util";
 import { InputError, messageOf, option, Outage } from "../base/errors.js";
 import { fileAt, realPath, statOf } from "./paths.js";
 
@@ -60,7 +61,7 @@ export function removeFile(path: string): void {
  */
 export class Draft {
   private readonly path: string;
-  private readonly descriptor: number;
+  readonly descriptor: number;
 
   /** Messages call the file `name`. */
   constructor(
@@ -109,6 +110,18 @@ export function writeWhole(path: string, content: string | Uint8Array, beforeMov
   const draft = new Draft(path);
   try {
     draft.write(content);
+    draft.finish(beforeMove);
+  } finally {
+    draft.close();
+  }
+}
+
+/** The same, but the thread goes on while the disk takes it. It fails if a later write to that path overtakes it. */
+export async function writeWholeSoon(path: string, content: string, beforeMove: () => void): Promise<void> {
+  const draft = new Draft(path);
+  try {
+    draft.write(content);
+    await promisify(fs.fsync)(draft.descriptor);
     draft.finish(beforeMove);
   } finally {
     draft.close();

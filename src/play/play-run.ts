@@ -85,6 +85,7 @@ export async function playRun(
     const fix = `No bot is blamed, and what was written before is whole. Mend that, and go on with ${option("resume", true)}`;
     throw error instanceof Outage && folder ? new Outage([error.message, fix]) : error;
   } finally {
+    await folder?.saving;
     folder?.release();
   }
 }

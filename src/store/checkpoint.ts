@@ -2,7 +2,6 @@
 import { existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { writeWhole } from "../files/write.js";
 import { sha256 } from "../hosts/packed.js";
 import type { Job } from "../pool/job.js";
 import { makeBotLog } from "../standings/bot-log.js";
@@ -119,13 +118,15 @@ export function readCheckpoint(
   return unlessDamaged(() => read(LATEST), onDamage) ?? unlessDamaged(() => read(PREVIOUS), onDamage);
 }
 
-export function writeCheckpoint(folder: string, experiment: string, state: RunState): void {
+export type WriteFile<T> = (path: string, text: string, beforeMove: () => void) => T;
+
+export function writeCheckpoint<T>(folder: string, experiment: string, state: RunState, write: WriteFile<T>): T {
   const { botLog: conduct, passed: probes, ...rest } = state;
   const kept = state.kept ? storable(state.kept) : undefined;
   // The text that is hashed is the text that is written, since making it takes most of the time.
   const ledger = sortedJson({ ...storable(rest), experiment, kept, conduct, probes });
   const latest = join(folder, LATEST);
-  writeWhole(latest, `{"format":"${KIND}/2","sha256":"${sha256(ledger)}","ledger":${ledger}}\n`, () => {
+  return write(latest, `{"format":"${KIND}/2","sha256":"${sha256(ledger)}","ledger":${ledger}}\n`, () => {
     if (existsSync(latest)) renameSync(latest, join(folder, PREVIOUS));
   });
 }

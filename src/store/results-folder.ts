@@ -2,12 +2,12 @@ import { existsSync, renameSync, rmdirSync } from "node:fs";
 import { join } from "node:path";
 import { InputError, option } from "../base/errors.js";
 import { fileAt, namesIn } from "../files/paths.js";
-import { makeFolder, removeFile } from "../files/write.js";
+import { makeFolder, removeFile, writeWhole, writeWholeSoon } from "../files/write.js";
 import { changesBetween } from "../hosts/parts.js";
 import type { Job } from "../pool/job.js";
 import type { RunState } from "../standings/run-state.js";
 import type { Summary } from "../standings/summary.js";
-import { LATEST, PREVIOUS, writeCheckpoint } from "./checkpoint.js";
+import { LATEST, PREVIOUS, writeCheckpoint, type WriteFile } from "./checkpoint.js";
 import { removeGrade } from "./grade-files.js";
 import { changesFrom, hashOf, type Identity } from "./identity.js";
 import { lockFolder } from "./lock.js";
@@ -55,6 +55,9 @@ export class ResultsFolder {
   private entries: Job["entries"] | undefined;
   private beganAt = 0;
   private checkpointDue = Infinity;
+  /** The last checkpoint that was left to the disk, and whether such a one has failed. */
+  saving: Promise<unknown> | undefined;
+  private hasFailed = false;
 
   private constructor(
     readonly path: string,
@@ -110,7 +113,7 @@ export class ResultsFolder {
     this.record.updateCalls(state.botLog.meter.calls);
     this.describe(job);
     fillRecord?.(this.record);
-    if (fillRecord) this.checkpoint(job);
+    if (fillRecord) this.checkpoint(job, writeWhole);
     this.beganAt = performance.now();
     this.checkpointDue = this.beganAt + FIRST_CHECKPOINT_MS;
   }
@@ -120,7 +123,9 @@ export class ResultsFolder {
     const began = performance.now();
     if (began < this.checkpointDue) return;
     update();
-    this.checkpoint(job);
+    // The workers would run out of tasks during a wait for the disk. After a failure it waits, and so throws the cause.
+    if (this.hasFailed) this.checkpoint(job, writeWhole);
+    else this.saving = this.checkpoint(job, writeWholeSoon).catch(() => (this.hasFailed = true));
     const gap = Math.min(began - this.beganAt, CHECKPOINT_MS);
     this.checkpointDue = began + Math.max(gap, CHECKPOINT_SHARE * (performance.now() - began));
   }
@@ -130,7 +135,7 @@ export class ResultsFolder {
     if (this.run.finished) return;
     this.remove(SUMMARY);
     this.describe(job);
-    this.checkpoint(job);
+    this.checkpoint(job, writeWhole);
     this.remove(PREVIOUS);
   }
 
@@ -171,7 +176,7 @@ export class ResultsFolder {
 
   /** The journal is kept for as long as hands are left to play. */
   private write(job: Job, summary: Summary, isOver: boolean): string {
-    this.checkpoint(job);
+    this.checkpoint(job, writeWhole);
     this.describe(job);
     writeSummary(this.path, summary);
     if (isOver) this.remove(JOURNAL);
@@ -186,11 +191,11 @@ export class ResultsFolder {
     writeManifest(this.path, job, state, { hash: this.hash, ...request, workers: workers() });
   }
 
-  private checkpoint(job: Job): void {
+  private checkpoint<T>(job: Job, write: WriteFile<T>): T {
     if (job.entries !== this.entries) this.describe(job);
     this.record.file.sync();
     this.run.state.recordBytes = this.record.file.bytes;
-    writeCheckpoint(this.path, this.hash, this.run.state);
+    return writeCheckpoint(this.path, this.hash, this.run.state, write);
   }
 
   /** Removes what would pass for this run's: pages of ours, and unless it is resumed, totals, actions and their grade. */

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { Draft, writeFileWhole, writeWhole } from "#src/files/write.js";
+import { Draft, writeFileWhole, writeWhole, writeWholeSoon } from "#src/files/write.js";
 import { folder } from "../razz.js";
 
 it("drafts that were never finished go with the next write", async () => {
@@ -11,6 +11,17 @@ it("drafts that were never finished go with the next write", async () => {
   await writeFileWhole(join(root, "a"), false, (write) => write("new"));
   expect(readdirSync(root)).toEqual(["a"]);
   for (const draft of drafts) draft.close();
+});
+
+it("a write that is left to the disk lands, unless a later one has overtaken it", async () => {
+  const root = folder();
+  const path = join(root, "a");
+  await writeWholeSoon(path, "first", () => {});
+  expect(readFileSync(path, "utf8")).toBe("first");
+  const overtaken = writeWholeSoon(path, "stale", () => {});
+  writeWhole(path, "later");
+  await expect(overtaken).rejects.toThrow();
+  expect([readFileSync(path, "utf8"), readdirSync(root)]).toEqual(["later", ["a"]]);
 });
 
 it("a user's file that looks like a draft is left alone", () => {
