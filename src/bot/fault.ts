@@ -42,13 +42,12 @@ export interface Fault extends Evidence {
 
 /** A fault that is already put into words. */
 export abstract class WordedFault extends Error {
-  readonly kind: FaultKind;
-  readonly evidence: Evidence;
-
-  constructor(kind: FaultKind, message: string, evidence: Evidence = {}) {
+  constructor(
+    readonly kind: FaultKind,
+    message: string,
+    readonly evidence: Evidence = {},
+  ) {
     super(message);
-    this.evidence = evidence;
-    this.kind = kind;
   }
 }
 
@@ -64,11 +63,11 @@ export function isBreakdown({ kind }: Pick<Fault, "kind">): boolean {
 
 /** An outage that was met in a call to a bot. */
 export class OutageInCall extends Outage {
-  readonly call: Call;
-
-  constructor(message: string, call: Call) {
+  constructor(
+    message: string,
+    readonly call: Call,
+  ) {
     super(message);
-    this.call = call;
   }
 }
 

@@ -34,10 +34,10 @@ export interface HostedEntry {
 
 /** A bot did not load, for a reason that is already put into words. */
 export class LoadFailure extends Error {
-  readonly evidence: Evidence;
-
-  constructor(message: string, evidence: Evidence = {}) {
+  constructor(
+    message: string,
+    readonly evidence: Evidence = {},
+  ) {
     super(message);
-    this.evidence = evidence;
   }
 }

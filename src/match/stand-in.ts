@@ -32,11 +32,12 @@ export function withStandIns(
 export function withSubstitute(own: LoadedBot, substitute: LoadedBot, onFault: () => void): LoadedBot {
   const dismissals = new WeakMap<Player, () => void>();
   const mixture = new Mixture();
-  const attempt = (call: () => unknown, instead: () => unknown): unknown => {
-    const recover = (error: unknown): unknown => {
+  /** What a call to its own bot gives, or after a fault, `null`. */
+  const orNull = (call: () => unknown): unknown => {
+    const recover = (error: unknown): null => {
       if (error instanceof WordedFault && isBreakdown(error)) throw error;
       onFault();
-      return instead();
+      return null;
     };
     try {
       const result = call();
@@ -45,24 +46,21 @@ export function withSubstitute(own: LoadedBot, substitute: LoadedBot, onFault: (
       return recover(error);
     }
   };
-  const checked = (answer: unknown): unknown => (mixture.read(answer), answer);
+  const checked = (answer: unknown): unknown => {
+    mixture.read(answer);
+    return answer;
+  };
   const pair = (first: Player | null, second: Player): Player => {
     const player: Player = {
-      act: (view) =>
-        (first
-          ? attempt(
-              () => andThen(first.act(view), checked),
-              () => second.act(view),
-            )
-          : (onFault(), second.act(view))) as Answer,
-      onHandEnd: (result) =>
-        andThen(
-          attempt(
-            () => first?.onHandEnd?.(result),
-            () => null,
-          ),
-          () => second.onHandEnd?.(result),
-        ) as void,
+      act(view) {
+        if (!first) onFault();
+        const answer = first && orNull(() => andThen(first.act(view), checked));
+        return andThen(answer, (given) => given ?? second.act(view)) as Answer;
+      },
+      onHandEnd(result) {
+        const told = orNull(() => first?.onHandEnd?.(result));
+        return andThen(told, () => second.onHandEnd?.(result)) as void;
+      },
     };
     dismissals.set(player, () => {
       if (first) own.dismiss?.(first);
@@ -72,14 +70,12 @@ export function withSubstitute(own: LoadedBot, substitute: LoadedBot, onFault: (
   };
   return {
     ...own,
-    makePlayer: (random) =>
-      andThen(
-        attempt(
-          () => own.makePlayer(random),
-          () => null,
-        ),
-        (first) => andThen(substitute.makePlayer(random), (second) => pair(first as Player | null, second as Player)),
-      ),
+    makePlayer(random) {
+      const made = orNull(() => own.makePlayer(random));
+      return andThen(made, (first) =>
+        andThen(substitute.makePlayer(random), (second) => pair(first as Player | null, second as Player)),
+      );
+    },
     dismiss: (player) => dismissals.get(player)!(),
     close() {
       own.close?.();
