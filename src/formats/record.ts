@@ -31,6 +31,8 @@ const enum Has {
 const CODES = Uint8Array.from("fcr", (letter) => letter.charCodeAt(0));
 /** By a letter's code. */
 const BITS = Uint8Array.from({ length: 128 }, (_, code) => Math.max(0, CODES.indexOf(code)));
+/** Beside its moves, a match has under 50 numbers, of up to 8 bytes each. */
+const MOST_NUMBER_BYTES = 400;
 const decoder = new TextDecoder();
 
 /** Some matches of one table as bytes, with their first round and their last, and the `calls` of the last. */
@@ -78,10 +80,15 @@ export class Chunker {
 
 /** Matches of one table, in the order of their rounds. */
 export function makeMatches(matches: readonly RecordedMatch[]): Uint8Array {
-  const bytes: number[] = [];
+  const most = matches.reduce(
+    (sum, { moves }) => moves.reduce((more, { length }) => more + length / 4, sum + MOST_NUMBER_BYTES),
+    0,
+  );
+  const bytes = new Uint8Array(Math.ceil(most));
+  let end = 0;
   const whole = (number: number): void => {
-    for (; number >= 128; number = Math.floor(number / 128)) bytes.push((number % 128) + 128);
-    bytes.push(number);
+    for (; number >= 128; number = Math.floor(number / 128)) bytes[end++] = (number % 128) + 128;
+    bytes[end++] = number;
   };
   const {
     table,
@@ -99,7 +106,7 @@ export function makeMatches(matches: readonly RecordedMatch[]): Uint8Array {
       (drawLuck.some((parts) => parts !== 0) ? Has.DrawLuck : 0) |
       (faults.some((count) => count !== 0) ? Has.Faults : 0) |
       (deals === before.deals ? 0 : Has.Deals);
-    bytes.push(has);
+    bytes[end++] = has;
     whole(round - before.round);
     if (has & Has.Deals) whole(deals);
     skipped?.forEach(whole);
@@ -113,12 +120,12 @@ export function makeMatches(matches: readonly RecordedMatch[]): Uint8Array {
         let byte = 0;
         for (let next = Math.min(at + 4, letters.length); next-- > at;)
           byte = (byte << 2) | BITS[letters.charCodeAt(next)]!;
-        bytes.push(byte);
+        bytes[end++] = byte;
       }
     }
     before = match;
   }
-  return Uint8Array.from(bytes);
+  return bytes.slice(0, end);
 }
 
 /** With `bare`, the moves are passed over and left empty. It throws a `RangeError` at bytes that are no matches. */

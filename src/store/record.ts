@@ -9,6 +9,7 @@ import { type Chunk, Chunker, chunkOf, parseMatches } from "../formats/record.js
 import { type RecordedMatch, RecordedMatches } from "../match/record.js";
 import { hasFreshCards, type Job } from "../pool/job.js";
 import type { Task } from "../pool/task.js";
+import { freeDeadBuffers } from "../pool/threads/buffers.js";
 import type { Summary } from "../standings/summary.js";
 
 export const RECORD = "record.bin";
@@ -94,6 +95,7 @@ export class RunRecord {
       return added.length === 0 ? [] : this.withCalls(added, calls);
     });
     this.file.append(amended);
+    freeDeadBuffers();
   }
 
   addToJournal(piece: RecordedMatch, calls: readonly number[]): void {
