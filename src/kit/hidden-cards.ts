@@ -12,6 +12,8 @@ const DOWN: readonly number[] = [0, 1, 6];
 /** The deck that is being laid out: the card at each place, or {@link OPEN}; and by card, {@link OPEN} until it has a place. */
 const layout = new Uint8Array(2 * 52);
 const OPEN = 255;
+/** V8 copies a small array sooner than it fills one. */
+const ALL_OPEN = layout.map(() => OPEN);
 /** Where its second half begins. */
 const BY_CARD = 52;
 const free = new Uint8Array(52);
@@ -52,7 +54,7 @@ function badRandom(random: unknown, fraction: unknown): InputError {
 }
 
 export function dealAfresh(hand: Hand, random: () => number): void {
-  layout.fill(OPEN);
+  layout.set(ALL_OPEN);
   hand.deal.load(fillLayout(hand.seats, random), hand.seats);
   hand.start();
 }
@@ -76,7 +78,7 @@ export function dealFromView(hand: Hand, view: View, random: () => number): void
   const { seats } = hand;
   const { seat: mySeat, cards, history } = view;
   if (!(mySeat >= 0 && mySeat < seats)) throw impossible(`it has no seat ${sketch(mySeat)}`);
-  layout.fill(OPEN);
+  layout.set(ALL_OPEN);
   let shown = 0;
   for (let seat = 0; seat < seats; seat++) {
     const board = view.upCards(seat);
@@ -111,7 +113,7 @@ export function dealFromView(hand: Hand, view: View, random: () => number): void
 
 /** Draws again all the cards that none of a set of seats has seen. */
 export function redrawUnseen(hand: Hand, knowing: number, random: () => number): void {
-  layout.fill(OPEN);
+  layout.set(ALL_OPEN);
   for (let seat = 0; seat < hand.seats; seat++) {
     const knows = ((knowing >> seat) & 1) === 1;
     const held = knows || hand.community >= 0 ? hand.cardsHeld(seat) : Math.min(hand.cardsHeld(seat), 6);
