@@ -1,4 +1,5 @@
 // Writing a file whole or not at all, and telling why that failed.
+import { once } from "node:events";
 import * as fs from "node:fs";
 import { dirname } from "node:path";
 import { promisify } from "node:util";
@@ -181,6 +182,7 @@ export async function writeFileWhole<T>(path: string, force: boolean, work: (wri
   };
   if (found && !found.isFile()) {
     const device = fs.createWriteStream(path);
+    await once(device, "open").catch((error: unknown) => Promise.reject(new WriteError(path, error)));
     return writeStream(device, work, path).finally(() => device.destroy());
   }
   refuseToReplace();

@@ -63,8 +63,8 @@ function requestOf(options: RunOptions): Request {
   const precision = options.precision === undefined ? null : Number(String(options.precision).replace(/^±/, ""));
   if (precision !== null && !(precision > 0 && precision < Infinity))
     refuse("precision", `must be a number of bb100 above 0, such as 0.5, not ${JSON.stringify(options.precision)}`);
-  if (options.resume && options.force)
-    refuse("resume", `goes on with a run, and ${option("force")} starts it again. Give only one of them`);
+  const clash = `${option("resume", true)} goes on with a run, and ${option("force", true)} starts it again`;
+  if (options.resume && options.force) throw new InputError(`${clash}. Give only one of them`);
   if (shard && precision !== null)
     refuse("precision", `needs all of a run's rounds in order, so it cannot go with ${option("shard")}`);
   if (shard && options.reuse !== undefined)

@@ -158,8 +158,8 @@ export function joinKept(job: Job, state: RunState, part: "full" | "short"): voi
   };
   if (part === "full") join(state.totals, kept.totals);
   else join((state.short ??= { ...kept.short!, totals: makeTotals(kept.totals.shape) }).totals, kept.short!.totals);
-  const isHere = ({ call }: FaultReport): boolean =>
-    kept.tables.includes(call!.table) && call!.round < kept.totals.rounds === (part === "full");
+  const partOf = (round: number): typeof part => (round < kept.totals.rounds ? "full" : "short");
+  const isHere = ({ call }: FaultReport): boolean => kept.tables.includes(call!.table) && partOf(call!.round) === part;
   for (const fault of kept.breakdowns.filter(isHere)) noteBreakdown(state.botLog, fault);
   for (const fault of kept.firstFaults.filter(isHere)) noteFirstFault(state.botLog, job, fault);
 }

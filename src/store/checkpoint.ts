@@ -64,14 +64,17 @@ const samples1 = z.array(z.object({ round: count, table: count, actions: z.array
   }),
 );
 
-/** The `ledger` of a checkpoint of this job. It is the state, with `conduct` for `botLog` and `probes` for `passed`. */
-function ledgerOf(job: Job, probes: z.ZodType<RunState["passed"]>) {
+type Probes = z.ZodType<RunState["passed"]>;
+
+/** A checkpoint's `ledger` has the manifest's `hash`. */
+const OWNER = z.object({ experiment: z.string() });
+
+/** The rest of it is the state, with `conduct` for `botLog` and `probes` for `passed`. */
+function ledgerOf(job: Job, probes: Probes) {
   const totals = TOTALS.transform((stored) => restoreTotals(job, stored));
   const rounds = { totals, short: z.object({ deals: positive, totals }).nullable() };
   const meter = z.object({ ticks: count, calls: numbers, samples: numbers, waitedMs: numbers });
   return z.object({
-    /** The manifest's `hash`. */
-    experiment: z.string(),
     from: count,
     ...rounds,
     kept: z.object({ tables: counts, ...rounds, breakdowns: faults, firstFaults: faults }).optional(),
@@ -106,13 +109,17 @@ export function readCheckpoint(
 ): RunState | null {
   const read = (name: string): RunState | null => {
     const path = join(folder, name);
+    const parse = (ledger: unknown, probes: Probes) => {
+      // This comes first, since another experiment's totals have another shape.
+      if (OWNER.parse(ledger).experiment !== hash) throw new DamagedError(`${path} is of another experiment`);
+      return ledgerOf(job, probes).parse(ledger);
+    };
     const ledger = readStored(path, KIND, [
-      (json) => json.sha256 === sha256(JSON.stringify(json.ledger ?? "")) && ledgerOf(job, samples1).parse(json.ledger),
-      (json) => json.sha256 === sha256(sortedJson(json.ledger)) && ledgerOf(job, samples).parse(json.ledger),
+      (json) => json.sha256 === sha256(JSON.stringify(json.ledger ?? "")) && parse(json.ledger, samples1),
+      (json) => json.sha256 === sha256(sortedJson(json.ledger)) && parse(json.ledger, samples),
     ]);
     if (ledger === null) return null;
-    const { experiment, conduct: botLog, probes: passed, kept = null, ...state } = ledger;
-    if (experiment !== hash) throw new DamagedError(`${path} is of another experiment`);
+    const { conduct: botLog, probes: passed, kept = null, ...state } = ledger;
     return { ...state, kept, botLog, passed };
   };
   return unlessDamaged(() => read(LATEST), onDamage) ?? unlessDamaged(() => read(PREVIOUS), onDamage);

@@ -20,7 +20,7 @@ it("a write that is left to the disk lands, unless a later one has overtaken it"
   expect(readFileSync(path, "utf8")).toBe("first");
   const overtaken = writeWholeSoon(path, "stale", () => {});
   writeWhole(path, "later");
-  await expect(overtaken).rejects.toThrow();
+  await expect(overtaken).rejects.toThrow("another program is writing it too");
   expect([readFileSync(path, "utf8"), readdirSync(root)]).toEqual(["later", ["a"]]);
 });
 

@@ -118,6 +118,16 @@ test("--resume does not shorten a finished run whose checkpoint is gone", async 
   expect(readFileSync(join(path, "summary.json"))).toEqual(readFileSync(join(original, "summary.json")));
 });
 
+test("the checkpoint of a larger experiment is named, and passed over", async () => {
+  const other = folder();
+  const bots = [...CONFIG.bots, "builtin:raise"];
+  await run({ ...CONFIG, format: "round-robin", bots }, { out: other, workers: 1, onWarning() {} });
+  const warnings = [];
+  const path = copy({ "checkpoint.json": read(other, "checkpoint.json") });
+  expect(await play(path, { resume: true, onWarning: (text) => warnings.push(text) })).toEqual(summary);
+  expect(warnings).toEqual([expect.stringContaining("checkpoint.json is of another experiment")]);
+});
+
 test("a run does not overwrite another program's checkpoint.json", async () => {
   const path = folder({ "checkpoint.json": { epoch: 12 } });
   await expect(play(path)).rejects.toThrow("holds files that would be overwritten");
