@@ -6,6 +6,7 @@ import { countRounds } from "../standings/run-state.js";
 import { boundedRecord, isGauntlet, isSampled } from "../standings/standings.js";
 import { summarize } from "../standings/summarize.js";
 import { type Row, STATISTICS_VERSION, type Summary } from "../standings/summary.js";
+import { type Gauntlet, gauntletOf } from "../stats/head-to-head.js";
 import { FEWEST_TELLING_ROUNDS } from "../stats/stopping.js";
 import { readFinishedGrade, readGradedHands } from "./grade-files.js";
 import { readRun, type StoredRun } from "./stored-run.js";
@@ -48,14 +49,37 @@ function restated(job: Job, summary: Summary): Summary {
       const tournaments = row.tournaments && boundedRecord(job, row.tournaments, rounds);
       return { ...row, tournaments, tiedWith: areAllTied && row.hands > 0 ? others : row.tiedWith };
     });
-  const untested = "The bots met different opponents, and without the folder's checkpoint no rank can be tested.";
+  const untested = "Without the folder's checkpoint, no lead over several tables can be tested.";
+  const isUntested = isSampled(job) || (isGauntlet(job) && job.terms.seats > 2);
+  const unranked = (): Row[] =>
+    job.entries.map(({ name }) => ({ ...summary.bots.find((row) => row.name === name)!, tiedWith: [] }));
   const unbeaten = headsUp?.beats.map(({ name }) => ({ name, others: [] })) ?? [];
   return {
     ...summary,
-    warnings: [...summary.warnings, ...(isUneven ? [untested] : [])],
-    bots: restate(summary.bots, isTooShort || isUneven),
+    warnings: [...summary.warnings, ...(isUntested ? [untested] : [])],
+    bots: isGauntlet(job) ? unranked() : restate(summary.bots, isTooShort || isUneven),
+    ...(isGauntlet(job) && { gauntlet: gauntletFromTables(job, summary) }),
     ...(headsUp && isUneven && { headsUp: { ...headsUp, farming: null } }),
     ...(headsUp && isTooShort && { headsUp: { beats: unbeaten, cycles: [], farming: null } }),
     tables: summary.tables.map((table) => ({ ...table, bots: restate(table.bots, isTooShort) })),
   };
+}
+
+function gauntletFromTables({ entries, terms }: Job, { tables, rounds }: Summary): Gauntlet {
+  const bot = entries[0]!.name;
+  const meetings = entries.slice(1).flatMap(({ name }) => {
+    const shared = tables.flatMap(({ bots }) => {
+      const [own, rival] = [bot, name].map((each) => bots.find((row) => row.name === each));
+      return rival ? { ...own!, gap: own!.bb100! - rival.bb100! } : [];
+    });
+    const [first] = shared;
+    if (!first) return [];
+    const total = (key: "hands" | "chips" | "gap"): number => shared.reduce((sum, row) => sum + row[key], 0);
+    const lead =
+      terms.seats === 2
+        ? { mean: first.bb100!, stderr: first.stderr, ci95: first.ci95 }
+        : { mean: total("gap") / shared.length, stderr: null, ci95: null };
+    return { name, hands: total("hands"), chips: total("chips"), lead, tested: lead };
+  });
+  return gauntletOf(bot, meetings, rounds);
 }

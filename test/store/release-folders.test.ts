@@ -95,13 +95,18 @@ test("a freezeout resumes when only its dealsPerMatch has changed, and no run do
   await expect(resume()).rejects.toThrow('bot "mixer": mixer.mjs has changed');
 });
 
-test("without its checkpoint, the first release's gauntlet claims no rank", async () => {
+test("without its checkpoint, the first release's gauntlet still has its results against each opponent", async () => {
   const at = copy();
+  const opponents = async () =>
+    (await readResults(at("gauntlet"))).summary.gauntlet.opponents.map(({ name, hands, chips }) => [
+      name,
+      hands,
+      chips,
+    ]);
+  const whole = await opponents();
   rmSync(at("gauntlet/checkpoint.json"));
-  const { bots, warnings } = (await readResults(at("gauntlet"))).summary;
-  for (const { tiedWith } of bots) expect(tiedWith).toHaveLength(bots.length - 1);
-  expect(warnings.join()).toContain("no rank can be tested");
-  expect(await report(at("gauntlet"), quiet)).toContain("no rank can be tested");
+  expect(whole.length).toBeGreaterThan(1);
+  expect(await opponents()).toEqual(whole);
 });
 
 test("an edit to the first release's manifest is found", async () => {
