@@ -33,6 +33,8 @@ const CODES = Uint8Array.from("fcr", (letter) => letter.charCodeAt(0));
 const BITS = Uint8Array.from({ length: 128 }, (_, code) => Math.max(0, CODES.indexOf(code)));
 /** Beside its moves, a match has under 50 numbers, of up to 8 bytes each. */
 const MOST_NUMBER_BYTES = 400;
+/** Matches are written here first. A new buffer for each chunk would pile up until V8 next collects. */
+let draft = new Uint8Array(0);
 const decoder = new TextDecoder();
 
 /** Some matches of one table as bytes, with their first round and their last, and the `calls` of the last. */
@@ -84,7 +86,7 @@ export function makeMatches(matches: readonly RecordedMatch[]): Uint8Array {
     (sum, { moves }) => moves.reduce((more, { length }) => more + length / 4, sum + MOST_NUMBER_BYTES),
     0,
   );
-  const bytes = new Uint8Array(Math.ceil(most));
+  const bytes = (draft = draft.length < most ? new Uint8Array(2 * Math.ceil(most)) : draft);
   let end = 0;
   const whole = (number: number): void => {
     for (; number >= 128; number = Math.floor(number / 128)) bytes[end++] = (number % 128) + 128;
