@@ -18,18 +18,12 @@ import type { TaskContext } from "./tasks/context.js";
 
 export const INTENTS: readonly Intent[] = [Intent.Fold, Intent.Call, Intent.Raise];
 
-/** The chance that an answer comes out as this intent in a hand, where folding may check and raising may call. */
-export function chanceOf({ fold, call, raise }: Mixture, intent: Intent, hand: Hand): number {
+/** By intent: the chance that an answer comes out as that in a hand, where folding may check and raising may call. */
+export function chancesOf({ fold, call, raise }: Mixture, hand: Hand): number[] {
   const folds = hand.canFold() ? fold : 0;
   const raises = hand.canRaise() ? raise : 0;
   const total = fold + call + raise;
-  if (intent !== Intent.Call) return (intent === Intent.Fold ? folds : raises) / total;
-  return (call + (fold - folds) + (raise - raises)) / total;
-}
-
-/** By intent: see {@link chanceOf}. */
-export function chancesOf(answer: Mixture, hand: Hand): number[] {
-  return INTENTS.map((intent) => chanceOf(answer, intent, hand));
+  return [folds / total, (call + (fold - folds) + (raise - raises)) / total, raises / total];
 }
 
 /** The bot that is asked. */

@@ -5,7 +5,7 @@ import type { Intent } from "../../game/hand.js";
 import { listSeats } from "../../game/seats.js";
 import type { Stream } from "../../game/stream.js";
 import { handOf, type State } from "../../kit/state.js";
-import { chanceOf } from "../../play/asker.js";
+import { chancesOf } from "../../play/asker.js";
 
 /** An earlier decision of the hand, and what was done there. */
 export interface PastDecision {
@@ -46,7 +46,7 @@ export function imagining(
       const then = handOf(state);
       // Only the actor's view is read, so it does not matter that a hidden card may now be in the deal twice.
       for (let at = 0; at < cards.length; at++) then.deal.replace(then.actor, at < 2 ? at : 6, cards[at]!);
-      chance *= chanceOf(answer(state), intent, then);
+      chance *= chancesOf(answer(state), then)[intent]!;
     }
     return chance;
   }
