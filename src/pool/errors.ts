@@ -1,5 +1,6 @@
 import { InputError, Outage } from "../base/errors.js";
 import { AFTER_HAND, BEFORE_PLAY, type Evidence, type FaultKind } from "../bot/fault.js";
+import { withoutKeys } from "../hosts/credentials.js";
 import { addressOf, describeAddress, type HandAddress } from "../match/kind.js";
 import type { Job } from "./job.js";
 import type { FaultReport, Outcome } from "./task.js";
@@ -32,11 +33,17 @@ export class BotFaultError extends Error {
   }
 }
 
-// Turns what workers report into the errors that users see.
+// Turns what workers report into the errors that users see. These reach the logs and reports of CI, so they hold no key.
 
 export function botFaultOf(job: Job, { entry, call, kind, message, where }: FaultReport): BotFault {
   const address = call && addressOf(job.terms, { ...call, table: job.tableNumbers?.[call.table] ?? call.table });
-  return { bot: job.entries[entry]!.name, kind, message, address, where };
+  return {
+    bot: job.entries[entry]!.name,
+    kind,
+    message: withoutKeys(message),
+    address,
+    where: where && withoutKeys(where),
+  };
 }
 
 /** Who did what, at which hand, and where in its source. */
@@ -54,7 +61,8 @@ export function describeFault(job: Job, report: FaultReport): string {
 
 /** The lines that go under a fault's message. */
 export function describeEvidence({ where, detail }: Evidence): string {
-  return [...(where ? [`at ${where}`] : []), ...(detail?.split("\n") ?? [])].map((line) => `\n  ${line}`).join("");
+  const lines = [...(where ? [`at ${where}`] : []), ...(detail?.split("\n") ?? [])];
+  return withoutKeys(lines.map((line) => `\n  ${line}`).join(""));
 }
 
 /** A fault that play cannot go on from. It carries the report, for whoever stores it. */
@@ -79,7 +87,7 @@ export function loadError(job: Job, faults: readonly FaultReport[]): InputError 
       .toSorted((a, b) => a.entry - b.entry)
       .map(({ entry, message, ...evidence }) => {
         const { place, name } = job.entries[entry]!;
-        return `${place}: bot "${name}" does not load: ${message}${describeEvidence(evidence)}`;
+        return `${place}: bot "${name}" does not load: ${withoutKeys(message)}${describeEvidence(evidence)}`;
       }),
   );
 }

@@ -180,7 +180,7 @@ function isObjection(said: unknown): said is Objection {
 
 /** The same outage, with the name of the bot that met it. */
 export function outageOf(job: Job, entry: number, { message }: Outage): Outage {
-  return new Outage(`bot "${job.entries[entry]!.name}" cannot play now: ${message}`);
+  return new Outage(`bot "${job.entries[entry]!.name}" cannot play now: ${withoutKeys(message)}`);
 }
 
 /** The same loaded bot, with `trace` called before each call to it. */

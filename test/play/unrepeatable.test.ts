@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { compare, exportHands, merge, replay, report, reproduce, run, sweep } from "../../dist/index.js";
+import { compare, doctor, exportHands, merge, replay, report, reproduce, run, sweep } from "../../dist/index.js";
 import { folder, read, start, until, write } from "../razz.js";
 
 const quiet = { workers: 1, onWarning() {} };
@@ -268,6 +268,34 @@ test.each(["stop", "fold"])("a key in a bot's error stays out of the folder, und
   const { config, out } = project(thrower, { hands: 20, onFault });
   await run(config, { ...quiet, out }).catch(() => {});
   for (const name of ["manifest.json", "checkpoint.json"]) expect(read(out, name)).toContain("key=*** failed");
+});
+
+test.each([
+  ["a fault", `export default () => ({ act() { throw new Error(KEY); } });`],
+  ["a load error", `throw new Error(KEY);`],
+  ["an outage", `import { Outage } from "razz-arena"; export default () => ({ act() { throw new Outage(KEY); } });`],
+])("a key stays out of the message of %s, which CI keeps", async (_, source) => {
+  const key = `sk-${"a1".repeat(12)}`;
+  const { config } = project(source.replace("KEY", `"GET /?key=${key} failed"`), { hands: 20 });
+  const error = await run(config, quiet).catch((thrown) => thrown);
+  expect(error.message).toContain("key=*** failed");
+  expect(JSON.stringify([error.message, error.fault])).not.toContain(key);
+});
+
+test("a key that a bot throws or prints stays out of its pages, a replay and a diagnosis", async () => {
+  const key = `sk-${"a1".repeat(12)}`;
+  const source = `export default () => ({ act() { console.log("${key}"); throw new Error("${key}"); } });`;
+  const { config, out } = project(source, { hands: 20, onFault: "fold" });
+  const options = { ...quiet, onPrint() {} };
+  await run(config, { ...options, out });
+  const shown = await Promise.all([
+    report(out, options),
+    report(out, { ...options, for: "mine" }),
+    replay(out, { ...options, hand: 1 }),
+    doctor(config, { ...options, hands: 2, seats: 2 }),
+  ]);
+  expect(shown.map((each) => JSON.stringify(each).includes(key))).toEqual([false, false, false, false]);
+  expect(JSON.stringify(shown[2])).toContain("threw Error: ***");
 });
 
 test("record: true changes no byte of the summary, and takes under 16 bytes for a hand", async () => {

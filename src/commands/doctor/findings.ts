@@ -6,6 +6,7 @@ import { AFTER_HAND, BEFORE_PLAY, type FaultKind } from "../../bot/fault.js";
 import { resolveRules, type Rules } from "../../game/rules.js";
 import { drawText, plainTable } from "../../output/table.js";
 import { counted, formatCount, formatTime, printable, printableLines, shellWord, wrap } from "../../output/text.js";
+import { storable } from "../../standings/bot-log.js";
 import type { Observed, Scenario } from "./task.js";
 
 /** One thing that the doctor looked at. */
@@ -98,7 +99,7 @@ export function scenarioCheck(
   if (!observed || observed.refusal !== undefined) return skipped(name, observed?.refusal);
   const { fault, spot, reached, hands } = observed;
   if (fault) {
-    const { call, kind, message, where, detail = null } = fault;
+    const { call, kind, message, where, detail = null } = storable(fault);
     const [before, after] = isPython ? ["Its __init__", "Its on_hand_end"] : ["Its factory", "Its onHandEnd"];
     const moment = call?.hand === BEFORE_PLAY ? before : call?.step === AFTER_HAND ? after : "It";
     return {

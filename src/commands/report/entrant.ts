@@ -100,7 +100,7 @@ function faultsSection(run: StoredRun, row: Row, { hands, findings, unloadable }
     const moment =
       fault.call?.hand === BEFORE_PLAY ? " in its factory" : fault.call?.step === AFTER_HAND ? " in onHandEnd" : "";
     const action = fault.call?.step ?? 0;
-    const showing = { isAsSeen: true, action, remarks: new Map([[action, `It ${fault.message}`]]) };
+    const showing = { isAsSeen: true, action, remarks: new Map([[action, `It ${storable(fault).message}`]]) };
     return markup`<h3>It ${KINDS[fault.kind]}${moment}</h3>${quoted(fault)}
       ${hand !== undefined && markup`<div class="choices">${handButton("See the hand", hand.story, { ...showing, hero: hand.seat })}</div>`}`;
   });

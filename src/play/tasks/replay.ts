@@ -4,6 +4,7 @@ import type { Mixture } from "../../bot/answer.js";
 import { AFTER_HAND, BEFORE_PLAY, type Call, callOf, type Fault } from "../../bot/fault.js";
 import { type HandStory, type ReplayNote, storyOf } from "../../formats/story.js";
 import { listenToPrinting } from "../../hosts/globals.js";
+import { withoutKeys } from "../../hosts/credentials.js";
 import type { DealsMatch } from "../../match/deals-match.js";
 import { type HandPosition, kindOf } from "../../match/kind.js";
 import type { Match, MatchListener } from "../../match/match.js";
@@ -152,8 +153,9 @@ export class Notes {
     this.add(call!, "fault", `${message}${where === null ? "" : `\nat ${where}`}`);
   }
 
+  /** A report shows these, and is made to be shared, so they hold no key. */
   list(): ReplayNote[] {
-    return [...this.notes.values()].map((note) => ({ ...note, text: note.text.replace(/\r?\n$/, "") }));
+    return [...this.notes.values()].map((note) => ({ ...note, text: withoutKeys(note.text.replace(/\r?\n$/, "")) }));
   }
 
   /** A call has one note of each kind, and its prints add up. */
