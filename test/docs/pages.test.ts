@@ -29,7 +29,7 @@ describe("the examples", () => {
     const { cwd, env, files, printed } = await followInProject("bots.md");
     const bots = files.filter((file) => file.endsWith(".ts"));
     expect(bots).toHaveLength(3);
-    for (const bot of bots) expect(printed).toMatch(new RegExp(`${bot.slice(0, -3)} +3,000`));
+    for (const bot of bots) expect(printed).toMatch(new RegExp(`${bot.slice(0, -3)} +9,000`));
     shell("node cards.mjs", cwd, env);
     const flags = "--ignoreConfig --noEmit --strict --allowJs --skipLibCheck --module preserve --types node";
     const typeRoots = join(ROOT, "node_modules/@types");
@@ -38,7 +38,7 @@ describe("the examples", () => {
 
   it("of testing a bot pass", async () => {
     const { cwd, env, printed } = await followInProject("testing-bots.md");
-    expect(printed).toMatch(/bot is healthy[^]*plays-it +2,000/);
+    expect(printed).toMatch(/bot is healthy[^]*plays-it +6,000/);
     expect(shell("node spots.test.mjs", cwd, env)).toMatch(/pass 3\n/);
   });
 
