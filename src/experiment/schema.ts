@@ -36,7 +36,7 @@ function whole(least: number, most: number, or = "") {
 }
 
 function count(least: number, most: number) {
-  return fromText((text, what) => parseCount(text, what, 0), whole(least, most));
+  return fromText((text, what) => (text.startsWith("-") ? text : parseCount(text, what, 0)), whole(least, most));
 }
 
 function countOr<const Word extends string>(word: Word, most: number) {

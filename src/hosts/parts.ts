@@ -134,16 +134,20 @@ export function changesSince(entry: BotEntry, earlier: BotEntry): string[] {
   ];
 }
 
-/** What differs between two sets of labelled values, a line for each thing. */
+/** What differs between two sets of labelled values, a line for each thing. A bot that only one has is one thing. */
 export function changesBetween(before: Hashes, now: Hashes): string[] {
   const labels = [...new Set([...Object.keys(before), ...Object.keys(now)])].filter(
     (label) => before[label] !== now[label],
   );
-  const lines = labels.map((label) => {
-    const [was, is] = [before[label], now[label]];
-    if (was === undefined || is === undefined) return `${label} is ${was === undefined ? "new" : "gone"}`;
+  const ownerOf = (label: string): string => /^bot ".*?"(?=: )/.exec(label)?.[0] ?? label;
+  const [had, has] = [before, now].map((values) => new Set(Object.keys(values).map(ownerOf)));
+  const changes = labels.map((label) => {
+    const [was, is, owner] = [before[label], now[label], ownerOf(label)];
+    if (was === undefined) return `${had!.has(owner) ? label : owner} is new`;
+    if (is === undefined) return `${has!.has(owner) ? label : owner} is gone`;
     return was.length > 60 || is.length > 60 ? `${label} has changed` : `${label} was ${was}, and is now ${is}`;
   });
+  const lines = [...new Set(changes)];
   return lines.length > 12 ? [...lines.slice(0, 10), `and ${lines.length - 10} more`] : lines;
 }
 

@@ -10,6 +10,7 @@ import type { Summary } from "../standings/summary.js";
 import { LATEST, readCheckpoint } from "./checkpoint.js";
 import { botLogOf, jobOfManifest, type Manifest, MANIFEST, readManifest } from "./manifest.js";
 import { RunRecord } from "./record.js";
+import { DamagedError, unlessDamaged } from "./stored-json.js";
 import { readSummary, SUMMARY } from "./summary.js";
 
 /** A results folder, read back. */
@@ -41,7 +42,13 @@ export function readRun(path: string, seed?: PlayOptions["seed"]): StoredRun {
   }
   const job = jobOfManifest(folder, manifest);
   const damage: string[] = [];
-  const summary = readSummary(folder);
+  const mend = `To write it again, run its config with ${option("out", folder)} and ${option("resume", true)}`;
+  const summary = unlessDamaged(
+    () => readSummary(folder),
+    (problem) => {
+      throw new DamagedError(`${problem}. ${mend}`);
+    },
+  );
   let state = readCheckpoint(folder, manifest.hash, job, (problem) => damage.push(problem));
   if (state && summary && countRounds(state) < summary.rounds) state = null;
   if (!state && summary && damage.length === 0) damage.push(`${join(folder, LATEST)} is missing`);

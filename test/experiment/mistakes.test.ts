@@ -33,6 +33,7 @@ it.each([
   ["hands: 5\n---", /^e.yaml:2:1: a second YAML document/],
   ["hands:5", /space after the colon/],
   ["hands: 0", /hands must be a whole number from 1 to/],
+  ["hands: -5", /hands must be a whole number from 1 to/],
   ["hands: 2e12", /from 1 to 1,000,000,000,000/],
   ["dealsPerMatch: 2M", /from 1 to 1,000,000,/],
   ["seed:", /seed must be .* not empty/],

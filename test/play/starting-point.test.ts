@@ -84,7 +84,16 @@ test("a damaged file of a finished run is named, and does not make the run look 
 
   write(out, { "summary.json": "{" });
   await expect(run(config, { ...quiet, out })).rejects.toThrow("summary.json is damaged");
+  await expect(readResults(out)).rejects.toThrow(/summary.json is damaged.*`resume: true`/);
   expect(await run(config, { ...quiet, out, resume: true })).toEqual(summary);
+});
+
+test("a bot that has joined or left an experiment is named once", async () => {
+  const out = folder();
+  await run({ seed: 1, hands: 2, bots: ["builtin:call", "builtin:raise"] }, { ...quiet, out });
+  const other = { seed: 1, hands: 2, bots: ["builtin:call", "builtin:tight"] };
+  const { problems } = await run(other, { ...quiet, out }).catch((error) => error);
+  expect(problems.filter((line) => line.includes('bot "'))).toEqual(['  bot "raise" is gone', '  bot "tight" is new']);
 });
 
 test("a bot that does not repeat itself is reused on its version alone, also after a stop before any checkpoint", async () => {
