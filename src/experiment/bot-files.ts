@@ -5,6 +5,7 @@ import { basename, isAbsolute, join, parse, posix } from "node:path";
 import { InputError, Interrupted } from "../base/errors.js";
 import { fold, listOf } from "../base/spelling.js";
 import { expandGlob, fileAt, findPath, nameFrom, namesIn, pathInside, similarFile, statOf } from "../files/paths.js";
+import { withoutKeys } from "../hosts/credentials.js";
 import { BUILTIN_ROOT, type DataFile } from "../hosts/packed.js";
 import { filesUnder, MOST_IN_FOLDER } from "../hosts/reads.js";
 
@@ -139,5 +140,5 @@ export function runBuild(build: readonly string[], folder: string): void {
   if (lines.length > LINES_SHOWN) lines.splice(LINES_SHOWN / 2, lines.length - LINES_SHOWN, "…");
   const end = signal ?? `exit code ${status}`;
   const output = lines.map((line) => `  ${line.replaceAll("\t", "  ")}`);
-  throw new InputError([`the build "${build.join(" ")}" failed with ${end}`, ...output]);
+  throw new InputError([`the build "${build.join(" ")}" failed with ${end}`, ...output].map(withoutKeys));
 }

@@ -19,6 +19,7 @@ test("a build runs before the bot is looked for, and reproduce plays what it mad
 
 test.each([
   [{ path: "./bot.mjs", build: copy("nothing", "ran") }, /e.yaml:.*failed with exit code 1\n[^]*ENOENT/],
+  [{ path: "./bot.mjs", build: copy(`sk-${"a1".repeat(12)}`, "ran") }, /ENOENT.* '\*\*\*'/],
   [{ path: "./bot.mjs", build: ["make all"] }, /give it as a list/],
   [{ path: "./bot.mjs", build: [] }, /must be a program/],
   [{ path: "./bot.mjs", build: copy("bot.mjs", "ran"), sandbox: true }, /cannot go with "sandbox"/],
