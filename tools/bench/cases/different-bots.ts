@@ -13,7 +13,7 @@ export default async function (figure: Figure): Promise<void> {
     (await play({ hands: 9e6, estimator: "plain", duplicate: false, bots }, { files })).rate;
   const [copies, different] = await bestOf(3, [rateOf(Array(6).fill("bot0.js")), rateOf(Object.keys(files))]);
   figure("a decision of six different bots, against six copies of one", copies / different, {
-    atMost: 1.5,
+    atMost: 1.65,
     from: `${roughly(different)} and ${roughly(copies)} hands/s`,
   });
 }

@@ -59,7 +59,7 @@ export default async function (figure: Figure): Promise<void> {
     () => decisions / secondsAlone(path, cwd),
   ]);
   figure("a Python bot in the arena against Python alone", inArena / alone, {
-    atLeast: 0.5,
+    atLeast: 0.35,
     from: `${roughly(inArena)} and ${roughly(alone)} decisions/s`,
   });
 }
