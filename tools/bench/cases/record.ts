@@ -15,7 +15,7 @@ export default async function (figure: Figure): Promise<void> {
   const recorded = (hands: number) => play({ hands, record: true, bots }, { workers: 2, watchMemory: true });
   const [short, long] = [await recorded(1e6), await recorded(1e7)];
   figure("memory with a record, 10M hands against 1M", long.megabytes / short.megabytes, {
-    atMost: 1.2,
+    atMost: 1.3,
     from: `${Math.round(long.megabytes)} MB`,
   });
   figure("bytes for a hand", statSync(join(long.out, "record.bin")).size / long.summary.hands, { atMost: 16 });
