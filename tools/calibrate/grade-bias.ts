@@ -1,7 +1,7 @@
 // Whether a grade agrees with a long run for awkward bots and tables, and finds a leak that was planted.
 import { randomInt } from "node:crypto";
 import { DEFAULT_EFFORT } from "#src/commands/grade/grader.js";
-import { type Answer, type Player, suitOf, type View } from "razz-arena";
+import { type Answer, type GradeSpot, type Player, suitOf, type View } from "razz-arena";
 import { loadedBotsOf, type MakePlayer } from "./bots.ts";
 import { biasOf, gradePool, longRun, type Pairing } from "./graded.ts";
 import type { Cut, Figure } from "./study.ts";
@@ -18,6 +18,28 @@ async function altered(name: string, instead: (view: View) => Answer | false): P
   };
 }
 
+function isPlanted({ description }: GradeSpot): boolean {
+  return description === "folds on sixth street";
+}
+
+/** One interval in twenty misses, so the leak's cost is held against a long run over many seeds. */
+async function* costOfLeak(pairing: Pairing, seeds: number): AsyncGenerator<Figure> {
+  const played = await longRun(pairing, 1e6);
+  const truth = -played.mean;
+  const found: (GradeSpot | undefined)[] = [];
+  for (let seed = 0; seed < seeds; seed++) {
+    const { grade } = await gradePool(pairing, seed === 0 ? "held out" : `held out ${seed}`, 500, DEFAULT_EFFORT / 8);
+    found.push(grade.spots.find(isPlanted));
+  }
+  const covered = found.filter((spot) => spot?.ci95 && spot.ci95[0] <= truth && truth <= spot.ci95[1]).length;
+  const value = (100 * covered) / seeds;
+  yield { name: "planted leak: truth in the interval", value, unit: "%", least: 90, note: `${seeds} seeds` };
+  const costs = found.map((spot) => spot?.bb100 ?? 0);
+  const bb100 = costs.reduce((sum, cost) => sum + cost) / seeds;
+  const stderr = Math.hypot(...costs.map((cost) => cost - bb100)) / Math.sqrt(seeds * (seeds - 1));
+  yield biasOf("planted leak", { bb100, stderr }, { ...played, mean: truth });
+}
+
 export default async function* gradeBias({ quick }: Cut): AsyncGenerator<Figure> {
   const [count, long] = quick ? [500, 2e4] : [5000, 2e5];
   const leaky = await altered(
@@ -26,13 +48,9 @@ export default async function* gradeBias({ quick }: Cut): AsyncGenerator<Figure>
   );
   const pairing = { bot: leaky, against: "cfr" };
   const { spots } = (await gradePool(pairing, "held out", quick ? 500 : 1000, DEFAULT_EFFORT / (quick ? 8 : 1))).grade;
-  const place = spots.findIndex(({ description }) => description === "folds on sixth street");
-  const { bb100, ci95 } = spots[place]!;
-  const truth = await longRun(pairing, 2 * long);
-  const note = `it costs ${bb100.toFixed(2)} (${ci95!.map((end) => end.toFixed(2)).join(" to ")}), and truly ${(-truth.mean).toFixed(2)} ±${(1.96 * truth.stderr!).toFixed(2)}`;
+  const place = spots.findIndex(isPlanted);
   yield { name: "planted leak: place in the list", value: place + 1, unit: "", least: 1, most: 1, note: "" };
-  const share = (-truth.mean - ci95![0]) / (ci95![1] - ci95![0]);
-  yield { name: "planted leak: truth in the interval", value: share, unit: " of it", least: 0, most: 1, note };
+  yield* costOfLeak(pairing, quick ? 100 : 400);
 
   const unseeded = await altered(
     "tight",

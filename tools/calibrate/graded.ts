@@ -65,7 +65,7 @@ export async function longRun(
 }
 
 /** How far a grade is from a long run, in the standard errors of their difference. */
-export function biasOf(name: string, { bb100, stderr }: Grade, truth: Estimate): Figure {
+export function biasOf(name: string, { bb100, stderr }: Pick<Grade, "bb100" | "stderr">, truth: Estimate): Figure {
   const shown = (mean: number, error: number): string => `${mean.toFixed(2)} ±${(1.96 * error).toFixed(2)}`;
   return {
     name: `bias: ${name}`,
