@@ -71,8 +71,8 @@ export function gradeHand(
   const answer = (line: State): Mixture => known(opponent, opponent.ask(line));
   const surprises = new Map<number, number>();
   /** Counts the actor's decision in its stratum: by 1 if it came, and by less than 0 if it was to be expected. */
-  const count = (turn: Hand, reference: Mixture, weight: number): number => {
-    const stratum = stratumOf(turn, chancesOf(reference, turn));
+  const count = (turn: Hand, reference: readonly number[], weight: number): number => {
+    const stratum = stratumOf(turn, reference);
     surprises.set(stratum, (surprises.get(stratum) ?? 0) + weight);
     return stratum;
   };
@@ -86,7 +86,7 @@ export function gradeHand(
     const own = stream.below(state.seats);
     for (dealNumbered(state, cards, deal); !state.done && state.actor !== own;)
       state.step(answer(state).pick(stream.next()));
-    if (!state.done) count(hand, answer(state), -1 / deals);
+    if (!state.done) count(hand, chancesOf(answer(state), hand), -1 / deals);
   }
 
   const past: PastDecision[] = [];
@@ -102,7 +102,7 @@ export function gradeHand(
 
   function gradeDecision(did: Intent): GradedHand["decisions"][number] {
     const reference = chancesOf(answer(state), hand);
-    const stratum = count(hand, answer(state), 1);
+    const stratum = count(hand, reference, 1);
     const sizeFor = (share: number): number =>
       RUNS * Math.ceil((effort * HANDS_FOR_EFFORT * Math.max(LEAST_SHARE, share)) / RUNS);
     const [size, few] = [sizeFor(1 - reference[did]!), sizeFor(0)];
@@ -154,7 +154,7 @@ export function gradeHand(
     const draws = opponent.stream.seed(key, word, 1);
     const reference = (turn: Hand): Intent => {
       const mixture = answer(opponent.state);
-      if (weight > 0) count(turn, mixture, -weight);
+      if (weight > 0) count(turn, chancesOf(mixture, turn), -weight);
       weight = 0;
       return mixture.pick(draws.next());
     };
